@@ -1,0 +1,35 @@
+export type FailureCode =
+  /** The input is wrong, and nothing was sent. */
+  | "INVALID"
+  /** The policy refuses the request, and nothing was sent. */
+  | "POLICY_DENIED"
+  /** The platform answered with an error. */
+  | "PLATFORM"
+  /** No complete answer came. */
+  | "NETWORK"
+  /** Credentials are missing or were not accepted. */
+  | "AUTHENTICATION"
+  /** The login needs a one-time code. */
+  | "CODE_REQUIRED"
+  | "LIMIT"
+  | "BUSY"
+  | "CANCELLED"
+  | "STORE"
+  | "SCRIPT";
+
+/** An expected failure, whose message is written for the agent or the operator and holds no credential. */
+export class Failure extends Error {
+  constructor(readonly code: FailureCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+  }
+}
+
+export class PlatformError extends Failure {
+  constructor(message: string, readonly status: number, readonly body: unknown) {
+    super("PLATFORM", message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,70 @@
+import { Failure, messageOf } from "./failure.ts";
+import type { ApiResponse } from "./request.ts";
+import { VERSION } from "./version.ts";
+
+export interface Exchange {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: BodyInit;
+  /** Defaults to a 15-second timeout. */
+  signal?: AbortSignal;
+  /** Defaults to 64 MB. */
+  maxResponseBytes?: number;
+}
+
+// Tenants can refuse Basic credentials from browsers' agent strings.
+const USER_AGENT = `mc8yp/${VERSION}`;
+
+/**
+ * The one place that talks to the network. Never follows a redirect, since that could carry a credential elsewhere.
+ * Throws a `Failure` unless a whole answer arrives; its status is for the caller to judge.
+ */
+export async function exchange(url: string, options: Exchange = {}): Promise<ApiResponse> {
+  const { method, body, signal = AbortSignal.timeout(15_000), maxResponseBytes = 64 * 2 ** 20 } = options;
+  try {
+    const headers = { "user-agent": USER_AGENT, ...options.headers };
+    const response = await fetch(url, { method, headers, body, signal, redirect: "manual" });
+    return { status: response.status, headers: response.headers, body: await readBody(response, maxResponseBytes) };
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    const cause = error instanceof Error && error.cause ? error.cause : error;
+    // The runtime's message repeats the URL, whose query may hold a secret.
+    const reason = messageOf(cause).replace(/^.*? for (?:url \()?https?:\S+(?: \(\S+\))?: /, "");
+    throw new Failure("NETWORK", `No complete answer from ${new URL(url).origin}: ${reason}`, { cause });
+  }
+}
+
+async function readBody(response: Response, maxBytes: number): Promise<Uint8Array<ArrayBuffer>> {
+  const declaredBytes = Number(response.headers.get("content-length") ?? NaN);
+  if (declaredBytes <= maxBytes && !response.headers.has("content-encoding")) return response.bytes();
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  let bytes = 0;
+  for await (const chunk of response.body ?? []) {
+    bytes += chunk.length;
+    if (bytes > maxBytes || declaredBytes > maxBytes) {
+      throw new Failure(
+        "LIMIT",
+        `The response is larger than ${maxBytes / 2 ** 20} MB (--max-response-mb): ask for less at a time`,
+      );
+    }
+    chunks.push(chunk);
+  }
+  return new Blob(chunks).bytes();
+}
+
+/**
+ * An address as people type it (no scheme, a trailing slash, capitals) in one form, without a trailing slash.
+ * With no scheme, loopback gets `http` and all else `https`.
+ */
+export function normalizeUrl(input: string): string {
+  const typed = input.trim();
+  const scheme = /^(localhost|127(\.\d+){3}|\[::1\])(:|\/|$)/i.test(typed) ? "http" : "https";
+  const url = URL.parse(/^[a-z][a-z\d+.-]*:\/\//i.test(typed) ? typed : `${scheme}://${typed}`);
+  if (url?.username || url?.password) {
+    throw new Failure("INVALID", `Cannot use the address of ${url.host}: take the user name and password out of it`);
+  }
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new Failure("INVALID", `Cannot use ${JSON.stringify(typed)} as an address: it is not an http(s) URL`);
+  }
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}

@@ -1,0 +1,78 @@
+/** The vocabulary that scripts, the gate, plans and platforms share. */
+
+export const METHODS = ["DELETE", "GET", "HEAD", "OPTIONS", "PATCH", "POST", "PUT", "TRACE"] as const;
+export type Method = typeof METHODS[number];
+
+export const RISKS = ["low", "medium", "high"] as const;
+export type Risk = typeof RISKS[number];
+
+export type FormPart =
+  | { name: string; text: string }
+  | { name: string; base64: string; filename: string; type: string };
+
+/** Plain data, so that a plan can store it. JSON stays text, which keeps every digit of a 64-bit number. */
+export type Body =
+  | { kind: "json"; text: string }
+  | { kind: "text"; text: string }
+  | { kind: "bytes"; base64: string }
+  | { kind: "form"; parts: FormPart[] };
+
+export type QueryPairs = [name: string, value: string][];
+
+/** A request as someone asked for it, not yet trusted. Every `ApiRequest` is also a valid call. */
+export interface ApiCall {
+  method?: string;
+  /** May hold `{placeholders}` and a query string. */
+  path: string;
+  params?: Record<string, unknown>;
+  query?: Record<string, unknown> | QueryPairs;
+  headers?: Record<string, string>;
+  body?: Body;
+}
+
+/** A request in canonical form: exactly what is judged, stored and sent. */
+export interface ApiRequest {
+  method: Method;
+  /** Percent-encoded, relative to the platform's address, with no query string and no empty or dot segment. */
+  path: string;
+  query: QueryPairs;
+  /** Lower-case names. Never a credential. */
+  headers: Record<string, string>;
+  body?: Body;
+}
+
+export interface ApiResponse {
+  status: number;
+  headers: Headers;
+  body: Uint8Array<ArrayBuffer>;
+}
+
+/** Sends a call through the gate. Throws a `Failure`; a `PlatformError` when the platform answers with an error. */
+export type Send = (call: ApiCall) => Promise<ApiResponse>;
+
+export function isSafeMethod(method: string): boolean {
+  return method === "GET" || method === "HEAD" || method === "OPTIONS";
+}
+
+/** The first value of a query parameter. */
+export function queryValue(request: ApiRequest, name: string): string | undefined {
+  return request.query.find(([key]) => key === name)?.[1];
+}
+
+/** A copy of the request in which each named parameter has the given value, or is absent for `undefined`. */
+export function withQuery(request: ApiRequest, values: Record<string, string | number | undefined>): ApiRequest {
+  const query = request.query.filter(([name]) => !Object.hasOwn(values, name));
+  for (const [name, value] of Object.entries(values)) if (value !== undefined) query.push([name, String(value)]);
+  return { ...request, query };
+}
+
+/** Path and query string as they go on the wire. */
+export function targetOf({ path, query }: Pick<ApiRequest, "path" | "query">): string {
+  if (query.length === 0) return path;
+  return `${path}?${query.map((pair) => pair.map(encodeURIComponent).join("=")).join("&")}`;
+}
+
+/** The decoded segments of a canonical path. */
+export function segmentsOf(path: string): string[] {
+  return path.split("/").filter(Boolean).map(decodeURIComponent);
+}

@@ -1,0 +1,86 @@
+import type { JsonObject, Method, Risk } from "../api/mod.ts";
+
+export interface ApiDocument {
+  /** What `--disable-openapi` calls it: `core`, `dtm`, a microservice's context path, a file's name. */
+  family: string;
+  /** Other names of the same service, such as a microservice's name where it differs from its context path. */
+  aliases?: string[];
+  /** A tree that `JSON.stringify` accepts. Its `paths` carry the prefix under which they are served. */
+  spec: JsonObject;
+}
+
+export interface Parameter {
+  name: string;
+  in: "path" | "query" | "header" | "cookie";
+  required: boolean;
+  description: string;
+  /** With OpenAPI's defaults filled in. */
+  style: string;
+  explode: boolean;
+  /** Its own `$ref` is resolved; deeper ones are not. */
+  schema: JsonObject;
+}
+
+export interface Operation {
+  /** Such as `GET /alarm/alarms/{id}`. */
+  key: string;
+  method: Method;
+  /** The template, with its prefix and without any query string. */
+  path: string;
+  summary: string;
+  /** Those of the path and of the operation together. */
+  parameters: Parameter[];
+  /** Media types of the request body, and of the successful responses. */
+  requestTypes: string[];
+  responseTypes: string[];
+  /** The operation object as the document has it, for its extensions. */
+  raw: JsonObject;
+  document: ApiDocument;
+}
+
+/** What a platform knows about its documents that they do not say, or not in a standard way. */
+export interface Lore {
+  /** The name of the client in scripts: `cumulocity`, `dc3` or `api`. */
+  client: string;
+  /** A word or phrase that people use, and the documents' words for it. */
+  vocabulary?: Record<string, string>;
+  /** Further search text for an operation: the jobs that people do with it. */
+  purposes?(operation: Operation): string | undefined;
+  /** Ways in which the operation gives a wrong answer or does more than it seems to. */
+  traps?(operation: Operation): string[];
+  roles?(operation: Operation): string | undefined;
+  /** Whether `paginate` is the way to read it. */
+  isCollection?(operation: Operation): boolean;
+  /** A call ready to run, where the one made from the document would mislead. */
+  example?(operation: Operation): string | undefined;
+  /** Left out of search, describe and catalog tools. */
+  isHidden?(operation: Operation): boolean;
+}
+
+/** How the connection's policy sees an operation. */
+export interface Standing {
+  risk: Risk;
+  allowed: boolean;
+}
+
+export interface Catalog {
+  readonly documents: readonly ApiDocument[];
+  /** Without the hidden ones. */
+  readonly operations: readonly Operation[];
+  /** The operation that serves these decoded segments, hidden or not. */
+  match(method: string, segments: readonly string[], options?: { ignoreCase?: boolean }): Operation | undefined;
+  /** By key, as agents type it: any letter case, a real id in place of a placeholder, a query string, an operation id. */
+  find(key: string): Operation | undefined;
+  /** The operations whose paths look most like one that matches none. */
+  nearest(method: string, path: string, limit?: number): Operation[];
+  /** Best first. The index is built on first use. */
+  search(words: string, limit?: number): Promise<Operation[]>;
+  /** Compact TypeScript, a call ready to run, risk, roles and traps. */
+  describe(operation: Operation, standing: Standing): Promise<string>;
+  /** The passages that best match, from the documents' prose and from `guide`, which is Markdown. */
+  docs(words: string, guide: string): Promise<string>;
+  /** Self-contained JSON Schemas of bounded size, for a tool that stands for the operation. */
+  inputSchemas(operation: Operation): Promise<{ params?: JsonObject; query?: JsonObject; body?: JsonObject }>;
+  /** This catalog with more documents, whose operations never replace one that is already here. */
+  with(documents: readonly ApiDocument[]): Catalog;
+}

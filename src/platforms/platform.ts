@@ -1,0 +1,198 @@
+import type { ApiCall, ApiRequest, ApiResponse, Risk, Send } from "../api/mod.ts";
+import type { ApiDocument, Catalog, Operation } from "../catalog/types.ts";
+
+/** Plain data, so that the keyring and the OAuth gateway can store it. It never leaves the server process. */
+export interface Credential {
+  /** The platform's address, without a trailing slash. */
+  url: string;
+  tenantId?: string;
+  user?: string;
+  password?: string;
+  token?: string;
+  /** When `token` ends, in milliseconds since 1970. */
+  expiresAt?: number;
+  /** Sent with every request. */
+  headers?: Record<string, string>;
+}
+
+/** A credential in use. It lives as long as its caller is known, so a platform that issues tokens logs in once. */
+export interface Login {
+  headers(): Promise<Record<string, string>>;
+  /** Called after a 401 to a request with these headers. Returns whether `headers()` now has something new to try. */
+  renew?(rejected: Record<string, string>): Promise<boolean>;
+  /** Every text that would give the credential away, to be taken out of what the platform answers. */
+  secrets(): string[];
+}
+
+export interface Identity {
+  tenantId: string;
+  user: string;
+  /** The platform's own names for what the account may do. */
+  roles: string[];
+  /** Whether the roles allow any call of each risk, each judged on its own. */
+  may: Record<Risk, boolean>;
+}
+
+export interface Accounts {
+  /** The names of the variables that `fromEnvironment` reads, as a phrase for messages. */
+  variables: string;
+  /** The platform's address in these variables, normalised. */
+  urlFrom(variables: Record<string, string | undefined>): string | undefined;
+  /** An address as typed or copied from a browser, in the form that `Credential.url` has. */
+  normalizeUrl(input: string): string;
+  /** `undefined` when the variables hold no credential; throws when they hold half of one. */
+  fromEnvironment(variables: Record<string, string | undefined>, url: string): Credential | undefined;
+  /** What an HTTP caller brought, if anything. */
+  fromRequest(headers: Headers, url: string): Credential | undefined;
+  /** Checks a person's login and returns what to keep. Throws `AUTHENTICATION`, or `CODE_REQUIRED` for a one-time code. */
+  signIn(form: { url: string; tenantId?: string; user: string; password: string; code?: string }): Promise<Credential>;
+  login(credential: Credential): Login;
+  /** Asks the platform. Throws `AUTHENTICATION` when it does not accept the credential. */
+  identify(credential: Credential, login: Login): Promise<Identity>;
+}
+
+export interface Classification {
+  risk: Risk;
+  /** The call returns or issues secrets. */
+  secret?: boolean;
+  /** Why no policy can let it through. */
+  refusal?: string;
+}
+
+/** One way in which the platform might read a request's path: decoded segments, in any letter case. */
+export type Reading = readonly string[];
+
+/** A page as paging sees it: `outline` is the `outlineOf` its JSON. */
+export interface Page {
+  request: ApiRequest;
+  headers: Headers;
+  outline: unknown;
+}
+
+export interface PageTurn {
+  /** The keys that lead to the items; empty for a bare array. */
+  itemsAt: string[];
+  /** Absent after the last page. */
+  next?: ApiCall;
+  /** The pages that will most likely follow `next`, in order, where it is safe to fetch them early. */
+  ahead?: ApiCall[];
+}
+
+/** One walk through a collection. */
+export interface Pager {
+  first: ApiCall;
+  /** Called with each page in turn. Throws when the page cannot be understood: never a short list. */
+  turn(page: Page): PageTurn;
+}
+
+export type Reversibility = "reversible" | "cancellable" | "irreversible";
+
+/** What a write would do, worked out from the request and the platform's present state alone. */
+export interface Impact {
+  /** Steps of one kind are shown together, such as `Restart device` or `Update alarm`. */
+  kind: string;
+  /** The device or other named object that it acts on. */
+  deviceId?: string;
+  /** What else a person needs to see, such as an alarm's text or a filter. */
+  detail?: string;
+  /** Whole values, by top-level field. `before` is absent for a new field and `after` is null for a removed one. */
+  changes?: { field: string; before?: unknown; after: unknown }[];
+  /** Counts by plural noun, such as `{ devices: 240 }`; `null` for one that could not be counted. */
+  reach?: Record<string, number | null>;
+  reversibility: Reversibility;
+  /** Why it cannot be undone, where that is not plain from its kind. */
+  note?: string;
+}
+
+/** How to take one write back. */
+export interface Inverse {
+  calls: ApiCall[];
+  /**
+   * The state that the write left: what `read` answers, in these top-level fields (`null` for an absent one).
+   * Undo refuses when it finds anything else. Without `fields`, the read must give 404.
+   */
+  left?: { read: ApiCall; fields?: Record<string, unknown> };
+}
+
+/** Reads through the gate and gives the parsed JSON, or `undefined` when it is missing, forbidden or against the rules. */
+export type Read = (call: ApiCall) => Promise<unknown>;
+
+export interface Writes {
+  /** What the platform would plausibly answer, with `id` as the id of anything new. */
+  standIn(request: ApiRequest, id: string, operation: Operation | undefined): { status: number; body?: unknown };
+  /** The real id that takes the place of the stand-in's. */
+  createdId(response: ApiResponse): string | undefined;
+  /** Called for a plan, again before it is applied (to find drift), and just before each write (for undo). */
+  inspect(request: ApiRequest, read: Read, operation: Operation | undefined): Promise<Impact>;
+  /** The names of `Impact.deviceId`s, in few requests. */
+  names(deviceIds: string[], read: Read): Promise<Map<string, string>>;
+  /** For a write that succeeded and that `inspect`, just before, found reversible or cancellable. */
+  inverse(request: ApiRequest, impact: Impact, response: ApiResponse): Inverse | undefined;
+  /** Whether the held write would change what this read shows. */
+  affects(write: ApiRequest, read: ApiRequest): boolean;
+}
+
+/** The platform's part of what agents are told. */
+export interface Teaching {
+  /** Two or three sentences for the `execute` tool's description, with one short example. */
+  execute: string;
+  /** A search that the `query` tool's description gives as an example. */
+  search: string;
+  /** Markdown sections for the guide. */
+  guide: string;
+}
+
+/** All that the rest of the product knows about one kind of platform. */
+export interface Platform {
+  /** As in `--platform`. */
+  name: string;
+  /** As in `Cumulocity request failed with 404`. */
+  title: string;
+  /** The name of the client in scripts. */
+  client: string;
+  teaching: Teaching;
+  accounts: Accounts;
+  writes: Writes;
+
+  /** The documents that need no tenant. Loaded once, on first use. `notice` is for the operator and the agent. */
+  catalog(): Promise<{ catalog: Catalog; notice?: string }>;
+  /** Globals of `query` that stand for one document each, by family, such as `{ core: "coreSpec" }`. */
+  specGlobals: Record<string, string>;
+  /** Finds the documents of the tenant's own services. `problems` names those that could not be had this time. */
+  discover?(send: Send): Promise<{ documents: ApiDocument[]; problems: string[] }>;
+  /** The families that a path belongs to, in lower case. Must not depend on which snapshot is loaded. */
+  familiesOf(reading: Reading, catalog: Catalog): string[];
+  /** The same path under a service's other names. */
+  aliasesOf?(reading: Reading, catalog: Catalog): Reading[];
+
+  /** Called for each reading of the path; the gate takes the worst. Any write that it does not know is high. */
+  classify(request: ApiRequest, reading: Reading, catalog: Catalog): Classification;
+  /** Lower-case headers that scripts may set, beside the standard ones. */
+  scriptHeaders(operation: Operation | undefined): string[];
+  /** Fills in `accept`, `content-type` and the like. Applying it twice changes nothing more. */
+  shape(request: ApiRequest, operation: Operation | undefined): ApiRequest;
+  /** The query parameters that the platform really honours, where that must not be left to the document. */
+  validQuery?(request: ApiRequest): string[] | undefined;
+  /** Throws `INVALID`, with the right form, for a request that the platform would misread. Returns notices. */
+  check?(request: ApiRequest, operation: Operation | undefined): string[];
+  /** The platform's own words when the response is an error, whatever its status; else `undefined`. */
+  errorIn(response: ApiResponse): string | undefined;
+  /** The response as scripts should see it, such as without an envelope. */
+  unwrap?(response: ApiResponse): ApiResponse;
+  /** Waits for the outcome of a command that the platform carries out later, and says it in a few words. */
+  outcomeOf?(
+    request: ApiRequest,
+    response: ApiResponse,
+    read: Read,
+  ): Promise<{ ok: boolean; text: string } | undefined>;
+
+  /** Throws `INVALID` when the request is not for a collection that can be paged. `limit` is in items. */
+  pager(request: ApiRequest, operation: Operation | undefined, limit: number | undefined): Pager;
+  /**
+   * What a script that read this answer by itself should know, such as that more pages exist.
+   * A later remark on the same `topic` replaces this one, and one without `text` withdraws it.
+   */
+  remarkOn(page: Page, operation: Operation | undefined): { topic: string; text?: string } | undefined;
+  /** Writes a value into the platform's query language, for the client's `filter` template. */
+  quote?(value: unknown): string;
+}
