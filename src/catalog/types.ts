@@ -53,6 +53,8 @@ export interface Lore {
   isCollection?(operation: Operation): boolean;
   /** A call ready to run, where the one made from the document would mislead. */
   example?(operation: Operation): string | undefined;
+  /** The field of the documented response that scripts get, where the platform takes an envelope off. */
+  payloadField?(operation: Operation): string | undefined;
   /** Left out of search, describe and catalog tools. */
   isHidden?(operation: Operation): boolean;
 }

@@ -1,0 +1,87 @@
+import { METHODS, PathTable } from "../api/mod.ts";
+import { nearestOperations } from "./nearest.ts";
+import { operationsOf } from "./operations.ts";
+import { decodeLeniently } from "./references.ts";
+import type { ApiDocument, Catalog, Lore, Operation } from "./types.ts";
+
+/** Where two documents describe one operation, the earlier wins. */
+export function createCatalog(documents: readonly ApiDocument[], lore: Lore): Catalog {
+  return extend(undefined, documents, lore);
+}
+
+function extend(base: Catalog | undefined, added: readonly ApiDocument[], lore: Lore): Catalog {
+  const documents = [...base?.documents ?? [], ...added];
+  const byKey = new Map<string, Operation>();
+  for (const operation of added.flatMap(operationsOf)) {
+    if (byKey.has(operation.key) || base?.match(operation.method, splitPath(operation.path))) continue;
+    byKey.set(operation.key, operation);
+  }
+  const own = [...byKey.values()];
+  const isVisible = (operation: Operation) => !lore.isHidden?.(operation);
+  const operations = [...base?.operations ?? [], ...own.filter(isVisible)];
+
+  const exactTable = once(() => tableOf(own, false));
+  const foldedTable = once(() => tableOf(own, true));
+  const searchIndex = once(async () => (await import("./search.ts")).indexOperations(operations, lore));
+  const proseIndex = once(async () => (await import("./docs.ts")).indexProse(documents, operations, lore));
+
+  const catalog: Catalog = {
+    documents,
+    operations,
+    match: (method, segments, options) =>
+      base?.match(method, segments, options) ??
+        (options?.ignoreCase ? foldedTable() : exactTable()).find(method.toUpperCase(), segments),
+    find(key) {
+      const found = byKey.get(key) ?? findByPath(catalog, key.trim()) ?? findById(operations, key.trim());
+      return found && isVisible(found) ? found : undefined;
+    },
+    nearest: (method, path, limit = 3) => nearestOperations(operations, method.toUpperCase(), path).slice(0, limit),
+    async search(words, limit = 10) {
+      const named = catalog.find(words);
+      const ranked = (await searchIndex())(words);
+      return (named ? [named, ...ranked.filter((operation) => operation !== named)] : ranked).slice(0, limit);
+    },
+    describe: async (operation, standing) => (await import("./describe.ts")).describe(operation, standing, lore),
+    docs: async (words, guide) => /^(guide)?$/i.test(words.trim()) ? guide : (await proseIndex())(words, guide),
+    inputSchemas: async (operation) => (await import("./input_schemas.ts")).inputSchemas(operation),
+    with: (more) => more.length > 0 ? extend(catalog, more, lore) : catalog,
+  };
+  return catalog;
+}
+
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => made ??= make();
+}
+
+function splitPath(path: string): string[] {
+  return path.split("/").filter(Boolean);
+}
+
+function tableOf(operations: readonly Operation[], ignoreCase: boolean): PathTable<Operation> {
+  const table = new PathTable<Operation>({ ignoreCase });
+  for (const operation of operations) table.add(operation.method, operation.path, operation);
+  return table;
+}
+
+const TYPED_KEY = new RegExp(`^(?:(${METHODS.join("|")})(?:[\\s:]+|(?=/)))?(?:https?://[^/]+)?([^?#]*)`, "i");
+
+function findByPath(catalog: Catalog, key: string): Operation | undefined {
+  const [, method, path = ""] = TYPED_KEY.exec(key)!;
+  if (!method && !path.includes("/")) return undefined;
+  const segments = splitPath(path).map(decodeLeniently);
+  const matchWith = (method: string) =>
+    catalog.match(method, segments) ?? catalog.match(method, segments, { ignoreCase: true });
+  if (method) return matchWith(method);
+  const candidates = METHODS.flatMap((method) => matchWith(method) ?? []);
+  return candidates.length === 1 ? candidates[0] : candidates.find(({ method }) => method === "GET");
+}
+
+/** An id that several operations share names none of them. */
+function findById(operations: readonly Operation[], id: string): Operation | undefined {
+  const folded = id.toLowerCase();
+  const found = operations.filter(({ raw }) =>
+    typeof raw.operationId === "string" && raw.operationId.toLowerCase() === folded
+  );
+  return found.length === 1 ? found[0] : undefined;
+}
