@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../api/mod.ts";
+import { callText } from "./call_text.ts";
 import { requestContent } from "./operations.ts";
 import { listOf, objectOf, resolveReference } from "./references.ts";
 import { alternativesOf, fieldsOf, flatten, isFile, parametersIn, preferredMedia, typesOf } from "./schemas.ts";
@@ -8,21 +9,17 @@ import type { Lore, Operation, Parameter } from "./types.ts";
 const MAX_EXAMPLE_CHARS = 400;
 const MAX_FIELDS = 12;
 const MAX_VALUES = 40;
+const ANY_TIME = "<ISO 8601 time>";
 
 /** A call with everything that the operation requires. What only the caller knows is written as `"<name>"`. */
 export function exampleCall(operation: Operation, lore: Lore): string {
-  const { method, path } = operation;
-  const options = {
-    ...method === "GET" ? {} : { method },
-    path,
+  const options = Object.entries({
     params: requiredValues(operation, "path"),
     query: requiredValues(operation, "query"),
     headers: requiredValues(operation, "header"),
-    body: method === "GET" ? undefined : exampleBody(operation),
-  };
-  return lore.isCollection?.(operation)
-    ? `await ${lore.client}.paginate(${literal({ ...options, limit: 100 })}).toArray()`
-    : `await ${lore.client}.request(${literal(options)})`;
+    body: operation.method === "GET" ? undefined : exampleBody(operation),
+  }).filter(([, value]) => value !== undefined);
+  return callText(operation, lore, options.map(([name, value]) => `${name}: ${literal(value)}`));
 }
 
 function requiredValues(operation: Operation, place: Parameter["in"]): JsonObject | undefined {
@@ -41,16 +38,17 @@ function exampleBody(operation: Operation): unknown {
   const isForm = type.startsWith("multipart/");
   const given = media.example ?? resolveReference(spec, Object.values(objectOf(media.examples))[0]).value;
   if (!isForm && typeof given === "object" && JSON.stringify(given).length <= MAX_EXAMPLE_CHARS) {
-    return withoutIds(given, "id");
+    return withPlaceholders(given, "id");
   }
   return sample(spec, media.schema ?? (type.includes("json") ? { type: "object" } : {}), "content", isForm);
 }
 
-/** An id in a document's example may be that of somebody's real device. */
-function withoutIds(value: unknown, name: string): unknown {
-  if (Array.isArray(value)) return value.map((item) => withoutIds(item, name));
+/** An id in a document's example may be that of somebody's real device, and its times are long past. */
+function withPlaceholders(value: unknown, name: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => withPlaceholders(item, name));
+  if (typeof value === "string" && /^\d{4}-\d\d-\d\dT/.test(value)) return ANY_TIME;
   if (!isObject(value)) return isIdName(name) ? `<${name}>` : value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutIds(item, key)]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withPlaceholders(item, key)]));
 }
 
 function isIdName(name: string): boolean {
@@ -78,7 +76,7 @@ function sample(spec: JsonObject, root: unknown, rootName: string, isForm = fals
     if (given !== undefined) return given;
     if (type === "integer" || type === "number") return schema.minimum ?? 1;
     if (type === "boolean") return false;
-    return schema.format === "date-time" ? "<ISO 8601 time>" : `<${name}>`;
+    return schema.format === "date-time" ? ANY_TIME : `<${name}>`;
   }
   return make(root, rootName, 0);
 }
@@ -86,7 +84,7 @@ function sample(spec: JsonObject, root: unknown, rootName: string, isForm = fals
 function literal(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
   if (!isObject(value)) return JSON.stringify(value);
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+  const entries = Object.entries(value);
   if (entries.length === 0) return "{}";
   return `{ ${entries.map(([name, item]) => `${propertyName(name)}: ${literal(item)}`).join(", ")} }`;
 }

@@ -1,3 +1,4 @@
+export { callText } from "./call_text.ts";
 export { createCatalog } from "./catalog.ts";
 export { basePathOf, parseDocument } from "./parse_document.ts";
 export { plainText } from "./plain_text.ts";

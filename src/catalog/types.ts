@@ -42,9 +42,12 @@ export interface Operation {
 export interface Lore {
   /** The name of the client in scripts: `cumulocity`, `dc3` or `api`. */
   client: string;
-  /** A word or phrase that people use, and the documents' words for it. */
+  /**
+   * A word or phrase that people use, and the documents' words for it. Begin those with create, update or delete
+   * for a verb that implies the method.
+   */
   vocabulary?: Record<string, string>;
-  /** Further search text for an operation: the jobs that people do with it. */
+  /** Further search text for an operation: the jobs that people do with it, as short phrases between `;`. */
   purposes?(operation: Operation): string | undefined;
   /** Ways in which the operation gives a wrong answer or does more than it seems to. */
   traps?(operation: Operation): string[];
