@@ -1,5 +1,6 @@
+import { Buffer } from "node:buffer";
 import { Failure, messageOf } from "./failure.ts";
-import type { ApiResponse } from "./request.ts";
+import { type ApiResponse, isSafeMethod } from "./request.ts";
 import { VERSION } from "./version.ts";
 
 export interface Exchange {
@@ -10,7 +11,17 @@ export interface Exchange {
   signal?: AbortSignal;
   /** Defaults to 64 MB. */
   maxResponseBytes?: number;
+  /** Whether it is harmless for the request to arrive twice. Defaults to true for safe methods only. */
+  repeatable?: boolean;
+  /** Told of a large body's bytes before they are kept. May throw a `Failure` to refuse them. */
+  onBytes?(count: number): void;
 }
+
+// The runtime's `fetch` silently sends a request again, whatever its method, when a reused connection closes without
+// an answer. It never does so on a new connection.
+let unpooled: Deno.HttpClient | undefined;
+
+const SMALL_BYTES = 2 ** 16;
 
 // Tenants can refuse Basic credentials from browsers' agent strings.
 const USER_AGENT = `mc8yp/${VERSION}`;
@@ -20,11 +31,12 @@ const USER_AGENT = `mc8yp/${VERSION}`;
  * Throws a `Failure` unless a whole answer arrives; its status is for the caller to judge.
  */
 export async function exchange(url: string, options: Exchange = {}): Promise<ApiResponse> {
-  const { method, body, signal = AbortSignal.timeout(15_000), maxResponseBytes = 64 * 2 ** 20 } = options;
+  const { method = "GET", body, signal = AbortSignal.timeout(15_000), repeatable = isSafeMethod(method) } = options;
   try {
     const headers = { "user-agent": USER_AGENT, ...options.headers };
-    const response = await fetch(url, { method, headers, body, signal, redirect: "manual" });
-    return { status: response.status, headers: response.headers, body: await readBody(response, maxResponseBytes) };
+    const client = repeatable ? undefined : unpooled ??= Deno.createHttpClient({ poolMaxIdlePerHost: 0 });
+    const response = await fetch(url, { method, headers, body, signal, client, redirect: "manual" });
+    return { status: response.status, headers: response.headers, body: await readBody(response, options) };
   } catch (error) {
     if (error instanceof Failure) throw error;
     const cause = error instanceof Error && error.cause ? error.cause : error;
@@ -34,22 +46,24 @@ export async function exchange(url: string, options: Exchange = {}): Promise<Api
   }
 }
 
-async function readBody(response: Response, maxBytes: number): Promise<Uint8Array<ArrayBuffer>> {
+async function readBody(response: Response, options: Exchange): Promise<Uint8Array<ArrayBuffer>> {
+  const { maxResponseBytes = 64 * 2 ** 20, onBytes } = options;
   const declaredBytes = Number(response.headers.get("content-length") ?? NaN);
-  if (declaredBytes <= maxBytes && !response.headers.has("content-encoding")) return response.bytes();
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  if (declaredBytes <= Math.min(maxResponseBytes, SMALL_BYTES)) return response.bytes();
+  const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
     bytes += chunk.length;
-    if (bytes > maxBytes || declaredBytes > maxBytes) {
+    if (bytes > maxResponseBytes || declaredBytes > maxResponseBytes) {
       throw new Failure(
         "LIMIT",
-        `The response is larger than ${maxBytes / 2 ** 20} MB (--max-response-mb): ask for less at a time`,
+        `The response is larger than ${maxResponseBytes / 2 ** 20} MB (--max-response-mb): ask for less at a time`,
       );
     }
+    onBytes?.(chunk.length);
     chunks.push(chunk);
   }
-  return new Blob(chunks).bytes();
+  return Buffer.concat(chunks, bytes);
 }
 
 /**
