@@ -17,18 +17,31 @@ export interface Axis {
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const HOUR_MS = 3_600_000;
-const LABEL_GAP_PX = 14;
+export const LABEL_GAP_PX = 14;
+const MIN_TIME_TICK_PX = 62;
+const MAX_OWN_TIMES = 60;
 
 /** One axis for each unit, titled with it. */
 export function valueAxes({ type, series }: Chart): Axis[] {
   const units = unitsOf(series);
-  let domains = units.map((unit): [number, number] => {
-    const [least, greatest] = extentOf(series.filter((one) => one.unit === unit).map(({ ys }) => ys));
+  const values = units.map((unit) => series.filter((one) => one.unit === unit).map(({ ys }) => ys));
+  let domains = values.map((lists): [number, number] => {
+    const [least, greatest] = extentOf(lists);
     if (least > greatest || (least === 0 && greatest === 0)) return [0, 1];
     return niceDomain(type === "bar" ? [Math.min(least, 0), Math.max(greatest, 0)] : [least, greatest]);
   });
   if (type === "bar") domains = withSharedZero(domains);
-  return domains.map((domain, index) => ({ title: units[index]!, domain, ticks: numberTicks(domain, 6) }));
+  return domains.map((domain, index) => ({
+    title: units[index]!,
+    domain,
+    ticks: wholeLike(values[index]!, numberTicks(domain, 6)),
+  }));
+}
+
+/** Counts get no ticks between whole numbers. */
+function wholeLike(lists: Float64Array[], ticks: Tick[]): Tick[] {
+  const isWhole = lists.every((list) => list.every((value) => Number.isInteger(value) || Number.isNaN(value)));
+  return isWhole ? ticks.filter(({ at }) => Number.isInteger(at)) : ticks;
 }
 
 function niceDomain(extent: [number, number]): [number, number] {
@@ -83,12 +96,13 @@ export function xAxis(chart: Chart, lengthPx: number): Axis {
   if (xKind === "number") {
     const domain = widened(padded);
     const ticks = numberTicks(domain, widest(numberTicks(domain, 8).map(({ label }) => label)) > 70 ? 4 : 8, "~f");
-    const isWhole = series.every(({ xs }) => xs.every(Number.isInteger));
-    return { title: "", domain, ticks: ticks.filter(({ at }) => !isWhole || Number.isInteger(at)) };
+    return { title: "", domain, ticks: wholeLike(series.map(({ xs }) => xs), ticks) };
   }
-  const bars = type === "bar" ? distinctXs(series) : [];
-  const times = bars.length > 0 && bars.length <= 12 ? bars : scaleUtc().domain(padded).ticks(8).map(Number);
-  const leastApartMs = (padded[1] - padded[0]) * 62 / lengthPx;
+  // A few bars at round times, or a lone point, are labelled with their own times.
+  const own = type === "bar" || first === last ? distinctXs(series) : [];
+  const usesOwn = own.length > 0 && own.length <= MAX_OWN_TIMES && own.every((time) => time % 60_000 === 0);
+  const times = usesOwn ? own : scaleUtc().domain(padded).ticks(8).map(Number);
+  const leastApartMs = (padded[1] - padded[0]) * MIN_TIME_TICK_PX / lengthPx;
   const spaced: number[] = [];
   for (const time of times) if (time - (spaced.at(-1) ?? -Infinity) >= leastApartMs) spaced.push(time);
   return { title: "Time (UTC)", domain: padded, ticks: timeTicks(spaced) };

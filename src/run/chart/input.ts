@@ -1,7 +1,8 @@
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { Failure, isObject } from "../../api/mod.ts";
 import { CHART_FORM, LIMITS } from "./guide.ts";
-import { type Chart, extentOf, unitsOf } from "./types.ts";
+import { type Chart, extentOf, type Series, unitsOf } from "./types.ts";
 
 const text = z.string().max(LIMITS.textChars).trim().nullish();
 // Points are read by hand below, which is much quicker for this many.
@@ -21,9 +22,10 @@ const ISO_TIME = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(Z|[+-
 /** Numbers in this range, the years 1973 to 2286, are taken for epoch milliseconds. */
 const [FIRST_EPOCH_MS, LAST_EPOCH_MS] = [1e11, 1e13];
 const MAX_MAGNITUDE = 1e100;
+const BATCH_POINTS = 20_000;
 
 /** Checks a script's input, and works out what its x values are. */
-export function readChart(input: unknown): Chart {
+export async function readChart(input: unknown): Promise<Chart> {
   const parsed = request.safeParse(input);
   if (!parsed.success) {
     const { path, message } = parsed.error.issues[0]!;
@@ -36,15 +38,24 @@ export function readChart(input: unknown): Chart {
 
   const columns = lists.map(readPoints);
   const { xKind, labels, place } = readAxis(columns);
-  const series = columns.map(({ xs, ys }, index) => ({
-    name: given[index]!.name || (given.length > 1 ? `Series ${index + 1}` : ""),
-    unit: given[index]!.unit ?? unit ?? "",
-    xs: new Float64Array(xs.map(place)),
-    ys,
-  }));
+  const series: Series[] = [];
+  for (const [index, { xs, ys }] of columns.entries()) {
+    const name = given[index]!.name || (given.length > 1 ? `Series ${index + 1}` : "");
+    series.push({ name, unit: given[index]!.unit ?? unit ?? "", xs: await placeAll(xs, place), ys });
+  }
   const chart = { title: title ?? "", type: type ?? (xKind === "label" ? "bar" : "line"), xKind, labels, series };
   checkDrawable(chart, total);
   return chart;
+}
+
+/** Reading times is the slow part, so the server gets a turn between batches. */
+async function placeAll(xs: Columns["xs"], place: (x: string | number) => number): Promise<Float64Array> {
+  const placed = new Float64Array(xs.length);
+  for (let start = 0; start < xs.length; start += BATCH_POINTS) {
+    await setImmediate();
+    placed.set(xs.slice(start, start + BATCH_POINTS).map(place), start);
+  }
+  return placed;
 }
 
 function checkDrawable({ type, xKind, labels, series }: Chart, pointCount: number): void {

@@ -1,5 +1,5 @@
 import { scaleLinear } from "d3-scale";
-import { type Axis, barStep, valueAxes, xAxis } from "./axes.ts";
+import { type Axis, barStep, LABEL_GAP_PX, valueAxes, xAxis } from "./axes.ts";
 import { bars, line, type Scale, valueLabel } from "./marks.ts";
 import { element, rule, shorten, text, widest, widthOf } from "./svg.ts";
 import { type Chart, unitsOf } from "./types.ts";
@@ -27,7 +27,7 @@ export function layOut(chart: Chart): string {
   const axes = valueAxes(chart);
   // Every bar needs its label, so labels that do not fit side by side are stacked.
   const isSideways = chart.type === "bar" && chart.xKind === "label" &&
-    (widest(chart.labels) + 14) * chart.labels.length > WIDTH - sideMargin(axes[0]) - sideMargin(axes[1]);
+    (widest(chart.labels) + LABEL_GAP_PX) * chart.labels.length > WIDTH - sideMargin(axes[0]) - sideMargin(axes[1]);
   const head = heading(chart, isSideways ? ["bottom", "top"] : ["left", "right"]);
   const { svg, height, x, ys } = (isSideways ? sidewaysFrame : uprightFrame)(chart, axes, head.bottom);
 
@@ -44,7 +44,7 @@ export function layOut(chart: Chart): string {
 
 /** The title, and under it the legend in as many rows as it takes. */
 function heading({ title, series }: Chart, sides: string[]): { svg: string; bottom: number } {
-  let svg = title && text(shorten(title, WIDTH - 2 * MARGIN, TITLE_PX), MARGIN, 28, "start", TITLE_PX);
+  let svg = text(shorten(title, WIDTH - 2 * MARGIN, TITLE_PX), MARGIN, 28, "start", TITLE_PX);
   let [x, y] = [MARGIN, title ? 58 : 24];
   if (!series.some(({ name }) => name)) return { svg, bottom: y - 10 };
   const units = unitsOf(series);
@@ -79,20 +79,22 @@ function uprightFrame(chart: Chart, axes: Axis[], headBottom: number): Frame {
   const across = xAxis(chart, right - left);
   const x = scaleOf(across, left, right);
 
+  // Lines on two axes have no zero in common.
+  const zeroColor = chart.type === "line" && axes.length > 1 ? GRID : BASELINE;
   const parts = axes.flatMap(({ title, ticks }, index) => {
     const [y, isFirst] = [ys[index]!, index === 0];
     return [
       text(shorten(title, 400), isFirst ? MARGIN : WIDTH - MARGIN, top - 24, isFirst ? "start" : "end"),
       ...ticks.map(({ at, label }) =>
         isFirst
-          ? rule(left, y(at), right, y(at), at === 0 ? BASELINE : GRID) + text(label, left - 8, y(at), "end")
+          ? rule(left, y(at), right, y(at), at === 0 ? zeroColor : GRID) + text(label, left - 8, y(at), "end")
           : rule(right, y(at), right + 4, y(at), BASELINE) + text(label, right + 8, y(at), "start")
       ),
     ];
   });
   for (const { at, label, below } of across.ticks) {
     parts.push(rule(x(at), bottom, x(at), bottom + 5, BASELINE), centered(label, x(at), bottom + 17));
-    if (below) parts.push(centered(below, x(at), bottom + 34));
+    parts.push(centered(below ?? "", x(at), bottom + 34));
   }
   parts.push(rule(left, bottom, right, bottom, BASELINE), centered(across.title, (left + right) / 2, bottom + 56));
   return { svg: parts.join(""), height: bottom + (across.title ? 76 : 42), x, ys };

@@ -4,5 +4,5 @@ export { CHART_GUIDE } from "./guide.ts";
 export async function drawChart(input: unknown): Promise<Uint8Array> {
   // The painter must be imported dynamically: that gives it a file of its own in a bundle, for its Worker to load.
   const [{ readChart }, { paint }] = await Promise.all([import("./input.ts"), import("./painter.ts")]);
-  return await paint(readChart(input));
+  return await paint(await readChart(input));
 }

@@ -13,6 +13,7 @@ export function element(name: string, attributes: Attributes, content = ""): str
 
 /** One line of text, whose middle is at height `y`. */
 export function text(words: string, x: number, y: number, anchor: "start" | "middle" | "end", size = FONT_PX): string {
+  if (!words) return "";
   // XML cannot hold control characters, and direction marks would reorder what follows them.
   const escaped = words.toWellFormed().replace(/[\p{Cc}\p{Bidi_Control}\ufffe\uffff]/gu, " ")
     .replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
