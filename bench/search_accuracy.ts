@@ -18,7 +18,10 @@ export interface Accuracy {
 const digest = ({ question }: Question) => createHash("sha256").update(question).digest("hex");
 const shuffled = labelled.questions.toSorted((a, b) => digest(a) < digest(b) ? -1 : 1);
 
-/** Split by a hash, so that nobody chose. Tune on `tuning` alone, and do not look at which of `heldOut` fail. */
+/**
+ * Split by a hash, so that nobody chose. Tune on `tuning` alone, and do not look at which of `heldOut` fail.
+ * One model wrote both the questions and the vocabulary, so even `heldOut` flatters the search.
+ */
 export const QUESTIONS: Record<"tuning" | "heldOut", Question[]> = {
   tuning: shuffled.slice(0, shuffled.length / 2),
   heldOut: shuffled.slice(shuffled.length / 2),

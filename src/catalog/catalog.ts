@@ -37,7 +37,8 @@ function extend(base: Catalog | undefined, added: readonly ApiDocument[], lore: 
     },
     nearest: (method, path, limit = 3) => nearestOperations(operations, method.toUpperCase(), path).slice(0, limit),
     async search(words, limit = 10) {
-      const named = catalog.find(words);
+      // "get alarm" is plain words, though it also spells a key.
+      const named = /^[^/]*\w\s+\w[^/]*$/.test(words.slice(0, 200)) ? undefined : catalog.find(words);
       const ranked = (await searchIndex())(words);
       return (named ? [named, ...ranked.filter((operation) => operation !== named)] : ranked).slice(0, limit);
     },

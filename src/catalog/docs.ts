@@ -53,7 +53,7 @@ export function indexProse(
 function compose(passages: Passage[], ranked: number[]): string {
   const chosen: number[] = [];
   let tokens = 0;
-  for (const id of ranked.slice(0, 12)) {
+  for (const id of ranked.slice(0, 20)) {
     const cost = estimateTokens(`## ${passages[id]!.title}\n${passages[id]!.text}\n`);
     if (chosen.length > 0 && tokens + cost > MAX_TOKENS) continue;
     chosen.push(id);

@@ -8,7 +8,7 @@ import type { Lore, Operation, Parameter } from "./types.ts";
 
 const MAX_EXAMPLE_CHARS = 400;
 const MAX_FIELDS = 12;
-const MAX_VALUES = 40;
+const MAX_VALUES = 16;
 const ANY_TIME = "<ISO 8601 time>";
 
 /** A call with everything that the operation requires. What only the caller knows is written as `"<name>"`. */
@@ -60,7 +60,7 @@ function sample(spec: JsonObject, root: unknown, rootName: string, isForm = fals
   function make(node: unknown, name: string, depth: number): unknown {
     const schema = flatten(spec, node);
     const [type] = typesOf(schema).filter((type) => type !== "null");
-    const isSpent = depth > 4 || ++values > MAX_VALUES;
+    const isSpent = depth > 4 || values > MAX_VALUES;
     const [alternative] = alternativesOf(schema);
     if (alternative && !schema.properties && !isSpent) return make(alternative, name, depth + 1);
     if (type === "array") return isSpent ? [] : [make(schema.items, name, depth + 1)];
@@ -68,6 +68,7 @@ function sample(spec: JsonObject, root: unknown, rootName: string, isForm = fals
       const fields = isSpent ? [] : fieldsOf(spec, schema, "request");
       const required = fields.filter((field) => field.required || isFile(field.schema));
       const shown = required.length > 0 ? required.slice(0, MAX_FIELDS) : fields.slice(0, 1);
+      values += shown.length;
       return Object.fromEntries(shown.map((field) => [field.name, make(field.schema, field.name, depth + 1)]));
     }
     if (isFile(schema) && isForm) return { filename: "<filename>", type: "<media type>", data: "<content>" };

@@ -1,46 +1,47 @@
-import { isAlias, isCollection, isNode, isPair, isScalar, LineCounter, parseDocument } from "yaml";
+// Not the `yaml` package, which takes nine times as long on a large document.
+import { CORE_SCHEMA, load, mergeTag, YAMLException } from "js-yaml";
 
 const MAX_GROWTH_CHARS = 16_000_000;
-const NODE_CHARS = 8;
+const MAX_MERGED_KEYS = 1_000_000;
+const NODE_CHARS = 4;
 
-/** Throws a `SyntaxError` that names the line. */
+/** Returns a tree that `JSON.stringify` accepts, or throws a `SyntaxError` that names the place. */
 export function parseYaml(text: string): unknown {
-  const lineCounter = new LineCounter();
-  const faultAt = (offset: number, reason: string) => {
-    const { line, col } = lineCounter.linePos(offset);
-    return new SyntaxError(`invalid YAML at line ${line}, column ${col}: ${reason}`);
-  };
-  const document = parseDocument(text, { merge: true, prettyErrors: false, logLevel: "error", lineCounter });
-  const [error] = document.errors;
-  if (error) {
-    throw faultAt(error.pos[0], error.code === "MULTIPLE_DOCS" ? "a second document begins here" : error.message);
+  try {
+    const value = load(text, { schema: CORE_SCHEMA.withTags(mergeTag), maxTotalMergeKeys: MAX_MERGED_KEYS });
+    checkAliases(value, 2 * text.length + MAX_GROWTH_CHARS);
+    return value;
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const place = error.mark ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}` : "";
+    throw new SyntaxError(`invalid YAML${place}: ${error.reason}`);
   }
-  checkAliases(document.contents, faultAt);
-  // The library's own limit counts uses, and so refuses a harmless anchor that a hundred operations share.
-  return document.toJS({ maxAliasCount: -1 });
 }
 
-/** Weighs what the aliases would expand to, without expanding them. */
-function checkAliases(root: unknown, faultAt: (offset: number, reason: string) => Error): void {
-  const anchors = new Map<string, { chars?: number }>();
-  let growthChars = 0;
-  const weigh = (node: unknown): number => {
-    if (isPair(node)) return weigh(node.key) + weigh(node.value);
-    if (!isNode(node)) return 0;
-    if (isAlias(node)) {
-      const fault = (reason: string) => faultAt(node.range?.[0] ?? 0, `the alias *${node.source} ${reason}`);
-      const anchor = anchors.get(node.source);
-      if (!anchor) throw fault("has no anchor before it");
-      if (anchor.chars === undefined) throw fault("is inside its own anchor; use $ref for a circular schema");
-      growthChars += anchor.chars;
-      if (growthChars > MAX_GROWTH_CHARS) throw fault(`makes the document grow by over ${MAX_GROWTH_CHARS / 1e6} MB`);
-      return anchor.chars;
+/** An alias loads as a shared object. This weighs what they would all expand to, without expanding them. */
+function checkAliases(root: unknown, maxChars: number): void {
+  /** `undefined` for one that is still being weighed. */
+  const weights = new Map<object, number | undefined>();
+  const keys: string[] = [];
+  function weigh(node: unknown): number {
+    if (typeof node !== "object" || node === null) return NODE_CHARS + String(node).length;
+    if (weights.has(node)) {
+      const known = weights.get(node);
+      if (known !== undefined) return known;
+      throw new SyntaxError(`the alias at ${keys.join(" > ")} is inside its own anchor; use $ref for a cycle`);
     }
-    const anchor: { chars?: number } = {};
-    if (node.anchor) anchors.set(node.anchor, anchor);
-    let chars = NODE_CHARS + (isScalar(node) ? String(node.value).length : 0);
-    if (isCollection(node)) { for (const item of node.items) chars += weigh(item); }
-    return anchor.chars = chars;
-  };
+    weights.set(node, undefined);
+    let chars = NODE_CHARS;
+    for (const [key, value] of Object.entries(node)) {
+      keys.push(key);
+      chars += key.length + weigh(value);
+      if (chars > maxChars) {
+        throw new SyntaxError(`the aliases at ${keys.join(" > ")} make it grow by over ${MAX_GROWTH_CHARS / 1e6} MB`);
+      }
+      keys.pop();
+    }
+    weights.set(node, chars);
+    return chars;
+  }
   weigh(root);
 }

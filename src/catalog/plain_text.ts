@@ -14,7 +14,7 @@ export function plainText(markup: string): string {
     .replace(/<\/t[dh]>\s*(?=<t[dh])/g, " | ")
     .replace(INLINE_TAG, "")
     .replace(BLOCK_TAG, "\n")
-    .replace(/!?\[([^[\]\n]*)\]\([^()\s]*\)/g, "$1")
+    .replace(/!?\[([^[\]\n]*)\]\((?:[^()\s]|\([^()\s]*\))*\)/g, "$1")
     .replace(/\*\*([^*\s/][^*\n]*)\*\*/g, "$1")
     .replace(/&#9432; ?/g, "")
     .replace(/&#(\d{1,5});/g, (_whole, code) => String.fromCodePoint(Number(code)))

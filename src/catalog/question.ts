@@ -2,15 +2,11 @@ import { isStopWord, splitWords, stem, termsOf } from "./words.ts";
 
 export type Action = "read" | "create" | "update" | "delete";
 
-/** One word or known phrase of a question. */
-export interface Concept {
-  terms: string[];
-  /** The documents' terms for it. */
-  synonyms: string[];
-}
-
 export interface Question {
-  concepts: Concept[];
+  /** Its own terms that the vocabulary does not explain, those that it does, and the documents' terms for those. */
+  plainTerms: string[];
+  explainedTerms: string[];
+  synonyms: string[];
   /** What the asker wants done; empty when the words do not say. */
   actions: Action[];
   scope?: "one" | "many";
@@ -23,19 +19,20 @@ const VERBS: [Action[], string][] = [
   [
     ["read"],
     "get list show find retrieve fetch read search query view see display look lookup check count tell " +
-    "download export browse inspect compare plot chart graph return summarize summarise calculate",
+    "download export browse inspect compare plot chart graph return summarize summarise calculate identify",
   ],
   [
     ["create"],
     "create add new make post insert upload register send submit generate define issue import assign " +
-    "attach link bind connect grant copy clone duplicate start run execute trigger schedule publish subscribe invite",
+    "attach link bind connect grant copy clone duplicate start run execute trigger schedule publish subscribe invite " +
+    "simulate",
   ],
   [
     ["update"],
     "update change edit modify patch rename replace overwrite adjust correct fix mark reset enable disable " +
-    "activate deactivate turn toggle lock unlock block unblock suspend increase decrease extend reduce reschedule",
+    "activate deactivate toggle lock unlock block unblock suspend increase decrease extend reduce reschedule",
   ],
-  [["create", "update"], "set put write save store configure move give"],
+  [["create", "update"], "set put write save store configure move give turn enforce allow"],
   [
     ["delete"],
     "delete remove drop purge erase wipe destroy discard clean prune unassign detach unlink unbind " +
@@ -45,43 +42,60 @@ const VERBS: [Action[], string][] = [
 ];
 const ACTIONS = new Map(VERBS.flatMap(([actions, verbs]) => verbs.split(" ").map((verb) => [verb, actions])));
 
-/** Verbs that say no more than the method does. */
-const PLAIN_VERBS = new Set(
-  termsOf("get list show find retrieve fetch view see display look tell return create add make delete remove"),
-);
+/** Words that say no more than the method does, or nothing. */
+const UNTELLING = new Set(termsOf(
+  "get list show find retrieve fetch view see display look tell return create add make delete remove change edit " +
+    "modify give what which who whose when where why how me my all every each one up out not no yet still now " +
+    "today yesterday tonight ago since before after between per most only top other another whether",
+));
 const ASKING = /^(what|which|who|whose|when|where|why|how|is|are|was|were|did|does|do|has|have|any)$/;
 /** What people say before the verb. */
 const PREAMBLE =
-  /^(?:(?:please|just|now|can|could|would|should|will|you|i|we|d|let|s|us|me|help|like|want|wanna|need|try|to|how (?:do|to|can|would|should)|(?:is it possible|is there a way|way|endpoint|api) to|bulk|batch|mass|\w{4,}(?<!p)ly) )*/;
-const FILLER = new Set(termsOf("what which who whose when where why how me my all every each one up out not no"));
+  /^(?:(?:please|just|now|then|can|could|would|should|will|you|i|we|d|let|s|us|me|help|like|want|need|try|to|how (?:do|to|can|would|should)|(?:is it possible|is there a way|endpoint|api) to|bulk|batch|mass|\w{4,}(?<!p)ly) )*/;
+/** A span of time is a filter's value, and names no operation. */
+const PERIOD =
+  /\b(?:last|past|previous|this|next) (?:\w+ )?(?:minute|hour|day|night|week|weekend|month|quarter|year)s?\b/gi;
 
-const ENGLISH = { "how many": "count total", "number of": "count total", "get rid of": "delete", "set up": "create" };
+const ENGLISH = {
+  "how many": "count",
+  "number of": "count",
+  "get rid of": "delete",
+  "give me": "get",
+  "give us": "get",
+  "set up": "create",
+  "take away": "delete",
+};
 const MAX_PHRASE_WORDS = 4;
-const MAX_WORDS = 40;
+const MAX_QUESTION_CHARS = 400;
 
 export function prepareVocabulary(entries: Record<string, string> = {}): Vocabulary {
   const phrases = Object.entries({ ...ENGLISH, ...entries });
   return new Map(phrases.map(([phrase, meaning]) => [splitWords(phrase).map(stem).join(" "), meaning]));
 }
 
-/** The actions that a verb stands for, as in "Delete" or "Removes". */
+/** The actions that a verb stands for, as in "delete" or "removes". */
 export function actionsOf(verb = ""): Action[] | undefined {
   return ACTIONS.get(verb) ?? ACTIONS.get(verb.replace(/s$/, ""));
 }
 
-/** The terms that tell one operation from another. */
+/** The distinct terms that can tell one operation from another. */
 export function tellingTerms(text: string): string[] {
-  return termsOf(text).filter((term) => !PLAIN_VERBS.has(term) && !FILLER.has(term));
+  return [...new Set(termsOf(text))].filter((term) => !UNTELLING.has(term));
 }
 
-export function readQuestion(text: string, vocabulary: Vocabulary): Question {
-  const words = splitWords(text.slice(0, 1000)).slice(0, MAX_WORDS).join(" ").replace(PREAMBLE, "").split(" ");
+export function readQuestion(question: string, vocabulary: Vocabulary): Question {
+  const text = question.slice(0, MAX_QUESTION_CHARS).replace(PERIOD, "");
+  const words = splitWords(text);
   const phrases = splitPhrases(words, vocabulary);
-  const concepts = phrases.map(({ phrase, meaning }) => ({
-    terms: tellingTerms(phrase),
-    synonyms: tellingTerms(meaning),
-  }));
-  return { concepts, actions: wantedActions(words, phrases[0]?.meaning ?? ""), scope: scopeOf(words) };
+  const termsIn = (texts: string[]) => tellingTerms(texts.join(" "));
+  const clauses = text.split(/[,;:.?!](?:\s|$)/).map((clause) => wantedActions(splitWords(clause), vocabulary));
+  return {
+    plainTerms: termsIn(phrases.filter(({ meaning }) => !meaning).map(({ phrase }) => phrase)),
+    explainedTerms: termsIn(phrases.filter(({ meaning }) => meaning).map(({ phrase }) => phrase)),
+    synonyms: termsIn(phrases.map(({ meaning }) => meaning)),
+    actions: [...new Set(clauses.flat())],
+    scope: scopeOf(words),
+  };
 }
 
 /** Takes the longest known phrase at each place. */
@@ -100,19 +114,23 @@ function splitPhrases(words: string[], vocabulary: Vocabulary): { phrase: string
 }
 
 /** Only a verb in its bare form gives an order: "restart it" does, "restarted devices" and "who restarted it" do not. */
-function wantedActions(words: string[], firstMeaning: string): Action[] {
-  const [first = ""] = words;
-  if (ASKING.test(first)) return ["read"];
-  const meant = /(ed|ing|[^s]s)$/.test(first) ? undefined : ACTIONS.get(splitWords(firstMeaning)[0] ?? "");
-  const late = words.find((word) => /^(create|update|delete|remove|list)$/.test(word));
-  return meant ?? ACTIONS.get(first) ?? (words.length <= 3 ? actionsOf(late) : undefined) ?? [];
+function wantedActions(clause: string[], vocabulary: Vocabulary): Action[] {
+  const orderIn = (words: string[]) => {
+    if (words.length === 0 || /([^e]ed|ing|[^s]s)$/.test(words[0]!)) return undefined;
+    const [meantVerb = ""] = splitPhrases(words, vocabulary)[0]!.meaning.split(" ");
+    return ACTIONS.get(meantVerb) ?? ACTIONS.get(words[0]!);
+  };
+  const words = clause.join(" ").replace(PREAMBLE, "").split(" ");
+  if (ASKING.test(words[0]!)) return ["read"];
+  // Keywords come in any order, as in "alarm delete".
+  return orderIn(words) ?? (words.length === 2 ? orderIn(words.slice(1)) : undefined) ?? [];
 }
 
 /** Judged by the first noun phrase: "alarms of a device" asks for many. */
 function scopeOf(words: string[]): Question["scope"] {
   for (const word of words) {
     if (/^(a|an|this|that|one|single|specific|details?|\d+)$/.test(word)) return "one";
-    if (/^(all|every|list|which|many|multiple|several)$/.test(word)) return "many";
+    if (/^(all|every|list|which|many|multiple|several|top)$/.test(word)) return "many";
     if (/..[^sui]s$/.test(word) && !isStopWord(word)) return "many";
   }
 }

@@ -11,20 +11,27 @@ export interface Field {
 }
 
 const flattened = new WeakMap<JsonObject, JsonObject>();
-const MAX_PARTS = 200;
+const MAX_INHERITED = 300;
 
 /** A schema with its own `$ref` and `allOf` merged in. One schema always gives the same object, so cycles show. */
 export function flatten(spec: JsonObject, node: unknown): JsonObject {
   const schema = resolveReference(spec, node);
   if (!Array.isArray(schema.allOf)) return schema;
-  if (!flattened.has(schema)) flattened.set(schema, merge(partsOf(spec, schema, new Set())));
+  if (!flattened.has(schema)) flattened.set(schema, merge(partsOf(spec, schema)));
   return flattened.get(schema)!;
 }
 
-function partsOf(spec: JsonObject, schema: JsonObject, seen: Set<JsonObject>): JsonObject[] {
-  if (seen.has(schema) || seen.size >= MAX_PARTS) return [];
-  seen.add(schema);
-  return [...listOf(schema.allOf).flatMap((part) => partsOf(spec, resolveReference(spec, part), seen)), schema];
+/** The schema and all that it inherits from, bases first. The remotest are left out of a very long chain. */
+function partsOf(spec: JsonObject, root: JsonObject): JsonObject[] {
+  const seen = new Set<JsonObject>();
+  let size = 0;
+  function collect(schema: JsonObject): JsonObject[] {
+    if (seen.has(schema) || size > MAX_INHERITED) return [];
+    seen.add(schema);
+    size += 1 + Object.keys(objectOf(schema.properties)).length;
+    return [...listOf(schema.allOf).flatMap((part) => collect(resolveReference(spec, part))), schema];
+  }
+  return collect(root);
 }
 
 function merge(parts: JsonObject[]): JsonObject {
@@ -44,15 +51,12 @@ function merge(parts: JsonObject[]): JsonObject {
 /** The properties that travel in this direction, the required ones first. */
 export function fieldsOf(spec: JsonObject, schema: JsonObject, direction: Direction): Field[] {
   const required = new Set(listOf(schema.required));
+  // Documents share one read-only `id` schema, and then require it alone where a request names another object.
+  const isSent = (field: Field) => !field.schema.readOnly || (field.required && required.size === 1);
   return Object.entries(objectOf(schema.properties))
     .map(([name, node]) => ({ name, required: required.has(name), schema: flatten(spec, node) }))
-    // Documents share one read-only `id` schema, and then require it where a request names another object.
-    .filter((field) => direction === "request" ? !field.schema.readOnly || isReference(field) : !field.schema.writeOnly)
+    .filter((field) => direction === "request" ? isSent(field) : !field.schema.writeOnly)
     .sort((a, b) => Number(b.required) - Number(a.required));
-
-  function isReference(field: Field): boolean {
-    return field.required && required.size === 1;
-  }
 }
 
 export function alternativesOf(schema: JsonObject): unknown[] {

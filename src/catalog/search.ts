@@ -1,4 +1,4 @@
-import MiniSearch from "minisearch";
+import MiniSearch, { type SearchResult } from "minisearch";
 import { isSafeMethod } from "../api/mod.ts";
 import { type Action, actionsOf, prepareVocabulary, type Question, readQuestion, tellingTerms } from "./question.ts";
 import { listOf, textOf } from "./references.ts";
@@ -8,85 +8,92 @@ import { splitWords } from "./words.ts";
 interface Entry {
   operation: Operation;
   actions: Action[];
-  /** The terms of its path, of its summary, and of each job that it serves. */
+  /** The terms of its summary, and of each job that it serves. */
   names: string[][];
+  /** Whether the platform lists jobs for it. */
   isEveryday: boolean;
 }
 
-/** Scores by position in the list of operations. */
-type Scores = Map<number, number>;
-
-const FIELD_BOOSTS = { name: 1, jobs: 1, context: 0.3 };
-/** A word's presence counts; how often it is repeated, and how long the field is, hardly do. */
-const BM25 = { k: 0.4, b: 0.3, d: 0 };
-const SYNONYM_WEIGHT = 0.9;
-const MISSPELLING_WEIGHT = 0.8;
+/** What a term counts for, by where the operation has it. */
+const FIELD_WEIGHTS: Record<string, number> = { title: 1, jobs: 0.85, context: 0.3 };
+/** What a term counts for, by how the question leads to it. */
+const WEIGHTS = { said: 1, synonym: 0.9, misspelt: 0.8 };
+/** A word that one operation happens to use must not outweigh the subject of the question. */
+const RAREST_SHARE = 1 / 40;
 const CANDIDATES = 80;
 
-/** Returns a function that ranks the operations for a question in plain words. */
+/**
+ * Returns a function that ranks the operations for a question in plain words.
+ * The score is our own, because BM25 rewards repetition and short texts, and neither means anything here.
+ */
 export function indexOperations(operations: readonly Operation[], lore: Lore): (words: string) => Operation[] {
   const vocabulary = prepareVocabulary(lore.vocabulary);
   const index = new MiniSearch({
-    fields: Object.keys(FIELD_BOOSTS),
+    fields: Object.keys(FIELD_WEIGHTS),
     tokenize: (terms) => terms.split(" "),
     processTerm: (term) => term,
-    searchOptions: { boost: FIELD_BOOSTS, bm25: BM25 },
   });
-  const operationsWith = new Map<string, number>();
+  const uses = new Map<string, number>();
   const entries = operations.map((operation, id): Entry => {
-    const jobs = lore.purposes?.(operation)?.split(/[;,]/) ?? [];
-    const names = [operation.path.replace(/\{[^}]*\}/g, ""), operation.summary, ...jobs].map(distinctTerms);
-    const [name, jobTerms] = [names.slice(0, 2), names.slice(2)].map((part) => [...new Set(part.flat())].join(" "));
-    index.add({ id, name, jobs: jobTerms, context: distinctTerms(contextOf(operation)).join(" ") });
-    for (const term of new Set(names.flat())) operationsWith.set(term, (operationsWith.get(term) ?? 0) + 1);
+    const path = tellingTerms(operation.path.replace(/\{[^}]*\}/g, ""));
+    const summary = tellingTerms(operation.summary);
+    const jobs = lore.purposes?.(operation)?.split(";").map(tellingTerms) ?? [];
+    const context = tellingTerms(contextOf(operation));
+    index.add({ id, title: [...path, ...summary].join(" "), jobs: jobs.flat().join(" "), context: context.join(" ") });
+    for (const term of new Set([path, summary, ...jobs].flat())) uses.set(term, (uses.get(term) ?? 0) + 1);
+    const names = [summary.length > 0 ? summary : path, ...jobs];
     return { operation, actions: actionsDoneBy(operation), names, isEveryday: jobs.length > 0 };
   });
-  const rarity = (term: string) => Math.log(1 + operations.length / (operationsWith.get(term) ?? 1));
+  const rarity = (term: string) => Math.log(1 + 1 / Math.max((uses.get(term) ?? 0) / operations.length, RAREST_SHARE));
 
-  // Holds only terms of the index, so it cannot grow without bound.
-  const known = new Map<string, Scores>();
-  function scoresOf(term: string, mayBeMisspelt: boolean): Scores {
-    const search = (options?: object) => index.search(term, options);
-    // Rarity is judged over all fields together, so that a common word cannot pass for rare in one of them.
-    const scaled = (hits: ReturnType<typeof search>, weight: number): Scores =>
-      new Map(hits.map(({ id, score, terms, match }) => {
-        const boost = Math.max(...match[terms[0]!]!.map((field) => FIELD_BOOSTS[field as keyof typeof FIELD_BOOSTS]));
-        return [id, weight * boost * rarity(terms[0]!) * (0.8 + 0.2 * score / hits[0]!.score)];
-      }));
-    const exact = known.get(term) ?? scaled(search(), 1);
-    if (exact.size > 0) known.set(term, exact);
-    if (exact.size > 0 || !mayBeMisspelt || term.length < 5) return exact;
-    return scaled(search({ fuzzy: term.length > 8 ? 2 : 1, prefix: true }), MISSPELLING_WEIGHT);
+  // Keeps only terms of the index, so it cannot grow without bound.
+  const knownHits = new Map<string, SearchResult[]>();
+  function hitsOf(term: string): SearchResult[] {
+    const hits = knownHits.get(term) ?? index.search(term);
+    if (hits.length > 0) knownHits.set(term, hits);
+    return hits;
+  }
+
+  /** A word that no operation has may be a slip for one that they do. */
+  function corrected(term: string): [string, number][] {
+    const near = term.length < 5 ? [] : index.search(term, { fuzzy: term.length > 8 ? 2 : 1, prefix: true });
+    const meant = near[0]?.terms[0];
+    return meant ? [[meant, WEIGHTS.misspelt]] : [];
+  }
+
+  /** A term counts once, at its best weight, however many words lead to it. */
+  function weigh({ plainTerms, explainedTerms, synonyms }: Question): Map<string, number> {
+    const weighted = [
+      ...plainTerms.filter((term) => hitsOf(term).length === 0).flatMap(corrected),
+      ...synonyms.map((term) => [term, WEIGHTS.synonym] as const),
+      ...[...plainTerms, ...explainedTerms].map((term) => [term, WEIGHTS.said] as const),
+    ];
+    return new Map(weighted.sort((a, b) => a[1] - b[1]));
   }
 
   return (words) => {
     const question = readQuestion(words, vocabulary);
-    const weights = termWeights(question);
-    const totals: Scores = new Map();
-    for (const [term, { weight, isUnexplained }] of weights) {
-      for (const [id, score] of scoresOf(term, isUnexplained)) totals.set(id, (totals.get(id) ?? 0) + weight * score);
-    }
-    /** How much of one of its names the question says, so that "alarms" prefers alarms to alarm definitions. */
-    const fit = (name: string[]) => {
-      let [said, whole] = [0, 0];
-      for (const term of name) {
-        said += rarity(term) * (weights.get(term)?.weight ?? 0);
-        whole += rarity(term);
+    const weights = weigh(question);
+    const scores = new Map<number, number>();
+    for (const [term, weight] of weights) {
+      for (const { id, match } of hitsOf(term)) {
+        const fieldWeight = Math.max(...match[term]!.map((field) => FIELD_WEIGHTS[field]!));
+        scores.set(id, (scores.get(id) ?? 0) + weight * fieldWeight * rarity(term));
       }
-      return said && said * (said / whole) ** 2;
+    }
+    /** Rewards a name that the question says in full, so that "alarms" prefers alarms to alarm definitions. */
+    const fit = (name: string[]) => {
+      const said = name.reduce((sum, term) => sum + rarity(term) * (weights.get(term) ?? 0), 0);
+      return said && said * (said / name.reduce((sum, term) => sum + rarity(term), 0)) ** 2;
     };
-    return [...totals]
+    return [...scores]
       .map(([id, score]) => ({ entry: entries[id]!, score, factor: likelihood(entries[id]!, question) }))
       .sort((a, b) => b.score * b.factor - a.score * a.factor)
       .slice(0, CANDIDATES)
-      .map(({ entry, score, factor }) => ({ entry, score: (score + Math.max(...entry.names.map(fit))) * factor }))
-      .sort((a, b) => b.score - a.score)
-      .map(({ entry }) => entry.operation);
+      .map(({ entry, score, factor }) => ({ ...entry, score: (score + Math.max(...entry.names.map(fit))) * factor }))
+      .sort((a, b) => b.score - a.score || a.operation.path.length - b.operation.path.length)
+      .map(({ operation }) => operation);
   };
-}
-
-function distinctTerms(text: string): string[] {
-  return [...new Set(tellingTerms(text))];
 }
 
 function contextOf({ raw, path, parameters }: Operation): string {
@@ -103,28 +110,18 @@ function actionsDoneBy({ method, summary }: Operation): Action[] {
   return method === "POST" ? said ?? ["create", "update"] : ["update", ...said ?? []];
 }
 
-/** A term counts once, however many words of the question lead to it. */
-function termWeights({ concepts }: Question): Map<string, { weight: number; isUnexplained: boolean }> {
-  const weights = new Map<string, { weight: number; isUnexplained: boolean }>();
-  for (const term of concepts.flatMap(({ synonyms }) => synonyms)) {
-    weights.set(term, { weight: SYNONYM_WEIGHT, isUnexplained: false });
-  }
-  for (const { terms, synonyms } of concepts) {
-    for (const term of terms) weights.set(term, { weight: 1, isUnexplained: synonyms.length === 0 });
-  }
-  return weights;
-}
-
 /** How likely the operation is to be meant, apart from its words. */
 function likelihood({ operation, actions, isEveryday }: Entry, question: Question): number {
-  const isOrder = question.actions.some((action) => action !== "read");
-  let factor = isEveryday ? 1.25 : 1;
-  if (question.actions.length === 0) factor *= actions.includes("read") ? 1 : 0.7;
-  else if (!question.actions.some((action) => actions.includes(action))) {
-    factor *= isOrder && !actions.includes("read") && !actions.includes("delete") ? 0.6 : 0.4;
-  }
-  if (question.scope && operation.method !== "POST") {
-    if (operation.path.endsWith("}") !== (question.scope === "one")) factor *= 0.88;
-  }
-  return operation.raw.deprecated === true ? factor * 0.8 : factor;
+  const isWrongScope = question.scope !== undefined && operation.method !== "POST" &&
+    operation.path.endsWith("}") !== (question.scope === "one");
+  return agreement(question.actions, actions) * (isWrongScope ? 0.88 : 1) * (isEveryday ? 1.2 : 1) *
+    (operation.raw.deprecated === true ? 0.8 : 1);
+}
+
+function agreement(wanted: Action[], done: Action[]): number {
+  if (wanted.length === 0) return done.includes("read") ? 1 : done.includes("delete") ? 0.5 : 0.7;
+  if (wanted.some((action) => done.includes(action))) return 1;
+  // People say "update the firmware" of what the API does by creating something.
+  const changes = (actions: Action[]) => actions.includes("create") || actions.includes("update");
+  return changes(wanted) && changes(done) ? 0.65 : 0.4;
 }

@@ -3,7 +3,7 @@ const CHILDREN = ["childDevices", "childAssets", "childAdditions"].map((kind) =>
 const withMethod = (method: string, paths: string[]) => paths.map((path) => `${method} ${path}`);
 
 /** Each trap, and the operations that have it. */
-const TRAPS: [keys: string[], trap: string][] = [
+export const TRAPS: [keys: string[], trap: string][] = [
   [
     [`GET ${OBJECTS}`],
     "The inventory also holds groups, files and dashboards. Filter with `q` for devices only, `query` for everything.",

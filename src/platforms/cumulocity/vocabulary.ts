@@ -11,28 +11,29 @@ const SAYINGS: Record<string, string> = {
   "group": "site, plant, factory, building, floor, hall, area, zone, region, folder, facility, warehouse, workshop, " +
     "production line, subgroup",
   "user group": "global role, team, admin, administrator",
-  "user": "account, person, people, colleague, employee, staff, technician, engineer, contractor, somebody, someone",
+  "user":
+    "account, person, people, colleague, employee, staff, technician, engineer, contractor, somebody, someone, operator",
   "role": "permission, privilege, rights, access rights",
   "measurement": "reading, telemetry, metric, sample, sensor data, sensor value, temperature, temp, humidity, " +
     "pressure, vibration, voltage, power, energy, consumption, speed, rpm, flow, battery, signal strength, rssi, " +
-    "co2, fuel, torque, kwh, cpu, noise, fill level, measured",
+    "co2, fuel, torque, kwh, cpu, noise, level, degrees, celsius, hot, cold, warm, weight, water, gas, electricity, measured",
   "series": "data point, datapoint, channel, signal",
   "measurement series": "time series, timeseries",
   "series aggregate": "average, avg, mean, min, max, minimum, maximum, peak, highest, lowest, hottest, coldest, sum, " +
-    "hourly, per hour, per minute, trend, aggregated, aggregation, downsample, plot, chart, graph, curve, over time",
+    "hourly, per hour, per minute, per day, trend, aggregated, aggregation, downsample, plot, chart, graph, curve, over time",
   "alarm": "alert, fault, incident, warning, problem, issue, error, malfunction, critical, major, minor, severity, " +
     "unacknowledged, unresolved, anomaly, trouble",
   "update alarm acknowledge": "acknowledge, ack, silence, dismiss, mute",
   "update clear": "resolve, close, reopen",
   "update severity": "escalate, downgrade",
   "create raise": "raise, fire",
-  "create event": "note, annotate",
+  "create event": "note, annotate, comment",
   "create record": "record, log, report, ingest",
   "event": "happened, occurred, occurrence, activity, timeline, logbook",
   "operation": "command, job, task, instruction, action",
   "create operation restart": "reboot, restart, power cycle, shut down, shutdown, factory reset",
   "create operation install": "install, flash, upgrade, push, ota, fota",
-  "create operation": "switch, actuate, ask, instruct, request",
+  "create operation": "switch, actuate, ask, instruct, request, tell the, tell a",
   "create bulk operation": "roll out, rollout, campaign",
   "bulk": "mass, batch, at once, in one go, in one call, in one request, multiple, several",
   "pending": "queued, waiting, stuck, outstanding",
@@ -44,10 +45,10 @@ const SAYINGS: Record<string, string> = {
   "position": "location, located, gps, coordinates, latitude, longitude, map, geolocation",
   "hardware": "manufacturer, vendor",
   "fragment": "attribute, metadata, field, property, tag, label",
-  "create register request": "register, onboard, enroll, enrol, provision, commission",
-  "register request": "registration, onboarding request",
+  "create register": "register, onboard, enroll, enrol, provision, commission",
+  "register": "registration, onboarding request",
   "update accept": "accept, approve, approval",
-  "delete": "decommission, retire, scrap, take, kick, offboard, clear out",
+  "delete": "decommission, retire, scrap, take out, kick, offboard, clear out",
   "file binary": "document, image, photo, picture, pdf, attachment, zip, archive, blob",
   "audit": "audit trail, audit log, change log, changelog, compliance, who changed, who deleted, who modified, " +
     "who created, who updated, who removed, who acknowledged, who cleared, who did, who logged, who edited",
@@ -60,7 +61,7 @@ const SAYINGS: Record<string, string> = {
   "option": "setting, preference",
   "configuration": "config, reconfigure",
   "feature toggle": "feature flag, preview, beta",
-  "usage statistics": "usage, billing, bill, invoice, quota, storage, stats, traffic, cost",
+  "usage statistics": "usage, billing, bill, invoice, quota, storage, stats, traffic, api call",
   "retention": "retain, kept, keep, ttl, time to live, housekeeping",
   "application": "app, microservice, plugin, extension, web app, webapp",
   "create upload": "deploy",
@@ -73,7 +74,9 @@ const SAYINGS: Record<string, string> = {
   "definition": "schema, template, defined, define",
   "asset definition": "asset type, asset model",
   "assign": "link, attach, connect, bind, associate, move, put",
-  "unassign": "unlink, detach, disconnect, unbind, revoke",
+  "unassign": "unlink, detach, disconnect, unbind, revoke, out of",
+  "delete unassign group": "ungroup",
+  "token": "jwt, bearer",
   "child": "children, below, under, beneath, behind, inside, contain, downstream, nested",
 };
 

@@ -9,11 +9,11 @@ export const JOBS: Record<string, string> = {
     "devices; groups; search inventory; device by name; device named; device called; devices by type; " +
     "count devices; device availability; devices not reporting; device firmware version; installed software; " +
     "device position; hardware model; maintenance mode; devices with fragment; query filter; device owner; " +
-    "firmware repository; dashboards; smart rules",
+    "firmware repository; root groups; device overview; dashboards; smart rules",
   [`GET ${OBJECTS}/{id}`]:
     "device; device details; device information; device by id; device hardware; device firmware; " +
     "device software; device configuration; device position; device fragments; parent group; device belongs to group; " +
-    "supported operations; device state",
+    "supported operations; device state; network address",
   [`POST ${OBJECTS}`]: "new device; new group; device; group; inventory object",
   [`PUT ${OBJECTS}/{id}`]:
     "update device; rename device; rename group; edit device; change device name; device owner; " +
@@ -39,7 +39,7 @@ export const JOBS: Record<string, string> = {
   "POST /identity/search": "bulk external ids; resolve many external ids",
 
   "GET /alarm/alarms": "alarms; active alarms; open alarms; device alarms; group alarms; alarm history; " +
-    "latest alarms; acknowledged alarms; cleared alarms; alarms by severity; most frequent alarms; what is wrong",
+    "latest alarms; raised alarms; acknowledged alarms; cleared alarms; alarms by severity; most frequent alarms; what is wrong",
   "GET /alarm/alarms/count": "count alarms; count active open alarms of device",
   "GET /alarm/alarms/{id}": "alarm details; alarm by id",
   "POST /alarm/alarms": "raise alarm; trigger alarm on device",
@@ -55,7 +55,8 @@ export const JOBS: Record<string, string> = {
   "DELETE /measurement/measurements": "old measurements; device measurements; device data",
   "DELETE /measurement/measurements/{id}": "single measurement",
 
-  "GET /event/events": "events; device events; event history; latest events; event log; position history; " +
+  "GET /event/events":
+    "events; device events; count events; event history; latest events; event log; position history; " +
     "track route; events by type",
   "GET /event/events/{id}": "event details; event by id",
   "POST /event/events": "record event on device; send event",
@@ -68,7 +69,8 @@ export const JOBS: Record<string, string> = {
   "POST /devicecontrol/operations": "send operation to device; restart device; run shell; execute operation; " +
     "update firmware; install firmware; install software; update software; send configuration; request log file; " +
     "remote control; relay; turn on off; open close valve; setpoint",
-  "GET /devicecontrol/operations": "operations; device operations; pending operations; failed operations; " +
+  "GET /devicecontrol/operations":
+    "operations; device operations; sent operations; pending operations; failed operations; " +
     "operation history; executing; restart history; failed firmware updates",
   "GET /devicecontrol/operations/{id}": "operation status; operation result; operation successful; failure reason; " +
     "operation output",
@@ -76,15 +78,15 @@ export const JOBS: Record<string, string> = {
     "mark operation failed",
   "DELETE /devicecontrol/operations": "old operations; device operations",
   "POST /devicecontrol/bulkoperations": "restart devices in group; operation for whole group; schedule operation; " +
-    "bulk firmware update; bulk install software; entire fleet; retry failed",
+    "bulk firmware update; update firmware of group; bulk install software; entire fleet; retry failed",
   "GET /devicecontrol/bulkoperations": "bulk operations; scheduled operations",
   "GET /devicecontrol/bulkoperations/{id}": "bulk operation progress; bulk operation status",
   "PUT /devicecontrol/bulkoperations/{id}": "reschedule bulk operation; postpone",
   "DELETE /devicecontrol/bulkoperations/{id}": "cancel bulk operation; stop bulk operation; abort",
   "POST /devicecontrol/newDeviceRequests": "register device",
-  "GET /devicecontrol/newDeviceRequests": "register requests; devices pending acceptance; accept",
-  "PUT /devicecontrol/newDeviceRequests/{requestId}": "accept device; accept register request",
-  "DELETE /devicecontrol/newDeviceRequests/{requestId}": "reject register request; cancel register request",
+  "GET /devicecontrol/newDeviceRequests": "register; devices pending acceptance; accept",
+  "PUT /devicecontrol/newDeviceRequests/{requestId}": "accept device; accept register",
+  "DELETE /devicecontrol/newDeviceRequests/{requestId}": "reject register; cancel register",
   "POST /devicecontrol/bulkNewDeviceRequests": "bulk register devices; register many devices; import devices csv",
 
   "GET /inventory/binaries": "files; file repository; uploaded files",
@@ -97,12 +99,13 @@ export const JOBS: Record<string, string> = {
     "login history; security log",
   "POST /audit/auditRecords": "write audit entry",
 
-  "GET /user/currentUser": "current user; current roles; current profile; whoami; current allowed",
+  "GET /user/currentUser": "current user; current roles; current profile; whoami; current allowed; test credentials",
   "PUT /user/currentUser": "current profile; current email; current phone; current name",
   "PUT /user/currentUser/password": "change current password",
   [`GET ${USERS}`]: "users; user emails; disabled users; inactive users; access to tenant",
+  "GET /user/{tenantId}/userByName/{username}": "user by name",
   [`GET ${USERS}/{userId}`]: "user details; user roles; user email",
-  [`POST ${USERS}`]: "new user; invite user",
+  [`POST ${USERS}`]: "new user; invite user; login for user",
   [`PUT ${USERS}/{userId}`]:
     "disable user; enable user; lock user; unlock; deactivate user; block user; suspend user; " +
     "reset user password; user email",
@@ -134,7 +137,7 @@ export const JOBS: Record<string, string> = {
   "GET /tenant/statistics": "usage statistics; api requests; daily usage",
   "GET /tenant/statistics/summary": "usage statistics; monthly usage; total usage",
   "GET /tenant/statistics/allTenantsSummary": "usage of subtenants",
-  "GET /tenant/statistics/device/{tenantId}/monthly/{date}": "device usage per month; data sent by device; " +
+  "GET /tenant/statistics/device/{tenantId}/monthly/{date}": "device usage per month; device data volume; " +
     "busiest devices; device messages",
   "GET /tenant/options": "tenant options; tenant configuration",
   "PUT /tenant/options/{category}/{key}": "change tenant option; tenant configuration; cors",
@@ -158,9 +161,13 @@ export const JOBS: Record<string, string> = {
   "POST /notification2/subscriptions": "notification subscription; subscribe to device alarms events measurements",
   "GET /notification2/subscriptions": "notification subscriptions",
   "POST /notification2/token": "notification consumer token",
+  "DELETE /notification2/subscriptions/{id}": "stop notifications; cancel subscription",
+  "POST /tenant/oauth/token": "login token; bearer token",
 
   "GET /service/dtm/assets": "assets",
   "POST /service/dtm/assets": "new asset",
+  "PUT /service/dtm/assets/{assetId}": "rename asset; asset property",
+  "POST /service/dtm/assets/{assetId}/subAssets/{subAssetId}": "assign child asset; asset under parent",
   "GET /service/dtm/assets/{assetId}/subAssets": "asset hierarchy; asset children; asset tree",
   "GET /service/dtm/assets/{assetId}/devices": "devices assigned to asset",
 };
