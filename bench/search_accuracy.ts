@@ -8,6 +8,8 @@ export interface Question {
   accepted: string[];
 }
 
+type QuestionSet = "tuning" | "heldOut" | "later";
+
 export interface Accuracy {
   questions: number;
   /** The share of questions with an accepted operation first, and among the first three. */
@@ -20,16 +22,22 @@ const shuffled = labelled.questions.toSorted((a, b) => digest(a) < digest(b) ? -
 
 /**
  * Split by a hash, so that nobody chose. Tune on `tuning` alone, and do not look at which of `heldOut` fail.
- * One model wrote both the questions and the vocabulary, so even `heldOut` flatters the search.
+ * One model wrote both the questions and the vocabulary, so even `heldOut` flatters the search. `later` was written
+ * after the vocabulary, in looser words, and is the fairer figure: never tune on it either.
  */
-export const QUESTIONS: Record<"tuning" | "heldOut", Question[]> = {
+export const QUESTIONS: Record<QuestionSet, Question[]> = {
   tuning: shuffled.slice(0, shuffled.length / 2),
   heldOut: shuffled.slice(shuffled.length / 2),
+  later: labelled.later,
 };
 
 /** The labels are for a catalog of the core `release` and DTM documents. */
-export async function searchAccuracy(catalog: Catalog): Promise<{ tuning: Accuracy; heldOut: Accuracy }> {
-  return { tuning: await accuracyOn(catalog, QUESTIONS.tuning), heldOut: await accuracyOn(catalog, QUESTIONS.heldOut) };
+export async function searchAccuracy(catalog: Catalog): Promise<Record<QuestionSet, Accuracy>> {
+  return {
+    tuning: await accuracyOn(catalog, QUESTIONS.tuning),
+    heldOut: await accuracyOn(catalog, QUESTIONS.heldOut),
+    later: await accuracyOn(catalog, QUESTIONS.later),
+  };
 }
 
 export async function accuracyOn(catalog: Catalog, questions: Question[]): Promise<Accuracy> {

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../api/mod.ts";
+import { PARAMETER_PLACES } from "./operations.ts";
 import { keysOf, targetOfReference } from "./references.ts";
 
 interface Place {
@@ -14,7 +15,8 @@ const NAMED = /^(properties|responses)$/;
 
 /**
  * Returns every `$ref` node that an operation leads to.
- * Throws a `SyntaxError` for one that leaves the document or points to nothing.
+ * Throws a `SyntaxError` for one that leaves the document or points to nothing, and for a parameter that
+ * would go unnoticed because its `in` is unknown.
  */
 export function checkReferences(spec: JsonObject): Set<JsonObject> {
   const references = new Set<JsonObject>();
@@ -31,23 +33,27 @@ export function checkReferences(spec: JsonObject): Set<JsonObject> {
       if (typeof node[key] !== "object") continue;
       if (!UNNEEDED.test(key) || NAMED.test(place.key)) visit(node[key], key, place);
     }
+    if (typeof node.in === "string" && !PARAMETER_PLACES.some((known) => known === node.in)) {
+      throw refusal(place, `"in": ${JSON.stringify(node.in)}`, `is none of ${PARAMETER_PLACES.join(", ")}`);
+    }
     const reference = node.$ref;
     if (typeof reference !== "string") continue;
     references.add(node);
     if (followed.has(reference)) continue;
     followed.add(reference);
+    const subject = `the reference ${JSON.stringify(reference)}`;
     const target = targetOfReference(spec, reference);
     if (!reference.startsWith("#")) {
-      throw refusal(place, reference, "leads to another file or URL, which is never read; bundle the document");
+      throw refusal(place, subject, "leads to another file or URL, which is never read; bundle the document");
     }
-    if (reference.startsWith("#/") && target === undefined) throw refusal(place, reference, "points to nothing");
+    if (reference.startsWith("#/") && target === undefined) throw refusal(place, subject, "points to nothing");
     visit(target, keysOf(reference).join(" > "));
   }
   return references;
 }
 
-function refusal(place: Place, reference: string, reason: string): SyntaxError {
+function refusal(place: Place, subject: string, reason: string): SyntaxError {
   const keys: string[] = [];
   for (let step: Place | undefined = place; step; step = step.parent) keys.unshift(step.key);
-  return new SyntaxError(`the reference ${JSON.stringify(reference)} at ${keys.join(" > ")} ${reason}`);
+  return new SyntaxError(`${subject} at ${keys.join(" > ")} ${reason}`);
 }

@@ -33,7 +33,8 @@ export function describe(operation: Operation, standing: Standing, lore: Lore): 
     ...(lore.traps?.(operation) ?? []).map((trap) => `Trap: ${trap}`),
     `Call: ${lore.example?.(operation) ?? exampleCall(operation, lore)}`,
   ];
-  const title = `${operation.key}: ${operation.summary}${operation.raw.deprecated === true ? " (deprecated)" : ""}`;
+  const { key, summary, raw } = operation;
+  const title = `${key}${summary && `: ${summary}`}${raw.deprecated === true ? " (deprecated)" : ""}`;
   let text = "";
   for (const detail of DETAILS) {
     const types = [...inputTypes(operation, detail), resultType(operation, detail, lore)];

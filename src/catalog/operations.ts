@@ -2,6 +2,8 @@ import { isObject, type JsonObject, type Method, METHODS } from "../api/mod.ts";
 import { listOf, objectOf, resolveReference, textOf } from "./references.ts";
 import type { ApiDocument, Operation, Parameter } from "./types.ts";
 
+export const PARAMETER_PLACES = ["path", "query", "header", "cookie"] as const;
+
 /** The document's operations, one for each method and path. */
 export function operationsOf(document: ApiDocument): Operation[] {
   const byKey = new Map<string, DocumentedOperation>();
@@ -93,7 +95,7 @@ class DocumentedOperation implements Operation {
 
 function readParameter(spec: JsonObject, node: unknown): Parameter[] {
   const raw = resolveReference(spec, node);
-  const place = (["path", "query", "header", "cookie"] as const).find((candidate) => candidate === raw.in);
+  const place = PARAMETER_PLACES.find((candidate) => candidate === raw.in);
   if (!place || raw.name === undefined) return [];
   const style = textOf(raw.style) || (place === "query" || place === "cookie" ? "form" : "simple");
   const schema = resolveReference(spec, raw.schema ?? objectOf(Object.values(objectOf(raw.content))[0]).schema);

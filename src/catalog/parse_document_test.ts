@@ -69,6 +69,7 @@ Deno.test("a document that cannot be used is refused with its source and the pla
     ['swagger: "2.0"', /Swagger 2/],
     ["<html>Sign in</html>", /no "openapi" field/],
     ["", /empty/],
+    [withPaths({ "/a": { get: { parameters: [{ name: "q", in: "Query" }] } } }), /"Query" at .*parameters > 0/],
     [withPaths({}), /no operations/],
     [answering({ $ref: "common.yaml#/Ok" }), /"common.yaml#\/Ok" at paths > \/a > get > responses > default/],
     [answering({ $ref: "#/x/Ok" }, { x: { Ok: { $ref: "http://127.0.0.1:1/ok" } } }), /at x > Ok leads to another/],

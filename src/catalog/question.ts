@@ -6,7 +6,7 @@ export interface Question {
   /** Its own terms that the vocabulary does not explain, those that it does, and the documents' terms for those. */
   plainTerms: string[];
   explainedTerms: string[];
-  synonyms: string[];
+  synonyms: string[][];
   /** What the asker wants done; empty when the words do not say. */
   actions: Action[];
   scope?: "one" | "many";
@@ -19,13 +19,14 @@ const VERBS: [Action[], string][] = [
   [
     ["read"],
     "get list show find retrieve fetch read search query view see display look lookup check count tell " +
-    "download export browse inspect compare plot chart graph return summarize summarise calculate identify",
+    "download export browse inspect compare plot chart graph return summarize summarise calculate identify " +
+    "pull trace sum total rank sort filter review analyze analyse describe explain print dump",
   ],
   [
     ["create"],
     "create add new make post insert upload register send submit generate define issue import assign " +
     "attach link bind connect grant copy clone duplicate start run execute trigger schedule publish subscribe invite " +
-    "simulate",
+    "simulate backfill",
   ],
   [
     ["update"],
@@ -38,7 +39,7 @@ const VERBS: [Action[], string][] = [
     "delete remove drop purge erase wipe destroy discard clean prune unassign detach unlink unbind " +
     "revoke uninstall unsubscribe unregister deregister",
   ],
-  [["update", "delete"], "cancel stop abort clear reject"],
+  [["update", "delete"], "cancel stop abort clear reject withdraw"],
 ];
 const ACTIONS = new Map(VERBS.flatMap(([actions, verbs]) => verbs.split(" ").map((verb) => [verb, actions])));
 
@@ -46,8 +47,9 @@ const ACTIONS = new Map(VERBS.flatMap(([actions, verbs]) => verbs.split(" ").map
 const UNTELLING = new Set(termsOf(
   "get list show find retrieve fetch view see display look tell return create add make delete remove change edit " +
     "modify give what which who whose when where why how me my all every each one up out not no yet still now " +
-    "today yesterday tonight ago since before after between per most only top other another whether",
+    "today yesterday tonight ago since before after between per most only top other another whether use more without",
 ));
+const WRITING: Action[] = ["create", "update"];
 const ASKING = /^(what|which|who|whose|when|where|why|how|is|are|was|were|did|does|do|has|have|any)$/;
 /** What people say before the verb. */
 const PREAMBLE =
@@ -92,7 +94,7 @@ export function readQuestion(question: string, vocabulary: Vocabulary): Question
   return {
     plainTerms: termsIn(phrases.filter(({ meaning }) => !meaning).map(({ phrase }) => phrase)),
     explainedTerms: termsIn(phrases.filter(({ meaning }) => meaning).map(({ phrase }) => phrase)),
-    synonyms: termsIn(phrases.map(({ meaning }) => meaning)),
+    synonyms: phrases.map(({ meaning }) => tellingTerms(meaning)),
     actions: [...new Set(clauses.flat())],
     scope: scopeOf(words),
   };
@@ -118,12 +120,17 @@ function wantedActions(clause: string[], vocabulary: Vocabulary): Action[] {
   const orderIn = (words: string[]) => {
     if (words.length === 0 || /([^e]ed|ing|[^s]s)$/.test(words[0]!)) return undefined;
     const [meantVerb = ""] = splitPhrases(words, vocabulary)[0]!.meaning.split(" ");
-    return ACTIONS.get(meantVerb) ?? ACTIONS.get(words[0]!);
+    return ACTIONS.get(meantVerb) ?? ACTIONS.get(words[0]!) ?? (opensWithVerb(words) ? WRITING : undefined);
   };
   const words = clause.join(" ").replace(PREAMBLE, "").split(" ");
   if (ASKING.test(words[0]!)) return ["read"];
   // Keywords come in any order, as in "alarm delete".
   return orderIn(words) ?? (words.length === 2 ? orderIn(words.slice(1)) : undefined) ?? [];
+}
+
+/** A word before an article is a verb, as in "dim the lights"; there are few verbs for reading, and we know them. */
+function opensWithVerb([first = "", second = ""]: string[]): boolean {
+  return tellingTerms(first).length > 0 && /^(an?|the|this|these|those|all|every|my|our)$/.test(second);
 }
 
 /** Judged by the first noun phrase: "alarms of a device" asks for many. */

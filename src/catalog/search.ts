@@ -15,11 +15,11 @@ interface Entry {
 }
 
 /** What a term counts for, by where the operation has it. */
-const FIELD_WEIGHTS: Record<string, number> = { title: 1, jobs: 0.85, context: 0.3 };
+const FIELD_WEIGHTS: Record<string, number> = { title: 1, jobs: 0.7, context: 0.3 };
 /** What a term counts for, by how the question leads to it. */
 const WEIGHTS = { said: 1, synonym: 0.9, misspelt: 0.8 };
 /** A word that one operation happens to use must not outweigh the subject of the question. */
-const RAREST_SHARE = 1 / 40;
+const RAREST_SHARE = 1 / 25;
 const CANDIDATES = 80;
 
 /**
@@ -56,7 +56,7 @@ export function indexOperations(operations: readonly Operation[], lore: Lore): (
 
   /** A word that no operation has may be a slip for one that they do. */
   function corrected(term: string): [string, number][] {
-    const near = term.length < 5 ? [] : index.search(term, { fuzzy: term.length > 8 ? 2 : 1, prefix: true });
+    const near = term.length < 6 ? [] : index.search(term, { fuzzy: term.length > 8 ? 2 : 1, prefix: true });
     const meant = near[0]?.terms[0];
     return meant ? [[meant, WEIGHTS.misspelt]] : [];
   }
@@ -65,7 +65,8 @@ export function indexOperations(operations: readonly Operation[], lore: Lore): (
   function weigh({ plainTerms, explainedTerms, synonyms }: Question): Map<string, number> {
     const weighted = [
       ...plainTerms.filter((term) => hitsOf(term).length === 0).flatMap(corrected),
-      ...synonyms.map((term) => [term, WEIGHTS.synonym] as const),
+      // One word must not count double because it takes two to explain it.
+      ...synonyms.flatMap((terms) => terms.map((term) => [term, WEIGHTS.synonym / terms.length ** 0.25] as const)),
       ...[...plainTerms, ...explainedTerms].map((term) => [term, WEIGHTS.said] as const),
     ];
     return new Map(weighted.sort((a, b) => a[1] - b[1]));
@@ -123,5 +124,5 @@ function agreement(wanted: Action[], done: Action[]): number {
   if (wanted.some((action) => done.includes(action))) return 1;
   // People say "update the firmware" of what the API does by creating something.
   const changes = (actions: Action[]) => actions.includes("create") || actions.includes("update");
-  return changes(wanted) && changes(done) ? 0.65 : 0.4;
+  return changes(wanted) && changes(done) ? 0.65 : 0.35;
 }

@@ -9,15 +9,18 @@ export function splitWords(text: string): string[] {
   return text.replace(/(\p{Ll})(?=\p{Lu})/gu, "$1 ").toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu) ?? [];
 }
 
-/** Takes off English inflection, so that "acknowledged" meets "acknowledge". The result need not be a word. */
+/**
+ * Takes off English inflection, so that "acknowledged" meets "acknowledge", though not a "reading" the verb "read".
+ * The result need not be a word.
+ */
 export function stem(word: string): string {
-  if (word === "ids") return "id";
+  if (/^(id|reading|setting|building|warning)s?$/.test(word)) return word.replace(/s$/, "");
   if (word.length <= 3) return word;
   return word
     .replace(/ie[sd]$/, "y")
     .replace(/(?<![su])s$/, "")
     .replace(/(?<=[aeiouy].*)(?:ing|(?<!e)ed)$/, "")
-    .replace(/([^aeiousl])\1$/, "$1")
+    .replace(/(?<=..)([^aeiousl])\1$/, "$1")
     .replace(/(?<=...)e$/, "");
 }
 

@@ -78,7 +78,7 @@ testWith(officialDocuments, "docs() finds the query language, within its budget"
   }
 });
 
-testWith(officialDocuments, "the right operation is among the first three for 90% of the questions", async () => {
+testWith(officialDocuments, "the right operation is among the first three for 90% of each half", async () => {
   const { tuning, heldOut } = await searchAccuracy(await official());
   assert.ok(tuning.top3 >= 0.9 && heldOut.top3 >= 0.9);
 });

@@ -9,7 +9,7 @@ export const JOBS: Record<string, string> = {
     "devices; groups; search inventory; device by name; device named; device called; devices by type; " +
     "count devices; device availability; devices not reporting; device firmware version; installed software; " +
     "device position; hardware model; maintenance mode; devices with fragment; query filter; device owner; " +
-    "firmware repository; root groups; device overview; dashboards; smart rules",
+    "firmware repository; root groups; latest devices; device overview; dashboards; smart rules",
   [`GET ${OBJECTS}/{id}`]:
     "device; device details; device information; device by id; device hardware; device firmware; " +
     "device software; device configuration; device position; device fragments; parent group; device belongs to group; " +
@@ -19,7 +19,7 @@ export const JOBS: Record<string, string> = {
     "update device; rename device; rename group; edit device; change device name; device owner; " +
     "device fragment; maintenance mode; required interval; device position; device type",
   [`PUT ${OBJECTS}`]: "bulk update devices; update many devices",
-  [`DELETE ${OBJECTS}/{id}`]: "device; group; inventory object; cascade hierarchy",
+  [`DELETE ${OBJECTS}/{id}`]: "device; group; inventory object; cascade hierarchy; device together with descendants",
   [`GET ${OBJECTS}/{id}/childAssets`]: "devices in group; group members; group contents; subgroups; group children; " +
     "hierarchy tree",
   [`POST ${OBJECTS}/{id}/childAssets`]: "device to group; assign device to group; assign subgroup",
@@ -42,7 +42,7 @@ export const JOBS: Record<string, string> = {
     "latest alarms; raised alarms; acknowledged alarms; cleared alarms; alarms by severity; most frequent alarms; what is wrong",
   "GET /alarm/alarms/count": "count alarms; count active open alarms of device",
   "GET /alarm/alarms/{id}": "alarm details; alarm by id",
-  "POST /alarm/alarms": "raise alarm; trigger alarm on device",
+  "POST /alarm/alarms": "raise alarm; open alarm; trigger alarm on device",
   "PUT /alarm/alarms/{id}": "acknowledge alarm; clear alarm; alarm severity; alarm status; alarm text",
   "PUT /alarm/alarms": "acknowledge alarms; clear alarms; bulk alarm status; device alarms",
   "DELETE /alarm/alarms": "old alarms; device alarms",
@@ -68,25 +68,27 @@ export const JOBS: Record<string, string> = {
 
   "POST /devicecontrol/operations": "send operation to device; restart device; run shell; execute operation; " +
     "update firmware; install firmware; install software; update software; send configuration; request log file; " +
-    "remote control; relay; turn on off; open close valve; setpoint",
+    "remote control; turn on off; reset device; device diagnostics; open close valve; setpoint",
   "GET /devicecontrol/operations":
     "operations; device operations; sent operations; pending operations; failed operations; " +
     "operation history; executing; restart history; failed firmware updates",
   "GET /devicecontrol/operations/{id}": "operation status; operation result; operation successful; failure reason; " +
     "operation output",
-  "PUT /devicecontrol/operations/{id}": "cancel pending operation; abort operation; mark operation successful; " +
+  "PUT /devicecontrol/operations/{id}":
+    "cancel pending operation; withdraw operation; abort operation; mark operation successful; " +
     "mark operation failed",
   "DELETE /devicecontrol/operations": "old operations; device operations",
   "POST /devicecontrol/bulkoperations": "restart devices in group; operation for whole group; schedule operation; " +
-    "bulk firmware update; update firmware of group; bulk install software; entire fleet; retry failed",
+    "bulk firmware update; update firmware of group; bulk install software; entire fleet; retry failed; install on devices",
   "GET /devicecontrol/bulkoperations": "bulk operations; scheduled operations",
-  "GET /devicecontrol/bulkoperations/{id}": "bulk operation progress; bulk operation status",
+  "GET /devicecontrol/bulkoperations/{id}": "bulk operation progress; fleet progress; bulk operation status",
   "PUT /devicecontrol/bulkoperations/{id}": "reschedule bulk operation; postpone",
   "DELETE /devicecontrol/bulkoperations/{id}": "cancel bulk operation; stop bulk operation; abort",
   "POST /devicecontrol/newDeviceRequests": "register device",
   "GET /devicecontrol/newDeviceRequests": "register; devices pending acceptance; accept",
   "PUT /devicecontrol/newDeviceRequests/{requestId}": "accept device; accept register",
   "DELETE /devicecontrol/newDeviceRequests/{requestId}": "reject register; cancel register",
+  "POST /devicecontrol/deviceCredentials": "device credentials",
   "POST /devicecontrol/bulkNewDeviceRequests": "bulk register devices; register many devices; import devices csv",
 
   "GET /inventory/binaries": "files; file repository; uploaded files",
@@ -95,14 +97,15 @@ export const JOBS: Record<string, string> = {
   "PUT /inventory/binaries/{id}": "overwrite file content",
   "DELETE /inventory/binaries/{id}": "uploaded file",
 
-  "GET /audit/auditRecords": "audit; user changes; user activity; change history; login attempts; failed logins; " +
+  "GET /audit/auditRecords":
+    "audit; audit device; audit alarm; audit rule; user changes; user activity; change history; login attempts; failed logins; " +
     "login history; security log",
   "POST /audit/auditRecords": "write audit entry",
 
   "GET /user/currentUser": "current user; current roles; current profile; whoami; current allowed; test credentials",
   "PUT /user/currentUser": "current profile; current email; current phone; current name",
   "PUT /user/currentUser/password": "change current password",
-  [`GET ${USERS}`]: "users; user emails; disabled users; inactive users; access to tenant",
+  [`GET ${USERS}`]: "users; users who can login; user emails; disabled users; inactive users; access to tenant",
   "GET /user/{tenantId}/userByName/{username}": "user by name",
   [`GET ${USERS}/{userId}`]: "user details; user roles; user email",
   [`POST ${USERS}`]: "new user; invite user; login for user",
@@ -146,6 +149,7 @@ export const JOBS: Record<string, string> = {
   "GET /features": "feature toggles; enabled features",
   "PUT /features/{featureKey}/by-tenant": "enable feature; disable feature; turn feature on off",
   [`GET ${TENANT}/trusted-certificates`]: "certificates; certificate expiry; expiring certificates",
+  [`DELETE ${TENANT}/trusted-certificates/{fingerprint}`]: "certificate",
   [`POST ${TENANT}/trusted-certificates`]: "upload certificate; trust certificate authority",
   "PUT /tenant/trusted-certificates/settings/crl": "revoke certificate; revocation",
 
@@ -158,13 +162,17 @@ export const JOBS: Record<string, string> = {
   "DELETE /application/applications/{id}": "uninstall application",
   [`POST ${TENANT}/applications`]: "subscribe tenant to application; enable application",
 
-  "POST /notification2/subscriptions": "notification subscription; subscribe to device alarms events measurements",
+  "POST /notification2/subscriptions":
+    "notification subscription; stream data; subscribe to device alarms events measurements",
   "GET /notification2/subscriptions": "notification subscriptions",
   "POST /notification2/token": "notification consumer token",
   "DELETE /notification2/subscriptions/{id}": "stop notifications; cancel subscription",
   "POST /tenant/oauth/token": "login token; bearer token",
 
-  "GET /service/dtm/assets": "assets",
+  "GET /service/dtm/assets": "assets; root assets",
+  "GET /service/dtm/assets/{assetId}": "asset details; asset properties",
+  "GET /service/dtm/definitions/properties": "available asset properties",
+  "POST /service/dtm/assets/{assetId}/linkedSeries": "assign series to asset; map measurement to asset",
   "POST /service/dtm/assets": "new asset",
   "PUT /service/dtm/assets/{assetId}": "rename asset; asset property",
   "POST /service/dtm/assets/{assetId}/subAssets/{subAssetId}": "assign child asset; asset under parent",
