@@ -1,0 +1,67 @@
+import { createCatalog } from "../../catalog/mod.ts";
+import type { ApiDocument } from "../../catalog/types.ts";
+import type { Platform } from "../platform.ts";
+import { cumulocityAccounts } from "./accounts.ts";
+import { check } from "./checks.ts";
+import { discover } from "./discovery.ts";
+import { errorIn } from "./errors.ts";
+import { validQuery } from "./filters.ts";
+import { LORE } from "./lore.ts";
+import { pager, remarkOn } from "./paging.ts";
+import { quote } from "./query_language.ts";
+import { classify } from "./risk.ts";
+import { aliasesOf, familiesOf } from "./services.ts";
+import { scriptHeaders, shape } from "./shape.ts";
+import { loadSnapshots, type SnapshotOptions } from "./snapshots.ts";
+import { TEACHING } from "./teaching.ts";
+import { writes } from "./writes.ts";
+
+export interface CumulocityOptions {
+  snapshots: SnapshotOptions;
+  /** Documents to offer beside the snapshots. */
+  extraDocuments?: () => Promise<ApiDocument[]>;
+  /** Further names of this server under `/service/`, beside `mc8yp-server`. */
+  ownPaths?: string[];
+  /** Sent as `X-Cumulocity-Application-Key`. */
+  applicationKey?: string;
+}
+
+export function cumulocityPlatform(options: CumulocityOptions): Platform {
+  const { snapshots, extraDocuments, ownPaths = [], applicationKey } = options;
+  const ownNames = new Set(
+    ["mc8yp-server", ...ownPaths].flatMap((path) => path.toLowerCase().split("/").findLast(Boolean) ?? []),
+  );
+  let loading: ReturnType<Platform["catalog"]> | undefined;
+
+  async function loadCatalog() {
+    const [{ documents, notice }, extra = []] = await Promise.all([loadSnapshots(snapshots), extraDocuments?.()]);
+    return { catalog: createCatalog([...documents, ...extra], LORE), notice };
+  }
+
+  return {
+    name: "cumulocity",
+    title: "Cumulocity",
+    client: "cumulocity",
+    teaching: TEACHING,
+    accounts: cumulocityAccounts(applicationKey),
+    writes,
+    catalog: () =>
+      loading ??= loadCatalog().catch((error) => {
+        loading = undefined;
+        throw error;
+      }),
+    specGlobals: { core: "coreSpec", dtm: "dtmSpec" },
+    discover: (send) => discover(send, ownNames),
+    familiesOf,
+    aliasesOf,
+    classify: (request, reading) => classify(request, reading, ownNames),
+    scriptHeaders,
+    shape,
+    validQuery,
+    check,
+    errorIn,
+    pager,
+    remarkOn,
+    quote,
+  };
+}

@@ -1,0 +1,59 @@
+import { type ApiRequest, isObject, type JsonObject, PathTable, requestJson, segmentsOf } from "../../api/mod.ts";
+import type { Reading } from "../platform.ts";
+
+/** Values filed under keys such as `PUT,DELETE /alarm/alarms/{id}`, found in any letter case. HEAD counts as GET. */
+export class Routes<T> {
+  readonly #table = new PathTable<T>({ ignoreCase: true });
+
+  /** A key may offer alternatives for a segment, as in `/inventory/managedObjects/{id}/childAssets|childDevices`. */
+  constructor(entries: Record<string, T>) {
+    for (const [key, value] of Object.entries(entries)) {
+      const [methods = "", path = ""] = key.split(" ");
+      const templates = path.split("/").reduce(
+        (heads, segment) => heads.flatMap((head) => segment.split("|").map((choice) => `${head}/${choice}`)),
+        [""],
+      );
+      for (const method of methods.split(",")) {
+        for (const template of templates) this.#table.add(method, template, value);
+      }
+    }
+  }
+
+  find({ method, path }: Pick<ApiRequest, "method" | "path">, reading: Reading = segmentsOf(path)): T | undefined {
+    return this.#table.find(method === "HEAD" ? "GET" : method, reading);
+  }
+}
+
+export function routeSet(...keys: string[]): Routes<true> {
+  return new Routes(Object.fromEntries(keys.map((key) => [key, true as const])));
+}
+
+export const OBJECTS = "/inventory/managedObjects";
+export const CHILDREN = `${OBJECTS}/{id}/childAdditions|childAssets|childDevices`;
+export const DTM = "/service/dtm";
+
+export function objectPath(id: string): string {
+  return `${OBJECTS}/${encodeURIComponent(id)}`;
+}
+
+/** The request's body when it is a JSON object. */
+export function bodyOf(request: ApiRequest): JsonObject | undefined {
+  const body = requestJson(request);
+  return isObject(body) ? body : undefined;
+}
+
+/** What these keys lead to in a JSON value. */
+export function valueAt(value: unknown, ...keys: string[]): unknown {
+  return keys.reduce((part, key) => isObject(part) ? part[key] : undefined, value);
+}
+
+/** The same for an id or a name, which the platform also takes as a number. */
+export function textAt(value: unknown, ...keys: string[]): string | undefined {
+  const found = valueAt(value, ...keys);
+  return typeof found === "string" || typeof found === "number" ? String(found) : undefined;
+}
+
+export function listAt(value: unknown, ...keys: string[]): unknown[] | undefined {
+  const found = valueAt(value, ...keys);
+  return Array.isArray(found) ? found : undefined;
+}
