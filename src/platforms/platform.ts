@@ -167,6 +167,8 @@ export interface Platform {
 
   /** Called for each reading of the path; the gate takes the worst. Any write that it does not know is high. */
   classify(request: ApiRequest, reading: Reading, catalog: Catalog): Classification;
+  /** The ids of the devices that a request names, so that the audit can be searched by device. */
+  devicesIn?(request: ApiRequest): string[];
   /** Lower-case headers that scripts may set, beside the standard ones. */
   scriptHeaders(operation: Operation | undefined): string[];
   /** Fills in `accept`, `content-type` and the like. Applying it twice changes nothing more. */

@@ -1,0 +1,289 @@
+import { type ApiCall, type ApiResponse, Failure, grouped, isSafeMethod, messageOf } from "../api/mod.ts";
+import { oneLine, PlatformError, responseJson, responseText, Slots, targetOf } from "../api/mod.ts";
+import type { Impact, Inverse, Read } from "../platforms/mod.ts";
+import type { RequestRecord } from "../store/mod.ts";
+import type { Caller } from "./caller.ts";
+import { prepare, type Prepared } from "./canonical.ts";
+import type { Journal } from "./journal.ts";
+import type { Limits } from "./limits.ts";
+import { checkFilters, queryParametersOf } from "./query.ts";
+import { redactBody, redactTarget } from "./redact.ts";
+import { transmit } from "./transmit.ts";
+import { type Court, judge, type Verdict } from "./verdict.ts";
+
+export interface GateContext extends Court {
+  caller: Caller;
+  limits: Limits;
+  journal: Journal;
+  /** Once it aborts, nothing more is sent. Its reason is a `Failure`. */
+  signal: AbortSignal;
+}
+
+/** A request that has passed the rules and the checks. Only the gate makes one. */
+export interface Admission extends Prepared {
+  readonly verdict: Verdict;
+  readonly notices: string[];
+}
+
+export interface SendOptions {
+  /** Who approved the write. Without one, a write that is to be held cannot be sent. */
+  approver?: string;
+  /** Gives up a read that is no longer wanted. */
+  signal?: AbortSignal;
+}
+
+const MAX_REDIRECTS = 5;
+const MAX_ERROR_BODY_CHARS = 4000;
+const BLOCKED = "Request blocked by MCP connection policy.";
+
+/** Every request made for a caller passes here. One gate serves one tool call. */
+export class Gate {
+  readonly #slots: Slots;
+  readonly #admitted = new WeakSet<Admission>();
+  /** The last write to each object, so that the next one's before-image is true. */
+  readonly #lastWrites = new Map<string, Promise<unknown>>();
+  readonly #writing = new Set<Promise<unknown>>();
+  #bufferedBytes = 0;
+
+  constructor(readonly context: GateContext) {
+    this.#slots = new Slots(context.limits.inFlight);
+  }
+
+  /** Puts outside input in canonical form and judges it. Throws `INVALID` or `POLICY_DENIED`. */
+  admit(call: unknown): Admission {
+    const { platform, catalog } = this.context;
+    const prepared = prepare(platform, catalog, call);
+    const { request, operation, filters } = prepared;
+    const verdict = judge(this.context, request);
+    try {
+      if (verdict.action === "refuse") {
+        const what = `${request.method} ${oneLine(request.path)}: ${verdict.rule}.`;
+        throw new Failure("POLICY_DENIED", `${BLOCKED}\n${what}\nNothing was sent, and retrying will not help.`);
+      }
+      const notices = platform.check?.(request, operation) ?? [];
+      const valid = platform.validQuery?.(request) ??
+        (operation && queryParametersOf(operation).map(({ name }) => name));
+      notices.push(...checkFilters(filters, valid, verdict.risk !== "low"));
+      const admission = { ...prepared, verdict, notices };
+      this.#admitted.add(admission);
+      return admission;
+    } catch (error) {
+      const rule = verdict.action === "refuse" ? verdict.rule : "a check before sending";
+      this.note({ request, verdict: { ...verdict, rule } }, "refused");
+      throw error;
+    }
+  }
+
+  /** Adds a request to the call's audit record, unless it is a write that is being sent. */
+  note(judged: Pick<Admission, "request" | "verdict">, status: RequestRecord["status"]): RequestRecord {
+    const record = this.#recordOf(judged, status);
+    this.context.journal.requests.push(record);
+    return record;
+  }
+
+  /** Throws a `Failure`; a `PlatformError` when the platform answers with an error. */
+  send(admission: Admission, options: SendOptions = {}): Promise<ApiResponse> {
+    const { request, verdict } = admission;
+    if (!this.#admitted.delete(admission)) {
+      throw new Error("The gate did not admit this request, or has sent it already");
+    }
+    if (verdict.action === "hold" && !options.approver) {
+      throw new Failure(
+        "POLICY_DENIED",
+        `${BLOCKED}\n${request.method} ${request.path}: ${verdict.rule}. Nothing was sent.`,
+      );
+    }
+    if (verdict.risk === "low") return this.#read(admission, options.signal);
+    const earlier = request.method === "POST" ? undefined : this.#lastWrites.get(request.path);
+    const sending = Promise.resolve(earlier).then(() => this.#write(admission, options.approver));
+    const settled = sending.catch(() => {}).finally(() => this.#writing.delete(settled));
+    this.#writing.add(settled);
+    if (request.method !== "POST") this.#lastWrites.set(request.path, settled);
+    return sending;
+  }
+
+  /** For code below the gate, which only ever needs to read. */
+  readonly fetch = async (call: ApiCall): Promise<ApiResponse> => {
+    const admission = this.admit(call);
+    if (admission.verdict.risk !== "low") throw new Failure("INVALID", `${admission.request.path} is not a read`);
+    return await this.send(admission);
+  };
+
+  readonly read: Read = async (call) => {
+    try {
+      return responseJson(await this.fetch(call));
+    } catch (error) {
+      const unseen = error instanceof PlatformError
+        ? [400, 403, 404, 405, 422].includes(error.status)
+        : error instanceof Failure && (error.code === "POLICY_DENIED" || error.code === "INVALID");
+      if (!unseen) throw error;
+    }
+  };
+
+  /** Settles once every write that was under way has its answer, so that the account of them is final. */
+  async settled(): Promise<void> {
+    await Promise.all(this.#writing);
+  }
+
+  #recordOf(
+    { request, verdict }: Pick<Admission, "request" | "verdict">,
+    status: RequestRecord["status"],
+  ): RequestRecord {
+    const { journal, platform } = this.context;
+    for (const id of platform.devicesIn?.(request) ?? []) journal.devices.add(id);
+    const [target, body] = [redactTarget(request, journal.secrets), redactBody(request, journal.secrets)];
+    return { method: request.method, target, body, risk: verdict.risk, rule: verdict.rule, status };
+  }
+
+  async #read(admission: Admission, unwanted?: AbortSignal, redirects = 0): Promise<ApiResponse> {
+    const signal = unwanted ? AbortSignal.any([this.context.signal, unwanted]) : this.context.signal;
+    const response = await this.#exchange(admission, this.note(admission, "not sent"), signal, () => signal);
+    if (!isRedirect(response) || !isSafeMethod(admission.request.method)) return this.#checked(admission, response);
+    const { request } = admission;
+    const base = this.context.caller.url;
+    const target = URL.parse(response.headers.get("location")!, base + targetOf(request));
+    if (!target?.href.startsWith(`${base}/`) || redirects >= MAX_REDIRECTS) {
+      const reason = redirects >= MAX_REDIRECTS
+        ? "too many times"
+        : `to ${target?.origin}, which is not its own address`;
+      throw new PlatformError(`${this.#failedWith(response)}: it redirects ${reason}`, response.status, undefined);
+    }
+    const next = this.admit({
+      ...request,
+      path: (target.origin + target.pathname).slice(base.length) + target.search,
+      query: [],
+    });
+    if (next.verdict.risk !== "low") {
+      throw new Failure("POLICY_DENIED", `${BLOCKED}\nA read was redirected to a write.`);
+    }
+    return this.#read(next, unwanted, redirects + 1);
+  }
+
+  async #write(admission: Admission, approver?: string): Promise<ApiResponse> {
+    const { platform, journal, caller, signal, limits } = this.context;
+    const { request, operation } = admission;
+    const record = { ...this.#recordOf(admission, "not sent"), approver };
+    let impact: Impact;
+    let finish: (inverse?: Inverse) => Promise<void>;
+    try {
+      impact = await platform.writes.inspect(request, this.read, operation);
+      Object.assign(record, { kind: impact.kind, deviceId: impact.deviceId });
+      signal.throwIfAborted();
+      finish = await journal.beginWrite(caller, record);
+    } catch (cause) {
+      signal.throwIfAborted();
+      const code = cause instanceof Failure && cause.code !== "PLATFORM" ? cause.code : "INVALID";
+      const message = `${request.method} ${record.target} was not sent, since it could not be recorded first. ${
+        messageOf(cause)
+      }`;
+      throw new Failure(code, message, { cause });
+    }
+    let inverse: Inverse | undefined;
+    try {
+      // A write that has left is waited for even when the run ends, so that its outcome is known.
+      const answer = await this.#exchange(admission, record, signal, () => AbortSignal.timeout(limits.timeoutMs));
+      const response = this.#checked(admission, answer);
+      try {
+        if (impact.reversibility !== "irreversible") inverse = platform.writes.inverse(request, impact, response);
+        const outcome = await platform.outcomeOf?.(request, response, this.read);
+        if (outcome) record.note = oneLine(outcome.text);
+        if (outcome?.ok === false) record.status = "failed";
+      } catch (error) {
+        record.note = oneLine(`It was accepted; what followed is not known: ${messageOf(error)}`);
+      }
+      if (record.status === "done") return response;
+      throw new PlatformError(
+        `${platform.title} accepted the command, but it did not succeed: ${record.note}`,
+        502,
+        undefined,
+      );
+    } catch (cause) {
+      record.note ??= oneLine(journal.hideSecrets(messageOf(cause)), 400);
+      if (record.status !== "unknown" || cause instanceof PlatformError) throw cause;
+      const message = `${
+        messageOf(cause)
+      }\n${request.method} ${record.target} may or may not have happened: check before repeating it`;
+      throw new Failure("NETWORK", message, { cause });
+    } finally {
+      await finish(inverse);
+    }
+  }
+
+  #exchange(
+    admission: Admission,
+    record: RequestRecord,
+    signal: AbortSignal,
+    answerSignal: () => AbortSignal,
+  ): Promise<ApiResponse> {
+    const { caller, limits, platform } = this.context;
+    const isRead = admission.verdict.risk === "low";
+    return this.#slots.run(async () => {
+      const start = performance.now();
+      let bytes = 0;
+      try {
+        const response = await transmit({
+          caller,
+          request: admission.request,
+          trailingSlash: admission.operation?.path.endsWith("/") ?? false,
+          isRead,
+          signal,
+          answerSignal: answerSignal(),
+          maxResponseBytes: limits.responseBytes,
+          onSend: () => record.status = "unknown",
+          onBytes: (count) => {
+            bytes += count;
+            this.#buffer(count);
+          },
+        });
+        record.httpStatus = response.status;
+        // A gateway that lost the platform's answer says nothing of whether the write happened.
+        if (isRead || (response.status !== 502 && response.status !== 504)) {
+          record.status = platform.errorIn(response) === undefined && !(isRedirect(response) && !isRead)
+            ? "done"
+            : "failed";
+        }
+        return response;
+      } finally {
+        this.#bufferedBytes -= bytes;
+        record.durationMs = Math.round((performance.now() - start) * 10) / 10;
+      }
+    });
+  }
+
+  #buffer(bytes: number): void {
+    const { runBytes, responseBytes } = this.context.limits;
+    const maxBytes = Math.max(runBytes / 2, responseBytes);
+    if ((this.#bufferedBytes += bytes) <= maxBytes) return;
+    const size = `${grouped(maxBytes / 2 ** 20)} MB (--max-run-memory-mb)`;
+    throw new Failure(
+      "LIMIT",
+      `The responses in flight are together larger than ${size}: fetch large ones one at a time`,
+    );
+  }
+
+  #failedWith(response: ApiResponse): string {
+    return `${this.context.platform.title} request failed with ${response.status}`;
+  }
+
+  #checked({ request, operation }: Admission, response: ApiResponse): ApiResponse {
+    const { platform, catalog } = this.context;
+    const words = isRedirect(response) ? "only a GET follows a redirect" : platform.errorIn(response);
+    if (words === undefined) return platform.unwrap?.(response) ?? response;
+    let message = `${this.#failedWith(response)}${words && `: ${oneLine(words, 1000)}`} (${request.method} ${
+      oneLine(request.path)
+    })`;
+    if (!operation && (response.status === 404 || response.status === 405)) {
+      const nearest = catalog.nearest(request.method, request.path, 3).map(({ key }) => key);
+      if (nearest.length) message += `\nThe documents have no such operation. The nearest are ${nearest.join(", ")}`;
+    }
+    const retryAfter = response.headers.get("retry-after");
+    if (retryAfter) message += `\nIt asks for a retry after: ${oneLine(retryAfter, 40)}`;
+    const text = responseText({ ...response, body: response.body.subarray(0, MAX_ERROR_BODY_CHARS) });
+    const body = (response.body.length <= MAX_ERROR_BODY_CHARS && responseJson(response)) || text || undefined;
+    throw new PlatformError(message, response.status, body);
+  }
+}
+
+function isRedirect({ status, headers }: ApiResponse): boolean {
+  return [301, 302, 303, 307, 308].includes(status) && headers.has("location");
+}

@@ -1,0 +1,96 @@
+import { messageOf, newId } from "../api/mod.ts";
+import type { Inverse } from "../platforms/mod.ts";
+import { beginWrite, type CallRecord, finishWrite, type RequestRecord, saveCall, type Store } from "../store/mod.ts";
+import type { Caller } from "./caller.ts";
+import { redactScript, withoutSecrets } from "./redact.ts";
+
+/** Where records go besides the store. */
+export interface AuditSink {
+  /** The write is not sent if this fails. */
+  beforeWrite?(caller: Caller, call: CallRecord, write: RequestRecord): Promise<void>;
+  onCall?(call: CallRecord, caller: Caller | undefined): void;
+}
+
+export interface CallFacts {
+  tool: string;
+  client: string;
+  script?: string;
+  plan?: string;
+}
+
+/** The audit record of one tool call. */
+export class Journal {
+  readonly id = newId("run");
+  /** Writes that were sent, or about to be. */
+  readonly writes: RequestRecord[] = [];
+  /** All other requests. */
+  readonly requests: RequestRecord[] = [];
+  readonly devices = new Set<string>();
+  /** Secrets seen in this call's requests. */
+  readonly secrets = new Set<string>();
+  /** Failures to record what had already happened. */
+  readonly problems = new Set<string>();
+  caller?: Caller;
+  /** The run whose writes these are: another one's while a plan is applied. */
+  runId = this.id;
+  readonly #at = Date.now();
+  readonly #start = performance.now();
+  #opened?: Promise<CallRecord>;
+
+  constructor(readonly store: Store, readonly sinks: readonly AuditSink[], readonly facts: CallFacts) {}
+
+  /** Records a write that is about to be sent, and throws if it cannot. Returns how to record its end. */
+  async beginWrite(caller: Caller, record: RequestRecord): Promise<(inverse?: Inverse) => Promise<void>> {
+    const key = { callId: this.id, runId: this.runId, seq: this.writes.push(record) - 1, owner: caller.owner };
+    const call = await (this.#opened ??= this.#open());
+    for (const sink of this.sinks) await sink.beforeWrite?.(caller, call, record);
+    // Stored as unknown, which is the truth if this process dies.
+    await beginWrite(this.store, key, { ...record, status: "unknown" });
+    return (inverse) => finishWrite(this.store, key, record, inverse).catch((error) => this.#note(error));
+  }
+
+  /** Never throws: by now the call has happened. */
+  async finish(status: CallRecord["status"], error?: string): Promise<void> {
+    const call = { ...this.#record(status), error: error && this.hideSecrets(error).slice(0, 2000) };
+    call.durationMs = Math.round((performance.now() - this.#start) * 10) / 10;
+    await saveCall(this.store, this.caller?.owner ?? "", call, this.devices).catch((error) => this.#note(error));
+    for (const sink of this.sinks) {
+      sink.onCall?.({ ...call, requests: [...this.requests, ...this.writes] }, this.caller);
+    }
+  }
+
+  hideSecrets(text: string): string {
+    return withoutSecrets(withoutSecrets(text, this.secrets), this.caller?.login.secrets() ?? []);
+  }
+
+  async #open(): Promise<CallRecord> {
+    // Without the script, which may hold a secret that only a later request gives away.
+    const call = { ...this.#record("running"), script: undefined };
+    try {
+      await saveCall(this.store, this.caller?.owner ?? "", call, this.devices);
+      return call;
+    } catch (error) {
+      this.#opened = undefined;
+      throw error;
+    }
+  }
+
+  #record(status: CallRecord["status"]): CallRecord {
+    const { script, ...facts } = this.facts;
+    const secrets = new Set([...this.secrets, ...this.caller?.login.secrets() ?? []]);
+    return {
+      id: this.id,
+      at: this.#at,
+      user: this.caller?.user ?? "",
+      tenant: this.caller?.tenantLabel ?? "",
+      ...facts,
+      script: script && redactScript(script, secrets),
+      status,
+      requests: this.requests,
+    };
+  }
+
+  #note(error: unknown): void {
+    this.problems.add(`The audit record is incomplete. ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,25 @@
+export interface Limits {
+  scriptBytes: number;
+  timeoutMs: number;
+  /** How long a script may run without yielding. */
+  busyMs: number;
+  runBytes: number;
+  requests: number;
+  inFlight: number;
+  responseBytes: number;
+  resultChars: number;
+  /** Enabled medium-risk writes that a run sends before the rest is held. */
+  unaskedWrites: number;
+}
+
+export const DEFAULT_LIMITS: Limits = {
+  scriptBytes: 256 * 2 ** 10,
+  timeoutMs: 55_000,
+  busyMs: 10_000,
+  runBytes: 256 * 2 ** 20,
+  requests: 10_000,
+  inFlight: 16,
+  responseBytes: 64 * 2 ** 20,
+  resultChars: 24_000,
+  unaskedWrites: 100,
+};

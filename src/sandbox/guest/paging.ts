@@ -1,0 +1,107 @@
+import type { Guest } from "./runtime.ts";
+
+/** The server's word on a page, once it has seen the outline. */
+export interface TurnReply {
+  itemsAt: string[];
+  /** How many of the page's items are within the limit. */
+  take: number;
+  more: boolean;
+}
+
+/** `paginate`. The server decides which page comes next; the pages are parsed here. */
+export function installPaging(guest: Guest): void {
+  const walks = new Set<Walk>();
+
+  class Walk {
+    readonly #call: Record<string, unknown>;
+    readonly pages: unknown[][] = [];
+    #cursor?: number;
+    #loading?: Promise<void>;
+    #lastIds: unknown[] = [];
+    more = true;
+
+    constructor(call: Record<string, unknown>) {
+      this.#call = call;
+    }
+
+    /** A failed page stays failed, whoever asked for it first. */
+    loadPage(): Promise<void> {
+      return this.#loading ??= this.#fetchPage().then(() => this.#loading = undefined);
+    }
+
+    async #fetchPage(): Promise<void> {
+      const { limit, ...call } = this.#call;
+      const input = this.#cursor ? { cursor: this.#cursor } : { call, limit };
+      const { value: cursor, content } = await guest.call<number>("page", input);
+      this.#cursor = cursor;
+      const body = guest.parseJson(content);
+      const { itemsAt, take, more } = guest.ask<TurnReply>("turnPage", { cursor, outline: guest.outlineOf(body) });
+      const items = (itemsAt.reduce((at, key) => (at as Record<string, unknown>)[key], body) as unknown[]).slice(
+        0,
+        take,
+      );
+      this.pages.push(limit === undefined ? this.#withoutRepeats(items) : items);
+      this.more = more;
+    }
+
+    /** New records push a newest-first list along, so that a page begins with the end of the one before. */
+    #withoutRepeats(items: unknown[]): unknown[] {
+      const earlier = this.#lastIds;
+      const ids = this.#lastIds = items.map((item) => (item as { id?: unknown } | null)?.id);
+      const start = ids[0] === undefined ? -1 : earlier.indexOf(ids[0]);
+      if (start < 0 || new Set(earlier).size < earlier.length) return items;
+      const overlap = earlier.slice(start);
+      return overlap.every((id, index) => id === ids[index]) ? items.slice(overlap.length) : items;
+    }
+
+    close(): void {
+      walks.delete(this);
+      if (this.more && this.#cursor) guest.tell("closePages", this.#cursor);
+      this.more = false;
+    }
+  }
+
+  async function* pagesOf(call: Record<string, unknown>): AsyncGenerator<unknown[]> {
+    const walk = new Walk(call);
+    walks.add(walk);
+    try {
+      while (walk.pages.length || walk.more) {
+        if (walk.pages.length) yield walk.pages.shift()!;
+        else await walk.loadPage();
+      }
+    } finally {
+      walk.close();
+    }
+  }
+
+  // Clearing alarms while paging through the active ones would move unread items onto pages already read.
+  guest.finishPaging = (call) => {
+    const unfinished = [...walks].filter((walk) => walk.more);
+    if (unfinished.length === 0 || !guest.ask("isWrite", call)) return undefined;
+    return Promise.all(unfinished.map(async (walk) => {
+      while (walk.more) await walk.loadPage();
+    }));
+  };
+
+  guest.client.paginate = (options: unknown) => {
+    const allowed = ["path", "params", "query", "limit", "method", "body", "headers"];
+    const call = guest.encodeCall(options, allowed, "paginate");
+    const misused = (): never => {
+      throw new TypeError("paginate() is not an array: use `await ….toArray()` or `for await (const item of …)`");
+    };
+    return Object.defineProperty(
+      {
+        async *[Symbol.asyncIterator](): AsyncGenerator<unknown> {
+          for await (const page of pagesOf(call)) for (const item of page) yield item;
+        },
+        async toArray(): Promise<unknown[]> {
+          return (await Array.fromAsync(pagesOf(call))).flat();
+        },
+        [Symbol.iterator]: misused,
+        toJSON: misused,
+      },
+      "length",
+      { get: misused },
+    );
+  };
+}

@@ -1,0 +1,54 @@
+/** What the Worker does for a script. Only strings cross the bridge, since any object would carry its realm along. */
+import { ask, post } from "./channel.ts";
+import { documentPiece, pieceText } from "./spec_nodes.ts";
+
+const URL_PARTS = [
+  ...["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"],
+] as const;
+
+const SERVICES = {
+  log(text: string): string {
+    post({ type: "log", text });
+    return "";
+  },
+  ask(name: string, input: string): string {
+    const { message, payload } = ask(name, JSON.parse(input));
+    return payload.length ? `{"value":${new TextDecoder().decode(payload)}}` : JSON.stringify(message);
+  },
+  document: (version: string): string => String(documentPiece(version)),
+  piece: (id: string): string => pieceText(Number(id)),
+  encode: (text: string): string => new TextEncoder().encode(text).toBase64(),
+  decode(base64: string, options: string): string {
+    const { label, ...rest } = JSON.parse(options);
+    return new TextDecoder(label, rest).decode(Uint8Array.fromBase64(base64));
+  },
+  atob: (text: string): string => atob(text),
+  btoa: (text: string): string => btoa(text),
+  parseQuery: (text: string): string => JSON.stringify([...new URLSearchParams(text)]),
+  formatQuery: (pairs: string): string => String(new URLSearchParams(JSON.parse(pairs))),
+  url(input: string, options: string): string {
+    const { base, set } = JSON.parse(options);
+    const url = Object.assign(new URL(input, base), set);
+    return JSON.stringify(Object.fromEntries(URL_PARTS.map((part) => [part, url[part]])));
+  },
+  now: (): string => String(performance.now()),
+  uuid: (): string => crypto.randomUUID(),
+};
+
+export type Service = keyof typeof SERVICES;
+
+/** A string is the answer; a failure is `undefined`, and asking for `failure` then gives its message. */
+export type Bridge = (service: Service | "failure", first?: string, second?: string) => string | undefined;
+
+let failure = "";
+
+export const bridge: Bridge = (service, first = "", second = "") => {
+  if (typeof service !== "string" || typeof first !== "string" || typeof second !== "string") return undefined;
+  if (service === "failure") return failure;
+  try {
+    return Object.hasOwn(SERVICES, service) ? SERVICES[service](first, second) : undefined;
+  } catch (error) {
+    failure = (error as Error).message;
+    return undefined;
+  }
+};

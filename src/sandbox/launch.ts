@@ -1,0 +1,24 @@
+/** How to start this same program as a sandbox. `cli/` knows, since it depends on how the program was installed. */
+export interface Launch {
+  command: string;
+  /** The runtime's own arguments and the main module. Absent in a compiled binary, which has them built in. */
+  runtime?: { flags: string[]; main: string };
+  /** The child's whole environment. */
+  variables: Record<string, string>;
+}
+
+/** The hidden command that makes the program a sandbox. */
+export const SANDBOX_COMMAND = "__sandbox";
+
+export function launchArguments({ runtime }: Launch, maxHeapBytes: number, maxGrowthBytes: number): string[] {
+  const own = [SANDBOX_COMMAND, String(maxGrowthBytes)];
+  if (!runtime) return own;
+  const v8Flags = [
+    // Below the limit, so that garbage is collected before the watchdog counts it.
+    `--max-old-space-size=${Math.floor(maxHeapBytes * 0.85 / 2 ** 20)}`,
+    "--max-semi-space-size=4",
+    "--disallow-code-generation-from-strings",
+  ];
+  const flags = ["--quiet", "--no-prompt", "--unstable-worker-options", `--v8-flags=${v8Flags.join(",")}`];
+  return ["run", ...flags, ...runtime.flags, runtime.main, ...own];
+}

@@ -1,0 +1,132 @@
+import { stripTypeScriptTypes } from "node:module";
+import { type ModuleDeclaration, type Node, parse, type Statement, type Token } from "acorn";
+
+export class SourceError extends SyntaxError {
+  constructor(message: string, readonly line?: number) {
+    super(message);
+  }
+}
+
+type TopLevel = Statement | ModuleDeclaration;
+
+/**
+ * Turns code as models write it into the body of an async function, with every line in its place.
+ * The body returns the script's value, or a function that gives it. Throws a `SourceError`.
+ */
+export function prepareScript(submitted: string): string {
+  const code = withoutFence(submitted);
+  if (code.trim() === "") throw new SourceError("The code is empty");
+  let failure: SourceError | undefined;
+  for (const reading of readingsOf(code)) {
+    try {
+      return returningItsValue(withoutTypes(reading));
+    } catch (error) {
+      if (!(error instanceof SourceError)) throw error;
+      // The reading that got furthest is the one that was meant.
+      if (!failure || (error.line ?? 0) > (failure.line ?? 0)) failure = error;
+    }
+  }
+  throw failure!;
+}
+
+const blank = (text: string): string => text.replace(/[^\r\n]/g, " ");
+
+function withoutFence(code: string): string {
+  const opening = /^\s*`{3,}(?:[\w-]*[ \t]*(?=\r?\n)|(?:[jt]s|javascript|typescript)\s)?/i.exec(code)?.[0];
+  if (!opening) return code;
+  const rest = code.slice(opening.length);
+  return blank(opening) + rest.slice(0, rest.includes("```") ? rest.lastIndexOf("```") : undefined).replace(/`+$/, "");
+}
+
+/** An object literal and a function without a name are values, which the language does not allow as statements. */
+function* readingsOf(code: string): Generator<string> {
+  if (code.trimStart().startsWith("{")) yield `(${code.trimEnd().replace(/;$/, "")}\n)`;
+  yield code;
+  const named = code.replace(/^([ \t]*(?:async[ \t]+)?function)[ \t]*\(/gm, "$1 $$unnamed(");
+  if (named !== code) yield named;
+}
+
+function withoutTypes(code: string): string {
+  try {
+    return stripTypeScriptTypes(code);
+  } catch {
+    // Only this mode takes enums, and only it says where a syntax error is. It does not keep lines in place.
+    try {
+      return stripTypeScriptTypes(code, { mode: "transform" as "strip" });
+    } catch (error) {
+      const { message } = error as Error;
+      const line = Number(/\.ts:(\d+):\d+/.exec(message)?.[1]) || undefined;
+      throw new SourceError(message.split("\n")[0]!.replace(/^SyntaxError: /, ""), line);
+    }
+  }
+}
+
+function parseTopLevel(code: string, tokens: Token[]): TopLevel[] {
+  try {
+    return parse(code, {
+      ecmaVersion: "latest",
+      locations: true,
+      allowReturnOutsideFunction: true,
+      allowAwaitOutsideFunction: true,
+      allowImportExportEverywhere: true,
+      onToken: tokens,
+    }).body.filter((statement) => statement.type !== "EmptyStatement");
+  } catch (error) {
+    const { message, loc } = error as Error & { loc?: { line: number } };
+    throw new SourceError(message.replace(/ \(\d+:\d+\)$/, ""), loc?.line);
+  }
+}
+
+function returningItsValue(code: string): string {
+  const tokens: Token[] = [];
+  const statements = parseTopLevel(code, tokens);
+  const edits: [start: number, end: number, text: string][] = [];
+  let entry: string | undefined;
+  const takeAsEntry = (statement: Node): void => {
+    entry = "$value";
+    const start = statement.type === "ExpressionStatement"
+      ? statement.start
+      : tokens[tokens.findIndex((token) => token.start === statement.start) + 1]!.end;
+    const end = code[statement.end - 1] === ";" ? statement.end - 1 : statement.end;
+    edits.push([statement.start, start, `;const $value = (${blank(code.slice(statement.start, start))}`]);
+    edits.push([end, end, ");"]);
+  };
+
+  for (const statement of statements) {
+    if (statement.type === "ImportDeclaration" || statement.type === "ExportAllDeclaration") {
+      throw new SourceError(
+        "Scripts cannot import anything: all that they can use is global",
+        statement.loc?.start.line,
+      );
+    } else if (statement.type === "ExportDefaultDeclaration") {
+      takeAsEntry(statement);
+    } else if (statement.type === "ExportNamedDeclaration") {
+      const end = statement.declaration?.start ?? statement.end;
+      edits.push([statement.start, end, `;${blank(code.slice(statement.start + 1, end))}`]);
+    }
+  }
+  if (!entry && !statements.some((statement) => statement.type === "ReturnStatement")) {
+    const last = statements.findLast((statement) => statement.type !== "FunctionDeclaration");
+    const uncalled = uncalledFunction(statements, tokens.map((token) => code.slice(token.start, token.end)));
+    if (uncalled && (last?.type !== "ExpressionStatement" || isEntryName(uncalled))) entry = uncalled;
+    else if (last?.type === "ExpressionStatement") takeAsEntry(last);
+  }
+  const edited = edits.reduceRight((text, [start, end, part]) => text.slice(0, start) + part + text.slice(end), code);
+  return entry ? `${edited}\n;return ${entry}` : edited;
+}
+
+const isEntryName = (name: string): boolean => name === "main" || name === "$unnamed";
+
+/** A function that the script ends by defining and never mentions again: it is meant to be called. */
+function uncalledFunction(statements: TopLevel[], words: string[]): string | undefined {
+  const candidates: string[] = [];
+  for (const outer of statements.toReversed()) {
+    const statement = outer.type === "ExportNamedDeclaration" ? outer.declaration : outer;
+    const variable = statement?.type === "VariableDeclaration" ? statement.declarations.at(-1) : undefined;
+    const value = variable?.init ?? statement;
+    const id = statement?.type === "FunctionDeclaration" ? statement.id : variable?.id;
+    if (!value || !("params" in value) || id?.type !== "Identifier") break;
+    if (value.params.length === 0 && words.indexOf(id.name) === words.lastIndexOf(id.name)) candidates.push(id.name);
+  }
+  return candidates.find(isEntryName) ?? candidates[0];
+}

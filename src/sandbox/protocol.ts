@@ -1,0 +1,49 @@
+/** What the server and a sandbox say to each other over the child's standard input and output. */
+
+/** What a script is given. */
+export interface Setup {
+  /** The name of the platform's client. Absent for `query`. */
+  client?: string;
+  hasFilter?: boolean;
+  /** Globals that stand for a document, by family. */
+  specGlobals?: Record<string, string>;
+  maxOpenCalls: number;
+  maxLogChars: number;
+  maxValueChars: number;
+}
+
+export interface ScriptError {
+  message: string;
+  code?: string;
+  status?: number;
+  body?: unknown;
+}
+
+/** How a reply's payload reaches the script: as text in this character set, or as bytes. */
+export type Decoding = { charset: string } | "bytes";
+
+export type ServerMessage =
+  | { type: "run"; code: string; setup: Setup }
+  | { type: "reply"; id: number; value?: unknown; error?: ScriptError; decoding?: Decoding }
+  | { type: "wake" };
+
+export interface Call {
+  id: number;
+  name: string;
+  input: unknown;
+}
+
+export type SandboxMessage =
+  /** Ready for a run: after the start, and after each run. */
+  | { type: "ready" }
+  /** The script has yielded, having handled `seen` messages of this run. */
+  | { type: "turn"; seen: number; calls: Call[]; wakeMs?: number }
+  /** A call whose reply the script waits for without yielding. */
+  | { type: "ask"; call: Call }
+  | { type: "log"; text: string }
+  /** The payload is the value as JSON; it is empty for `undefined`. */
+  | { type: "done"; abandoned: number; calls: Call[] }
+  | { type: "failed"; message: string; code?: string; line?: number };
+
+/** The child's exit code when it has passed its memory limit. */
+export const OUT_OF_MEMORY_EXIT = 86;

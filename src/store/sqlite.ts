@@ -1,0 +1,80 @@
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
+import { setTimeout as delay } from "node:timers/promises";
+import { CompiledQuery, type DatabaseConnection, Kysely, type QueryResult } from "kysely";
+import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
+import type { Engine } from "./store.ts";
+import { migrate, type Tables } from "./schema.ts";
+
+const MAX_LOCK_WAIT_MS = 3000;
+const MAX_CACHED_STATEMENTS = 200;
+
+/** `path` may be `:memory:`. */
+export async function openSqlite(path: string): Promise<Engine> {
+  // SQLite gives its journal files the permissions of the database file.
+  if (path !== ":memory:") (await Deno.open(path, { write: true, create: true, mode: 0o600 })).close();
+  const database = new DatabaseSync(path);
+  const statements = new Map<string, StatementSync>();
+
+  function execute<Row>({ sql, parameters }: CompiledQuery): QueryResult<Row> {
+    if (statements.size > MAX_CACHED_STATEMENTS) statements.clear();
+    const statement = statements.getOrInsertComputed(sql, () => database.prepare(sql));
+    const values = parameters as SQLInputValue[];
+    if (/^(select|pragma|with)\b|\breturning\b/i.test(sql)) return { rows: statement.all(...values) as Row[] };
+    return { rows: [], numAffectedRows: BigInt(statement.run(...values).changes) };
+  }
+
+  /** SQLite's own waiting for another process's lock would stop the event loop. */
+  async function patiently<Result>(attempt: () => Result): Promise<Result> {
+    for (const deadline = Date.now() + MAX_LOCK_WAIT_MS;; await delay(1 + Math.random() * 10)) {
+      try {
+        return attempt();
+      } catch (error) {
+        if (!/is locked|is busy/.test(String(error)) || Date.now() > deadline) throw error;
+      }
+    }
+  }
+
+  function connect(run: <Row>(query: CompiledQuery) => QueryResult<Row>): Kysely<Tables> {
+    const connection = { executeQuery: (query: CompiledQuery) => patiently(() => run(query)) } as DatabaseConnection;
+    const command = (sql: string) => async (): Promise<void> =>
+      void await connection.executeQuery(CompiledQuery.raw(sql));
+    const done = (): Promise<void> => Promise.resolve();
+    return new Kysely({
+      dialect: {
+        // Only migrations use a transaction, before anything else runs, so queries need not queue for the connection.
+        createAdapter: () => Object.defineProperty(new SqliteAdapter(), "supportsMultipleConnections", { value: true }),
+        createQueryCompiler: () => new SqliteQueryCompiler(),
+        createIntrospector: (db) => new SqliteIntrospector(db),
+        createDriver: () => ({
+          init: done,
+          acquireConnection: () => Promise.resolve(connection),
+          beginTransaction: command("begin immediate"),
+          commitTransaction: command("commit"),
+          rollbackTransaction: command("rollback"),
+          releaseConnection: done,
+          destroy: done,
+        }),
+      },
+    });
+  }
+
+  const db = connect(execute);
+  try {
+    await patiently(() =>
+      database.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma secure_delete = fast")
+    );
+    await migrate(db);
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+  const durable = connect((query) => {
+    database.exec("pragma synchronous = full");
+    try {
+      return execute(query);
+    } finally {
+      database.exec("pragma synchronous = normal");
+    }
+  });
+  return { db, durable, close: () => Promise.resolve(database.close()) };
+}
