@@ -9,6 +9,8 @@ export interface ReceivedRequest {
   body: Uint8Array<ArrayBuffer>;
   /** Whose valid credentials it carried. */
   user?: string;
+  /** Whom it was for, where several tenants share the address. */
+  tenantId?: string;
 }
 
 /** Answers in the simulator's place, or calls `next` to let the request through. It may read the request's body. */

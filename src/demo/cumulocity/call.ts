@@ -19,7 +19,7 @@ export interface Quirks {
 export interface Tenant {
   state: TenantState;
   quirks: Quirks;
-  /** All tenants of the platform, this one included. */
+  /** All tenants of the platform, when this one shares its address with others. */
   neighbours: Tenant[];
   /** Runs work in the background, unless the tenant is closed first. */
   later(delayMs: number, work: () => void): void;
@@ -76,6 +76,17 @@ export class Refusal extends Error {
 }
 
 export const invalid = (message?: string): Refusal => new Refusal(422, "undefined/validationError", message);
+
+export const duplicate = (area: string, name: string): Refusal =>
+  new Refusal(409, `${area}/Duplicate`, `'${name}' already exists`);
+
+export const nextNumber = (records: { id: number }[]): number => Math.max(0, ...records.map(({ id }) => id)) + 1;
+
+/** The id in a reference such as `{ user: { self } }` or `{ managedObject: { id } }`. */
+export function referencedId(reference: unknown, key: string): string {
+  const { id, self } = requireFields(requireFields(reference, key)[key]);
+  return String(id ?? decodeURIComponent(String(self).split("/").at(-1)!));
+}
 
 export function found<T>(record: T | undefined, area: string, id: string): T {
   if (record === undefined) throw new Refusal(404, `${area}/Not Found`, `Finding ${area} data failed for '${id}'`);

@@ -7,8 +7,8 @@ import {
   found,
   listIn,
   mediaType,
+  referencedId,
   Refusal,
-  requireFields,
   type Route,
   route,
 } from "./call.ts";
@@ -26,10 +26,7 @@ export function findChildren(call: Call, kind: ChildKind): IteratorObject<Manage
   return runQuery(call.query.get("query") ?? "", children.values(), hierarchy);
 }
 
-function referencedId(reference: unknown): string {
-  const { id, self } = requireFields(requireFields(reference, "managedObject").managedObject);
-  return String(id ?? String(self).split("/").at(-1));
-}
+const childIdIn = (reference: unknown) => referencedId(reference, "managedObject");
 
 /** The body's media type selects the operation: link one child, link several, or create one. */
 function addChildren(call: Call, kind: ChildKind): object {
@@ -43,7 +40,7 @@ function addChildren(call: Call, kind: ChildKind): object {
   }
   const isCollection = bodyType(call.request) === mediaType("managedobjectreferencecollection");
   const children = (isCollection ? listIn(body, "references") : [body])
-    .map((reference) => objectFor(call, "READ", referencedId(reference)));
+    .map((reference) => objectFor(call, "READ", childIdIn(reference)));
   const lineage = hierarchy.lineageOf(parent.id);
   if (children.some(({ id }) => lineage.has(id))) {
     throw new Refusal(409, "inventory/Conflict", "The reference would make a cycle");
@@ -74,7 +71,7 @@ export const childRoutes: Route[] = CHILD_KINDS.flatMap((kind) => {
     ]),
     route(`DELETE ${path}`, "*", (call) => {
       const parent = objectFor(call, "ADMIN");
-      const ids = listIn(bodyOf(call), "references").map(referencedId);
+      const ids = listIn(bodyOf(call), "references").map(childIdIn);
       for (const id of ids) call.state.hierarchy.unlink(parent.id, kind, id);
     }),
     route(`GET ${path}/{childId}`, "managedobjectreference", (call) => referenceView(call, kind)(linkedChild(call))),

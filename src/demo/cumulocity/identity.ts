@@ -1,5 +1,5 @@
 import { type Permission, requireAccess } from "./access.ts";
-import { bodyOf, type Call, found, jsonResponse, linkTo, listIn, Refusal, requireFields, route } from "./call.ts";
+import { bodyOf, type Call, duplicate, found, jsonResponse, linkTo, listIn, requireFields, route } from "./call.ts";
 import { objectReference } from "./object_view.ts";
 import { type ExternalId, removeWhere } from "./state.ts";
 
@@ -10,6 +10,14 @@ function view(call: Call, { type, externalId, managedObjectId }: ExternalId): ob
 
 function lookUp({ state }: Call, type: unknown, value: unknown): ExternalId | undefined {
   return state.externalIds.find((id) => id.externalId === value && id.type === type);
+}
+
+/** Checks a posted external id, without storing it. */
+export function newExternalId(call: Call, body: unknown, managedObjectId: string): ExternalId {
+  const { type, externalId } = requireFields(body, "type", "externalId");
+  const id = { type: String(type), externalId: String(externalId), managedObjectId };
+  if (lookUp(call, id.type, id.externalId)) throw duplicate("identity", `${id.type}/${id.externalId}`);
+  return id;
 }
 
 function permittedObjectId(call: Call, permission: Permission, id: string): string {
@@ -33,9 +41,7 @@ export const identityRoutes = [
   }),
   route("POST /identity/globalIds/{id}/externalIds", "externalid", (call) => {
     const managedObjectId = permittedObjectId(call, "ADMIN", call.params[0]);
-    const body = bodyOf(call, "type", "externalId");
-    const id = { type: String(body.type), externalId: String(body.externalId), managedObjectId };
-    if (lookUp(call, id.type, id.externalId)) throw new Refusal(409, "identity/Duplicate", "The external id exists");
+    const id = newExternalId(call, bodyOf(call), managedObjectId);
     call.state.externalIds.push(id);
     return view(call, id);
   }),

@@ -18,6 +18,7 @@ import {
   route,
 } from "./call.ts";
 import { CHILD_KINDS } from "./hierarchy.ts";
+import { newExternalId } from "./identity.ts";
 import { runQuery } from "./inventory_query.ts";
 import { objectView, PARENT_KEYS } from "./object_view.ts";
 import { pageOf } from "./paging.ts";
@@ -63,8 +64,12 @@ export function createObject(call: Call, body: JsonObject): ManagedObject {
   requireRole(call, "ROLE_INVENTORY_ADMIN", "ROLE_INVENTORY_CREATE");
   const now = iso(state.now());
   const object: ManagedObject = { id: state.nextId(), owner: call.user.userName, creationTime: now, lastUpdated: now };
-  applyChanges(object, body, ...COMPUTED);
-  if (isStored(call)) state.managedObjects.set(object.id, object);
+  applyChanges(object, body, "externalIds", ...COMPUTED);
+  const ids = (body.externalIds ? listIn(body, "externalIds") : []).map((id) => newExternalId(call, id, object.id));
+  if (isStored(call)) {
+    state.managedObjects.set(object.id, object);
+    state.externalIds.push(...ids);
+  }
   return object;
 }
 

@@ -1,5 +1,5 @@
 import { requireAccess } from "./access.ts";
-import { type Call, invalid, isOn, oneOf, periodOf, requireFields } from "./call.ts";
+import { type Call, invalid, oneOf, periodOf, requireFields } from "./call.ts";
 import { readings, signalsOf, valuesOf } from "./readings.ts";
 import { iso } from "./state.ts";
 
@@ -72,7 +72,7 @@ export function seriesOf(call: Call): object {
     values.length === 0 ? null : Object.fromEntries(functions.map((name) => [name, FUNCTIONS[name]!(values)]));
   const rows = [...buckets].slice(0, MAX_TIMES).map(([startMs, cells]) => [iso(startMs), cells.map(summarize)]);
   return {
-    values: Object.fromEntries(isOn(call, "revert") ? rows : rows.reverse()),
+    values: Object.fromEntries(query.get("revert") === "false" ? rows.reverse() : rows),
     series: columns.map(({ fragment, series, unit }) => ({ type: fragment, name: series, unit })),
     truncated: buckets.size > MAX_TIMES,
   };

@@ -71,6 +71,8 @@ export interface BulkOperation extends JsonObject {
   /** Seconds between two devices. */
   creationRamp: number;
   operationPrototype: JsonObject;
+  /** The devices it will reach. The API does not show them. */
+  deviceIds: string[];
   status: string;
 }
 

@@ -7,6 +7,7 @@ import { Hierarchy } from "./hierarchy.ts";
 import { addApplication, type ApplicationOptions, defaultApplications } from "./installed.ts";
 import { authenticate } from "./login.ts";
 import { type ReadingFilter, readings } from "./readings.ts";
+import { MATCH_ALL } from "./retention.ts";
 import type { Application, Report, TenantState } from "./state.ts";
 
 export interface TenantOptions extends SimulatorOptions, Partial<Quirks> {
@@ -134,9 +135,7 @@ function emptyState(tenantId: string, nowMs: number): TenantState {
       { category: "factory", key: "shift.start", value: "06:00" },
       { category: "factory", key: "credentials.erp.password", value: "simulated-erp-secret" },
     ],
-    retentionRules: [
-      { id: "1", dataType: "*", fragmentType: "*", type: "*", source: "*", maximumAge: 60, editable: true },
-    ],
+    retentionRules: [{ id: "1", ...MATCH_ALL, maximumAge: 60 }],
     applications: [],
     services: new Map(),
     now: () => Date.now() + clockOffsetMs,
