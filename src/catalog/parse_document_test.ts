@@ -16,7 +16,9 @@ paths:
       <<: *common
       summary: List pumps
       responses:
-        200: { content: { text/csv: {} } }
+        200: {
+          content: { text/csv: {} },
+        }
   /old-pumps: { $ref: "#/paths/~1pumps" }
 `;
 
@@ -68,7 +70,7 @@ Deno.test("a document that cannot be used is refused with its source and the pla
     ["openapi: 3.0.0\npaths: {}\npaths: {}", /line 3.*duplicate/],
     ['swagger: "2.0"', /Swagger 2/],
     ["<html>Sign in</html>", /no "openapi" field/],
-    ["", /empty/],
+    ["", /no "openapi" field/],
     [withPaths({ "/a": { get: { parameters: [{ name: "q", in: "Query" }] } } }), /"Query" at .*parameters > 0/],
     [withPaths({}), /no operations/],
     [answering({ $ref: "common.yaml#/Ok" }), /"common.yaml#\/Ok" at paths > \/a > get > responses > default/],

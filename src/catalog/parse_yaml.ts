@@ -1,14 +1,19 @@
-// Not the `yaml` package, which takes nine times as long on a large document.
-import { CORE_SCHEMA, load, mergeTag, YAMLException } from "js-yaml";
+// Not the `yaml` package, which takes nine times as long on a large document, nor js-yaml 5, which refuses a closing
+// bracket under its key, as formatters write it.
+// @ts-types="@types/js-yaml"
+import { CORE_SCHEMA, load, Type, YAMLException } from "js-yaml";
 
 const MAX_GROWTH_CHARS = 16_000_000;
-const MAX_MERGED_KEYS = 1_000_000;
 const NODE_CHARS = 4;
+
+// The default schema has merge keys too, but it turns dates into objects.
+const MERGE_KEY = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (text) => text === "<<" });
+const OPTIONS = { schema: CORE_SCHEMA.extend({ implicit: [MERGE_KEY] }), maxTotalMergeKeys: 1_000_000 };
 
 /** Returns a tree that `JSON.stringify` accepts, or throws a `SyntaxError` that names the place. */
 export function parseYaml(text: string): unknown {
   try {
-    const value = load(text, { schema: CORE_SCHEMA.withTags(mergeTag), maxTotalMergeKeys: MAX_MERGED_KEYS });
+    const value = load(text, OPTIONS);
     checkAliases(value, 2 * text.length + MAX_GROWTH_CHARS);
     return value;
   } catch (error) {
