@@ -1,7 +1,7 @@
 /** Refuses requests that the tenant would misread. Each check gives the reason and the right form, or nothing. */
 
 import { type ApiRequest, Failure, isJsonType, queryValue, segmentsOf } from "../../api/mod.ts";
-import type { Operation } from "../../catalog/types.ts";
+import type { Operation } from "../../catalog/mod.ts";
 import { MAX_PAGE_SIZE } from "./collections.ts";
 import { BULK_WRITES, DELETE_FLAGS, FILTER_VALUES, MISNOMERS, validQuery, WIDENERS } from "./filters.ts";
 import { misreadingOf, quote } from "./query_language.ts";

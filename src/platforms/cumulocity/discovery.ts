@@ -1,17 +1,8 @@
 /** Finds the OpenAPI documents that the tenant's microservices declare in their manifests. */
 
-import {
-  type ApiRequest,
-  isObject,
-  type JsonObject,
-  messageOf,
-  outlineOf,
-  PlatformError,
-  responseJson,
-  responseText,
-  type Send,
-} from "../../api/mod.ts";
-import type { ApiDocument } from "../../catalog/types.ts";
+import { type ApiRequest, messageOf, oneLine, outlineOf, PlatformError, responseJson } from "../../api/mod.ts";
+import { type Send, Slots } from "../../api/mod.ts";
+import { type ApiDocument, basePathOf, parseDocument } from "../../catalog/mod.ts";
 import { pager } from "./paging.ts";
 import { listAt, textAt, valueAt } from "./routes.ts";
 
@@ -65,7 +56,7 @@ function sourcesOf(application: unknown, skipped: ReadonlySet<string>): Source[]
 }
 
 /** `path` below the service's prefix, whether or not it had it, or `undefined` when it could lead anywhere else. */
-function within({ contextPath, aliases }: Source, path: string): string | undefined {
+function inside({ contextPath, aliases }: Source, path: string): string | undefined {
   if (/(^|\/)\.\.?([/;?#]|$)|\\|%(2e|2f|5c|25)|:\/\/|\p{Cc}/iu.test(path)) return undefined;
   const rooted = `/${path}`.replace(/\/{2,}/g, "/");
   const prefix = [contextPath, ...aliases].map((name) => `/service/${name}`)
@@ -73,28 +64,21 @@ function within({ contextPath, aliases }: Source, path: string): string | undefi
   return `/service/${contextPath}${rooted.slice(prefix?.length)}`;
 }
 
-/** The document with the paths under which the tenant serves it. */
-function mounted(spec: JsonObject, source: Source): JsonObject {
-  const { servers, basePath, paths, ...rest } = spec;
-  const server = textAt([servers].flat()[0], "url");
-  const base = (server ?? textAt(basePath) ?? "").replace(/^([a-z]+:)?\/\/[^/]*|^\{[^}]*\}/i, "");
-  const entries = Object.entries(paths as JsonObject).flatMap(([path, item]) => {
-    const served = path.startsWith("/") && within(source, path.startsWith("/service/") ? path : base + path);
-    return served ? [[served, item]] : [];
-  });
-  return { ...rest, paths: Object.fromEntries(entries) };
-}
-
 async function download(send: Send, source: Source): Promise<ApiDocument> {
-  const path = within(source, source.path);
+  const { contextPath: family, aliases } = source;
+  const path = inside(source, source.path);
   if (!path) throw new Error("its openApiSpec is not a path inside the service");
-  const response = await send({ path });
-  if (response.body.length > MAX_DOCUMENT_BYTES) throw new Error(`it is over ${MAX_DOCUMENT_BYTES / 2 ** 20} MB`);
-  // YAML's aliases can form cycles, which the round trip refuses.
-  const spec = responseJson(response) ??
-    JSON.parse(JSON.stringify((await import("yaml")).parse(responseText(response), { logLevel: "error" })));
-  if (!isObject(spec) || !isObject(spec.paths)) throw new Error("it is not an OpenAPI document");
-  return { family: source.contextPath, aliases: source.aliases, spec: mounted(spec, source) };
+  const { body } = await send({ path });
+  if (body.length > MAX_DOCUMENT_BYTES) throw new Error(`it is over ${MAX_DOCUMENT_BYTES / 2 ** 20} MB`);
+
+  const root = `/service/${family}`;
+  const parse = async (prefix: string) => (await parseDocument(body, { source: path, family, prefix })).spec;
+  let spec = await parse(root);
+  const base = inside(source, basePathOf(spec))?.replace(/\/$/, "") ?? root;
+  if (base !== root) spec = await parse(base);
+  const paths = Object.entries(spec.paths!).filter(([template]) => inside(source, template) === template);
+  const { servers: _, ...rest } = spec;
+  return { family, aliases, spec: { ...rest, paths: Object.fromEntries(paths) } };
 }
 
 /** `ownNames` are this server's lower-case names under `/service/`. */
@@ -105,7 +89,7 @@ export async function discover(
   const skipped = new Set([...ownNames, "core", "dtm"]);
   const sources = new Map<string, Source>();
   const problems: string[] = [];
-  const reasonOf = (error: unknown) => messageOf(error).split("\n")[0]!.slice(0, 200);
+  const reasonOf = (error: unknown) => oneLine(messageOf(error), 300);
   try {
     for await (const application of microservices(send)) {
       for (const source of sourcesOf(application, skipped)) sources.set(`${source.contextPath} ${source.path}`, source);
@@ -117,16 +101,14 @@ export async function discover(
     problems.push(`Only ${MAX_DOCUMENTS} of ${sources.size} service documents are read`);
   }
 
-  const documents: (ApiDocument | undefined)[] = [];
-  const queue = [...sources.values()].slice(0, MAX_DOCUMENTS).entries();
-  await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, async () => {
-    for (const [index, source] of queue) {
-      try {
-        documents[index] = await download(send, source);
-      } catch (error) {
+  const slots = new Slots(PARALLEL_DOWNLOADS);
+  const documents = await Promise.all(
+    [...sources.values()].slice(0, MAX_DOCUMENTS).map((source) =>
+      slots.run(() => download(send, source)).catch((error) => {
         problems.push(`Cannot read the document of the service "${source.contextPath}": ${reasonOf(error)}`);
-      }
-    }
-  }));
-  return { documents: documents.filter((document) => document !== undefined), problems };
+        return [];
+      })
+    ),
+  );
+  return { documents: documents.flat(), problems };
 }

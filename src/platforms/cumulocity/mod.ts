@@ -1,8 +1,8 @@
-import { createCatalog } from "../../catalog/mod.ts";
-import type { ApiDocument } from "../../catalog/types.ts";
+import { type ApiDocument, createCatalog } from "../../catalog/mod.ts";
 import type { Platform } from "../platform.ts";
 import { cumulocityAccounts } from "./accounts.ts";
 import { check } from "./checks.ts";
+import { devicesIn } from "./devices.ts";
 import { discover } from "./discovery.ts";
 import { errorIn } from "./errors.ts";
 import { validQuery } from "./filters.ts";
@@ -55,6 +55,7 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     familiesOf,
     aliasesOf,
     classify: (request, reading) => classify(request, reading, ownNames),
+    devicesIn,
     scriptHeaders,
     shape,
     validQuery,

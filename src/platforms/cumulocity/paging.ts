@@ -8,7 +8,7 @@ import {
   targetOf,
   withQuery,
 } from "../../api/mod.ts";
-import type { Operation } from "../../catalog/types.ts";
+import type { Operation } from "../../catalog/mod.ts";
 import type { Page, Pager, Platform } from "../platform.ts";
 import { type Collection, COLLECTIONS, MAX_PAGE_SIZE } from "./collections.ts";
 import { routeSet, textAt, valueAt } from "./routes.ts";

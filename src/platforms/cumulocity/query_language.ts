@@ -1,20 +1,22 @@
 /** The inventory query language: writing values into it, and finding what the tenant would misread without a word. */
 
-/**
- * A value as a literal; an array becomes a comma list. A `*` stays the wildcard, which the language cannot escape.
- * Refers to nothing outside itself, so that the sandbox can run its source text.
- */
+import { Failure } from "../../api/mod.ts";
+
+/** A value as a literal; an array becomes a comma list. A `*` stays the wildcard, which the language cannot escape. */
 export function quote(value: unknown): string {
   if (Array.isArray(value) && value.length > 0) return value.map(quote).join(",");
-  if (value === null || typeof value === "boolean" || typeof value === "bigint") return String(value);
+  if (value === null || typeof value === "boolean") return String(value);
   if (typeof value === "number" && Number.isFinite(value)) {
-    const digits = value.toLocaleString("en-US", { useGrouping: false, maximumSignificantDigits: 21 });
-    return Number.isSafeInteger(value) ? digits : `${digits}d`;
+    if (Number.isSafeInteger(value)) return String(value);
+    // Unlike `String`, this never writes an exponent.
+    return `${value.toLocaleString("en-US", { useGrouping: false, maximumSignificantDigits: 21 })}d`;
   }
-  if (Object.prototype.toString.call(value) === "[object Date]") return `'${(value as Date).toISOString()}'`;
   if (typeof value !== "string") {
     const what = Array.isArray(value) ? "an empty array" : typeof value === "object" ? "an object" : String(value);
-    throw new TypeError(`Cannot write ${what} into a query: give a string, number, boolean, Date, null or a list`);
+    throw new Failure(
+      "INVALID",
+      `Cannot write ${what} into a query: give a string, number, boolean, Date, null or a list`,
+    );
   }
   // With a wildcard in it, the tenant reads the text as a regular expression.
   const special = value.includes("*") ? /[\\()[\]{}.+?|^$]/g : /[\\()[\]{}]/g;
@@ -56,8 +58,7 @@ function misreadHas(field: string): string {
 
 /** Why the tenant would answer this query with 200 and the wrong objects. A query that it rejects is left to it. */
 export function misreadingOf(query: string): string | undefined {
-  const matches = [...query.matchAll(TOKEN)];
-  const tokens = matches.map(([token]) => token);
+  const tokens: string[] = query.match(TOKEN) ?? [];
   if (tokens.includes("'")) return undefined;
   const orderAt = tokens.indexOf("$orderby=");
   if (orderAt > 0 && !tokens.includes("$filter=")) {

@@ -1,4 +1,4 @@
-import type { Catalog } from "../../catalog/types.ts";
+import type { Catalog } from "../../catalog/mod.ts";
 import type { Reading } from "../platform.ts";
 
 /** The lower-case `<x>` of `/service/<x>/...`. */

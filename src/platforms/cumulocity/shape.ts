@@ -10,7 +10,7 @@ import {
   type QueryPairs,
   segmentsOf,
 } from "../../api/mod.ts";
-import type { Operation } from "../../catalog/types.ts";
+import type { Operation } from "../../catalog/mod.ts";
 import { bodyOf, CHILDREN, DTM, OBJECTS, Routes, routeSet, textAt } from "./routes.ts";
 import { serviceOf } from "./services.ts";
 

@@ -1,9 +1,10 @@
 /** Every write of the core API and DTM: what people call it, its risk and how to work out what it does. */
 
-import { type ApiRequest, type JsonObject, type Risk } from "../../api/mod.ts";
+import type { ApiRequest, JsonObject, Risk } from "../../api/mod.ts";
 import { createAsset, createChild, createObject, creation, raiseAlarm, upload } from "./effects/creations.ts";
 import { deleteExternalId, deleteMatches, deleteObject, deleteRecord } from "./effects/deletions.ts";
 import { type Effect, lasting, onObject } from "./effects/effect.ts";
+import { grant } from "./effects/grants.ts";
 import { assetLink, childLink, createExternalId } from "./effects/links.ts";
 import { changeBulkOperation, sendBulkOperation, sendOperation } from "./effects/operations.ts";
 import { addMeasurements } from "./effects/measurements.ts";
@@ -126,18 +127,18 @@ export const WRITES = new Routes<Write>({
   "POST /user/{tenant}/users": high("Create user", creation()),
   [`PUT ${USER}`]: high("Update user", settingsUpdate()),
   [`DELETE ${USER}`]: high("Delete user"),
-  [`POST ${USER}/roles`]: high("Grant permission to user"),
-  [`DELETE ${USER}/roles/{role}`]: high("Take permission from user"),
+  [`POST ${USER}/roles`]: high("Grant permission to user", grant),
+  [`DELETE ${USER}/roles/{role}`]: high("Take permission from user", grant),
   [`POST ${USER}/roles/inventory`]: high("Grant inventory roles", creation()),
   [`PUT ${USER}/roles/inventory/{id}`]: high("Change a user's inventory roles", settingsUpdate()),
   [`DELETE ${USER}/roles/inventory/{id}`]: high("Take inventory roles from user"),
   "POST /user/{tenant}/groups": high("Create global role", creation()),
   [`PUT ${GROUP}`]: high("Update global role", settingsUpdate()),
   [`DELETE ${GROUP}`]: high("Delete global role", deleteRecord),
-  [`POST ${GROUP}/roles`]: high("Add permission to global role"),
-  [`DELETE ${GROUP}/roles/{role}`]: high("Take permission from global role"),
-  [`POST ${GROUP}/users`]: high("Grant global role"),
-  [`DELETE ${GROUP}/users/{user}`]: high("Take global role from user"),
+  [`POST ${GROUP}/roles`]: high("Add permission to global role", grant),
+  [`DELETE ${GROUP}/roles/{role}`]: high("Take permission from global role", grant),
+  [`POST ${GROUP}/users`]: high("Grant global role", grant),
+  [`DELETE ${GROUP}/users/{user}`]: high("Take global role from user", grant),
   "POST /user/inventoryroles": high("Create inventory role", creation()),
   "PUT /user/inventoryroles/{id}": high("Update inventory role", settingsUpdate()),
   "DELETE /user/inventoryroles/{id}": high("Delete inventory role", deleteRecord),

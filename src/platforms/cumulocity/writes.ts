@@ -1,4 +1,4 @@
-import { type ApiRequest, isObject, type JsonObject, queryValue, requestJson, segmentsOf } from "../../api/mod.ts";
+import { type ApiRequest, type JsonObject, queryValue, requestJson, segmentsOf } from "../../api/mod.ts";
 import type { Impact, Writes } from "../platform.ts";
 import { asSent, createdId, deviceOf, type WriteContext } from "./effects/effect.ts";
 import { readObjects } from "./effects/updates.ts";
@@ -43,14 +43,14 @@ const UPDATES_BY_ID = routeSet(
 const OBJECT_DELETIONS = routeSet(`DELETE ${OBJECTS}/{id}`, `DELETE ${DTM}/assets/{id}`);
 const RECORD_AREAS = ["alarm", "devicecontrol", "event", "identity", "measurement"];
 
-/** The part of the tenant's data that a path is about, and the id in it. DTM's assets are managed objects. */
+/** The part of the tenant's data that a path is about, and the id when it is about one item. DTM's assets are managed objects. */
 function placeOf({ path }: ApiRequest): { area: string; id?: string } {
   const segments = segmentsOf(path.toLowerCase());
   const service = serviceOf(segments);
-  const id = segments[service ? 3 : 2];
+  const id = segments.slice(service ? 3 : 2).join("/");
   const isAsset = service === "dtm" && segments[2] === "assets";
   const area = isAsset ? "inventory" : segments.slice(0, service ? 2 : 1).join("/");
-  return { area, id: /^(\d+|new_\w+)$/.test(id ?? "") ? id : undefined };
+  return { area, id: /^(\d+|new_\w+)$/.test(id) ? id : undefined };
 }
 
 export const writes: Writes = {
@@ -98,8 +98,7 @@ export const writes: Writes = {
     const isCreation = write.method === "POST" && segmentsOf(write.path).length === 2;
     if (!isCreation) return true;
     if (shown.id) return false;
-    const body = requestJson(write);
-    const device = isObject(body) ? deviceOf(body) : undefined;
+    const device = deviceOf(requestJson(write));
     const asked = queryValue(read, "source") ?? queryValue(read, "deviceId");
     return !device || !asked || device === asked || read.query.some(([name]) => name.startsWith("withSource"));
   },

@@ -1,4 +1,11 @@
-import { type ApiRequest, type ApiResponse, type JsonObject, responseJson, targetOf } from "../../../api/mod.ts";
+import {
+  type ApiRequest,
+  type ApiResponse,
+  type JsonObject,
+  requestJson,
+  responseJson,
+  targetOf,
+} from "../../../api/mod.ts";
 import { fieldChanges } from "../../_changes.ts";
 import type { Impact, Inverse, Read } from "../../platform.ts";
 import { textAt } from "../routes.ts";
@@ -45,7 +52,8 @@ export function createdId(response: ApiResponse): string | undefined {
 
 /** All that the request itself says. */
 export function asSent({ request, body }: WriteContext): Findings {
-  const changes = fieldChanges(body);
+  const json = requestJson(request);
+  const changes = fieldChanges(Array.isArray(json) ? { items: json } : body);
   // The query of a POST can hold a token.
   const detail = request.method === "POST" ? request.path : targetOf(request);
   return { detail, ...(changes.length > 0 && { changes }), reversibility: "irreversible" };

@@ -68,7 +68,11 @@ export const childLink: Effect = {
       write,
       read,
       links,
-      async (child) => await read({ path: linkPath(links, child) }) !== undefined,
+      async (child) => {
+        if (await read({ path: linkPath(links, child) })) return true;
+        // A link that is about to be removed, yet cannot be seen, is more likely hidden than missing.
+        return write.request.method === "POST" ? false : undefined;
+      },
     );
   },
   inverse(write, impact) {
