@@ -110,9 +110,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.managedobjectcollection+json: {
-              schema: { $ref: "#/components/schemas/ManagedObjectPage" },
-            }
+            application/vnd.com.nsn.cumulocity.managedobjectcollection+json:
+              schema:
+                $ref: "#/components/schemas/ManagedObjectPage"
     post:
       tags: [Managed objects]
       operationId: createManagedObject
@@ -121,9 +121,9 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.managedobject+json: {
-            schema: { $ref: "#/components/schemas/ManagedObject" },
-          }
+          application/vnd.com.nsn.cumulocity.managedobject+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObject"
           application/vnd.com.nsn.cumulocity.managedobjectcollection+json:
             schema:
               type: object
@@ -137,9 +137,9 @@ paths:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.managedobject+json: {
-              schema: { $ref: "#/components/schemas/ManagedObject" },
-            }
+            application/vnd.com.nsn.cumulocity.managedobject+json:
+              schema:
+                $ref: "#/components/schemas/ManagedObject"
             application/vnd.com.nsn.cumulocity.managedobjectcollection+json:
               schema:
                 type: object
@@ -199,9 +199,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.managedobject+json: {
-              schema: { $ref: "#/components/schemas/ManagedObject" },
-            }
+            application/vnd.com.nsn.cumulocity.managedobject+json:
+              schema:
+                $ref: "#/components/schemas/ManagedObject"
     put:
       tags: [Managed objects]
       operationId: updateManagedObject
@@ -210,16 +210,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.managedobject+json: {
-            schema: { $ref: "#/components/schemas/ManagedObject" },
-          }
+          application/vnd.com.nsn.cumulocity.managedobject+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObject"
       responses:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.managedobject+json: {
-              schema: { $ref: "#/components/schemas/ManagedObject" },
-            }
+            application/vnd.com.nsn.cumulocity.managedobject+json:
+              schema:
+                $ref: "#/components/schemas/ManagedObject"
     delete:
       tags: [Managed objects]
       operationId: deleteManagedObject
@@ -304,9 +304,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json: {
-              schema: { $ref: "#/components/schemas/ChildPage" },
-            }
+            application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json:
+              schema:
+                $ref: "#/components/schemas/ChildPage"
     post:
       tags: [Child objects]
       operationId: addChildAsset
@@ -315,15 +315,15 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.managedobjectreference+json: {
-            schema: { $ref: "#/components/schemas/ManagedObjectReference" },
-          }
-          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json: {
-            schema: { $ref: "#/components/schemas/ManagedObjectReferences" },
-          }
-          application/vnd.com.nsn.cumulocity.managedobject+json: {
-            schema: { $ref: "#/components/schemas/ManagedObject" },
-          }
+          application/vnd.com.nsn.cumulocity.managedobjectreference+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObjectReference"
+          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObjectReferences"
+          application/vnd.com.nsn.cumulocity.managedobject+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObject"
       responses: { "201": { description: Created } }
     delete:
       tags: [Child objects]
@@ -332,9 +332,9 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json: {
-            schema: { $ref: "#/components/schemas/ManagedObjectReferences" },
-          }
+          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObjectReferences"
       responses: { "204": { description: Done } }
   /inventory/managedObjects/{id}/childAssets/{childId}:
     parameters:
@@ -378,9 +378,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json: {
-              schema: { $ref: "#/components/schemas/ChildPage" },
-            }
+            application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json:
+              schema:
+                $ref: "#/components/schemas/ChildPage"
     post:
       tags: [Child objects]
       operationId: addChildDevice
@@ -389,15 +389,15 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.managedobjectreference+json: {
-            schema: { $ref: "#/components/schemas/ManagedObjectReference" },
-          }
-          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json: {
-            schema: { $ref: "#/components/schemas/ManagedObjectReferences" },
-          }
-          application/vnd.com.nsn.cumulocity.managedobject+json: {
-            schema: { $ref: "#/components/schemas/ManagedObject" },
-          }
+          application/vnd.com.nsn.cumulocity.managedobjectreference+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObjectReference"
+          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObjectReferences"
+          application/vnd.com.nsn.cumulocity.managedobject+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObject"
       responses: { "201": { description: Created } }
     delete:
       tags: [Child objects]
@@ -406,9 +406,9 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json: {
-            schema: { $ref: "#/components/schemas/ManagedObjectReferences" },
-          }
+          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObjectReferences"
       responses: { "204": { description: Done } }
   /inventory/managedObjects/{id}/childDevices/{childId}:
     parameters:
@@ -452,9 +452,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json: {
-              schema: { $ref: "#/components/schemas/ChildPage" },
-            }
+            application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json:
+              schema:
+                $ref: "#/components/schemas/ChildPage"
     post:
       tags: [Child objects]
       operationId: addChildAddition
@@ -463,15 +463,15 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.managedobjectreference+json: {
-            schema: { $ref: "#/components/schemas/ManagedObjectReference" },
-          }
-          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json: {
-            schema: { $ref: "#/components/schemas/ManagedObjectReferences" },
-          }
-          application/vnd.com.nsn.cumulocity.managedobject+json: {
-            schema: { $ref: "#/components/schemas/ManagedObject" },
-          }
+          application/vnd.com.nsn.cumulocity.managedobjectreference+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObjectReference"
+          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObjectReferences"
+          application/vnd.com.nsn.cumulocity.managedobject+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObject"
       responses: { "201": { description: Created } }
     delete:
       tags: [Child objects]
@@ -480,9 +480,9 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json: {
-            schema: { $ref: "#/components/schemas/ManagedObjectReferences" },
-          }
+          application/vnd.com.nsn.cumulocity.managedobjectreferencecollection+json:
+            schema:
+              $ref: "#/components/schemas/ManagedObjectReferences"
       responses: { "204": { description: Done } }
   /inventory/managedObjects/{id}/childAdditions/{childId}:
     parameters:
@@ -525,9 +525,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.managedobjectcollection+json: {
-              schema: { $ref: "#/components/schemas/ManagedObjectPage" },
-            }
+            application/vnd.com.nsn.cumulocity.managedobjectcollection+json:
+              schema:
+                $ref: "#/components/schemas/ManagedObjectPage"
     post:
       tags: [Binaries]
       operationId: uploadBinary
@@ -551,9 +551,9 @@ paths:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.managedobject+json: {
-              schema: { $ref: "#/components/schemas/ManagedObject" },
-            }
+            application/vnd.com.nsn.cumulocity.managedobject+json:
+              schema:
+                $ref: "#/components/schemas/ManagedObject"
   /inventory/binaries/{id}:
     parameters:
       - $ref: "#/components/parameters/idInPath"
@@ -564,8 +564,7 @@ paths:
       responses:
         "200":
           description: OK
-          content:
-            application/octet-stream: { schema: { type: string, format: binary } }
+          content: { application/octet-stream: { schema: { type: string, format: binary } } }
     put:
       tags: [Binaries]
       operationId: replaceBinary
@@ -577,9 +576,9 @@ paths:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.managedobject+json: {
-              schema: { $ref: "#/components/schemas/ManagedObject" },
-            }
+            application/vnd.com.nsn.cumulocity.managedobject+json:
+              schema:
+                $ref: "#/components/schemas/ManagedObject"
     delete:
       tags: [Binaries]
       operationId: deleteBinary
@@ -598,7 +597,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.externalid+json: { schema: { $ref: "#/components/schemas/ExternalId" } }
+            application/vnd.com.nsn.cumulocity.externalid+json:
+              schema:
+                $ref: "#/components/schemas/ExternalId"
     delete:
       tags: [External IDs]
       operationId: deleteExternalId
@@ -620,10 +621,7 @@ paths:
                 type: object
                 required: [externalIds]
                 properties:
-                  externalIds:
-                    type: array
-                    items:
-                      $ref: "#/components/schemas/ExternalId"
+                  externalIds: { type: array, items: { $ref: "#/components/schemas/ExternalId" } }
     post:
       tags: [External IDs]
       operationId: createExternalId
@@ -631,12 +629,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.externalid+json: { schema: { $ref: "#/components/schemas/ExternalId" } }
+          application/vnd.com.nsn.cumulocity.externalid+json:
+            schema:
+              $ref: "#/components/schemas/ExternalId"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.externalid+json: { schema: { $ref: "#/components/schemas/ExternalId" } }
+            application/vnd.com.nsn.cumulocity.externalid+json:
+              schema:
+                $ref: "#/components/schemas/ExternalId"
   /identity/search:
     post:
       tags: [External IDs]
@@ -661,10 +663,7 @@ paths:
                 type: object
                 required: [externalIds]
                 properties:
-                  externalIds:
-                    type: array
-                    items:
-                      $ref: "#/components/schemas/ExternalId"
+                  externalIds: { type: array, items: { $ref: "#/components/schemas/ExternalId" } }
   /alarm/alarms:
     get:
       tags: [Alarms]
@@ -712,12 +711,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.alarm+json: { schema: { $ref: "#/components/schemas/Alarm" } }
+          application/vnd.com.nsn.cumulocity.alarm+json:
+            schema:
+              $ref: "#/components/schemas/Alarm"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.alarm+json: { schema: { $ref: "#/components/schemas/Alarm" } }
+            application/vnd.com.nsn.cumulocity.alarm+json:
+              schema:
+                $ref: "#/components/schemas/Alarm"
     put:
       tags: [Alarms]
       operationId: updateAlarms
@@ -743,11 +746,8 @@ paths:
             schema:
               type: object
               required: [status]
-              properties:
-                status: { type: string, enum: [ACTIVE, ACKNOWLEDGED, CLEARED] }
-      responses:
-        "200": { description: OK }
-        "202": { description: Goes on in the background }
+              properties: { status: { type: string, enum: [ACTIVE, ACKNOWLEDGED, CLEARED] } }
+      responses: { "200": { description: OK }, "202": { description: Goes on in the background } }
     delete:
       tags: [Alarms]
       operationId: deleteAlarms
@@ -799,7 +799,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.alarm+json: { schema: { $ref: "#/components/schemas/Alarm" } }
+            application/vnd.com.nsn.cumulocity.alarm+json:
+              schema:
+                $ref: "#/components/schemas/Alarm"
     put:
       tags: [Alarms]
       operationId: updateAlarm
@@ -819,7 +821,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.alarm+json: { schema: { $ref: "#/components/schemas/Alarm" } }
+            application/vnd.com.nsn.cumulocity.alarm+json:
+              schema:
+                $ref: "#/components/schemas/Alarm"
   /event/events:
     get:
       tags: [Events]
@@ -866,12 +870,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.event+json: { schema: { $ref: "#/components/schemas/Event" } }
+          application/vnd.com.nsn.cumulocity.event+json:
+            schema:
+              $ref: "#/components/schemas/Event"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.event+json: { schema: { $ref: "#/components/schemas/Event" } }
+            application/vnd.com.nsn.cumulocity.event+json:
+              schema:
+                $ref: "#/components/schemas/Event"
     delete:
       tags: [Events]
       operationId: deleteEvents
@@ -897,7 +905,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.event+json: { schema: { $ref: "#/components/schemas/Event" } }
+            application/vnd.com.nsn.cumulocity.event+json:
+              schema:
+                $ref: "#/components/schemas/Event"
     put:
       tags: [Events]
       operationId: updateEvent
@@ -914,7 +924,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.event+json: { schema: { $ref: "#/components/schemas/Event" } }
+            application/vnd.com.nsn.cumulocity.event+json:
+              schema:
+                $ref: "#/components/schemas/Event"
     delete:
       tags: [Events]
       operationId: deleteEvent
@@ -930,8 +942,7 @@ paths:
       responses:
         "200":
           description: OK
-          content:
-            application/octet-stream: { schema: { type: string, format: binary } }
+          content: { application/octet-stream: { schema: { type: string, format: binary } } }
     post:
       tags: [Attachments]
       operationId: createAttachment
@@ -1016,7 +1027,9 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.measurement+json: { schema: { $ref: "#/components/schemas/Measurement" } }
+          application/vnd.com.nsn.cumulocity.measurement+json:
+            schema:
+              $ref: "#/components/schemas/Measurement"
           application/vnd.com.nsn.cumulocity.measurementcollection+json:
             schema:
               type: object
@@ -1027,9 +1040,9 @@ paths:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.measurement+json: {
-              schema: { $ref: "#/components/schemas/Measurement" },
-            }
+            application/vnd.com.nsn.cumulocity.measurement+json:
+              schema:
+                $ref: "#/components/schemas/Measurement"
             application/vnd.com.nsn.cumulocity.measurementcollection+json:
               schema:
                 type: object
@@ -1122,12 +1135,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.operation+json: { schema: { $ref: "#/components/schemas/Operation" } }
+          application/vnd.com.nsn.cumulocity.operation+json:
+            schema:
+              $ref: "#/components/schemas/Operation"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.operation+json: { schema: { $ref: "#/components/schemas/Operation" } }
+            application/vnd.com.nsn.cumulocity.operation+json:
+              schema:
+                $ref: "#/components/schemas/Operation"
     delete:
       tags: [Operations]
       operationId: deleteOperations
@@ -1151,7 +1168,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.operation+json: { schema: { $ref: "#/components/schemas/Operation" } }
+            application/vnd.com.nsn.cumulocity.operation+json:
+              schema:
+                $ref: "#/components/schemas/Operation"
     put:
       tags: [Operations]
       operationId: updateOperation
@@ -1165,15 +1184,15 @@ paths:
               type: object
               required: [status]
               properties:
-                status:
-                  type: string
-                  enum: [PENDING, EXECUTING, SUCCESSFUL, FAILED]
+                status: { type: string, enum: [PENDING, EXECUTING, SUCCESSFUL, FAILED] }
                 failureReason: { type: string }
       responses:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.operation+json: { schema: { $ref: "#/components/schemas/Operation" } }
+            application/vnd.com.nsn.cumulocity.operation+json:
+              schema:
+                $ref: "#/components/schemas/Operation"
   /devicecontrol/bulkoperations:
     get:
       tags: [Bulk operations]
@@ -1207,16 +1226,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.bulkoperation+json: {
-            schema: { $ref: "#/components/schemas/BulkOperation" },
-          }
+          application/vnd.com.nsn.cumulocity.bulkoperation+json:
+            schema:
+              $ref: "#/components/schemas/BulkOperation"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.bulkoperation+json: {
-              schema: { $ref: "#/components/schemas/BulkOperation" },
-            }
+            application/vnd.com.nsn.cumulocity.bulkoperation+json:
+              schema:
+                $ref: "#/components/schemas/BulkOperation"
   /devicecontrol/bulkoperations/{id}:
     parameters:
       - $ref: "#/components/parameters/idInPath"
@@ -1228,9 +1247,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.bulkoperation+json: {
-              schema: { $ref: "#/components/schemas/BulkOperation" },
-            }
+            application/vnd.com.nsn.cumulocity.bulkoperation+json:
+              schema:
+                $ref: "#/components/schemas/BulkOperation"
     put:
       tags: [Bulk operations]
       operationId: updateBulkOperation
@@ -1249,9 +1268,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.bulkoperation+json: {
-              schema: { $ref: "#/components/schemas/BulkOperation" },
-            }
+            application/vnd.com.nsn.cumulocity.bulkoperation+json:
+              schema:
+                $ref: "#/components/schemas/BulkOperation"
     delete:
       tags: [Bulk operations]
       operationId: cancelBulkOperation
@@ -1299,14 +1318,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.auditrecord+json: { schema: { $ref: "#/components/schemas/AuditRecord" } }
+          application/vnd.com.nsn.cumulocity.auditrecord+json:
+            schema:
+              $ref: "#/components/schemas/AuditRecord"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.auditrecord+json: {
-              schema: { $ref: "#/components/schemas/AuditRecord" },
-            }
+            application/vnd.com.nsn.cumulocity.auditrecord+json:
+              schema:
+                $ref: "#/components/schemas/AuditRecord"
   /audit/auditRecords/{id}:
     parameters:
       - $ref: "#/components/parameters/idInPath"
@@ -1318,9 +1339,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.auditrecord+json: {
-              schema: { $ref: "#/components/schemas/AuditRecord" },
-            }
+            application/vnd.com.nsn.cumulocity.auditrecord+json:
+              schema:
+                $ref: "#/components/schemas/AuditRecord"
   /user/currentUser:
     get:
       tags: [Users]
@@ -1376,12 +1397,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.user+json: { schema: { $ref: "#/components/schemas/User" } }
+          application/vnd.com.nsn.cumulocity.user+json:
+            schema:
+              $ref: "#/components/schemas/User"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.user+json: { schema: { $ref: "#/components/schemas/User" } }
+            application/vnd.com.nsn.cumulocity.user+json:
+              schema:
+                $ref: "#/components/schemas/User"
   /user/{tenantId}/users/{userId}:
     parameters:
       - $ref: "#/components/parameters/tenantIdInPath"
@@ -1394,7 +1419,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.user+json: { schema: { $ref: "#/components/schemas/User" } }
+            application/vnd.com.nsn.cumulocity.user+json:
+              schema:
+                $ref: "#/components/schemas/User"
     put:
       tags: [Users]
       operationId: updateUser
@@ -1415,7 +1442,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.user+json: { schema: { $ref: "#/components/schemas/User" } }
+            application/vnd.com.nsn.cumulocity.user+json:
+              schema:
+                $ref: "#/components/schemas/User"
     delete:
       tags: [Users]
       operationId: deleteUser
@@ -1433,7 +1462,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.user+json: { schema: { $ref: "#/components/schemas/User" } }
+            application/vnd.com.nsn.cumulocity.user+json:
+              schema:
+                $ref: "#/components/schemas/User"
   /user/{tenantId}/users/{userId}/groups:
     parameters:
       - $ref: "#/components/parameters/tenantIdInPath"
@@ -1496,12 +1527,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.group+json: { schema: { $ref: "#/components/schemas/Group" } }
+          application/vnd.com.nsn.cumulocity.group+json:
+            schema:
+              $ref: "#/components/schemas/Group"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.group+json: { schema: { $ref: "#/components/schemas/Group" } }
+            application/vnd.com.nsn.cumulocity.group+json:
+              schema:
+                $ref: "#/components/schemas/Group"
   /user/{tenantId}/groups/{groupId}:
     parameters:
       - $ref: "#/components/parameters/tenantIdInPath"
@@ -1514,7 +1549,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.group+json: { schema: { $ref: "#/components/schemas/Group" } }
+            application/vnd.com.nsn.cumulocity.group+json:
+              schema:
+                $ref: "#/components/schemas/Group"
     put:
       tags: [Roles]
       operationId: updateGroup
@@ -1524,12 +1561,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.group+json: { schema: { $ref: "#/components/schemas/Group" } }
+          application/vnd.com.nsn.cumulocity.group+json:
+            schema:
+              $ref: "#/components/schemas/Group"
       responses:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.group+json: { schema: { $ref: "#/components/schemas/Group" } }
+            application/vnd.com.nsn.cumulocity.group+json:
+              schema:
+                $ref: "#/components/schemas/Group"
     delete:
       tags: [Roles]
       operationId: deleteGroup
@@ -1549,7 +1590,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.group+json: { schema: { $ref: "#/components/schemas/Group" } }
+            application/vnd.com.nsn.cumulocity.group+json:
+              schema:
+                $ref: "#/components/schemas/Group"
   /user/{tenantId}/groups/{groupId}/users:
     parameters:
       - $ref: "#/components/parameters/tenantIdInPath"
@@ -1586,16 +1629,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.userreference+json: {
-            schema: { $ref: "#/components/schemas/UserReference" },
-          }
+          application/vnd.com.nsn.cumulocity.userreference+json:
+            schema:
+              $ref: "#/components/schemas/UserReference"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.userreference+json: {
-              schema: { $ref: "#/components/schemas/UserReference" },
-            }
+            application/vnd.com.nsn.cumulocity.userreference+json:
+              schema:
+                $ref: "#/components/schemas/UserReference"
   /user/{tenantId}/groups/{groupId}/users/{userId}:
     parameters:
       - $ref: "#/components/parameters/tenantIdInPath"
@@ -1640,16 +1683,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.rolereference+json: {
-            schema: { $ref: "#/components/schemas/RoleReference" },
-          }
+          application/vnd.com.nsn.cumulocity.rolereference+json:
+            schema:
+              $ref: "#/components/schemas/RoleReference"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.rolereference+json: {
-              schema: { $ref: "#/components/schemas/RoleReference" },
-            }
+            application/vnd.com.nsn.cumulocity.rolereference+json:
+              schema:
+                $ref: "#/components/schemas/RoleReference"
   /user/{tenantId}/groups/{groupId}/roles/{roleId}:
     parameters:
       - $ref: "#/components/parameters/tenantIdInPath"
@@ -1671,16 +1714,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.rolereference+json: {
-            schema: { $ref: "#/components/schemas/RoleReference" },
-          }
+          application/vnd.com.nsn.cumulocity.rolereference+json:
+            schema:
+              $ref: "#/components/schemas/RoleReference"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.rolereference+json: {
-              schema: { $ref: "#/components/schemas/RoleReference" },
-            }
+            application/vnd.com.nsn.cumulocity.rolereference+json:
+              schema:
+                $ref: "#/components/schemas/RoleReference"
   /user/{tenantId}/users/{userId}/roles/{roleId}:
     parameters:
       - $ref: "#/components/parameters/tenantIdInPath"
@@ -1731,10 +1774,7 @@ paths:
               schema:
                 type: object
                 properties:
-                  roles:
-                    type: array
-                    items:
-                      $ref: "#/components/schemas/InventoryRole"
+                  roles: { type: array, items: { $ref: "#/components/schemas/InventoryRole" } }
                   next: { type: string }
                   prev: { type: string }
                   statistics:
@@ -1750,9 +1790,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.inventoryrole+json: {
-              schema: { $ref: "#/components/schemas/InventoryRole" },
-            }
+            application/vnd.com.nsn.cumulocity.inventoryrole+json:
+              schema:
+                $ref: "#/components/schemas/InventoryRole"
   /user/{tenantId}/users/{userId}/roles/inventory:
     parameters:
       - $ref: "#/components/parameters/tenantIdInPath"
@@ -1781,16 +1821,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.inventoryassignment+json: {
-            schema: { $ref: "#/components/schemas/InventoryAssignment" },
-          }
+          application/vnd.com.nsn.cumulocity.inventoryassignment+json:
+            schema:
+              $ref: "#/components/schemas/InventoryAssignment"
       responses:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.inventoryassignment+json: {
-              schema: { $ref: "#/components/schemas/InventoryAssignment" },
-            }
+            application/vnd.com.nsn.cumulocity.inventoryassignment+json:
+              schema:
+                $ref: "#/components/schemas/InventoryAssignment"
   /user/{tenantId}/users/{userId}/roles/inventory/{id}:
     parameters:
       - $ref: "#/components/parameters/tenantIdInPath"
@@ -1856,12 +1896,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.option+json: { schema: { $ref: "#/components/schemas/Option" } }
+          application/vnd.com.nsn.cumulocity.option+json:
+            schema:
+              $ref: "#/components/schemas/Option"
       responses:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.option+json: { schema: { $ref: "#/components/schemas/Option" } }
+            application/vnd.com.nsn.cumulocity.option+json:
+              schema:
+                $ref: "#/components/schemas/Option"
   /tenant/options/{category}:
     parameters:
       - $ref: "#/components/parameters/categoryInPath"
@@ -1873,20 +1917,23 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.option+json: { schema: { $ref: "#/components/schemas/OptionValues" } }
+            application/vnd.com.nsn.cumulocity.option+json:
+              schema:
+                $ref: "#/components/schemas/OptionValues"
     put:
       tags: [Tenant]
       operationId: updateOptionCategory
       summary: Set several tenant options of a category
       requestBody:
         required: true
-        content:
-          application/json: { schema: { $ref: "#/components/schemas/OptionValues" } }
+        content: { application/json: { schema: { $ref: "#/components/schemas/OptionValues" } } }
       responses:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.option+json: { schema: { $ref: "#/components/schemas/OptionValues" } }
+            application/vnd.com.nsn.cumulocity.option+json:
+              schema:
+                $ref: "#/components/schemas/OptionValues"
   /tenant/options/{category}/{key}:
     parameters:
       - $ref: "#/components/parameters/categoryInPath"
@@ -1899,7 +1946,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.option+json: { schema: { $ref: "#/components/schemas/Option" } }
+            application/vnd.com.nsn.cumulocity.option+json:
+              schema:
+                $ref: "#/components/schemas/Option"
     put:
       tags: [Tenant]
       operationId: updateOption
@@ -1916,7 +1965,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.option+json: { schema: { $ref: "#/components/schemas/Option" } }
+            application/vnd.com.nsn.cumulocity.option+json:
+              schema:
+                $ref: "#/components/schemas/Option"
     delete:
       tags: [Tenant]
       operationId: deleteOption
@@ -1956,16 +2007,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.retentionrule+json: {
-            schema: { $ref: "#/components/schemas/RetentionRule" },
-          }
+          application/vnd.com.nsn.cumulocity.retentionrule+json:
+            schema:
+              $ref: "#/components/schemas/RetentionRule"
       responses:
         "201":
           description: Created
           content:
-            application/vnd.com.nsn.cumulocity.retentionrule+json: {
-              schema: { $ref: "#/components/schemas/RetentionRule" },
-            }
+            application/vnd.com.nsn.cumulocity.retentionrule+json:
+              schema:
+                $ref: "#/components/schemas/RetentionRule"
   /retention/retentions/{id}:
     parameters:
       - $ref: "#/components/parameters/idInPath"
@@ -1977,9 +2028,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.retentionrule+json: {
-              schema: { $ref: "#/components/schemas/RetentionRule" },
-            }
+            application/vnd.com.nsn.cumulocity.retentionrule+json:
+              schema:
+                $ref: "#/components/schemas/RetentionRule"
     put:
       tags: [Retention rules]
       operationId: updateRetentionRule
@@ -1987,16 +2038,16 @@ paths:
       requestBody:
         required: true
         content:
-          application/vnd.com.nsn.cumulocity.retentionrule+json: {
-            schema: { $ref: "#/components/schemas/RetentionRule" },
-          }
+          application/vnd.com.nsn.cumulocity.retentionrule+json:
+            schema:
+              $ref: "#/components/schemas/RetentionRule"
       responses:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.retentionrule+json: {
-              schema: { $ref: "#/components/schemas/RetentionRule" },
-            }
+            application/vnd.com.nsn.cumulocity.retentionrule+json:
+              schema:
+                $ref: "#/components/schemas/RetentionRule"
     delete:
       tags: [Retention rules]
       operationId: deleteRetentionRule
@@ -2024,9 +2075,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.applicationcollection+json: {
-              schema: { $ref: "#/components/schemas/ApplicationPage" },
-            }
+            application/vnd.com.nsn.cumulocity.applicationcollection+json:
+              schema:
+                $ref: "#/components/schemas/ApplicationPage"
   /application/applications/{id}:
     parameters:
       - $ref: "#/components/parameters/idInPath"
@@ -2038,9 +2089,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.application+json: {
-              schema: { $ref: "#/components/schemas/Application" },
-            }
+            application/vnd.com.nsn.cumulocity.application+json:
+              schema:
+                $ref: "#/components/schemas/Application"
   /application/applicationsByName/{name}:
     parameters:
       - $ref: "#/components/parameters/nameInPath"
@@ -2052,9 +2103,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.applicationcollection+json: {
-              schema: { $ref: "#/components/schemas/ApplicationPage" },
-            }
+            application/vnd.com.nsn.cumulocity.applicationcollection+json:
+              schema:
+                $ref: "#/components/schemas/ApplicationPage"
   /application/applicationsByUser/{username}:
     parameters:
       - $ref: "#/components/parameters/usernameInPath"
@@ -2071,9 +2122,9 @@ paths:
         "200":
           description: OK
           content:
-            application/vnd.com.nsn.cumulocity.applicationcollection+json: {
-              schema: { $ref: "#/components/schemas/ApplicationPage" },
-            }
+            application/vnd.com.nsn.cumulocity.applicationcollection+json:
+              schema:
+                $ref: "#/components/schemas/ApplicationPage"
   /service/dtm/assets:
     get:
       tags: [Digital twin]
@@ -2099,9 +2150,7 @@ paths:
         - $ref: "#/components/parameters/query"
         - $ref: "#/components/parameters/onlyRoots"
       responses:
-        "200":
-          description: OK
-          content: { application/json: { schema: { type: integer } } }
+        "200": { description: OK, content: { application/json: { schema: { type: integer } } } }
   /service/dtm/assets/{assetId}:
     parameters:
       - $ref: "#/components/parameters/assetIdInPath"
@@ -2140,6 +2189,7 @@ paths:
       tags: [Digital twin]
       operationId: listLinkedSeries
       summary: List the series linked to a digital twin asset
+      description: Plain JSON gives a bare array, and the vendor type a page.
       parameters:
         - $ref: "#/components/parameters/dtmSeries"
         - $ref: "#/components/parameters/fragment"
@@ -2152,6 +2202,8 @@ paths:
           description: OK
           content:
             application/json:
+              schema: { type: array, items: { $ref: "#/components/schemas/LinkedSeries" } }
+            application/vnd.com.nsn.cumulocity.linkedseriescollection+json:
               schema:
                 type: object
                 properties:
@@ -2202,8 +2254,7 @@ paths:
       responses:
         "200":
           description: OK
-          content:
-            application/json: { schema: { $ref: "#/components/schemas/AssetDefinition" } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/AssetDefinition" } } }
 components:
   parameters:
     childAdditionId:
@@ -2942,9 +2993,7 @@ components:
       additionalProperties: true
       properties:
         id: { type: string, readOnly: true }
-        type:
-          type: string
-          description: Such as Alarm, Operation, Inventory or User
+        type: { type: string, description: "Such as Alarm, Operation, Inventory or User" }
         activity: { type: string }
         text: { type: string }
         time: { type: string, format: date-time }
@@ -3002,9 +3051,7 @@ components:
           type: object
           required: [self]
           properties:
-            self:
-              type: string
-              description: Ends in /user/<tenantId>/users/<userName>
+            self: { type: string, description: Ends in /user/<tenantId>/users/<userName> }
             userName: { type: string, readOnly: true }
     Group:
       type: object
@@ -3032,14 +3079,7 @@ components:
             properties:
               scope:
                 type: string
-                enum:
-                  - ALARM
-                  - AUDIT
-                  - EVENT
-                  - MANAGED_OBJECT
-                  - MEASUREMENT
-                  - OPERATION
-                  - "*"
+                enum: [ALARM, AUDIT, EVENT, MANAGED_OBJECT, MEASUREMENT, OPERATION, "*"]
               permission: { type: string, enum: [READ, ADMIN, "*"] }
               type: { type: string, description: "A fragment name, or *" }
     InventoryAssignment:

@@ -41,7 +41,7 @@ export interface Route {
   operation: string;
   /** The resource in the answer's vendor media type; `json` for plain JSON; `*` when the handler decides. */
   gives: string;
-  /** The resources that a request's body may be. Defaults to `gives`. */
+  /** The resources that a request's body may be, or `*`. `Accept` may name them too. Defaults to `gives`. */
   takes?: string[];
   /** A value is sent as JSON (201 for a POST), and nothing as 204. */
   handle(call: Call): object | void | Promise<object | void>;

@@ -1,21 +1,8 @@
-/** Who is calling, and on which tenant. */
+/** The caller's tenant and session. */
 
 import { type Call, emptyResponse, linkTo, route } from "./call.ts";
 import { credentialOf } from "./login.ts";
-import type { Application, User } from "./state.ts";
-
-export const roleView = (call: Call, name: string) => ({ id: name, name, self: linkTo(call, `/user/roles/${name}`) });
-
-/** A user without secrets or permissions. */
-export function profileOf(call: Call, user: User): object {
-  const { password: _, roles: _r, groups: _g, inventoryAssignments: _i, service: _s, totpSecret, ...profile } = user;
-  return {
-    ...profile,
-    id: user.userName,
-    self: linkTo(call, `/user/${call.state.tenantId}/users/${encodeURIComponent(user.userName)}`),
-    twoFactorAuthenticationEnabled: Boolean(totpSecret),
-  };
-}
+import type { Application } from "./state.ts";
 
 export function applicationView(call: Call, application: Application): object {
   const { tenantId } = call.state;
@@ -30,10 +17,6 @@ export function applicationView(call: Call, application: Application): object {
 }
 
 export const currentRoutes = [
-  route("GET /user/currentUser", "currentuser", (call) => ({
-    ...profileOf(call, call.user),
-    effectiveRoles: [...call.roles].map((name) => roleView(call, name)),
-  })),
   route("GET /tenant/currentTenant", "currenttenant", (call) => ({
     self: linkTo(call, "/tenant/currentTenant"),
     name: call.state.tenantId,

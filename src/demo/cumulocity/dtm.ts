@@ -2,7 +2,7 @@
 
 import type { JsonObject } from "../../api/mod.ts";
 import { objectFor } from "./access.ts";
-import { type Call, commaList, found, isOn, jsonResponse, passes, route } from "./call.ts";
+import { type Call, commaList, found, isOn, jsonResponse, mediaType, passes, route } from "./call.ts";
 import { findChildren } from "./children.ts";
 import { findObjects, visibleObjects } from "./inventory.ts";
 import { pageOf } from "./paging.ts";
@@ -69,8 +69,10 @@ export const dtmRoutes = [
   route(`GET ${ASSETS}/{assetId}/linkedSeries`, "json", (call) => {
     const links = linkedSeries(call, assetFor(call))
       .filter(({ fragment, series }) => passes(call, "fragment", fragment) && passes(call, "series", series));
-    return list(call, "linkedSeries", links);
-  }),
+    // Only the vendor type is paged.
+    if (!call.request.headers.get("accept")?.startsWith(mediaType("linkedseriescollection"))) return links;
+    return jsonResponse("linkedseriescollection", list(call, "linkedSeries", links));
+  }, ["linkedseriescollection"]),
   route("GET /service/dtm/definitions/assets", "json", (call) => {
     const wanted = commaList(call, "identifiers");
     return list(call, "definitions", DEFINITIONS.filter(({ identifier }) => wanted?.includes(identifier) ?? true));

@@ -3,10 +3,9 @@
 import { PLATFORM_ROLES } from "./accounts.ts";
 import { audit } from "./audit.ts";
 import { applyChanges, bodyOf, byId, type Call, duplicate, found, nextNumber, referencedId } from "./call.ts";
-import { roleView } from "./current.ts";
 import { pageOf } from "./paging.ts";
 import { type Group, removeWhere } from "./state.ts";
-import { groupsOf, groupView, managed, roleReference, userFor, USERS, userView } from "./users.ts";
+import { groupsOf, groupView, managed, roleReference, roleView, userFor, USERS, userView } from "./users.ts";
 
 const GROUPS = "/user/{tenantId}/groups";
 

@@ -11,12 +11,13 @@ import {
   found,
   invalid,
   isOn,
+  jsonResponse,
   linkTo,
+  mediaType,
   passes,
   type Route,
   route,
 } from "./call.ts";
-import { profileOf, roleView } from "./current.ts";
 import { pageOf } from "./paging.ts";
 import type { Group, User } from "./state.ts";
 
@@ -31,6 +32,19 @@ export function managed(operation: string, gives: string, handle: Route["handle"
 
 export function userFor(call: Call, userName = call.params[1]): User {
   return found(call.state.users.get(userName), "user", userName);
+}
+
+export const roleView = (call: Call, name: string) => ({ id: name, name, self: linkTo(call, `/user/roles/${name}`) });
+
+/** A user without secrets or permissions. */
+function profileOf(call: Call, user: User): object {
+  const { password: _, roles: _r, groups: _g, inventoryAssignments: _i, service: _s, totpSecret, ...profile } = user;
+  return {
+    ...profile,
+    id: user.userName,
+    self: linkTo(call, `/user/${call.state.tenantId}/users/${encodeURIComponent(user.userName)}`),
+    twoFactorAuthenticationEnabled: Boolean(totpSecret),
+  };
 }
 
 export const roleReference = (call: Call, name: string) => ({ role: roleView(call, name) });
@@ -72,6 +86,15 @@ function findUsers(call: Call): User[] {
 export const USERS = "/user/{tenantId}/users";
 
 export const userRoutes = [
+  // Asked for as a user, the answer has no effective roles.
+  route("GET /user/currentUser", "currentuser", (call) => {
+    const { request, user, roles } = call;
+    if (request.headers.get("accept")?.startsWith(mediaType("user"))) {
+      if (user.service) throw forbidden();
+      return jsonResponse("user", userView(call, user));
+    }
+    return { ...profileOf(call, user), effectiveRoles: [...roles].map((name) => roleView(call, name)) };
+  }, ["user"]),
   managed(
     `GET ${USERS}`,
     "usercollection",
