@@ -17,7 +17,7 @@ export interface SnapshotOptions {
   embedded?: string;
   cache: string;
   /** Whether `loadSnapshots` may fetch what is missing. */
-  download: boolean;
+  download: boolean | (() => Promise<boolean>);
   /** Addresses by family and snapshot, in place of those in `openapi/sources.json`. */
   sources?: Record<string, Record<string, string>>;
 }
@@ -173,7 +173,8 @@ async function obtain(snapshot: Snapshot, options: SnapshotOptions): Promise<Api
       problem = messageOf(error);
     }
   }
-  if (options.folder !== undefined || !options.download) throw new Failure("INVALID", problem);
+  const mayDownload = () => typeof options.download === "boolean" ? options.download : options.download();
+  if (options.folder !== undefined || !await mayDownload()) throw new Failure("INVALID", problem);
   const { document, bytes } = await download(snapshot, options, FIRST_USE_TIMEOUT_MS);
   // On a read-only disk the document still serves this process.
   await keep(snapshot, options, bytes).catch(() => {});
