@@ -110,7 +110,7 @@ export const WRITES = new Routes<Write>({
   "POST /notification2/token": medium("Issue notification token"),
   "POST /notification2/unsubscribe": high("Remove notification consumer"),
 
-  "POST /retention/retentions": high("Create retention rule", creation(RETENTION_NOTE)),
+  "POST /retention/retentions": high("Create retention rule", creation({ note: RETENTION_NOTE })),
   "PUT /retention/retentions/{id}": high("Update retention rule", settingsUpdate(RETENTION_NOTE)),
   "DELETE /retention/retentions/{id}": high("Delete retention rule", deleteRecord),
 
@@ -200,7 +200,7 @@ export const WRITES = new Routes<Write>({
   [`PUT ${SERIES}/source/type`]: medium("Update linked series", onObject(3)),
   [`PUT ${SERIES}/label`]: medium("Update linked series", onObject(3)),
   [`DELETE ${SERIES}/source`]: high("Delete source of linked series", onObject(3)),
-  [`POST ${DEFINITIONS}`]: medium("Create definition", creation()),
+  [`POST ${DEFINITIONS}`]: medium("Create definition", creation({ idField: "identifier" })),
   [`PUT ${DEFINITIONS}`]: medium("Update definition"),
   [`DELETE ${DEFINITIONS}|properties/{identifier}`]: high("Delete definition"),
   [`POST ${DTM}/definitions/properties`]: medium("Create definition"),

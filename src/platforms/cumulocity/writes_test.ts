@@ -76,7 +76,7 @@ Deno.test("creates, links and unlinks are each undone", async () => {
       ["POST", `${OBJECTS}/${site}/childAssets`, { references }],
       ["DELETE", `${OBJECTS}/${line}/childAssets/${member}`],
       ["DELETE", `${OBJECTS}/${line}/childAssets`, { references }],
-      ["POST", "/event/events", { source: { id: member }, type: "test", text: "Hello", time }],
+      ["POST", "/event/events", { source: { id: member }, type: "test", text: "Hello", time, identifier: "1" }],
       ["POST", `/event/events/${state.events[0].id}/binaries`, undefined, { kind: "text", text: "hello" }],
       ["POST", "/inventory/binaries", undefined, file],
       ["POST", `/identity/globalIds/${member}/externalIds`, { type: "test", externalId: "a;b/c" }],
@@ -102,6 +102,16 @@ Deno.test("creating, updating and assigning an asset are undone", async () => {
   await using plant = await connect();
   const { hierarchy, managedObjects } = plant.tenant.state;
   const path = "/service/dtm/assets";
+  // The simulated DTM only reads, so its calls go to the inventory that it stands on.
+  plant.tenant.intercept(async (request, next) => {
+    if (!request.url.includes(path)) return next();
+    const { method, headers } = request;
+    const url = request.url.replace(path, OBJECTS).replace("subAssets", "childAssets");
+    const [, children, id] = method === "POST" && /(.*childAssets)\/(\d+)$/.exec(url) || [];
+    const body = id ? JSON.stringify({ managedObject: { id } }) : await request.text() || undefined;
+    const sent = { authorization: headers.get("authorization"), accept: "application/json" };
+    return fetch(children ?? url, { method, body, headers: { ...sent, "content-type": "application/json" } });
+  });
   const create = (name) => plant.write({ method: "POST", path, json: { name, type: "building" } });
   const [hall, room] = [await create("Hall"), await create("Room")];
   const id = hall.answer.id;
@@ -117,7 +127,7 @@ Deno.test("creating, updating and assigning an asset are undone", async () => {
 
 Deno.test("a new alarm is undone by clearing it, and one that only raised a count is not", async () => {
   await using plant = await connect();
-  const json = { source: { id: plant.devices[0].id }, type: "test", text: "Hot", severity: "MAJOR", time };
+  const json = { source: { id: plant.devices[0].id }, type: "test", text: "Hot", severity: "MAJOR", time, alarm: {} };
   const call = { method: "POST", path: "/alarm/alarms", json };
   const first = await plant.write(call);
   const repeat = await plant.write(call);

@@ -23,11 +23,11 @@ function removal({ body }: WriteContext, response: ApiResponse, read: ApiCall): 
 }
 
 /** A POST to a collection whose items are deleted at `<collection>/<id>`. */
-export function creation(note?: string): Effect {
+export function creation({ note, idField }: { note?: string; idField?: string } = {}): Effect {
   return {
     inspect: (write) => ({ ...asCreated(write), note }),
     inverse(write, _impact, response) {
-      const id = textAt(responseJson(response), "identifier") ?? createdId(response);
+      const id = idField ? textAt(responseJson(response), idField) : createdId(response);
       return id ? removal(write, response, { path: `${write.request.path}/${encodeURIComponent(id)}` }) : undefined;
     },
   };
@@ -85,7 +85,8 @@ export const raiseAlarm: Effect = {
 
   inverse(_write, _impact, response) {
     const answer = responseJson(response);
-    const alarm = valueAt(answer, "alarm") ?? answer;
+    // An upsert wraps the alarm.
+    const alarm = textAt(answer, "id") ? answer : valueAt(answer, "alarm");
     const id = createdId(response);
     // Someone may have raised the same alarm since it was looked for, and that alarm is not ours to clear.
     const isNew = response.status === 201 && isObject(alarm) && (alarm.count ?? 1) === 1;

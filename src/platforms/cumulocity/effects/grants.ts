@@ -16,9 +16,8 @@ export const grant: Effect = {
   async inspect(write, read) {
     const { key, member, path } = grantOf(write);
     const detail = `${key} ${member} of ${write.segments.slice(2, 4).join("/")}`;
-    const references = isStandIn(write.segments[3])
-      ? []
-      : listAt(await read({ path, query: { pageSize: MAX_PAGE_SIZE } }), "references");
+    const references = listAt(await read({ path, query: { pageSize: MAX_PAGE_SIZE } }), "references") ??
+      (isStandIn(write.segments[3]) ? [] : undefined);
     // An encoded name could be one of those listed, and the undo would then take away what was already there.
     if (!member || member.includes("%") || !references || references.length >= MAX_PAGE_SIZE) {
       return { detail, ...UNREADABLE };
