@@ -1,0 +1,10 @@
+import { STATUS_CODES } from "node:http";
+import { type ApiResponse, responseText } from "../api/mod.ts";
+
+const MAX_MESSAGE_CHARS = 1000;
+
+/** The words of an error in no known form, such as a proxy's page of HTML. */
+export function plainError(response: ApiResponse): string {
+  const text = responseText(response).slice(0, 8 * MAX_MESSAGE_CHARS).replace(/<[^<>]*>/g, " ").replace(/\s+/g, " ");
+  return text.trim().slice(0, MAX_MESSAGE_CHARS) || (STATUS_CODES[response.status] ?? "no message");
+}

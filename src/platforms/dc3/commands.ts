@@ -1,0 +1,60 @@
+/** DC3 only queues a command for a device. Its history says later what became of it. */
+import { type ApiRequest, type ApiResponse, Failure, pause } from "../../api/mod.ts";
+import { textAt } from "../_values.ts";
+import type { Platform } from "../platform.ts";
+import { payloadOf } from "./envelope.ts";
+import { DATA, routeOf } from "./paths.ts";
+
+const POINT_HISTORY = { path: `${DATA}/point_command_history/get_by_command_id`, key: "commandId" };
+
+const COMMANDS = new Map([
+  ["data/point_command/write", { kind: "Write point", ...POINT_HISTORY }],
+  ["data/point_command/read", { kind: "Read point from device", ...POINT_HISTORY }],
+  ["data/command_history/call", {
+    kind: "Call command",
+    path: `${DATA}/command_history/get_by_record_id`,
+    key: "recordId",
+  }],
+]);
+
+/** A command expires after 10 s. */
+const MAX_WAIT_MS = 12_000;
+/** A record may take a moment to appear; after that, the history is taken to be out of reach. */
+const MAX_UNSEEN_MS = 1500;
+
+const MEANINGS: Record<string, string> = {
+  TIMEOUT: "the device did not answer in time, and may still have carried it out",
+  DUPLICATE: "DC3 had seen this command id before, and did not run it again",
+};
+
+export function commandKind({ path }: ApiRequest): string | undefined {
+  return COMMANDS.get(routeOf(path))?.kind;
+}
+
+/** Generation A answers with the id itself. */
+export function commandIdIn(response: ApiResponse): string | undefined {
+  const payload = payloadOf(response);
+  return textAt(payload, "recordId") ?? textAt(payload, "commandId") ?? (textAt(payload) || undefined);
+}
+
+export const outcomeOf: NonNullable<Platform["outcomeOf"]> = async (request, response, read) => {
+  const history = COMMANDS.get(routeOf(request.path));
+  if (!history) return undefined;
+  const id = commandIdIn(response);
+  if (!id) throw new Failure("PLATFORM", "DC3 gave no id for the command");
+  const start = performance.now();
+  for (let waitMs = 50;; waitMs = Math.min(2 * waitMs, 1000)) {
+    const record = await read({ path: history.path, query: { [history.key]: id } });
+    const status = textAt(record, "status")?.toUpperCase();
+    if (status && status !== "PENDING" && status !== "SENT") {
+      const value = textAt(record, "responseValue") ?? textAt(record, "resultValues");
+      const details = [MEANINGS[status], textAt(record, "errorMessage"), value && `the device answered ${value}`];
+      return { ok: status === "SUCCESS", text: [status, ...details.filter(Boolean), `command ${id}`].join("; ") };
+    }
+    if (performance.now() - start > (status ? MAX_WAIT_MS : MAX_UNSEEN_MS)) {
+      const state = status ? `is still ${status}` : "has no history that this connection can read";
+      throw new Failure("PLATFORM", `command ${id} ${state}`);
+    }
+    await pause(waitMs);
+  }
+};

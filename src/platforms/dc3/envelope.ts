@@ -1,0 +1,55 @@
+/** Generation A wraps every answer in `{ ok, code, message, data }`. Generation B sends the resource or a problem. */
+import { Buffer } from "node:buffer";
+import { type ApiResponse, isObject, type JsonObject, parseJson, rawNumber } from "../../api/mod.ts";
+import { responseJson, responseText } from "../../api/mod.ts";
+import type { Operation } from "../../catalog/mod.ts";
+import { answerFields } from "../_bodies.ts";
+import { plainError } from "../_errors.ts";
+import { textAt, valueAt } from "../_values.ts";
+
+const ENVELOPE_FIELDS = ["ok", "code", "message", "data"];
+
+function envelopeOf(response: ApiResponse): JsonObject | undefined {
+  const { buffer, byteOffset, length } = response.body;
+  if (!Buffer.from(buffer, byteOffset, length).includes('"ok"')) return undefined;
+  let body: unknown;
+  try {
+    body = parseJson(responseText(response), rawNumber);
+  } catch {
+    return undefined;
+  }
+  if (!isObject(body) || typeof body.ok !== "boolean") return undefined;
+  // A resource of generation B may have a field named `ok` too.
+  const isEnvelope = /^R\d+$/.test(String(body.code)) ||
+    ("code" in body && Object.keys(body).every((name) => ENVELOPE_FIELDS.includes(name)));
+  return isEnvelope ? body : undefined;
+}
+
+export function isEnveloped(operation: Operation | undefined): boolean {
+  const fields = answerFields(operation);
+  return "ok" in fields && "data" in fields;
+}
+
+/** Generation A reports some failures with status 200. */
+export function errorIn(response: ApiResponse): string | undefined {
+  if (response.status < 400 && envelopeOf(response)?.ok !== false) return undefined;
+  const body = responseJson(response);
+  const words = textAt(body, "message") || textAt(body, "detail") || textAt(body, "title");
+  if (!words) return plainError(response);
+  const [code, errors] = [textAt(body, "code"), JSON.stringify(valueAt(body, "errors") ?? {})];
+  return [words, code && `(${code})`, errors.length > 2 && errors].filter(Boolean).join(" ");
+}
+
+export function unwrap(response: ApiResponse): ApiResponse {
+  const envelope = envelopeOf(response);
+  if (!envelope) return response;
+  const headers = new Headers(response.headers);
+  headers.delete("content-length");
+  headers.set("content-type", "application/json");
+  return { ...response, headers, body: new TextEncoder().encode(JSON.stringify(envelope.data ?? null)) };
+}
+
+/** What an unwrapped answer holds. Generation B sends a text without quotes. */
+export function payloadOf(response: ApiResponse): unknown {
+  return responseJson(response) ?? responseText(response).trim().replace(/^null$/, "");
+}

@@ -1,0 +1,59 @@
+import { type ApiRequest, Failure, jsonBody, oneLine, queryValue, segmentsOf } from "../../api/mod.ts";
+import type { Catalog, Operation } from "../../catalog/mod.ts";
+import { bodyFields, shapeByDocument } from "../_bodies.ts";
+import { bodyOf, textAt } from "../_values.ts";
+import { PAGING_FIELDS } from "./paging.ts";
+import { API, routeOf, SERVICES } from "./paths.ts";
+import { declaredRisk } from "./risk.ts";
+
+const takesFilters = (operation: Operation): boolean =>
+  declaredRisk(operation) === "low" && Object.keys(bodyFields(operation)).length > 0;
+
+/** A list without filters still needs a body. */
+export function shape(request: ApiRequest, operation: Operation | undefined): ApiRequest {
+  const needsBody = !request.body && request.method === "POST" && operation && takesFilters(operation);
+  return shapeByDocument(needsBody ? { ...request, body: jsonBody({}) } : request, operation);
+}
+
+const notSent = (reason: string) => new Failure("INVALID", `Nothing was sent: ${reason}`);
+
+function checkUndocumented({ method, path }: ApiRequest, catalog: Catalog): void {
+  if (method === "GET" && catalog.match("POST", segmentsOf(path))) {
+    throw notSent(`${path} takes method: "POST", with any filters in body`);
+  }
+  if (routeOf(path)) return;
+  const meant = [API, ...SERVICES.map((service) => `${API}/${service}`)]
+    .flatMap((prefix) => catalog.match(method, segmentsOf(prefix + path))?.path ?? []);
+  if (meant.length > 0) throw notSent(`paths begin with the gateway's prefix, as in ${meant.join(" or ")}`);
+}
+
+const bare = (name: string): string => name.toLowerCase().replaceAll("_", "");
+
+/** DC3 ignores a field of the body that it does not know, and then lists everything. */
+export function check(request: ApiRequest, operation: Operation | undefined, catalog: Catalog): string[] {
+  if (!operation) checkUndocumented(request, catalog);
+  const known = Object.keys(bodyFields(operation));
+  if (known.length === 0) return [];
+  const choices = `Its fields are ${known.join(", ")}`;
+  return Object.entries(bodyOf(request) ?? {}).flatMap(([name, value]) => {
+    const shown = `"${oneLine(name, 80)}"`;
+    if (known.includes(name)) {
+      const isBlank = takesFilters(operation!) && (value === null || value === "");
+      return isBlank ? `The filter ${shown} was empty, so the answer is NOT filtered by it` : [];
+    }
+    const meant = known.find((candidate) => bare(candidate) === bare(name));
+    if (meant) throw notSent(`DC3 would ignore ${shown} in the body of ${request.path}; it is "${meant}"`);
+    // `paginate` uses the other generation's fields when the answers call for them.
+    if (PAGING_FIELDS.includes(name)) return [];
+    const effect = takesFilters(operation!) ? "the answer may NOT be filtered by it" : "DC3 may ignore it";
+    return `${shown} is not a documented field of the body of ${request.path}, so ${effect}. ${choices}`;
+  });
+}
+
+/** The device that a request is about. */
+export function deviceIn(request: ApiRequest): string | undefined {
+  const body = bodyOf(request);
+  const named = (name: string) => textAt(body, name) ?? queryValue(request, name);
+  if (routeOf(request.path).startsWith("manager/device/")) return named("id");
+  return named("deviceId") ?? named("device_id") ?? (body?.entityTypeFlag === "DEVICE" ? named("entityId") : undefined);
+}

@@ -1,0 +1,87 @@
+import { Failure, normalizeUrl } from "../../api/mod.ts";
+import { type ApiDocument, type Operation, resolveReference } from "../../catalog/mod.ts";
+import { basicHeader, parseBasic } from "../_authorization.ts";
+import { objectAt } from "../_values.ts";
+import type { Accounts, Credential, Login } from "../platform.ts";
+import type { Api } from "./documents.ts";
+import { identifyWith } from "./identity.ts";
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
+/** Lines such as `X-Api-Key: abc`, by lower-case name. A message never repeats one, since it may be all secret. */
+export function parseHeaderLines(lines: readonly string[]): Record<string, string> {
+  return Object.fromEntries(lines.map((line) => {
+    const [, name = "", value = ""] = /^([^:]*):(.*)$/s.exec(line)?.map((part) => part.trim()) ?? [];
+    if (!HEADER_NAME.test(name) || !/^[ -~]+$/.test(value)) {
+      throw new Failure("INVALID", 'Cannot use a --header: write it as "Name: value", on one line of ASCII text');
+    }
+    return [name.toLowerCase(), value];
+  }));
+}
+
+/** The lower-case headers in which the documents' security schemes expect a credential. */
+export function credentialHeadersOf(documents: readonly ApiDocument[]): string[] {
+  const schemes = documents.flatMap(({ spec }) =>
+    Object.values(objectAt(spec, "components", "securitySchemes")).map((node) => resolveReference(spec, node))
+  );
+  const names = schemes.flatMap(({ type, in: place, name }) =>
+    type !== "apiKey" ? "authorization" : place === "header" ? String(name).toLowerCase() : []
+  );
+  return [...new Set(names)].filter((name) => HEADER_NAME.test(name));
+}
+
+function tokenHeader(token: string, expected: string[]): Record<string, string> {
+  if (!/^[ -~]+$/.test(token)) {
+    throw new Failure("INVALID", "Cannot use MC8YP_TOKEN: it holds a line break or a character outside ASCII");
+  }
+  if (expected.length === 0 || expected.includes("authorization")) {
+    return { authorization: token.includes(" ") ? token : `Bearer ${token}` };
+  }
+  if (expected.length === 1) return { [expected[0]!]: token };
+  throw new Failure("INVALID", `Cannot tell whether MC8YP_TOKEN goes in ${expected.join(" or ")}: use --header`);
+}
+
+function login({ user, password, headers: given }: Credential): Login {
+  const headers = { ...(user && password && { authorization: basicHeader(user, password) }), ...given };
+  // An API may repeat a whole value, or only what follows its scheme or a cookie's name.
+  const parts = Object.entries(headers).flatMap(([name, value]) => [
+    value,
+    ...name === "cookie"
+      ? value.split(/(?:^|;\s*)[^=;]*=/)
+      : [value.replace(/^\S+ +/, ""), parseBasic(value)?.password],
+  ]);
+  const secrets = [...new Set(parts)].filter((part): part is string => !!part);
+  return { headers: () => Promise.resolve(headers), secrets: () => secrets };
+}
+
+/** `ownHeaders` are the operator's credential. They are never sent for a caller who comes over HTTP. */
+export function accountsOf(api: Api, ownHeaders: Record<string, string>, witness: Operation | undefined): Accounts {
+  const expected = credentialHeadersOf(api.documents);
+  const identify = identifyWith(witness);
+  const baseUrlOf = (input: string) => api.baseUrlFor(normalizeUrl(input));
+  return {
+    variables: "--url, with --header or MC8YP_TOKEN if the API needs a credential",
+    normalizeUrl: baseUrlOf,
+    urlFrom: () => undefined,
+
+    fromEnvironment({ MC8YP_TOKEN }, url) {
+      const token = MC8YP_TOKEN?.trim();
+      const isGiven = ["authorization", ...expected].some((name) => name in ownHeaders);
+      return { url, headers: { ...(token && !isGiven && tokenHeader(token, expected)), ...ownHeaders } };
+    },
+
+    fromRequest(headers, url) {
+      const brought = [...new Set(["authorization", ...expected])].filter((name) => headers.get(name));
+      if (brought.length === 0) return undefined;
+      return { url, headers: Object.fromEntries(brought.map((name) => [name, headers.get(name)!])) };
+    },
+
+    async signIn({ url, user, password }) {
+      const credential = { url: baseUrlOf(url), user: user.trim(), password };
+      await identify(credential, login(credential));
+      return credential;
+    },
+    login,
+    identify,
+  };
+}
