@@ -38,14 +38,13 @@ export function answerFields(operation: Operation | undefined): Record<string, J
   return operation ? fieldsIn(operation.document.spec, valueAt(operation.raw, "responses", "200")) : {};
 }
 
-/** A large integer reaches scripts as text. Where the document wants a number, it becomes that number again. */
+/** Large integers, and ids that replace a stand-in, are text. Where the document wants a number they become one. */
 function restoreIntegers(spec: JsonObject, value: unknown, schemas: JsonObject[]): unknown {
   if (schemas.length === 0) return value;
   if (typeof value === "string") {
     const types = schemas.flatMap(({ type }) => type);
     const wantsNumber = (types.includes("integer") || types.includes("number")) && !types.includes("string");
-    const isLarge = /^-?[1-9]\d+$/.test(value) && !Number.isSafeInteger(Number(value));
-    return wantsNumber && isLarge ? rawNumber(value) : value;
+    return wantsNumber && /^(0|-?[1-9]\d*)$/.test(value) ? rawNumber(value) : value;
   }
   const below = (item: unknown, pick: (schema: JsonObject) => unknown) =>
     restoreIntegers(spec, item, variantsOf(spec, schemas.map(pick)));
@@ -76,7 +75,7 @@ export function shapeByDocument(request: ApiRequest, operation: Operation | unde
   const contentType = contentTypeOf(request, concrete(operation?.requestTypes));
   const headers = { accept: `${accept}, */*;q=0.8`, ...(contentType && { "content-type": contentType }) };
   let { body } = request;
-  if (operation && body?.kind === "json" && /"-?\d{16,}"/.test(body.text)) {
+  if (operation && body?.kind === "json" && /"-?\d+"/.test(body.text)) {
     const { spec } = operation.document;
     const schemas = jsonSchemasIn(spec, operation.raw.requestBody);
     body = jsonBody(restoreIntegers(spec, parseJson(body.text, rawNumber), schemas));

@@ -1,5 +1,5 @@
 import { type ApiCall, type ApiRequest, isObject, jsonBody, type JsonObject } from "../../api/mod.ts";
-import { queryValue, responseJson, targetOf } from "../../api/mod.ts";
+import { queryValue, responseJson } from "../../api/mod.ts";
 import { differs, fieldChanges, valuesBefore, withoutFields } from "../_changes.ts";
 import { bodyOf, textAt, valueAt } from "../_values.ts";
 import type { Impact, Read, Writes } from "../platform.ts";
@@ -33,9 +33,8 @@ function labelOf(entity: JsonObject | undefined, id: string): string {
   return field ? `${textAt(entity, field)} (${id})` : id;
 }
 
-function asSent(request: ApiRequest): Findings {
-  return { detail: targetOf(request), changes: fieldChanges(bodyOf(request) ?? {}), reversibility: "irreversible" };
-}
+/** A plan shows the request itself where a step lists no changes. */
+const AS_SENT: Findings = { reversibility: "irreversible" };
 
 /** Leaves out the point's present value, which moves by itself and would make every plan look out of date. */
 async function inspectCommand(request: ApiRequest, read: Read): Promise<Findings> {
@@ -43,10 +42,10 @@ async function inspectCommand(request: ApiRequest, read: Read): Promise<Findings
   const entity = "pointId" in body ? "point" : "command";
   const id = textAt(body, `${entity}Id`);
   const target = await readEntity(read, `manager/${entity}`, id);
-  const unit = textAt(target, "unit");
+  const value = textAt(body, "value");
+  const setting = value === undefined ? [] : ["to", JSON.stringify(value), textAt(target, "unit")];
   return {
-    detail: id && `${entity} ${labelOf(target, id)}${unit ? `, in ${unit}` : ""}`,
-    changes: fieldChanges(withoutFields(body, ["deviceId", `${entity}Id`])),
+    detail: id && [entity, labelOf(target, id), ...setting].filter(Boolean).join(" "),
     reversibility: "irreversible",
     note: "It reaches the device",
   };
@@ -56,7 +55,7 @@ async function inspectUpdate(request: ApiRequest, read: Read): Promise<Findings>
   const body = bodyOf(request) ?? {};
   const id = textAt(body, "id");
   const stored = await readEntity(read, partsOf(request).entity, id);
-  if (!id || !stored) return { ...asSent(request), note: "Its present state could not be read" };
+  if (!id || !stored) return { ...AS_SENT, note: "Its present state could not be read" };
   const present = withoutFields(stored, BOOKKEEPING);
   const changes = fieldChanges(withoutFields(body, BOOKKEEPING), present);
   const findings = { detail: labelOf(stored, id), changes };
@@ -71,7 +70,7 @@ async function inspectUpdate(request: ApiRequest, read: Read): Promise<Findings>
 
 async function inspectDeletion(request: ApiRequest, read: Read): Promise<Findings> {
   const id = queryValue(request, "id");
-  if (!id) return asSent(request);
+  if (!id) return AS_SENT;
   return { detail: labelOf(await readEntity(read, partsOf(request).entity, id), id), reversibility: "irreversible" };
 }
 
@@ -92,9 +91,9 @@ export const writes: Writes = {
 
   async inspect(request, read, operation) {
     const command = commandKind(request);
-    const inspect = command ? inspectCommand : INSPECTIONS.get(partsOf(request).action) ?? asSent;
+    const inspect = command ? inspectCommand : INSPECTIONS.get(partsOf(request).action);
     const kind = command ?? (operation?.summary || `${request.method} ${request.path}`);
-    return { ...await inspect(request, read), kind, deviceId: deviceIn(request) };
+    return { ...await inspect?.(request, read) ?? AS_SENT, kind, deviceId: deviceIn(request) };
   },
 
   async names(deviceIds, read) {

@@ -1,4 +1,4 @@
-import { isObject, requestJson, responseJson, segmentsOf, targetOf } from "../../api/mod.ts";
+import { isObject, requestJson, responseJson, segmentsOf } from "../../api/mod.ts";
 import type { Catalog } from "../../catalog/mod.ts";
 import { fieldChanges } from "../_changes.ts";
 import { bodyOf, objectAt, textAt } from "../_values.ts";
@@ -24,12 +24,12 @@ export function writesOf(catalog: Catalog): Writes {
       const sent = bodyOf(request);
       const isReadable = sent && (method === "PUT" || method === "PATCH") && catalog.match("GET", segmentsOf(path));
       const present = isReadable ? await read({ path, query }) : undefined;
-      return {
-        kind: operation?.summary || `${method} ${operation?.path ?? path}`,
-        detail: `${method} ${targetOf(request)}`,
-        changes: fieldChanges(sent ?? {}, isObject(present) ? present : {}),
-        reversibility: "irreversible",
-      };
+      const kind = operation?.summary || `${method} ${operation?.path ?? path}`;
+      // A plan shows the request itself where a step lists no changes.
+      if (!isObject(present) || !sent || Object.keys(sent).length === 0) return { kind, reversibility: "irreversible" };
+      const leftOut = method === "PUT" ? Object.keys(present).filter((field) => !(field in sent)) : [];
+      const note = leftOut.length > 0 ? `The API may clear what is not sent: ${leftOut.join(", ")}` : undefined;
+      return { kind, changes: fieldChanges(sent, present), reversibility: "irreversible", note };
     },
 
     names: () => Promise.resolve(new Map()),
