@@ -75,7 +75,8 @@ export function createPlant(deviceCount: number): Plant {
   const points = profiles.flatMap(({ id: profileId, profileName }) =>
     KINDS[String(profileName)]!.map(([pointName, unit]) => {
       const rwFlag = pointName.endsWith("Setpoint") ? "READ_WRITE" : "READ_ONLY";
-      return row({ pointName, unit, rwFlag, profileId, pointTypeFlag: "DOUBLE", valueDecimal: 1 });
+      // DC3's documents require `valueDecimal`, and declare its one byte as base64.
+      return row({ pointName, unit, rwFlag, profileId, pointTypeFlag: "DOUBLE", valueDecimal: "AQ==" });
     })
   );
   const devices = Array.from({ length: deviceCount }, (_, index) => {

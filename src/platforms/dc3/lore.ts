@@ -45,6 +45,7 @@ const NOTES: Record<string, Notes> = {
     options: `body: { ${POINT}, value: "<value>" }`,
   },
   "data/dashboard/alert/page": { jobs: "list alarms; unconfirmed alerts", options: "body: {}" },
+  "auth/role_principal/add": { jobs: "grant a role to a user" },
 };
 
 const UPDATE_TRAP = "Read the object with get_by_id and send all of it, changed. Only then can the update be undone.";

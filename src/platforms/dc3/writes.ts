@@ -108,8 +108,8 @@ export const writes: Writes = {
     const { entity, action } = partsOf(request);
     const body = bodyOf(request);
     if (action !== "update" || reversibility !== "reversible" || !body) return undefined;
-    // Generation B takes an update only with the version that the last one left.
-    const version = valueAt(responseJson(response), "version") ?? body.version;
+    // Generation B takes an update only with the version that the last one left. A gives none, and needs none.
+    const version = valueAt(responseJson(response), "version");
     const restored = jsonBody({ ...body, ...valuesBefore(changes), version });
     const fields = Object.fromEntries(changes.map(({ field, after }) => [field, after]));
     return {
