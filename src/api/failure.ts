@@ -26,7 +26,7 @@ export class Failure extends Error {
 
 export class PlatformError extends Failure {
   constructor(message: string, readonly status: number, readonly body: unknown) {
-    super("PLATFORM", message);
+    super(status === 401 ? "AUTHENTICATION" : "PLATFORM", message);
   }
 }
 

@@ -23,7 +23,11 @@ export interface GateContext extends Court {
 export interface Admission extends Prepared {
   readonly verdict: Verdict;
   readonly notices: string[];
+  /** Asked for by the server itself, not by the caller. */
+  readonly internal?: boolean;
 }
+
+type Judged = Pick<Admission, "request" | "verdict" | "internal">;
 
 export interface SendOptions {
   /** Who approved the write. Without one, a write that is to be held cannot be sent. */
@@ -50,7 +54,7 @@ export class Gate {
   }
 
   /** Puts outside input in canonical form and judges it. Throws `INVALID` or `POLICY_DENIED`. */
-  admit(call: unknown): Admission {
+  admit(call: unknown, internal?: boolean): Admission {
     const { platform, catalog } = this.context;
     const prepared = prepare(platform, catalog, call);
     const { request, operation, filters } = prepared;
@@ -64,18 +68,18 @@ export class Gate {
       const valid = platform.validQuery?.(request) ??
         (operation && queryParametersOf(operation).map(({ name }) => name));
       notices.push(...checkFilters(filters, valid, verdict.risk !== "low"));
-      const admission = { ...prepared, verdict, notices };
+      const admission = { ...prepared, verdict, notices, internal };
       this.#admitted.add(admission);
       return admission;
     } catch (error) {
       const rule = verdict.action === "refuse" ? verdict.rule : "a check before sending";
-      this.note({ request, verdict: { ...verdict, rule } }, "refused");
+      this.note({ request, verdict: { ...verdict, rule }, internal }, "refused");
       throw error;
     }
   }
 
   /** Adds a request to the call's audit record, unless it is a write that is being sent. */
-  note(judged: Pick<Admission, "request" | "verdict">, status: RequestRecord["status"]): RequestRecord {
+  note(judged: Judged, status: RequestRecord["status"]): RequestRecord {
     const record = this.#recordOf(judged, status);
     this.context.journal.requests.push(record);
     return record;
@@ -104,7 +108,7 @@ export class Gate {
 
   /** For code below the gate, which only ever needs to read. */
   readonly fetch = async (call: ApiCall): Promise<ApiResponse> => {
-    const admission = this.admit(call);
+    const admission = this.admit(call, true);
     if (admission.verdict.risk !== "low") throw new Failure("INVALID", `${admission.request.path} is not a read`);
     return await this.send(admission);
   };
@@ -126,13 +130,13 @@ export class Gate {
   }
 
   #recordOf(
-    { request, verdict }: Pick<Admission, "request" | "verdict">,
+    { request, verdict, internal }: Judged,
     status: RequestRecord["status"],
   ): RequestRecord {
     const { journal, platform } = this.context;
     for (const id of platform.devicesIn?.(request) ?? []) journal.devices.add(id);
     const [target, body] = [redactTarget(request, journal.secrets), redactBody(request, journal.secrets)];
-    return { method: request.method, target, body, risk: verdict.risk, rule: verdict.rule, status };
+    return { method: request.method, target, body, risk: verdict.risk, rule: verdict.rule, status, internal };
   }
 
   async #read(admission: Admission, unwanted?: AbortSignal, redirects = 0): Promise<ApiResponse> {
@@ -184,6 +188,7 @@ export class Gate {
       const answer = await this.#exchange(admission, record, signal, () => AbortSignal.timeout(limits.timeoutMs));
       const response = this.#checked(admission, answer);
       try {
+        if (request.method === "POST") record.createdId = platform.writes.createdId(response);
         if (impact.reversibility !== "irreversible") inverse = platform.writes.inverse(request, impact, response);
         const outcome = await platform.outcomeOf?.(request, response, this.read);
         if (outcome) record.note = oneLine(outcome.text);

@@ -1,14 +1,14 @@
 /** How to start this same program as a sandbox. `cli/` knows, since it depends on how the program was installed. */
 export interface Launch {
   command: string;
-  /** The runtime's own arguments and the main module. Absent in a compiled binary, which has them built in. */
+  /** The runtime's own arguments and the sandbox's module. Absent in a compiled binary, which has them built in. */
   runtime?: { flags: string[]; main: string };
   /** The child's whole environment. */
   variables: Record<string, string>;
 }
 
 /** The hidden command that makes the program a sandbox. */
-export const SANDBOX_COMMAND = "__sandbox";
+const SANDBOX_COMMAND = "__sandbox";
 
 export function launchArguments({ runtime }: Launch, maxHeapBytes: number, maxGrowthBytes: number): string[] {
   const own = [SANDBOX_COMMAND, String(maxGrowthBytes)];

@@ -27,6 +27,9 @@ export interface RequestRecord {
   /** For a write: what it does, and to which device. */
   kind?: string;
   deviceId?: string;
+  createdId?: string;
+  /** A read that the server made for itself, such as a before-image. */
+  internal?: boolean;
   /** The platform's error, or the outcome of a command. */
   note?: string;
 }
@@ -67,7 +70,6 @@ export interface AuditFilter {
 }
 
 export interface StoredWrite {
-  seq: number;
   record: RequestRecord;
   /** As JSON. */
   inverse?: string;
@@ -114,10 +116,9 @@ export function writesOf(
   { withInverse = false } = {},
 ): Promise<StoredWrite[]> {
   return store.use(async ({ db, seal }) => {
-    const rows = await db.selectFrom("writes").select(["seq", "record", "sealed"]).where("owner", "=", owner)
+    const rows = await db.selectFrom("writes").select(["record", "sealed"]).where("owner", "=", owner)
       .where((eb) => eb.or([eb("run_id", "=", id), eb("call_id", "=", id)])).orderBy("at").orderBy("seq").execute();
-    return rows.map(({ seq, record, sealed }) => ({
-      seq,
+    return rows.map(({ record, sealed }) => ({
       record: JSON.parse(record),
       inverse: withInverse && sealed ? seal.open(sealed, owner) : undefined,
     }));

@@ -59,6 +59,10 @@ export class Store {
     await opening?.then((store) => store.close(), () => {});
   }
 
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
   #failure(cause: unknown): Failure {
     return new Failure("STORE", `Cannot use the store at ${this.location}: ${messageOf(cause)}`, { cause });
   }

@@ -1,0 +1,38 @@
+import { type Caller, callerFor, fingerprintOf } from "../gate/mod.ts";
+import type { Credential, Identity, Login, Platform } from "../platforms/mod.ts";
+
+const TRUST_MS = 30_000;
+const MAX_REMEMBERED = 2000;
+
+export interface Verified {
+  caller: Caller;
+  identity: Identity;
+}
+
+/** Asks the platform whether it accepts a credential, and remembers a yes briefly. */
+export class Verifier {
+  readonly #platform: Platform;
+  readonly #known = new Map<string, { login: Login; until: number; verified: Promise<Verified> }>();
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+  }
+
+  /** Throws `AUTHENTICATION` when the platform does not accept it, and `NETWORK` when it cannot be asked. */
+  verify(credential: Credential): Promise<Verified> {
+    const key = fingerprintOf(credential);
+    const known = this.#known.get(key);
+    if (known && known.until > Date.now()) return known.verified;
+    const { accounts } = this.#platform;
+    // The login outlasts the check, so that a platform which issues tokens is not asked for one twice a minute.
+    const login = known?.login ?? accounts.login(credential);
+    const verified = accounts.identify(credential, login).then((identity) => {
+      return { identity, caller: callerFor(this.#platform, credential, identity, login) };
+    });
+    verified.catch(() => this.#known.delete(key));
+    this.#known.delete(key);
+    this.#known.set(key, { login, until: Date.now() + TRUST_MS, verified });
+    if (this.#known.size > MAX_REMEMBERED) this.#known.delete(this.#known.keys().next().value!);
+    return verified;
+  }
+}

@@ -1,0 +1,109 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { DEFAULT_LIMITS, type Limits } from "../gate/limits.ts";
+import type { PolicySettings } from "../gate/mod.ts";
+
+/** The flags that every command takes, wherever on the line they stand, so that none can be lost. */
+export interface Flags extends PolicySettings {
+  restriction?: string[];
+  allowed?: string[];
+  disableOpenapi?: string[];
+  platform: string;
+  url?: string;
+  openapi?: string[];
+  header?: string[];
+  spec?: string;
+  demo?: boolean;
+  database?: string;
+  auditDays: number;
+  approvalTimeout: number;
+  maxMemoryMb?: number;
+}
+
+const MB = 2 ** 20;
+
+/** Each limit's flag, the size of the flag's unit, and its help. */
+const LIMIT_FLAGS: Record<keyof Limits, [flag: string, unit: number, help: string]> = {
+  timeoutMs: ["--timeout <seconds>", 1000, "wall time of a run"],
+  busyMs: ["--max-busy-seconds <seconds>", 1000, "time that a script may run without yielding"],
+  runBytes: ["--max-run-memory-mb <mb>", MB, "memory of a run, buffers included"],
+  scriptBytes: ["--max-script-kb <kb>", 1024, "size of a script"],
+  requests: ["--max-requests <count>", 1, "requests in a run"],
+  inFlight: ["--max-in-flight <count>", 1, "requests of a run at one time"],
+  responseBytes: ["--max-response-mb <mb>", MB, "size of one response"],
+  resultChars: ["--max-result-chars <count>", 1, "characters of a value that are shown"],
+  unaskedWrites: [
+    "--max-unasked-writes <count>",
+    1,
+    "enabled medium-risk writes that a run sends before the rest is held",
+  ],
+};
+const LEAST: Partial<Limits> = { runBytes: 32 * MB, resultChars: 100, unaskedWrites: 0 };
+
+export function numberFrom(least: number, { most = 1_000_000_000, whole = false } = {}): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === "" ? NaN : Number(text);
+    if (value >= least && value <= most && (!whole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`It must be a ${whole ? "whole " : ""}number from ${least} to ${most}.`);
+  };
+}
+
+export function repeatable(flags: string, help?: string): Option {
+  return new Option(flags, help).argParser((value, earlier: string[] = []) => [...earlier, value]).hideHelp(!help);
+}
+
+export function addFlags(program: Command): void {
+  const lowerCase = (text: string): string => text.trim().toLowerCase();
+  program.optionsGroup("Policy (a rule is PATH or METHOD:PATH; flags can be repeated):")
+    .addOption(repeatable("-r, --restrict <rule>", "deny what the rule covers"))
+    .addOption(repeatable("--restriction <rule>"))
+    .addOption(repeatable("-a, --allow <rule>", "allow only what such rules cover"))
+    .addOption(repeatable("--allowed <rule>"))
+    .addOption(repeatable("-d, --disable-openapi <family>", "deny a family: core, dtm or a microservice's name"))
+    .option("--read-only", "refuse every write")
+    .option("--allow-writes", "let medium-risk writes run unasked")
+    .addOption(repeatable("--pre-approve <rule>", "let any write that the rule covers run unasked"))
+    .addOption(repeatable("--allow-secrets <rule>", "let calls that return or issue secrets run"));
+  program.optionsGroup("Platform:")
+    .option("--platform <name>", "cumulocity, dc3 or openapi", lowerCase, "cumulocity")
+    .option("--url <url>", "the platform's address")
+    .option("-s, --spec <snapshot>", "Cumulocity's core document: release, 2026, 2025 or 2024")
+    .addOption(repeatable("--openapi <path>", "an OpenAPI document, or a folder of them"))
+    .addOption(repeatable("--header <header>", '"Name: value", the credential for --platform openapi'))
+    .option("--demo", "work on the simulated tenant");
+  program.optionsGroup("Store:")
+    .option("--database <url>", "postgres://… in place of SQLite (or MC8YP_DATABASE_URL)")
+    .option("--audit-days <days>", "how long audit records and undo data are kept", numberFrom(1), 90);
+  program.optionsGroup("Limits:");
+  for (const [name, [flag, unit, help]] of Object.entries(LIMIT_FLAGS)) {
+    const least = (LEAST[name as keyof Limits] ?? (unit === 1 ? 1 : unit / 100)) / unit;
+    // A timer cannot be set for longer than 24 days.
+    const parse = numberFrom(least, { whole: unit === 1, most: unit === 1000 ? 86_400 : undefined });
+    program.option(flag, help, parse, DEFAULT_LIMITS[name as keyof Limits] / unit);
+  }
+  program
+    .option(
+      "--max-memory-mb <mb>",
+      "memory of the server and all sandboxes (default: half the machine's, at most 2048)",
+      numberFrom(128),
+    )
+    .option(
+      "--approval-timeout <seconds>",
+      "how long a question on stdio waits for the person",
+      numberFrom(0.1, { most: 3600 }),
+      45,
+    );
+  program.optionsGroup("Options:");
+}
+
+export function limitsFrom(flags: Flags): Limits {
+  const values = flags as unknown as Record<string, number>;
+  const entries = Object.entries(LIMIT_FLAGS).map((
+    [name, [flag, unit]],
+  ) => [name, Math.round(values[new Option(flag).attributeName()]! * unit)]);
+  return Object.fromEntries(entries);
+}
+
+export function policySettingsFrom(flags: Flags): PolicySettings {
+  const { restrict = [], restriction = [], allow = [], allowed = [], disableOpenapi } = flags;
+  return { ...flags, restrict: [...restrict, ...restriction], allow: [...allow, ...allowed], disable: disableOpenapi };
+}

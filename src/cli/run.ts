@@ -1,0 +1,76 @@
+import { Failure, messageOf, oneLine } from "../api/mod.ts";
+import { type Outcome, reportPlan, reportRun } from "../run/mod.ts";
+import { writesOf } from "../store/mod.ts";
+import type { Invocation } from "./invocation.ts";
+import { exitCodeOf, log, print } from "./output.ts";
+import { applyHere, askToApprove, attended, CLIENT, hasPerson } from "./terminal.ts";
+import { openWorkshop, type Workshop } from "./workshop.ts";
+
+interface RunFlags {
+  eval?: string;
+  json?: boolean;
+  dryRun?: boolean;
+}
+
+async function readScript({ flags, args: [file] }: Invocation<RunFlags>): Promise<string> {
+  if (flags.eval !== undefined && file) throw new Failure("INVALID", "Give either a file or -e, not both");
+  if (flags.eval !== undefined) return flags.eval;
+  if (!file && Deno.stdin.isTerminal()) {
+    throw new Failure("INVALID", "Give a file, -e CODE, or a script on standard input");
+  }
+  try {
+    const bytes = !file || file === "-" ? await new Response(Deno.stdin.readable).bytes() : await Deno.readFile(file);
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch (error) {
+    const reason = error instanceof TypeError ? "it is not UTF-8 text" : messageOf(error);
+    throw new Failure("INVALID", `Cannot read the script ${oneLine(file ?? "on standard input")}: ${reason}`);
+  }
+}
+
+export async function runScript(invocation: Invocation<RunFlags>): Promise<number> {
+  const { json, dryRun } = invocation.flags;
+  const code = await readScript(invocation);
+  await using workshop = await openWorkshop(invocation);
+  const { runner, target, localConnection } = workshop;
+  const connection = localConnection(CLIENT, { isTerminal: true });
+  const outcome = await attended((options) =>
+    runner.execute(connection, code, { ...options, dryRun, tenantUrl: target.url })
+  );
+  // The budget is for a model's context: a file or a pipe gets the whole value.
+  const limits = { ...runner.limits, resultChars: Infinity };
+  const { main, more } = await reportRun({ store: runner.store, limits }, outcome, "toon");
+  if (outcome.failure || outcome.plan) log(main);
+  else print(json ? outcome.json || "null" : main);
+  for (const block of more) log(block);
+  for (const [index, png] of outcome.images.entries()) {
+    const file = `chart-${outcome.runId}${index ? `-${index + 1}` : ""}.png`;
+    await Deno.writeFile(file, png);
+    log(`Chart: ${file}`);
+  }
+  return conclude(workshop, outcome, !dryRun);
+}
+
+export async function undo(invocation: Invocation): Promise<number> {
+  const runId = invocation.args[0]!.trim().toLowerCase();
+  await using workshop = await openWorkshop(invocation);
+  const { runner, localConnection } = workshop;
+  const connection = localConnection(CLIENT, { isTerminal: true });
+  let tenantUrl = workshop.target.url;
+  for (const { owner, url } of await connection.callers()) {
+    if ((await writesOf(runner.store, owner, runId)).length) tenantUrl = url;
+  }
+  const outcome = await attended((options) => runner.undo(connection, runId, { ...options, tenantUrl }));
+  for (const line of [outcome.failure?.message, ...outcome.notices]) if (line) log(line);
+  if (!outcome.failure && !outcome.plan) throw new Failure("INVALID", `Nothing of ${runId} can be undone`);
+  return conclude(workshop, outcome, true);
+}
+
+/** Offers the plan to the person at the terminal, if there is one of each. Returns the exit code. */
+async function conclude(workshop: Workshop, { failure, plan }: Outcome, mayAsk: boolean): Promise<number> {
+  if (failure) return exitCodeOf(failure);
+  if (!plan) return 0;
+  if (mayAsk && hasPerson()) return await askToApprove(workshop.runner.store, plan) ? applyHere(workshop, plan) : 1;
+  log(reportPlan({ plan, writes: [] }, workshop.localConnection(CLIENT, { isTerminal: true })).main);
+  // Held writes have not happened, which a calling script must not take for success.
+  return mayAsk ? 1 : 0;
+}

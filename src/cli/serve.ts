@@ -1,0 +1,57 @@
+import { Failure, messageOf, normalizeUrl, oneLine, within } from "../api/mod.ts";
+import { platformLogin, Verifier } from "../auth/mod.ts";
+import { createApp, directSite } from "../http/mod.ts";
+import type { Invocation } from "./invocation.ts";
+import { log } from "./output.ts";
+import { announce, interruption, openWorkshop } from "./workshop.ts";
+
+/** Under the 30 seconds after which container platforms kill. */
+const DRAIN_MS = 20_000;
+
+interface ServeFlags {
+  host?: string;
+  port?: string;
+  publicUrl?: string;
+  allowedHost?: string[];
+}
+
+export async function serve(invocation: Invocation<ServeFlags>): Promise<void> {
+  const { flags, variables } = invocation;
+  const host = (flags.host ?? variables.HOST)?.trim() || "127.0.0.1";
+  const port = (flags.port ?? (variables.PORT || variables.SERVER_PORT))?.trim() || "3000";
+  if (!/^\d+$/.test(port) || Number(port) > 65535) {
+    throw new Failure("INVALID", `Cannot listen on "${oneLine(port)}": it is not a port`);
+  }
+
+  await using workshop = await openWorkshop(invocation, { isServer: true });
+  const { runner, policy, target: { platform, url, simulator, credential } } = workshop;
+  if (!url) {
+    throw new Failure("INVALID", `Cannot serve without the address of ${platform.title}: give --url, or try --demo`);
+  }
+  const verifier = new Verifier(platform);
+  const authenticator = platformLogin({ platform, verifier, url, policy, demoCredential: simulator && credential() });
+  const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
+  const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });
+  const app = createApp({ runner, authenticator, site, policy }, log);
+
+  const interrupted = interruption();
+  const server = listen(host, Number(port), app.fetch);
+  log(`Serving ${url} at http://${host.includes(":") ? `[${host}]` : host}:${server.addr.port}/mcp`);
+  announce(workshop);
+  await interrupted;
+  const closed = server.shutdown();
+  await runner.close(DRAIN_MS);
+  await within(2000, closed);
+}
+
+function listen(
+  hostname: string,
+  port: number,
+  handler: (request: Request) => Response | Promise<Response>,
+): Deno.HttpServer<Deno.NetAddr> {
+  try {
+    return Deno.serve({ hostname, port, onListen() {} }, handler);
+  } catch (error) {
+    throw new Failure("NETWORK", `Cannot listen on ${hostname}:${port}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,118 @@
+import { totalmem } from "node:os";
+import process from "node:process";
+import { Failure, messageOf } from "../api/mod.ts";
+import { type AuditSink, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
+import { type Connection, Runner } from "../run/mod.ts";
+import { SandboxPool } from "../sandbox/mod.ts";
+import { closeLapsedPlans, forgetBefore, forgetLapsedResults, Store } from "../store/mod.ts";
+import { limitsFrom, policySettingsFrom } from "./flags.ts";
+import { homeFolder } from "./installation.ts";
+import type { Invocation } from "./invocation.ts";
+import { LocalCallers } from "./local_callers.ts";
+import { log } from "./output.ts";
+import { chooseTarget, type Target } from "./platforms.ts";
+
+const TIDY_EVERY_MS = 10 * 60_000;
+const MB = 2 ** 20;
+
+/** The parts that run scripts and plans, wired from the flags. */
+export interface Workshop extends AsyncDisposable {
+  target: Target;
+  policy: Policy;
+  runner: Runner;
+  /** With this machine's own credentials. */
+  localConnection(client: string, own?: Partial<Connection>): Connection;
+}
+
+export interface WorkshopOptions {
+  /** A server keeps a sandbox ready and tidies the store. */
+  isServer?: boolean;
+  store?: Store;
+  sinks?: AuditSink[];
+}
+
+export function openStore({ flags, variables }: Invocation): Store {
+  const databaseUrl = (flags.database ?? variables.MC8YP_DATABASE_URL)?.trim() || undefined;
+  if (databaseUrl && !/^postgres(ql)?:\/\//i.test(databaseUrl)) {
+    throw new Failure(
+      "INVALID",
+      "Cannot use --database: it must begin with postgres://. For SQLite, set MC8YP_HOME to a folder",
+    );
+  }
+  return new Store({
+    home: homeFolder(variables),
+    databaseUrl,
+    secret: variables.MC8YP_SECRET_KEY?.trim() || undefined,
+  });
+}
+
+export const operatorPolicy = ({ flags }: Invocation): Policy => parsePolicy("the operator", policySettingsFrom(flags));
+
+export async function openWorkshop(invocation: Invocation, options: WorkshopOptions = {}): Promise<Workshop> {
+  const { flags, installation } = invocation;
+  const { isServer = false, store = openStore(invocation), sinks } = options;
+  const policy = operatorPolicy(invocation);
+  const limits = limitsFrom(flags);
+  const machineBytes = Math.min(totalmem() / 2, process.constrainedMemory?.() || Infinity);
+  const maxTotalBytes = flags.maxMemoryMb ? flags.maxMemoryMb * MB : Math.min(2048 * MB, machineBytes);
+  const pool = new SandboxPool({
+    launch: installation.launch,
+    maxRunBytes: limits.runBytes,
+    maxTotalBytes,
+    keepSpare: isServer,
+  });
+
+  const isReal = (url: string): boolean => !/^https?:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(url);
+  const target: Target = await chooseTarget(
+    invocation,
+    async () => target.url ? isReal(target.url) : (await callers.list()).some(({ url }) => isReal(url)),
+  );
+  const callers = new LocalCallers(target, invocation.variables.MC8YP_KEYRING?.trim().toLowerCase() !== "off");
+  // What the operator named must be usable before anything is served.
+  if (flags.spec || flags.openapi) await target.platform.catalog();
+  const runner = new Runner({ platform: target.platform, store, pool, limits, sinks });
+
+  const tidy = (): Promise<unknown> =>
+    Promise.all([
+      forgetBefore(store, Date.now() - flags.auditDays * 86_400_000),
+      forgetLapsedResults(store),
+      closeLapsedPlans(store),
+    ])
+      .catch((error) => log(messageOf(error)));
+  const timers = isServer ? [setTimeout(tidy, 2000), setInterval(tidy, TIDY_EVERY_MS)] : [];
+
+  return {
+    target,
+    policy,
+    runner,
+    localConnection: (client, own) => ({
+      policy,
+      client,
+      callers: () => callers.list(),
+      credentialHelp: () => callers.help,
+      ...own,
+    }),
+    async [Symbol.asyncDispose]() {
+      for (const timer of timers) clearTimeout(timer);
+      await runner.close();
+      await Promise.all([store.close(), target.simulator?.[Symbol.asyncDispose]()]);
+    },
+  };
+}
+
+/** What a server says as it starts. The documents load meanwhile. */
+export function announce({ policy, target: { platform } }: Workshop, say: (message: string) => void = log): void {
+  say(summarizeWrites(policy));
+  const services = policy.layers.flatMap((layer) => layer.disabled).filter((name) =>
+    !Object.hasOwn(platform.specGlobals, name)
+  );
+  if (services.length) say(`Disabled as the names of services or documents: ${services.join(", ")}.`);
+  platform.catalog().then(({ notice }) => notice && say(notice), (error) => say(messageOf(error)));
+}
+
+/** Resolves when the process is asked to end. */
+export function interruption(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resolve());
+  });
+}

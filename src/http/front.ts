@@ -1,0 +1,23 @@
+import type { Access, Authenticator } from "../auth/mod.ts";
+import { narrow, type Policy } from "../gate/mod.ts";
+import type { Connection, Runner } from "../run/mod.ts";
+import type { Site } from "./site.ts";
+
+/** What all routes share. */
+export interface Front {
+  runner: Runner;
+  authenticator: Authenticator;
+  site: Site;
+  /** The operator's, for requests that need no caller. */
+  policy: Policy;
+}
+
+/** The connection of a request with its own policy, `own`. It has no caller without `access`. */
+export function connectionOf(front: Front, request: Request, own: Policy, access?: Access): Connection {
+  return {
+    policy: narrow(access?.policy ?? front.policy, own, { mayEnable: access?.mayEnable ?? true }),
+    client: request.headers.get("user-agent") ?? "unknown",
+    callers: () => Promise.resolve(access ? [access.caller] : []),
+    approvalsUrl: `${front.site.urlFor(request)}/approvals`,
+  };
+}

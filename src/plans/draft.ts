@@ -1,0 +1,58 @@
+import { type ApiRequest, type ApiResponse, Failure } from "../api/mod.ts";
+import type { Admission, Gate } from "../gate/mod.ts";
+import { standInMaker, standInsIn } from "./stand_in.ts";
+
+export interface HeldWrite {
+  admission: Admission;
+  standIn: string;
+}
+
+/** The writes that a run has held so far. */
+export class Draft {
+  readonly held: HeldWrite[] = [];
+  readonly #gate: Gate;
+  readonly #standIns = new Set<string>();
+  #standInFor?: (step: number) => string;
+  #chars = 0;
+
+  constructor(gate: Gate) {
+    this.#gate = gate;
+  }
+
+  /** Adds the write, and returns the answer that the script gets in its place. */
+  hold(admission: Admission): ApiResponse {
+    const { request, operation } = admission;
+    const { platform, limits } = this.#gate.context;
+    if ((this.#chars += JSON.stringify(request).length) > limits.responseBytes / 2) {
+      const megabytes = limits.responseBytes / 2 / 2 ** 20;
+      throw new Failure("LIMIT", `A plan may hold at most ${megabytes} MB of requests (half of --max-response-mb)`);
+    }
+    const standIn = (this.#standInFor ??= standInMaker())(this.held.length + 1);
+    const { status, body } = platform.writes.standIn(request, standIn, operation);
+    this.held.push({ admission, standIn });
+    this.#standIns.add(standIn);
+    this.#gate.note(admission, "held");
+    return {
+      status,
+      headers: new Headers(body === undefined ? {} : { "content-type": "application/json" }),
+      body: new TextEncoder().encode(JSON.stringify(body)),
+    };
+  }
+
+  /** Only a later write of the same run can use a stand-in id. Throws `INVALID`. */
+  checkStandIns({ request, verdict }: Admission): void {
+    const id = standInsIn(request).find((id) => verdict.risk === "low" || !this.#standIns.has(id));
+    if (!id) return;
+    throw new Failure(
+      "INVALID",
+      `Nothing was sent: "${id}" stands in for the id of something that a held write has not created yet. ` +
+        "Read or poll it in a new run after the plan is applied, with the real id that apply reports",
+    );
+  }
+
+  /** Whether a held write would change what this read shows. */
+  outdates(read: ApiRequest): boolean {
+    const { writes } = this.#gate.context.platform;
+    return this.held.some(({ admission }) => writes.affects(admission.request, read));
+  }
+}

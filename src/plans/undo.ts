@@ -1,0 +1,63 @@
+import { type ApiCall, Failure, isObject, type JsonObject, oneLine, parseJson, Slots } from "../api/mod.ts";
+import type { Gate } from "../gate/mod.ts";
+import type { Inverse } from "../platforms/mod.ts";
+import { writesOf } from "../store/mod.ts";
+import { stableJson } from "./review.ts";
+
+export interface Undoing {
+  /** The inverse writes, last write first. */
+  calls: ApiCall[];
+  /** A line for each write that stays, with the reason. */
+  cannotUndo: string[];
+}
+
+/** Works out how to take back the caller's run. Sends no write. Throws `INVALID` for a run that wrote nothing. */
+export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
+  const { journal, caller, limits } = gate.context;
+  const id = String(runId).trim().toLowerCase();
+  const stored = /^run_\w+$/.test(id) ? await writesOf(journal.store, caller.owner, id, { withInverse: true }) : [];
+  if (stored.length === 0) {
+    throw new Failure("INVALID", `No write of yours on this tenant is recorded for "${oneLine(id, 60)}"`);
+  }
+  const writes = stored.reverse().filter(({ record }) => record.status === "done" || record.status === "unknown")
+    .map(({ record, inverse }) => ({ record, inverse: inverse ? JSON.parse(inverse) as Inverse : undefined }));
+
+  // Each object as it will be when the undo gets to it: as it is now, less the later writes already taken back.
+  const states = new Map<string, unknown>();
+  const slots = new Slots(limits.inFlight);
+  const reads = new Set(writes.flatMap(({ inverse }) => inverse?.left ? JSON.stringify(inverse.left.read) : []));
+  await Promise.all(
+    [...reads].map((read) => slots.run(async () => states.set(read, await gate.read(JSON.parse(read))))),
+  );
+
+  const undoing: Undoing = { calls: [], cannotUndo: [] };
+  for (const { record, inverse } of writes) {
+    const key = JSON.stringify(inverse?.left?.read);
+    const obstacle = record.status === "unknown"
+      ? "it is not known whether it happened"
+      : inverse
+      ? inverse.left && conflictWith(inverse.left.fields, states.get(key))
+      : "it is irreversible";
+    if (obstacle) undoing.cannotUndo.push(`${record.method} ${record.target} (${record.kind}): ${obstacle}`);
+    else {
+      undoing.calls.push(...inverse!.calls);
+      states.set(key, inverse!.calls.reduce(stateAfter, states.get(key)));
+    }
+  }
+  return undoing;
+}
+
+function conflictWith(fields: JsonObject | undefined, state: unknown): string | undefined {
+  if (!fields) return state === undefined ? undefined : "it has been made again since";
+  if (!isObject(state)) return "it is gone, or cannot be read";
+  const changed = Object.keys(fields).filter((field) => stableJson(state[field]) !== stableJson(fields[field]));
+  return changed.length
+    ? `${oneLine(changed.join(", "))} changed since, and a later change is never overwritten`
+    : undefined;
+}
+
+function stateAfter(state: unknown, { method, body }: ApiCall): unknown {
+  if (method === "DELETE") return undefined;
+  const sent = body?.kind === "json" ? parseJson(body.text) : undefined;
+  return { ...state as object, ...isObject(sent) && sent };
+}

@@ -1,0 +1,89 @@
+import { type ApiRequest, type ApiResponse, counted, Failure, grouped, oneLine, segmentsOf } from "../api/mod.ts";
+import { type Admission, type Gate, prepare } from "../gate/mod.ts";
+import { Draft } from "../plans/mod.ts";
+import type { Notices } from "./notices.ts";
+
+export interface RequestsOptions {
+  dryRun: boolean;
+  notices: Notices;
+  /** Adds the tenant's own services to the gate's catalog, if they can be had. */
+  loadServices(): Promise<unknown>;
+  /** Ends the run. */
+  abort(failure: Failure): void;
+}
+
+/** The requests of one run: counts them, sends those that may run, and holds the rest for a plan. */
+export class Requests {
+  readonly draft: Draft;
+  count = 0;
+  #unasked = 0;
+  #services?: Promise<unknown>;
+  /** Set while requests wait for the tenant's services, so that later ones do not overtake them. */
+  #line?: Promise<unknown>;
+  #isFlagged = false;
+
+  constructor(readonly gate: Gate, readonly options: RequestsOptions) {
+    this.draft = new Draft(gate);
+  }
+
+  /** Judges a call. Calls are judged in the order in which they came. */
+  admit(call: unknown): Promise<Admission> {
+    const { limits, signal } = this.gate.context;
+    if (++this.count > limits.requests) {
+      const most = grouped(limits.requests);
+      this.options.abort(
+        new Failure("LIMIT", `The script was ended: a run may make ${most} requests (--max-requests)`),
+      );
+    }
+    if (!this.#services && this.#mayBeService(call)) this.#line = this.#services = this.options.loadServices();
+    return Promise.resolve(this.#line).then(() => {
+      signal.throwIfAborted();
+      const admission = this.gate.admit(call);
+      this.draft.checkStandIns(admission);
+      for (const notice of admission.notices) this.options.notices.add(`${describe(admission.request)}: ${notice}`);
+      return admission;
+    });
+  }
+
+  /** The platform's answer, or a stand-in for it. */
+  pass(admission: Admission, unwanted?: AbortSignal): ApiResponse | Promise<ApiResponse> {
+    const { request, verdict } = admission;
+    const { notices, dryRun } = this.options;
+    if (verdict.risk === "low") {
+      if (!this.#isFlagged && this.draft.outdates(request)) {
+        this.#isFlagged = true;
+        notices.add(
+          `${describe(request)}, and perhaps later reads, show the old state: the held writes have not changed it yet`,
+        );
+      }
+      return this.gate.send(admission, { signal: unwanted });
+    }
+    if (dryRun || verdict.action === "hold" || this.draft.held.length > 0) return this.draft.hold(admission);
+    const { unaskedWrites } = this.gate.context.limits;
+    if (!verdict.enabled || ++this.#unasked <= unaskedWrites) return this.gate.send(admission);
+    notices.add(
+      `A run sends ${counted(unaskedWrites, "medium-risk write")} unasked (--max-unasked-writes); the rest are held`,
+    );
+    return this.draft.hold(admission);
+  }
+
+  #mayBeService(call: unknown): boolean {
+    const { platform, catalog } = this.gate.context;
+    const isService = (segments: string[]): boolean =>
+      platform.familiesOf(segments, catalog).some((family) => !Object.hasOwn(platform.specGlobals, family));
+    try {
+      return Boolean(platform.discover) &&
+        isService(segmentsOf(prepare(platform, catalog, withoutBody(call)).request.path));
+    } catch {
+      // The gate will say what is wrong with it.
+      return false;
+    }
+  }
+}
+
+function withoutBody(call: unknown): unknown {
+  const { path, params } = call as Record<string, unknown>;
+  return { path, params };
+}
+
+export const describe = ({ method, path }: ApiRequest): string => `${method} ${oneLine(path)}`;
