@@ -1,5 +1,8 @@
 import type { Caller, Policy } from "../gate/mod.ts";
 
+export const SCOPES = ["mcp:tools:list", "mcp:tools:call", "mcp:tools:call:high", "mcp:resources:read"] as const;
+export type Scope = typeof SCOPES[number];
+
 /** What an HTTP request has proved. */
 export interface Access {
   caller: Caller;
@@ -7,12 +10,23 @@ export interface Access {
   policy: Policy;
   /** Whether the connection may enable medium-risk writes for itself. */
   mayEnable: boolean;
+  /** Absent without OAuth, where nothing but the policy limits a caller. */
+  scopes?: readonly Scope[];
+  /** The OAuth client's name. */
+  client?: string;
 }
 
 /** One way of telling who is calling. */
 export interface Authenticator {
   /** Throws `AUTHENTICATION` when the request proves nothing. */
   authenticate(request: Request): Promise<Access>;
-  /** The `WWW-Authenticate` header of a 401. */
-  challenge(request: Request): string;
+  /** The `WWW-Authenticate` header of a 401, or of a 403 for want of the `needed` scopes. */
+  challenge(request: Request, needed?: readonly Scope[]): string;
+  /** Whether even opening a connection and listing tools need a caller. */
+  guardsListing?: boolean;
+  /**
+   * The person at a browser, where a proxy in front has logged them in. Without it, pages have their own login form.
+   * Throws `AUTHENTICATION`.
+   */
+  person?(request: Request): Promise<Access>;
 }

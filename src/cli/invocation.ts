@@ -12,3 +12,6 @@ export interface Invocation<Own = unknown> {
 
 /** Resolves with the exit code, or nothing for 0, when the command has ended. */
 export type Action<Own = never> = (invocation: Invocation<Own>) => Promise<number | void>;
+
+/** Makes a command's handler from a function that loads its action. */
+export type Run = (load: () => Promise<Action>) => (...all: unknown[]) => Promise<void>;

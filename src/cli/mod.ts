@@ -2,22 +2,21 @@ import process from "node:process";
 import { Command, CommanderError } from "commander";
 import { Failure, messageOf } from "../api/failure.ts";
 import { VERSION } from "../api/version.ts";
+import { defineAccessCommands } from "./access_commands.ts";
 import { addFlags, numberFrom, repeatable } from "./flags.ts";
 import { installationOf } from "./installation.ts";
-import type { Action, Invocation } from "./invocation.ts";
+import type { Invocation, Run } from "./invocation.ts";
 import { exitCodeOf, log } from "./output.ts";
 
 /** Each command's module is loaded only when it runs. */
-function defineCommands(
-  program: Command,
-  run: (load: () => Promise<Action>) => (...all: unknown[]) => Promise<void>,
-): void {
+function defineCommands(program: Command, run: Run): void {
   program.action(run(async () => (await import("./stdio.ts")).stdio));
   program.command("serve").description("serve MCP at POST /mcp")
     .option("--host <host>", "address to listen on (or HOST; default: 127.0.0.1)")
     .option("--port <port>", "port to listen on (or PORT, SERVER_PORT; default: 3000)")
     .option("--public-url <url>", "the address that callers use, for links")
     .addOption(repeatable("--allowed-host <name>", "a further host name to answer to"))
+    .option("--oauth", "be an OAuth gateway: callers bring its tokens, and no password")
     .action(run(async () => (await import("./serve.ts")).serve));
   program.command("demo").description("take a short tour of a simulated tenant")
     .action(run(async () => (await import("./demo.ts")).demo));
@@ -66,6 +65,9 @@ function defineCommands(
   program.command("policy").description("check the policy").command("explain")
     .description("say what the policy flags make of a request").argument("<method>").argument("<path>")
     .action(run(async () => (await import("./policy.ts")).explain));
+  program.command("doctor").description("check the set-up, and say what to do about each failure")
+    .action(run(async () => (await import("./doctor.ts")).doctor));
+  defineAccessCommands(program, run);
 }
 
 export async function main(argv: string[], mainUrl: string): Promise<never> {

@@ -3,19 +3,32 @@ import { platformLogin, Verifier } from "../auth/mod.ts";
 import { createApp, directSite } from "../http/mod.ts";
 import type { Invocation } from "./invocation.ts";
 import { log } from "./output.ts";
+import type { ServeFlags, ServeMode } from "./serve_mode.ts";
 import { announce, interruption, openWorkshop } from "./workshop.ts";
 
 /** Under the 30 seconds after which container platforms kill. */
 const DRAIN_MS = 20_000;
 
-interface ServeFlags {
-  host?: string;
-  port?: string;
-  publicUrl?: string;
-  allowedHost?: string[];
+async function modeOf(invocation: Invocation<ServeFlags>): Promise<ServeMode> {
+  if (invocation.variables.C8Y_BOOTSTRAP_USER) {
+    return (await import("./serve_microservice.ts")).microserviceMode(invocation);
+  }
+  if (invocation.flags.oauth) return (await import("./serve_oauth.ts")).oauthMode(invocation);
+  return {
+    invocation,
+    open({ workshop: { policy, target: { platform, simulator, credential } }, url, verifier, site }) {
+      const demoCredential = simulator && credential();
+      return Promise.resolve({
+        site,
+        authenticator: platformLogin({ platform, verifier, url, policy, demoCredential }),
+      });
+    },
+  };
 }
 
-export async function serve(invocation: Invocation<ServeFlags>): Promise<void> {
+export async function serve(given: Invocation<ServeFlags>): Promise<void> {
+  const mode = await modeOf(given);
+  const { invocation } = mode;
   const { flags, variables } = invocation;
   const host = (flags.host ?? variables.HOST)?.trim() || "127.0.0.1";
   const port = (flags.port ?? (variables.PORT || variables.SERVER_PORT))?.trim() || "3000";
@@ -23,16 +36,21 @@ export async function serve(invocation: Invocation<ServeFlags>): Promise<void> {
     throw new Failure("INVALID", `Cannot listen on "${oneLine(port)}": it is not a port`);
   }
 
-  await using workshop = await openWorkshop(invocation, { isServer: true });
-  const { runner, policy, target: { platform, url, simulator, credential } } = workshop;
+  await using workshop = await openWorkshop(invocation, { ...mode.workshop, isServer: true });
+  const { runner, policy, target: { platform, url } } = workshop;
   if (!url) {
     throw new Failure("INVALID", `Cannot serve without the address of ${platform.title}: give --url, or try --demo`);
   }
   const verifier = new Verifier(platform);
-  const authenticator = platformLogin({ platform, verifier, url, policy, demoCredential: simulator && credential() });
   const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
   const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });
-  const app = createApp({ runner, authenticator, site, policy }, log);
+  const app = createApp({
+    runner,
+    policy,
+    url,
+    verifier,
+    ...await mode.open({ workshop, url, verifier, site, say: log }),
+  }, log);
 
   const interrupted = interruption();
   const server = listen(host, Number(port), app.fetch);

@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { messageOf, VERSION } from "../api/mod.ts";
 import type { Front } from "./front.ts";
 import { mcpRoute, rpcError } from "./mcp_route.ts";
+import { pageRoutes } from "./pages.ts";
 
 export function createApp(front: Front, log: (message: string) => void): Hono {
   const app = new Hono({ strict: false });
@@ -17,6 +18,8 @@ export function createApp(front: Front, log: (message: string) => void): Hono {
     "/mcp",
     () => rpcError(405, "This server keeps no sessions or streams: use POST", { headers: { allow: "POST" } }),
   );
+  app.route("/", pageRoutes(front));
+  if (front.routes) app.route("/", front.routes);
   app.onError((error) => {
     log(`Internal error: ${messageOf(error)}`);
     return rpcError(500, "Internal error", { code: -32603 });

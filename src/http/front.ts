@@ -1,4 +1,5 @@
-import type { Access, Authenticator } from "../auth/mod.ts";
+import type { Hono } from "hono";
+import type { Access, Authenticator, Verifier } from "../auth/mod.ts";
 import { narrow, type Policy } from "../gate/mod.ts";
 import type { Connection, Runner } from "../run/mod.ts";
 import type { Site } from "./site.ts";
@@ -8,6 +9,11 @@ export interface Front {
   runner: Runner;
   authenticator: Authenticator;
   site: Site;
+  /** The platform's address. */
+  url: string;
+  verifier: Verifier;
+  /** Further routes, such as the OAuth server's. */
+  routes?: Hono;
   /** The operator's, for requests that need no caller. */
   policy: Policy;
 }
@@ -16,7 +22,7 @@ export interface Front {
 export function connectionOf(front: Front, request: Request, own: Policy, access?: Access): Connection {
   return {
     policy: narrow(access?.policy ?? front.policy, own, { mayEnable: access?.mayEnable ?? true }),
-    client: request.headers.get("user-agent") ?? "unknown",
+    client: access?.client ?? request.headers.get("user-agent") ?? "unknown",
     callers: () => Promise.resolve(access ? [access.caller] : []),
     approvalsUrl: `${front.site.urlFor(request)}/approvals`,
   };
