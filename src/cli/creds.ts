@@ -12,6 +12,12 @@ type Saved = Awaited<ReturnType<typeof savedCredentials>>;
 /** Reads the keyring first, so that nobody types a password that cannot be saved. */
 async function openKeyring(invocation: Invocation): Promise<{ platform: Platform; saved: Saved; url?: string }> {
   const { platform } = await chooseTarget(invocation, () => Promise.resolve(false));
+  if (platform.accounts.withoutKeyring) {
+    throw new Failure(
+      "INVALID",
+      `No login is saved for --platform ${platform.name}: give ${platform.accounts.variables}`,
+    );
+  }
   const saved = await savedCredentials(platform).catch((error) => {
     throw new Failure("STORE", `${messageOf(error)}. Set ${platform.accounts.variables} instead`);
   });

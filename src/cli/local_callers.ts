@@ -54,7 +54,8 @@ export class LocalCallers {
   async #read(): Promise<Caller[]> {
     const { platform, url, simulator } = this.#target;
     const given = this.#target.credential();
-    const saved = simulator || !this.usesKeyring ? [] : await savedCredentials(platform).catch((error) => {
+    const skipsKeyring = simulator || !this.usesKeyring || platform.accounts.withoutKeyring;
+    const saved = skipsKeyring ? [] : await savedCredentials(platform).catch((error) => {
       this.#keyringProblem = messageOf(error);
       return [];
     });

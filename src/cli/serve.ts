@@ -41,6 +41,10 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
   if (!url) {
     throw new Failure("INVALID", `Cannot serve without the address of ${platform.title}: give --url, or try --demo`);
   }
+  const { cannotIdentify } = platform.accounts;
+  if (cannotIdentify) {
+    throw new Failure("INVALID", `Cannot serve, since callers could not be checked: ${cannotIdentify}`);
+  }
   const verifier = new Verifier(platform);
   const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
   const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });

@@ -27,4 +27,33 @@ await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/{id}"
   });
 };
 
-export const TOURS: Record<string, Tour | undefined> = { cumulocity };
+const PUMP = `const list = (path, body) => dc3.paginate({ method: "POST", path: "/api/v3" + path, body }).toArray();
+const [pump] = await list("/manager/device/list", { deviceName: "Pump-01" });
+const [point] = await list("/manager/point/list", { deviceId: pump.id, pointName: "SpeedSetpoint" });
+const target = { deviceId: pump.id, pointId: point.id };`;
+
+const dc3: Tour = async (step) => {
+  await step("The agent looks up how to do something", "query", { search: "latest point values of a device" });
+  await step("It joins a workshop's devices with their states, and only the answer comes back", "execute", {
+    code: `const list = (path, body) => dc3.paginate({ method: "POST", path: "/api/v3" + path, body }).toArray();
+const [workshop] = await list("/manager/group/list", { groupName: "Assembly" });
+const devices = await list("/manager/device/list", { groupId: workshop.id });
+const path = "/api/v3/data/device/status/list_by_driver_id";
+const status = {};
+for (const driver_id of new Set(devices.map((device) => device.driverId))) {
+  Object.assign(status, await dc3.request({ path, query: { driver_id } }));
+}
+return { online: devices.filter(({ id }) => status[id] === "online").map((device) => device.deviceName) };`,
+  });
+  await step("Writing a point is held until a person approves it, and its outcome is reported", "execute", {
+    code: `${PUMP}
+await dc3.request({ method: "POST", path: "/api/v3/data/point_command/write", body: { ...target, value: "1200" } });`,
+  });
+  await step("The point's history shows the new value", "execute", {
+    code: `${PUMP}
+const history = await list("/data/point_value/list", { ...target, rangeHours: 1 });
+return history.slice(0, 3).map(({ createTime, numValue }) => ({ createTime, [point.unit]: numValue }));`,
+  });
+};
+
+export const TOURS: Record<string, Tour | undefined> = { cumulocity, dc3 };

@@ -1,4 +1,4 @@
-import { type ApiRequest, RISKS } from "../api/mod.ts";
+import { type ApiRequest, METHODS, RISKS } from "../api/mod.ts";
 import type { Catalog, Operation } from "../catalog/mod.ts";
 import type { Classification, Reading } from "./platform.ts";
 
@@ -7,6 +7,11 @@ export function candidatesFor({ method }: Pick<ApiRequest, "method">, reading: R
   return (method === "HEAD" ? [method, "GET"] : [method]).flatMap((each) =>
     [false, true].flatMap((ignoreCase) => catalog.match(each, reading, { ignoreCase }) ?? [])
   );
+}
+
+/** The same for every method. */
+export function operationsAt(reading: Reading, catalog: Catalog): Operation[] {
+  return METHODS.flatMap((method) => candidatesFor({ method }, reading, catalog));
 }
 
 export function worstOf(classifications: readonly Classification[]): Classification {

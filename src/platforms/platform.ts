@@ -36,6 +36,10 @@ export interface Identity {
 export interface Accounts {
   /** The names of the variables that `fromEnvironment` reads, as a phrase for messages. */
   variables: string;
+  /** Where a saved login could belong to an API that the documents do not describe. */
+  withoutKeyring?: boolean;
+  /** Why `identify` can never succeed, so that a server does not start in vain. */
+  cannotIdentify?: string;
   /** The platform's address in these variables, normalised. */
   urlFrom(variables: Record<string, string | undefined>): string | undefined;
   /** An address as typed or copied from a browser, in the form that `Credential.url` has. */

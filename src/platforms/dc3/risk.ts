@@ -1,6 +1,6 @@
-import { type ApiRequest, isSafeMethod, METHODS, type Risk, RISKS } from "../../api/mod.ts";
+import { type ApiRequest, isSafeMethod, type Risk, RISKS } from "../../api/mod.ts";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
-import { candidatesFor, worstOf } from "../_classification.ts";
+import { candidatesFor, operationsAt, worstOf } from "../_classification.ts";
 import { textAt, valueAt } from "../_values.ts";
 import type { Classification, Reading } from "../platform.ts";
 import { routeOf } from "./paths.ts";
@@ -34,7 +34,7 @@ export function classify(request: ApiRequest, reading: Reading, catalog: Catalog
   if (declared.length === 0) declared.push(isSafeMethod(request.method) ? "low" : "high");
   const floors = FLOORS.filter(([pattern]) => pattern.test(route)).map(([, risk]) => risk);
   // With any method, since the generations differ in which one they use for a path.
-  const hidden = METHODS.some((method) => candidatesFor({ method }, reading, catalog).some(isHidden));
+  const hidden = operationsAt(reading, catalog).some(isHidden);
   return worstOf([
     ...[...declared, ...floors].map((risk) => ({ risk })),
     {

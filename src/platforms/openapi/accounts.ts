@@ -4,7 +4,7 @@ import { basicHeader, parseBasic } from "../_authorization.ts";
 import { objectAt } from "../_values.ts";
 import type { Accounts, Credential, Login } from "../platform.ts";
 import type { Api } from "./documents.ts";
-import { identifyWith } from "./identity.ts";
+import { identifyWith, NO_WITNESS } from "./identity.ts";
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
@@ -63,6 +63,8 @@ export function accountsOf(api: Api, ownHeaders: Record<string, string>, witness
     variables: "--url, with --header or MC8YP_TOKEN if the API needs a credential",
     normalizeUrl: baseUrlOf,
     urlFrom: () => undefined,
+    withoutKeyring: true,
+    cannotIdentify: witness ? undefined : NO_WITNESS,
 
     fromEnvironment({ MC8YP_TOKEN }, url) {
       const token = MC8YP_TOKEN?.trim();

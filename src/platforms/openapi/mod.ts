@@ -1,8 +1,8 @@
-import { type ApiRequest, type ApiResponse, Failure, isSafeMethod, METHODS } from "../../api/mod.ts";
+import { type ApiRequest, type ApiResponse, Failure, isSafeMethod } from "../../api/mod.ts";
 import { responseJson, segmentsOf } from "../../api/mod.ts";
 import { createCatalog, type Lore } from "../../catalog/mod.ts";
 import { shapeByDocument } from "../_bodies.ts";
-import { candidatesFor, worstOf } from "../_classification.ts";
+import { candidatesFor, operationsAt, worstOf } from "../_classification.ts";
 import type { DocumentFile } from "../_document_files.ts";
 import { plainError } from "../_errors.ts";
 import { objectAt, textAt, valueAt } from "../_values.ts";
@@ -44,7 +44,7 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
   const base = segmentsOf(new URL(baseUrl).pathname);
   const credentialHeaders = [...credentialHeadersOf(api.documents), ...Object.keys(ownHeaders)];
 
-  const documented = (request: Pick<ApiRequest, "method">, reading: Reading) =>
+  const documented = (request: ApiRequest, reading: Reading) =>
     eachDocument.flatMap((one) => candidatesFor(request, reading, one));
   /** What a path that repeats the base path is meant to be. */
   const withoutBase = (request: ApiRequest, reading: Reading) =>
@@ -59,7 +59,7 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
   }
 
   function familiesOf(reading: Reading): string[] {
-    const serving = METHODS.flatMap((method) => documented({ method }, reading)).map(({ document }) => document);
+    const serving = eachDocument.flatMap((one) => operationsAt(reading, one)).map(({ document }) => document);
     const sharesStart = (path: string) => path.split("/")[1]?.toLowerCase() === reading[0]?.toLowerCase();
     const neighbours = () => api.documents.filter(({ spec }) => Object.keys(objectAt(spec, "paths")).some(sharesStart));
     return (serving.length > 0 ? serving : neighbours()).map(({ family }) => family);
