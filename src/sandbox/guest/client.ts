@@ -20,6 +20,13 @@ export function installClient(guest: Guest): void {
       if (isNumberless || (value === null && this[key] instanceof Date) || value instanceof Promise) {
         throw new TypeError(`Nothing was sent: ${what}${key && `.${key}`} is ${String(this[key])}`);
       }
+      const holdsIds = what === "params" || /(^|_)ids?$|(Id|ID)s?$/.test(key) || (!key && Array.isArray(value));
+      if (holdsIds && [value].flat().some((id) => Number.isInteger(id) && !Number.isSafeInteger(id))) {
+        const place = `${what}${key && `.${key}`}`;
+        throw new TypeError(
+          `Nothing was sent: ${place} is too large for a number and may have lost digits; use a string`,
+        );
+      }
       if (typeof value === "bigint") return missing === null ? String(value) : rawNumber(String(value));
       if (value instanceof Map) return Object.fromEntries(value);
       if (value instanceof Set || value instanceof URLSearchParams) return [...value];
