@@ -1,7 +1,7 @@
 import { METHODS, PathTable } from "../api/mod.ts";
 import { nearestOperations } from "./nearest.ts";
 import { operationsOf } from "./operations.ts";
-import { decodeLeniently } from "./references.ts";
+import { decodeLeniently, objectOf } from "./references.ts";
 import type { ApiDocument, Catalog, Lore, Operation } from "./types.ts";
 
 /** Where two documents describe one operation, the earlier wins. */
@@ -10,7 +10,6 @@ export function createCatalog(documents: readonly ApiDocument[], lore: Lore): Ca
 }
 
 function extend(base: Catalog | undefined, added: readonly ApiDocument[], lore: Lore): Catalog {
-  const documents = [...base?.documents ?? [], ...added];
   const byKey = new Map<string, Operation>();
   for (const operation of added.flatMap(operationsOf)) {
     if (byKey.has(operation.key) || base?.match(operation.method, splitPath(operation.path))) continue;
@@ -19,6 +18,8 @@ function extend(base: Catalog | undefined, added: readonly ApiDocument[], lore: 
   const own = [...byKey.values()];
   const isVisible = (operation: Operation) => !lore.isHidden?.(operation);
   const operations = [...base?.operations ?? [], ...own.filter(isVisible)];
+  const hidden = own.filter((operation) => !isVisible(operation));
+  const documents = [...base?.documents ?? [], ...added.map((document) => without(document, hidden))];
 
   const exactTable = once(() => tableOf(own, false));
   const foldedTable = once(() => tableOf(own, true));
@@ -48,6 +49,20 @@ function extend(base: Catalog | undefined, added: readonly ApiDocument[], lore: 
     with: (more) => more.length > 0 ? extend(catalog, more, lore) : catalog,
   };
   return catalog;
+}
+
+/** The document as scripts may read it. */
+function without(document: ApiDocument, hidden: readonly Operation[]): ApiDocument {
+  const own = hidden.filter((operation) => operation.document === document);
+  if (own.length === 0) return document;
+  const paths = { ...objectOf(document.spec.paths) };
+  for (const { path, method } of own) {
+    const kept = Object.entries(objectOf(paths[path])).filter(([name]) => name.toUpperCase() !== method);
+    if (kept.some(([name]) => METHODS.some((each) => each === name.toUpperCase()))) {
+      paths[path] = Object.fromEntries(kept);
+    } else delete paths[path];
+  }
+  return { ...document, spec: { ...document.spec, paths } };
 }
 
 function once<T>(make: () => T): () => T {

@@ -58,7 +58,7 @@ export interface Lore {
   example?(operation: Operation): string | undefined;
   /** The field of the documented response that scripts get, where the platform takes an envelope off. */
   payloadField?(operation: Operation): string | undefined;
-  /** Left out of search, describe and catalog tools. */
+  /** Left out of search, describe, catalog tools and `Catalog.documents`. */
   isHidden?(operation: Operation): boolean;
 }
 
