@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { type ApiResponse, responseText } from "../api/mod.ts";
 
-const MAX_MESSAGE_CHARS = 1000;
+export const MAX_MESSAGE_CHARS = 1000;
 
 /** The words of an error in no known form, such as a proxy's page of HTML. */
 export function plainError(response: ApiResponse): string {

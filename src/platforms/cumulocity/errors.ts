@@ -1,8 +1,6 @@
-import { STATUS_CODES } from "node:http";
-import { type ApiResponse, responseJson, responseText } from "../../api/mod.ts";
-import { listAt, textAt } from "./routes.ts";
-
-const MAX_MESSAGE_CHARS = 1000;
+import { type ApiResponse, responseJson } from "../../api/mod.ts";
+import { MAX_MESSAGE_CHARS, plainError } from "../_errors.ts";
+import { listAt, textAt } from "../_values.ts";
 
 export function errorIn(response: ApiResponse): string | undefined {
   if (response.status < 400) return undefined;
@@ -13,7 +11,5 @@ export function errorIn(response: ApiResponse): string | undefined {
   const failedIndex = textAt(body, "bulkRequest", "failedIndex");
   const words = message && name ? `${message} (${name})` : message || name;
   if (words) return words.slice(0, MAX_MESSAGE_CHARS) + (failedIndex ? `, at item ${failedIndex}` : "");
-  // A proxy answers with a page of HTML.
-  const text = responseText(response).slice(0, 8 * MAX_MESSAGE_CHARS).replace(/<[^<>]*>/g, " ").replace(/\s+/g, " ");
-  return text.trim().slice(0, MAX_MESSAGE_CHARS) || (STATUS_CODES[response.status] ?? "no message");
+  return plainError(response);
 }

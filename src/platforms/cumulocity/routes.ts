@@ -1,5 +1,7 @@
-import { type ApiRequest, isObject, type JsonObject, PathTable, requestJson, segmentsOf } from "../../api/mod.ts";
+import { type ApiRequest, PathTable, segmentsOf } from "../../api/mod.ts";
 import type { Reading } from "../platform.ts";
+
+export { bodyOf, listAt, textAt, valueAt } from "../_values.ts";
 
 /** Values filed under keys such as `PUT,DELETE /alarm/alarms/{id}`, found in any letter case. HEAD counts as GET. */
 export class Routes<T> {
@@ -34,26 +36,4 @@ export const DTM = "/service/dtm";
 
 export function objectPath(id: string): string {
   return `${OBJECTS}/${encodeURIComponent(id)}`;
-}
-
-/** The request's body when it is a JSON object. */
-export function bodyOf(request: ApiRequest): JsonObject | undefined {
-  const body = requestJson(request);
-  return isObject(body) ? body : undefined;
-}
-
-/** What these keys lead to in a JSON value. */
-export function valueAt(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((part, key) => isObject(part) ? part[key] : undefined, value);
-}
-
-/** The same for an id or a name, which the platform also takes as a number. */
-export function textAt(value: unknown, ...keys: string[]): string | undefined {
-  const found = valueAt(value, ...keys);
-  return typeof found === "string" || typeof found === "number" ? String(found) : undefined;
-}
-
-export function listAt(value: unknown, ...keys: string[]): unknown[] | undefined {
-  const found = valueAt(value, ...keys);
-  return Array.isArray(found) ? found : undefined;
 }
