@@ -6,6 +6,7 @@ import { readDocumentFiles } from "../src/platforms/mod.ts";
 import { approve, connect } from "./support/agent.ts";
 import { DC3_DIR, dc3sOwnDocuments } from "./support/dc3_documents.ts";
 import { testWith } from "./support/needs.ts";
+import { startOrdersApi } from "./support/orders_api.ts";
 import { dc3Fixture, on } from "./support/platform_fixtures.ts";
 import { cli, scratch } from "./support/program.ts";
 
@@ -61,8 +62,9 @@ async function workshopScenario(t, options) {
     const update = (change) =>
       `const [device] = await ${DEVICES}; await dc3.request({ method: "POST",
       path: "/api/v3/manager/device/update", body: { ...device, ${change} } })`;
-    const { run } = await agent.execute(update('deviceName: "Spare"'));
+    const { run, all } = await agent.execute(update('deviceName: "Spare"'));
     assert.equal(plant.devices[0].deviceName, "Spare");
+    assert.doesNotMatch(all, /id Updated/);
     await agent.execute(`await dc3.undo("${run}")`);
     assert.equal(plant.devices[0].deviceName, "Pump-01");
     await agent.execute(update('deviceName: "Spare", remark: undefined'));
@@ -184,6 +186,13 @@ Deno.test("a wrong password is tried once, and ends a run with exit code 3", asy
   });
   assert.deepEqual([ended.code, loginsTo(fixture.server)], [3, 1]);
   assert.match(ended.stderr, /did not accept the tenant, user name and password/);
+});
+
+Deno.test("a server that is not DC3 is named as such, and gets no password", async () => {
+  await using other = startOrdersApi();
+  const { accounts } = await dc3Platform([]);
+  await assert.rejects(accounts.signIn({ url: other.url, user: "dc3", password: "secret" }), /not answer like a DC3/);
+  assert.deepEqual(other.requests.map(({ path }) => path), ["/api/v3/auth/token/salt"]);
 });
 
 Deno.test("DC3's permissions say which risks an account may take", async () => {

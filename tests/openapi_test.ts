@@ -156,6 +156,15 @@ Deno.test("a slip in an extension is refused with the file and the place", async
   }
 });
 
+Deno.test("paging that names what the operation does not have is refused before anything is sent", async () => {
+  const responses = { 200: { content: { "application/json": { schema: { properties: { rows: {}, next: {} } } } } } };
+  for (const rule of [{ next: "slip" }, { page: "slip", firstPage: "1" }]) {
+    const platform = await platformOf(small("", { "/a": { get: { responses, "x-mc8yp-paging": rule } } }));
+    const [operation] = (await platform.catalog()).catalog.operations;
+    assert.throws(() => platform.pager({ method: "GET", path: "/a", query: [] }, operation), /names "slip"/);
+  }
+});
+
 Deno.test("two credentials are one caller only where the API says so", async () => {
   await using server = startOrdersApi();
   const usersWith = async (identity, { url } = server) => {

@@ -1,5 +1,6 @@
 import { type ApiResponse, exchange, Failure } from "../../api/mod.ts";
 import { expiryOf } from "../_authorization.ts";
+import { textAt } from "../_values.ts";
 import type { Credential, Login } from "../platform.ts";
 import { errorIn, payloadOf, unwrap } from "./envelope.ts";
 import { AUTH } from "./paths.ts";
@@ -28,12 +29,12 @@ async function ask({ url, password = "" }: Credential, step: string, body: objec
   });
   const { status } = response;
   const words = errorIn(response)?.replaceAll(password, "***");
-  const isDc3 = /\(R\d+\)|"traceId"/.test(words + JSON.stringify(payloadOf(response)));
-  if ((status >= 300 && status < 400) || ((status === 404 || status === 405) && !isDc3)) {
+  if (words === undefined && status < 300) return unwrap(response);
+  if (status === 429 || status >= 500) throw new Failure("NETWORK", `Cannot log in to ${url} at the moment: ${words}`);
+  // Both generations give their errors a code. The first step has not sent the password yet.
+  if (words === undefined || (step === "salt" && !textAt(payloadOf(response), "code"))) {
     throw new Failure("INVALID", `${url} does not answer like a DC3 gateway: ${path} gave status ${status}`);
   }
-  if (words === undefined) return unwrap(response);
-  if (status === 429 || status >= 500) throw new Failure("NETWORK", `Cannot log in to ${url} at the moment: ${words}`);
   throw new Failure("AUTHENTICATION", `${url} did not accept the tenant, user name and password: ${words}`);
 }
 

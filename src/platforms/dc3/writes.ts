@@ -87,7 +87,11 @@ export const writes: Writes = {
     return { status: 200, body: { ...bodyOf(request), ...(partsOf(request).action === "add" && { id }) } };
   },
 
-  createdId: (response) => textAt(responseJson(response), "id") ?? commandIdIn(response),
+  createdId(response) {
+    // Generation A answers a command with its id, and other writes with a message.
+    const commandId = commandIdIn(response)?.match(/^[\da-f-]{16,}$/i)?.[0];
+    return textAt(responseJson(response), "id") ?? commandId;
+  },
 
   async inspect(request, read, operation) {
     const command = commandKind(request);

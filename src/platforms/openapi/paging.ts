@@ -1,6 +1,6 @@
 import { type ApiRequest, Failure, oneLine, outlinedLength, targetOf, withQuery } from "../../api/mod.ts";
 import { type Operation, resolveReference } from "../../catalog/mod.ts";
-import { bodyFields, withFields } from "../_bodies.ts";
+import { answerFields, bodyFields, withFields } from "../_bodies.ts";
 import { bodyOf, countAt, objectAt, textAt, valueAt } from "../_values.ts";
 import type { Page, Pager, Platform } from "../platform.ts";
 import { extensionsOf } from "./extensions.ts";
@@ -99,12 +99,18 @@ function ruleFromAnswer({ request, outline, headers }: Page, operation: Operatio
 
 const identityOf = (request: ApiRequest): string => targetOf(request) + JSON.stringify(request.body);
 
-function checkParameter(request: ApiRequest, operation: Operation, rule: PagingRule): void {
+function checkRule(request: ApiRequest, operation: Operation, rule: PagingRule): void {
   const name = rule.page ?? rule.offset ?? rule.cursor;
   const known = rule.in === "body" ? Object.keys(bodyFields(operation)) : operation.parameters.map((each) => each.name);
   // An API ignores a parameter that it does not know, and would give the first page for ever.
   if (name && !known.includes(name)) {
     throw cannotPage(request, `x-mc8yp-paging names "${name}", which the operation does not take`, "INVALID");
+  }
+  // A field that is never there would make the first page look like the last.
+  const [field] = rule.next ?? rule.nextCursor ?? [];
+  const answered = Object.keys(answerFields(operation));
+  if (field && answered.length > 0 && !answered.includes(field)) {
+    throw cannotPage(request, `x-mc8yp-paging names "${field}", which the documented answer does not have`, "INVALID");
   }
 }
 
@@ -112,7 +118,7 @@ function checkParameter(request: ApiRequest, operation: Operation, rule: PagingR
 export function pagingAt(baseUrl: string): Pick<Platform, "pager" | "remarkOn"> {
   function pager(first: ApiRequest, operation: Operation | undefined): Pager {
     let rule = ruleOf(operation);
-    if (rule) checkParameter(first, operation!, rule);
+    if (rule) checkRule(first, operation!, rule);
     const startsLater = first.query.some(([name]) => name === rule?.cursor) ||
       (rule?.page !== undefined && positionOf(first, rule) !== rule.firstPage);
     let seen = startsLater ? undefined : rule?.offset ? positionOf(first, rule) : 0;

@@ -25,7 +25,7 @@ const MAX_FIELD_DEPTH = 3;
 function readEntry(key: string, value: unknown): unknown {
   if (!KEYS.includes(key)) throw new SyntaxError(`has "${key}", which is none of ${KEYS.join(", ")}`);
   if (key === "firstPage") {
-    if (value === 0 || value === 1) return value;
+    if (/^[01]$/.test(String(value))) return Number(value);
     throw new SyntaxError('needs "firstPage" to be 0 or 1');
   }
   if (key === "in" && value !== "query" && value !== "body") throw new SyntaxError('needs "in" to be query or body');
