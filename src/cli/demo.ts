@@ -53,7 +53,9 @@ export async function demo({ flags: { platform }, variables, installation: { sel
 Connect your own client to this simulated tenant:
   Claude Code:  claude mcp add mc8yp -- ${command.map(quote).join(" ")}
   Cursor:       ${JSON.stringify({ mcpServers: { mc8yp: { command: command[0], args: command.slice(1) } } })}
-For a real tenant, leave out --demo and save a login with: ${[...self, "creds", "add"].map(quote).join(" ")}`);
+For a real tenant, leave out --demo and save a login with: ${
+    [...command.filter((word) => word !== "--demo"), "creds", "add"].map(quote).join(" ")
+  }`);
 }
 
 async function takeTour(client: Client, tour: Tour): Promise<void> {

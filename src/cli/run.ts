@@ -71,6 +71,9 @@ async function conclude(workshop: Workshop, { failure, plan }: Outcome, mayAsk: 
   if (!plan) return 0;
   if (mayAsk && hasPerson()) return await askToApprove(workshop.runner.store, plan) ? applyHere(workshop, plan) : 1;
   log(reportPlan({ plan, writes: [] }, workshop.localConnection(CLIENT, { isTerminal: true })).main);
+  if (workshop.target.platform.name !== "cumulocity") {
+    log("\nGive plans approve the same platform flags as this command.");
+  }
   // Held writes have not happened, which a calling script must not take for success.
   return mayAsk ? 1 : 0;
 }
