@@ -5,10 +5,10 @@ import { dc3Platform } from "../src/platforms/dc3/mod.ts";
 import { readDocumentFiles } from "../src/platforms/mod.ts";
 import { approve, connect } from "./support/agent.ts";
 import { DC3_DIR, dc3sOwnDocuments } from "./support/dc3_documents.ts";
-import { testWith } from "./support/needs.ts";
+import { program, testWith } from "./support/needs.ts";
 import { startOrdersApi } from "./support/orders_api.ts";
 import { dc3Fixture, on } from "./support/platform_fixtures.ts";
-import { cli, scratch } from "./support/program.ts";
+import { cli, inTerminal, scratch } from "./support/program.ts";
 
 const post = (path, body = {}) =>
   `dc3.request({ method: "POST", path: "/api/v3/${path}", body: ${JSON.stringify(body)} })`;
@@ -176,6 +176,18 @@ Deno.test("what DC3 would get wrong or keep quiet about reaches the agent", asyn
     await answering(() => new Response(null, { status: 401 }), code);
     assert.equal(loginsTo(server), 4);
   });
+});
+
+testWith(program("script"), "a plan made by run is approved, applied and undone in a terminal", async () => {
+  await using fixture = dc3Fixture();
+  using home = scratch();
+  const options = { env: fixture.env, home: home.path };
+  const code = `const [item] = await ${DEVICES}, name = "Spare"; await dc3.request(${fixture.rename})`;
+  const [run] = /run_\w+/.exec((await cli(["run", "-e", code, ...fixture.args], options)).stderr);
+  for (const [command, name] of [[["plans", "approve"], "Spare"], [["undo", run], "Pump-01"]]) {
+    const { screen } = await inTerminal([...command, ...fixture.args], [["y/N", "y"]], options);
+    assert.equal(fixture.names()[0], name, screen);
+  }
 });
 
 Deno.test("a wrong password is tried once, and ends a run with exit code 3", async () => {

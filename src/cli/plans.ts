@@ -51,10 +51,10 @@ export async function approve(invocation: Invocation): Promise<number> {
   const { store } = workshop.runner;
   const plan = await choosePlan(store, invocation.args[0]);
   // One from the terminal that could not begin, for want of a credential perhaps, can be tried again.
-  if (plan.status === "approved" && plan.fromTerminal) return applyHere(workshop, plan);
+  if (plan.status === "approved" && plan.fromTerminal) return await applyHere(workshop, plan);
   if (plan.status !== "pending") throw new Failure("INVALID", `${plan.id} is ${plan.status}, so it cannot be approved`);
   if (!await askToApprove(store, plan)) return 1;
-  if (plan.fromTerminal) return applyHere(workshop, plan);
+  if (plan.fromTerminal) return await applyHere(workshop, plan);
   log(`Approved. The agent has 15 minutes to send it with apply({ plan: "${plan.id}" }).`);
   return 0;
 }

@@ -47,7 +47,7 @@ export async function runScript(invocation: Invocation<RunFlags>): Promise<numbe
     await Deno.writeFile(file, png);
     log(`Chart: ${file}`);
   }
-  return conclude(workshop, outcome, !dryRun);
+  return await conclude(workshop, outcome, !dryRun);
 }
 
 export async function undo(invocation: Invocation): Promise<number> {
@@ -62,7 +62,7 @@ export async function undo(invocation: Invocation): Promise<number> {
   const outcome = await attended((options) => runner.undo(connection, runId, { ...options, tenantUrl }));
   for (const line of [outcome.failure?.message, ...outcome.notices]) if (line) log(line);
   if (!outcome.failure && !outcome.plan) throw new Failure("INVALID", `Nothing of ${runId} can be undone`);
-  return conclude(workshop, outcome, true);
+  return await conclude(workshop, outcome, true);
 }
 
 /** Offers the plan to the person at the terminal, if there is one of each. Returns the exit code. */
