@@ -1,0 +1,291 @@
+import assert from "node:assert/strict";
+import { trimMemoryStore } from "../src/auth/microservice_audit.ts";
+import { parseSettings } from "../src/auth/microservice_settings.ts";
+import { startPlatform } from "../src/demo/mod.ts";
+import { proxiedSite } from "../src/http/proxied_site.ts";
+import { DEFAULT_SETTINGS, manifestFor, SERVICE_ROLE } from "../src/platforms/cumulocity/manifest.ts";
+import { beginWrite, findCalls, insertPlan, saveCall, selectPlans, Store, writesOf } from "../src/store/mod.ts";
+import { connect } from "./support/agent.ts";
+import { basic, cli, startServer, until } from "./support/program.ts";
+
+const WHO = `return (await cumulocity.request({ path: "/user/currentUser" })).userName`;
+const create = (name) =>
+  `return await cumulocity.request({ method: "POST", path: "/inventory/managedObjects", body: { name: "${name}" } })`;
+const has = (tenant, name) => tenant.state.managedObjects.values().some((object) => object.name === name);
+const refusal = (promise) => promise.then((result) => assert.fail(result.all), (error) => error.message);
+
+/** The service behind the simulated proxy, under a name and a context path that it has never heard of. */
+async function deploy(tenants, args = []) {
+  const stack = new AsyncDisposableStack();
+  const manifest = { ...manifestFor("1.0.0"), name: "plant-agent", contextPath: "agent" };
+  const platform = stack.use(await startPlatform({ manifest, tenants: tenants.map((t) => ({ devices: 8, ...t })) }));
+  const env = { ...platform.env, MEMORY_LIMIT: "2G", HOST: "127.0.0.1" };
+  const server = stack.use(await startServer({ args, env }));
+  platform.routeTo(server.url);
+  const base = `${platform.url}/service/agent`;
+  const open = async (options) => stack.use(await connect({ url: `${base}/mcp`, ...options }));
+  return {
+    platform,
+    server,
+    base,
+    open,
+    as: (tenant, name, options) => open({ tenant, account: tenant.accounts[name], ...options }),
+    async session(tenant, name) {
+      const { user: username, password } = tenant.accounts[name];
+      const body = new URLSearchParams({ grant_type: "PASSWORD", username, password });
+      const answer = await fetch(`${platform.url}/tenant/oauth?tenant_id=${tenant.tenantId}`, { method: "POST", body });
+      const pairs = answer.headers.getSetCookie().map((cookie) => cookie.split(";")[0]);
+      const [token, xsrf] = pairs.map((pair) => pair.split("=")[1]);
+      return { token, headers: { cookie: pairs.join("; "), "x-xsrf-token": xsrf } };
+    },
+    records: () => server.stdout.split("\n").slice(0, -1).map((line) => JSON.parse(line).audit).filter(Boolean),
+    [Symbol.asyncDispose]: () => stack.disposeAsync(),
+  };
+}
+
+async function post(url, headers, code = WHO) {
+  const response = await fetch(url, {
+    method: "POST",
+    headers: { "content-type": "application/json", accept: "application/json, text/event-stream", ...headers },
+    body: JSON.stringify({
+      jsonrpc: "2.0",
+      id: 1,
+      method: "tools/call",
+      params: { name: "execute", arguments: { code } },
+    }),
+  });
+  return { status: response.status, text: await response.text() };
+}
+
+Deno.test("the microservice serves several tenants through the platform's proxy", async (t) => {
+  await using service = await deploy([{}, {}, { subscribed: false }, {}, {}, {}], ["-r", "/retention/**"]);
+  const { platform, server, base } = service;
+  const [north, south, late, writing, delegating, broken] = platform.tenants;
+  platform.setSetting(writing.tenantId, "allow-writes", " True ");
+  platform.setSetting(writing.tenantId, "restrict", "GET:/alarm/**,\r\nGET:/event/**");
+  platform.setSetting(writing.tenantId, "pre-approve", "/retention/**");
+  platform.setSetting(delegating.tenantId, "run-as", "service-user");
+  for (const name of ["nobody", "reader"]) delegating.state.users.get(name).roles.push(SERVICE_ROLE);
+  const ann = await service.as(north, "admin");
+  const bob = await service.as(south, "admin", { era: "modern" });
+
+  await t.step("tools are listed without credentials, and a call needs them", async () => {
+    const anonymous = await service.open({ url: `${server.url}/mcp` });
+    assert.deepEqual((await anonymous.client.listTools()).tools.map(({ name }) => name), ["query", "execute", "apply"]);
+    assert.equal((await post(`${server.url}/mcp`, {})).status, 401);
+    const wrongTenant = basic(north.accounts.admin, south.tenantId);
+    assert.equal((await post(`${server.url}/mcp`, { authorization: wrongTenant })).status, 401);
+  });
+
+  await t.step("users of one name in two tenants share no data, plan, result or service document", async () => {
+    const tenantOf = `return (await cumulocity.request({ path: "/tenant/currentTenant" })).name`;
+    assert.deepEqual([await ann.value(tenantOf), await bob.value(tenantOf)], ["t100", "t200"]);
+
+    const held = await ann.execute(create("Held"));
+    assert.ok(held.all.includes(`${base}/approvals/${held.plan}`), held.all);
+    assert.match((await bob.call("apply", { plan: held.plan })).text, /There is no plan.*a restart drops/);
+    assert.equal(has(north, "Held"), false);
+
+    const { run } = await ann.execute(`"x".repeat(100000)`);
+    assert.equal(await ann.value(`return (await result("${run}")).length`), 100_000);
+    assert.equal((await bob.execute(`await result("${run}")`)).isError, true);
+
+    south.state.services.delete("maintenance");
+    south.state.applications.splice(south.state.applications.findIndex(({ name }) => name === "maintenance"), 1);
+    const services = "return Object.keys(await serviceSpecs)";
+    assert.ok((await ann.value(services, "query")).includes("maintenance"));
+    assert.ok(!(await bob.value(services, "query")).includes("maintenance"));
+  });
+
+  await t.step("a cookie caller runs with the cookie's token, and the proxy's dummy header goes nowhere", async () => {
+    const { token, headers } = await service.session(north, "operator");
+    const from = platform.requests.length;
+    assert.equal(await (await service.open({ headers })).value(WHO), "operator");
+    const asked = platform.requests.slice(from).filter(({ path }) => path === "/user/currentUser");
+    assert.deepEqual([...new Set(asked.map(({ headers }) => headers.get("authorization")))], [`Bearer ${token}`]);
+    assert.equal(await (await service.open({ headers: { authorization: `Bearer ${token}` } })).value(WHO), "operator");
+  });
+
+  await t.step("another site's page cannot use the cookie", async () => {
+    const { headers } = await service.session(north, "operator");
+    assert.equal((await post(`${base}/mcp`, { ...headers, origin: platform.url })).status, 200);
+    assert.equal((await post(`${base}/mcp`, { ...headers, origin: "https://other.invalid" })).status, 403);
+    assert.equal((await post(`${server.url}/mcp`, { cookie: headers.cookie })).status, 401);
+    assert.equal((await post(`${server.url}/mcp`, { ...headers, "x-xsrf-token": "stale" })).status, 401);
+  });
+
+  await t.step("a user name without its tenant goes by the host name, and so do links", async () => {
+    const headers = { authorization: basic(south.accounts.admin), "x-forwarded-prefix": "/service/agent" };
+    const { text } = await post(
+      `${server.url}/mcp`,
+      { ...headers, "x-forwarded-host": south.state.domain },
+      create("A"),
+    );
+    assert.match(text, /https:\/\/t200\.cumulocity\.invalid\/service\/agent\/approvals\/plan_/);
+    assert.match((await post(`${server.url}/mcp`, headers)).text, /tenant's id before the user name/);
+  });
+
+  await t.step("its own address is refused under its name and its context path", async () => {
+    for (const path of ["/service/agent/health", "/service/Plant-Agent/approvals", "/service//%61gent"]) {
+      const { text } = await ann.execute(`await cumulocity.request({ path: "${path}" })`);
+      assert.match(text, /^Request blocked by MCP connection policy/, path);
+    }
+  });
+
+  await t.step("a tenant's settings are its own policy, under the flags", async () => {
+    const agent = await service.as(writing, "admin");
+    assert.equal((await agent.execute(create("Unasked"))).plan, undefined);
+    assert.equal(has(writing, "Unasked"), true);
+    const events = `(await cumulocity.request({ path: "/event/events" })).events.length`;
+    assert.match((await agent.execute(events)).text, /the tenant's administrator denies GET:\/event/);
+    assert.equal((await ann.execute(events)).isError, false);
+    const { text } = await agent.execute(
+      `await cumulocity.request({ method: "DELETE", path: "/retention/retentions/1" })`,
+    );
+    assert.match(text, /the operator denies \/retention/);
+  });
+
+  await t.step("a write is in its tenant's audit log first, and is not sent when it cannot be", async () => {
+    const ours = ({ state }) => state.auditRecords.filter((record) => record.mc8yp_Write);
+    const posts = platform.requests.filter((r) => r.tenantId === writing.tenantId && r.method === "POST");
+    assert.deepEqual(posts.filter(({ path }) => !path.startsWith("/service")).map(({ path, user }) => [path, user]), [
+      ["/audit/auditRecords", "service_plant-agent"],
+      ["/inventory/managedObjects", "admin"],
+    ]);
+    assert.deepEqual(platform.tenants.map((tenant) => ours(tenant).length), [0, 0, 0, 1, 0, 0]);
+    const [{ user, mc8yp_Write: { run } }] = ours(writing);
+    const logged = await until(() => service.records().find(({ id }) => id === run));
+    assert.deepEqual([user, logged.user, logged.tenantId, logged.tenant], [
+      "admin",
+      "admin",
+      "t400",
+      writing.state.domain,
+    ]);
+    assert.ok(logged.script.includes("Unasked") && logged.requests.some(({ method }) => method === "POST"));
+
+    const restore = platform.intercept((request, next) =>
+      request.url.endsWith("/audit/auditRecords") ? new Response(null, { status: 500 }) : next()
+    );
+    const { all } = await (await service.as(writing, "admin")).execute(create("Unrecorded"));
+    restore();
+    assert.match(all, /was not sent.*audit log/);
+    assert.equal(has(writing, "Unrecorded"), false);
+  });
+
+  await t.step("only holders of the role get the service user, and they stay themselves", async () => {
+    const holder = await service.as(delegating, "nobody", { search: "?allow-writes=true&allow=POST:/**&allow=/**" });
+    assert.equal(await holder.value(WHO), "service_plant-agent");
+    assert.equal(await (await service.as(delegating, "operator")).value(WHO), "operator");
+    const { plan } = await holder.execute(create("Mine"));
+    assert.match(plan, /^plan_/);
+    assert.equal((await until(() => service.records().find((record) => record.plan === plan))).user, "nobody");
+    const other = await service.as(delegating, "reader");
+    assert.match((await other.call("apply", { plan })).text, /There is no plan/);
+    const forged = await other.execute(
+      `await cumulocity.request({ method: "POST", path: "/audit/auditRecords", body: {} })`,
+    );
+    assert.match(forged.text, /this service denies POST:\/audit/);
+
+    north.state.users.get("nobody").roles.push(SERVICE_ROLE);
+    assert.equal(await (await service.as(north, "nobody")).value(WHO), "nobody");
+  });
+
+  await t.step("settings that cannot be parsed or read stop that tenant alone, until they are right", async () => {
+    const agent = await service.as(broken, "admin");
+    platform.setSetting(broken.tenantId, "restrict", "alarm/**");
+    assert.match(await refusal(agent.execute(WHO)), /Cannot use the setting \\?"restrict.*must begin with/);
+    assert.equal(await ann.value(WHO), "admin");
+    platform.setSetting(broken.tenantId, "restrict", "/alarm/**");
+    const restore = platform.intercept((request, next) =>
+      request.url.endsWith("/settings") ? new Response(null, { status: 500 }) : next()
+    );
+    assert.match(await refusal(agent.execute(WHO)), /Cannot read the settings of plant-agent/);
+    restore();
+    assert.equal(await agent.value(WHO), "admin");
+  });
+
+  await t.step("subscriptions come and go", async () => {
+    const call = () => post(`${server.url}/mcp`, { authorization: basic(late.accounts.admin, late.tenantId) });
+    assert.match((await call()).text, /t300 does not subscribe/);
+    platform.subscribe(late.tenantId);
+    assert.equal((await call()).status, 200);
+    platform.unsubscribe(late.tenantId);
+    await until(async () => (await call()).status === 401);
+    // The service user now has another password.
+    platform.subscribe(writing.tenantId);
+    await (await service.as(writing, "admin")).execute(create("Again"));
+    assert.equal(has(writing, "Again"), true);
+  });
+
+  await t.step("SIGTERM lets a running call finish, and the log holds no credential", async () => {
+    const slow = ann.value(`await cumulocity.request({ path: "/alarm/alarms/count" });
+      await new Promise((resolve) => setTimeout(resolve, 500)); ${WHO}`);
+    await until(() => platform.requests.some(({ path }) => path === "/alarm/alarms/count"));
+    assert.deepEqual(await Promise.all([slow, server.stop()]), ["admin", 0]);
+    const secrets = [platform.bootstrap, platform.serviceUser(delegating.tenantId), north.accounts.admin];
+    for (const { password } of secrets) assert.ok(!(server.stdout + server.stderr).includes(password));
+    assert.match(server.stderr + server.stdout, /in 1525 MB[^]*a restart drops pending plans/);
+  });
+});
+
+Deno.test("a microservice that is set up wrongly does not start", async () => {
+  const bootstrap = { C8Y_BOOTSTRAP_USER: "u", C8Y_BOOTSTRAP_TENANT: "t1", C8Y_BOOTSTRAP_PASSWORD: "p" };
+  for (
+    const [env, message] of [
+      [{ C8Y_BASEURL: undefined }, /set C8Y_BASEURL too/],
+      [{ MEMORY_LIMIT: "plenty" }, /MEMORY_LIMIT "plenty"/],
+      [{ MC8YP_DATABASE_URL: "postgres://127.0.0.1:1/db" }, /MC8YP_SECRET_KEY/],
+    ]
+  ) {
+    const { code, stderr, stdout } = await cli(["serve"], {
+      env: { ...bootstrap, C8Y_BASEURL: "127.0.0.1:1", ...env },
+    });
+    assert.equal(code, 1);
+    assert.match(stderr + stdout, message);
+  }
+});
+
+Deno.test("the default settings hold every write, and a setting that is not understood is named", () => {
+  assert.deepEqual(parseSettings(DEFAULT_SETTINGS), parseSettings({}));
+  const { policy, usesServiceUser } = parseSettings(DEFAULT_SETTINGS);
+  assert.deepEqual([usesServiceUser, policy.allowWrites, policy.preApproved, policy.secrets], [false, false, [], []]);
+  for (const [key, value] of [["readonly", "true"], ["read-only", "ture"], ["allow", ","], ["run-as", "admin"]]) {
+    assert.throws(() => parseSettings({ [key]: value }), { message: new RegExp(`^Cannot use the setting "${key}"`) });
+  }
+  assert.throws(() => parseSettings([]), /not an object/);
+});
+
+Deno.test("a call from inside the cluster gets links to the tenant's domain", () => {
+  const site = proxiedSite({
+    clusterUrl: "http://cumulocity:8111",
+    prefixOf: () => "/service/agent",
+    domainOf: () => "acme.invalid",
+  });
+  const via = (host) => site.urlFor(new Request("http://pod/mcp", { headers: { "x-forwarded-host": host } }));
+  assert.equal(via("cumulocity:8111"), "https://acme.invalid/service/agent");
+  assert.equal(via("iot.acme.invalid:443, ingress"), "https://iot.acme.invalid/service/agent");
+});
+
+Deno.test("the in-memory store stays bounded, at the cost of whoever fills it", async () => {
+  await using store = new Store({});
+  const call = (id, owner, at, status = "ok") =>
+    saveCall(store, owner, { id, at, user: owner, status, script: "x".repeat(5000), requests: [] }, []);
+  const write = (runId, owner, seq) =>
+    beginWrite(store, { callId: runId, runId, seq, owner }, { body: "x".repeat(2000) });
+  await call("run_quiet", "quiet", 0);
+  await call("run_going", "busy", 0, "running");
+  const state = { id: "plan_1", owner: "busy", status: "pending", createdAt: 0, expiresAt: Date.now() + 60_000 };
+  await insertPlan(store, state, { runId: "run_held" }, {});
+  for (let index = 1; index <= 600; index++) {
+    await call(`run_${index}`, "busy", index);
+    for (const seq of [0, 1]) await write(`run_${index}`, "busy", seq);
+    await trimMemoryStore(store, 1e6);
+  }
+  const kept = (await findCalls(store, { limit: 1000 })).map(({ id }) => id);
+  assert.ok(kept.length > 30 && kept.length < 120, `${kept.length} calls`);
+  for (const id of ["run_quiet", "run_going", "run_600"]) assert.ok(kept.includes(id), id);
+  assert.equal((await selectPlans(store, { open: true })).length, 1);
+  for (let index = 1; index <= 600; index++) {
+    assert.equal((await writesOf(store, "busy", `run_${index}`)).length, kept.includes(`run_${index}`) ? 2 : 0);
+  }
+});
