@@ -26,6 +26,23 @@ const SMALL_BYTES = 2 ** 16;
 // Tenants can refuse Basic credentials from browsers' agent strings.
 const USER_AGENT = `mc8yp/${VERSION}`;
 
+/** By the TLS library's words for what is wrong. */
+const CERTIFICATE_REMEDIES: [RegExp, string][] = [
+  [
+    /UnknownIssuer|BadSignature/,
+    "If a private CA signed the certificate, set DENO_CERT to that CA's PEM file (with no byte-order mark), " +
+    "or DENO_TLS_CA_STORE=system,mozilla to trust what this machine trusts, and start mc8yp again",
+  ],
+  [
+    /CaUsedAsEndEntity/,
+    "The server presents a CA's certificate as its own, which cannot be trusted: " +
+    "give it one with CA:FALSE, and set DENO_CERT to the PEM file of its signer",
+  ],
+  [/not valid for name/, "Use the host name that the certificate was issued for"],
+  [/certificate.*(expired|not valid yet)/i, "Check this machine's clock, or have the certificate renewed"],
+  [/CA file/, "Set DENO_CERT to the full path of a PEM file, or unset it"],
+];
+
 /**
  * The one place that talks to the network. Never follows a redirect, since that could carry a credential elsewhere.
  * Throws a `Failure` unless a whole answer arrives; its status is for the caller to judge.
@@ -42,7 +59,9 @@ export async function exchange(url: string, options: Exchange = {}): Promise<Api
     const cause = error instanceof Error && error.cause ? error.cause : error;
     // The runtime's message repeats the URL, whose query may hold a secret.
     const reason = messageOf(cause).replace(/^.*? for (?:url \()?https?:\S+(?: \(\S+\))?: /, "");
-    throw new Failure("NETWORK", `No complete answer from ${new URL(url).origin}: ${reason}`, { cause });
+    const remedy = CERTIFICATE_REMEDIES.find(([pattern]) => pattern.test(reason))?.[1];
+    const message = `No complete answer from ${new URL(url).origin}: ${reason}${remedy ? `. ${remedy}` : ""}`;
+    throw new Failure("NETWORK", message, { cause });
   }
 }
 

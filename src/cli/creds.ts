@@ -2,7 +2,7 @@ import { Failure, messageOf } from "../api/mod.ts";
 import type { Credential, Platform } from "../platforms/mod.ts";
 import { removeLogin, saveLogin } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
-import { keyringService, savedCredentials } from "./local_callers.ts";
+import { keyringService, savedCredentials, usesKeyring } from "./local_callers.ts";
 import { log, printJson, printTable, showTime } from "./output.ts";
 import { chooseTarget } from "./platforms.ts";
 import { openPrompts } from "./prompts.ts";
@@ -11,6 +11,7 @@ type Saved = Awaited<ReturnType<typeof savedCredentials>>;
 
 /** Reads the keyring first, so that nobody types a password that cannot be saved. */
 async function openKeyring(invocation: Invocation): Promise<{ platform: Platform; saved: Saved; url?: string }> {
+  if (invocation.flags.demo) throw new Failure("INVALID", "Cannot use --demo with creds: it needs no saved login");
   const { platform } = await chooseTarget(invocation, () => Promise.resolve(false));
   if (platform.accounts.withoutKeyring) {
     throw new Failure(
@@ -18,7 +19,7 @@ async function openKeyring(invocation: Invocation): Promise<{ platform: Platform
       `No login is saved for --platform ${platform.name}: give ${platform.accounts.variables}`,
     );
   }
-  const saved = await savedCredentials(platform).catch((error) => {
+  const saved = await savedCredentials(platform, usesKeyring(invocation)).catch((error) => {
     throw new Failure("STORE", `${messageOf(error)}. Set ${platform.accounts.variables} instead`);
   });
   return { platform, saved, url: invocation.args[0] ?? invocation.flags.url };

@@ -1,15 +1,25 @@
-import { messageOf } from "../api/mod.ts";
+import { Failure, messageOf } from "../api/mod.ts";
 import { type Caller, callerFor, fingerprintOf } from "../gate/mod.ts";
 import type { Credential, Platform } from "../platforms/mod.ts";
 import { listLogins } from "../store/mod.ts";
+import type { Invocation } from "./invocation.ts";
 import type { Target } from "./platforms.ts";
 
 const KEYRING_FRESH_MS = 5000;
 
 export const keyringService = ({ name }: Platform): string => name === "cumulocity" ? "mc8yp" : `mc8yp-${name}`;
 
+const KEYRING_OFF = "The keyring is turned off (MC8YP_KEYRING=off)";
+
+export const usesKeyring = ({ variables }: Invocation): boolean =>
+  variables.MC8YP_KEYRING?.trim().toLowerCase() !== "off";
+
 /** The keyring's logins. Each goes by the address inside it: keyrings have matched and named entries wrongly. */
-export async function savedCredentials(platform: Platform): Promise<{ account: string; credential: Credential }[]> {
+export async function savedCredentials(
+  platform: Platform,
+  isKeyringOn: boolean,
+): Promise<{ account: string; credential: Credential }[]> {
+  if (!isKeyringOn) throw new Failure("STORE", KEYRING_OFF);
   return (await listLogins(keyringService(platform))).flatMap(
     ({ account, login: { tenantUrl, user, password, tenantId, token, expiresAt } }) => {
       try {
@@ -37,25 +47,29 @@ export class LocalCallers {
   }
 
   get help(): string {
-    const variables = `set ${this.#target.platform.accounts.variables}`;
-    return this.#keyringProblem
-      ? `${this.#keyringProblem}, so ${variables}`
-      : `Run \`mc8yp creds add\`, or ${variables}`;
+    const { variables, withoutKeyring } = this.#target.platform.accounts;
+    if (withoutKeyring) return `Give ${variables}`;
+    return `${this.#keyringProblem ? `${this.#keyringProblem}, so` : "Run `mc8yp creds add`, or"} set ${variables}`;
   }
 
   /** Read again now and then, so that `creds add` and `creds remove` need no restart. */
   list(): Promise<Caller[]> {
     if (!this.#listing || Date.now() - this.#listedAt > KEYRING_FRESH_MS) {
-      [this.#listing, this.#listedAt] = [this.#read(), Date.now()];
+      // One reading at a time, since each may ask the person to unlock the keyring.
+      this.#listedAt = Infinity;
+      this.#listing = this.credentials().then((all) => all.map((credential) => this.#callerFor(credential)))
+        .finally(() => this.#listedAt = Date.now());
     }
     return this.#listing;
   }
 
-  async #read(): Promise<Caller[]> {
+  /** One for each tenant, read afresh. */
+  async credentials(): Promise<Credential[]> {
     const { platform, url, simulator } = this.#target;
     const given = this.#target.credential();
-    const skipsKeyring = simulator || !this.usesKeyring || platform.accounts.withoutKeyring;
-    const saved = skipsKeyring ? [] : await savedCredentials(platform).catch((error) => {
+    const skipsKeyring = simulator || platform.accounts.withoutKeyring;
+    this.#keyringProblem = undefined;
+    const saved = skipsKeyring ? [] : await savedCredentials(platform, this.usesKeyring).catch((error) => {
       this.#keyringProblem = messageOf(error);
       return [];
     });
@@ -64,8 +78,11 @@ export class LocalCallers {
       given || !url || credential.url === url
     );
     const byUrl = new Map([...wanted, ...given ? [given] : []].map((credential) => [credential.url, credential]));
-    return [...byUrl.values()].map((credential) =>
-      this.#callers.getOrInsertComputed(fingerprintOf(credential), () => callerFor(platform, credential))
-    );
+    return [...byUrl.values()];
+  }
+
+  #callerFor(credential: Credential): Caller {
+    const { platform } = this.#target;
+    return this.#callers.getOrInsertComputed(fingerprintOf(credential), () => callerFor(platform, credential));
   }
 }

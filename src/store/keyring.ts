@@ -1,4 +1,4 @@
-import { Failure, isObject, messageOf } from "../api/mod.ts";
+import { Failure, isObject, messageOf, within } from "../api/mod.ts";
 
 /** The JSON in a keyring entry, whose account is `tenantUrl`. */
 export interface SavedLogin {
@@ -15,12 +15,22 @@ type Library = typeof import("@napi-rs/keyring");
 /** Without this, Linux falls back to the kernel's keys, which are gone after a restart. */
 const LASTING = { linux: { store: "secret-service" } } as const;
 
+/** Long enough to unlock a keyring that asks, and shorter than an MCP client waits. */
+const UNLOCK_MS = 45_000;
+
 async function withKeyring<Result>(work: (library: Library) => Promise<Result>): Promise<Result> {
   try {
-    return await work(await import("@napi-rs/keyring"));
+    const answer = await within(UNLOCK_MS, work(await import("@napi-rs/keyring")).then((result) => ({ result })));
+    if (!answer) throw new Error("it does not answer, and may be waiting to be unlocked");
+    return answer.result;
   } catch (cause) {
     throw new Failure("STORE", `No keyring can be used here (${messageOf(cause).split("\n")[0]})`, { cause });
   }
+}
+
+function isLogin(value: unknown): value is SavedLogin {
+  const has = (field: keyof SavedLogin): boolean => isObject(value) && typeof value[field] === "string";
+  return has("tenantUrl") && (has("token") || (has("user") && has("password")));
 }
 
 /** Each login with the account that it is filed under. Entries that are not ours are left out. */
@@ -29,9 +39,7 @@ export async function listLogins(service: string): Promise<{ account: string; lo
   return entries.flatMap(({ account, password }) => {
     try {
       const login = JSON.parse(password);
-      return isObject(login) && typeof login.tenantUrl === "string"
-        ? { account, login: login as unknown as SavedLogin }
-        : [];
+      return isLogin(login) ? { account, login } : [];
     } catch {
       return [];
     }
