@@ -7,6 +7,8 @@ export interface Question {
   plainTerms: string[];
   explainedTerms: string[];
   synonyms: string[][];
+  /** Both kinds of term, in the order in which they were said. */
+  sequence: string[];
   /** What the asker wants done; empty when the words do not say. */
   actions: Action[];
   scope?: "one" | "many";
@@ -33,7 +35,7 @@ const VERBS: [Action[], string][] = [
     "update change edit modify patch rename replace overwrite adjust correct fix mark reset enable disable " +
     "activate deactivate toggle lock unlock block unblock suspend increase decrease extend reduce reschedule",
   ],
-  [["create", "update"], "set put write save store configure move give turn enforce allow"],
+  [["create", "update"], "set put write save store configure move place give turn enforce allow"],
   [
     ["delete"],
     "delete remove drop purge erase wipe destroy discard clean prune unassign detach unlink unbind " +
@@ -58,6 +60,11 @@ const PREAMBLE =
 const PERIOD =
   /\b(?:last|past|previous|this|next) (?:\w+ )?(?:minute|hour|day|night|week|weekend|month|quarter|year)s?\b/gi;
 
+/** A verb that stands apart from its particle, as in "take the sensor out". */
+const SPLIT_VERB = /\b(take|throw|call|roll|log|sign|shut|clear)((?: [\w'-]+){1,4}?) (out|away|off|down)\b/gi;
+/** Whatever was done, the question is about who did it. */
+const WHO_DID = /\bwho (?:has |last )?(?=\w+ed\b)/gi;
+
 const ENGLISH = {
   "how many": "count",
   "number of": "count",
@@ -66,6 +73,11 @@ const ENGLISH = {
   "give us": "get",
   "set up": "create",
   "take away": "delete",
+  "take off": "delete",
+  "take out": "delete",
+  "throw away": "delete",
+  "throw out": "delete",
+  "call off": "cancel",
 };
 const MAX_PHRASE_WORDS = 4;
 const MAX_QUESTION_CHARS = 400;
@@ -85,8 +97,14 @@ export function tellingTerms(text: string): string[] {
   return [...new Set(termsOf(text))].filter((term) => !UNTELLING.has(term));
 }
 
-export function readQuestion(question: string, vocabulary: Vocabulary): Question {
-  const text = question.slice(0, MAX_QUESTION_CHARS).replace(PERIOD, "");
+/** The stems of the words that mean something to `readQuestion`. */
+export function understoodStems(vocabulary: Vocabulary): string[] {
+  return [...[...vocabulary.keys()].flatMap((phrase) => phrase.split(" ")), ...[...ACTIONS.keys()].map(stem)];
+}
+
+export function readQuestion(question: string, vocabulary: Vocabulary, respell: (word: string) => string): Question {
+  const text = question.slice(0, MAX_QUESTION_CHARS).replace(/\b[a-z]+\b/gi, respell).replace(PERIOD, "")
+    .replace(SPLIT_VERB, "$1 $3$2").replace(WHO_DID, "who did ");
   const words = splitWords(text);
   const phrases = splitPhrases(words, vocabulary);
   const termsIn = (texts: string[]) => tellingTerms(texts.join(" "));
@@ -95,6 +113,7 @@ export function readQuestion(question: string, vocabulary: Vocabulary): Question
     plainTerms: termsIn(phrases.filter(({ meaning }) => !meaning).map(({ phrase }) => phrase)),
     explainedTerms: termsIn(phrases.filter(({ meaning }) => meaning).map(({ phrase }) => phrase)),
     synonyms: phrases.map(({ meaning }) => tellingTerms(meaning)),
+    sequence: termsIn(phrases.flatMap(({ phrase, meaning }) => [phrase, meaning])),
     actions: [...new Set(clauses.flat())],
     scope: scopeOf(words),
   };
@@ -135,7 +154,7 @@ function opensWithVerb([first = "", second = ""]: string[]): boolean {
 
 /** Judged by the first noun phrase: "alarms of a device" asks for many. */
 function scopeOf(words: string[]): Question["scope"] {
-  for (const word of words) {
+  for (const word of words.join(" ").replace(/\ba (?=list|table|report|count|summary)/, "").split(" ")) {
     if (/^(a|an|this|that|one|single|specific|details?|\d+)$/.test(word)) return "one";
     if (/^(all|every|list|which|many|multiple|several|top)$/.test(word)) return "many";
     if (/..[^sui]s$/.test(word) && !isStopWord(word)) return "many";

@@ -1,7 +1,16 @@
 import MiniSearch, { type SearchResult } from "minisearch";
 import { isSafeMethod } from "../api/mod.ts";
-import { type Action, actionsOf, prepareVocabulary, type Question, readQuestion, tellingTerms } from "./question.ts";
+import {
+  type Action,
+  actionsOf,
+  prepareVocabulary,
+  type Question,
+  readQuestion,
+  tellingTerms,
+  understoodStems,
+} from "./question.ts";
 import { listOf, textOf } from "./references.ts";
+import { speller } from "./spelling.ts";
 import type { Lore, Operation } from "./types.ts";
 import { splitWords } from "./words.ts";
 
@@ -20,6 +29,8 @@ const FIELD_WEIGHTS: Record<string, number> = { title: 1, jobs: 0.7, context: 0.
 const WEIGHTS = { said: 1, synonym: 0.9, misspelt: 0.8 };
 /** A word that one operation happens to use must not outweigh the subject of the question. */
 const RAREST_SHARE = 1 / 25;
+/** "Device by serial number" and "serial number of a device" differ only in their order. */
+const OUT_OF_ORDER = 0.85;
 const CANDIDATES = 80;
 
 /**
@@ -54,7 +65,9 @@ export function indexOperations(operations: readonly Operation[], lore: Lore): (
     return hits;
   }
 
-  /** A word that no operation has may be a slip for one that they do. */
+  const respell = speller([...uses.keys(), ...understoodStems(vocabulary)], (term) => hitsOf(term).length > 0);
+
+  /** A word that no operation has may be the beginning of one that they do, or a worse slip than `respell` mends. */
   function corrected(term: string): [string, number][] {
     const near = term.length < 6 ? [] : index.search(term, { fuzzy: term.length > 8 ? 2 : 1, prefix: true });
     const meant = near[0]?.terms[0];
@@ -73,7 +86,7 @@ export function indexOperations(operations: readonly Operation[], lore: Lore): (
   }
 
   return (words) => {
-    const question = readQuestion(words, vocabulary);
+    const question = readQuestion(words, vocabulary, respell);
     const weights = weigh(question);
     const scores = new Map<number, number>();
     for (const [term, weight] of weights) {
@@ -85,7 +98,9 @@ export function indexOperations(operations: readonly Operation[], lore: Lore): (
     /** Rewards a name that the question says in full, so that "alarms" prefers alarms to alarm definitions. */
     const fit = (name: string[]) => {
       const said = name.reduce((sum, term) => sum + rarity(term) * (weights.get(term) ?? 0), 0);
-      return said && said * (said / name.reduce((sum, term) => sum + rarity(term), 0)) ** 2;
+      const places = name.map((term) => question.sequence.indexOf(term)).filter((place) => place >= 0);
+      const order = places.every((place, index) => place >= (places[index - 1] ?? 0)) ? 1 : OUT_OF_ORDER;
+      return said && order * said * (said / name.reduce((sum, term) => sum + rarity(term), 0)) ** 2;
     };
     return [...scores]
       .map(([id, score]) => ({ entry: entries[id]!, score, factor: likelihood(entries[id]!, question) }))

@@ -185,6 +185,8 @@ export interface Platform {
   errorIn(response: ApiResponse): string | undefined;
   /** The response as scripts should see it, such as without an envelope. */
   unwrap?(response: ApiResponse): ApiResponse;
+  /** Whether the answer is JSON even when it is labelled as text, as a bare count may be. */
+  answersJson?(request: ApiRequest): boolean;
   /** Waits for the outcome of a command that the platform carries out later, and says it in a few words. */
   outcomeOf?(
     request: ApiRequest,
@@ -199,6 +201,8 @@ export interface Platform {
    * A later remark on the same `topic` replaces this one, and one without `text` withdraws it.
    */
   remarkOn(page: Page, operation: Operation | undefined): { topic: string; text?: string } | undefined;
+  /** The same for an answer that is not JSON, such as a page of CSV. */
+  remarkOnExport?(request: ApiRequest, response: ApiResponse): ReturnType<Platform["remarkOn"]>;
   /** Writes a value into the platform's query language, for the client's `filter` template. */
   quote?(value: unknown): string;
 }

@@ -35,25 +35,29 @@ export function clientHandlers(requests: Requests): Handlers {
   const awaitingOutline = new Map<unknown, { admission: Admission; headers: Headers }>();
   let lastOutline = 0;
 
+  function passOn(remark: { topic: string; text?: string } | undefined): void {
+    if (remark?.text) notices.add(remark.text, remark.topic);
+    else if (remark) notices.withdraw(remark.topic);
+  }
+
   return {
     async request(input) {
       const { call, withHeaders } = fieldsOf(input);
       const admission = await requests.admit(call);
       const response = await requests.pass(admission);
       const value: ResponseReply = { status: response.status, format: formatOf(response) };
+      if (value.format === "text" && platform.answersJson?.(admission.request)) value.format = "json";
       if (withHeaders) value.headers = visibleHeaders(response, (text) => journal.hideSecrets(text));
       if (value.format === "json" && admission.verdict.risk === "low") {
         awaitingOutline.set(value.outline = ++lastOutline, { admission, headers: response.headers });
-      }
+      } else if (admission.verdict.risk === "low") passOn(platform.remarkOnExport?.(admission.request, response));
       return { value, ...await payloadOf(response, value.format) };
     },
     outline(input) {
       const { id, outline } = fieldsOf(input);
       const { admission: { request, operation }, headers } = awaitingOutline.get(id)!;
       awaitingOutline.delete(id);
-      const remark = platform.remarkOn({ request, headers, outline }, operation);
-      if (remark?.text) notices.add(remark.text, remark.topic);
-      else if (remark) notices.withdraw(remark.topic);
+      passOn(platform.remarkOn({ request, headers, outline }, operation));
       return {};
     },
     async page(input) {

@@ -1,6 +1,7 @@
 import { type ApiRequest, Failure, newId, oneLine } from "../api/mod.ts";
 import type { ApiDocument, Catalog, Operation, Standing } from "../catalog/mod.ts";
 import { type Court, judge } from "../gate/mod.ts";
+import { hasPaths } from "./services.ts";
 
 /** How long a question about the core API waits for the tenant's own services, the first time only. */
 const BRIEF_WAIT_MS = 300;
@@ -84,9 +85,7 @@ export class Explorer {
   }
 
   async refreshServices(): Promise<string[]> {
-    return this.#services(await this.#library.withServices({ refresh: true, waitMs: 20_000 })).map(({ family }) =>
-      family
-    );
+    return [...this.#services(await this.#library.withServices({ refresh: true, waitMs: 20_000 })).keys()];
   }
 
   specsEnabled(): Record<string, boolean> {
@@ -101,10 +100,11 @@ export class Explorer {
     return document && this.#name(document);
   }
 
-  async serviceSpecs(): Promise<[family: string, version: string][]> {
-    return this.#services(await this.#library.withServices({})).map((
-      document,
-    ) => [document.family, this.#name(document)]);
+  /** A service's further documents are `name/2` and so on: merged, their components could clash. */
+  async serviceSpecs(): Promise<[name: string, version: string][]> {
+    return [...this.#services(await this.#library.withServices({}))].flatMap(([family, documents]) =>
+      documents.map((each, index): [string, string] => [index ? `${family}/${index + 1}` : family, this.#name(each)])
+    );
   }
 
   document(version: unknown): string {
@@ -113,8 +113,10 @@ export class Explorer {
     return JSON.stringify(document.spec);
   }
 
-  #services({ documents }: Catalog): ApiDocument[] {
-    return documents.filter(({ family }) => !Object.hasOwn(this.#library.court.platform.specGlobals, family));
+  #services({ documents }: Catalog): Map<string, ApiDocument[]> {
+    const { specGlobals } = this.#library.court.platform;
+    const own = documents.filter((document) => !Object.hasOwn(specGlobals, document.family) && hasPaths(document));
+    return Map.groupBy(own, ({ family }) => family);
   }
 
   #name(document: ApiDocument): string {

@@ -25,7 +25,7 @@ A script is JavaScript or TypeScript: a body with \`await\` and \`return\`, an e
 - \`console.log\`, timers, \`Intl\`, \`URL\`, \`URLSearchParams\`, \`TextEncoder\`, \`TextDecoder\`, \`atob\`, \`btoa\`, \`structuredClone\`.
 
 ## Reading the documents in query
-\`query\` has the OpenAPI documents as ${globals} (by name), and \`specsEnabled\`. They are whole, whatever the policy. A \`$ref\` reads as what it points to, except where it would close a circle.
+\`query\` has the OpenAPI documents as ${globals} (by context path; a second document of one service is \`name/2\`), and \`specsEnabled\`. They are whole, whatever the policy. A \`$ref\` reads as what it points to, except where it would close a circle.
 
 ## Requests in execute
 - \`await ${client}.request({ method, path, params, query, body, headers, as })\`. \`method\` defaults to GET. Put values in \`params\`, which fills and encodes \`{placeholders}\`. It gives parsed JSON, a string or a \`Uint8Array\`; \`as: "response"\` gives \`{ status, headers, body }\`. It throws an Error with \`status\` and \`body\`. Integers too large for a number arrive as strings.

@@ -46,7 +46,7 @@ export class Pages {
   }
 
   turn(input: unknown): TurnReply {
-    const { cursor: id, outline } = isObject(input) ? input : {} as Record<string, unknown>;
+    const { cursor: id, outline, repeats } = isObject(input) ? input : {} as Record<string, unknown>;
     const cursor = this.#cursors.get(id);
     if (!cursor?.given) throw new Failure("INVALID", "No page is waiting to be turned");
     const { admission: { request }, headers, bytes } = cursor.given;
@@ -55,10 +55,11 @@ export class Pages {
     if (length === undefined) {
       throw new Failure("PLATFORM", `The answer to ${describe(request)} holds no list of items`);
     }
-    const take = Math.min(length, cursor.limit - cursor.items);
+    const fresh = length - (Number(repeats) || 0);
+    const take = Math.min(fresh, cursor.limit - cursor.items);
     cursor.items += take;
     const isFull = cursor.items === cursor.limit;
-    if (isFull && (next || take < length)) {
+    if (isFull && (next || take < fresh)) {
       const text = `paginate stopped at its limit of ${counted(cursor.limit, "item")}, so the list may be incomplete`;
       this.#requests.options.notices.add(`${describe(request)}: ${text}`);
     }

@@ -6,17 +6,20 @@ export interface Collection {
   /** The key of the items. Without one, they are the answer itself or its only array. */
   key?: string;
   isPaged: boolean;
+  /** New records can come first in it, and push the others onto later pages. */
+  growsAtFront?: boolean;
 }
 
 const paged = (key?: string): Collection => ({ key, isPaged: true });
+const timeline = (key: string): Collection => ({ ...paged(key), growsAtFront: true });
 const whole = (key?: string): Collection => ({ key, isPaged: false });
 
 /** `null` marks a path that only looks like a collection's. */
 export const COLLECTIONS = new Routes<Collection | null>({
-  "GET /alarm/alarms": paged("alarms"),
-  "GET /audit/auditRecords": paged("auditRecords"),
-  "GET /event/events": paged("events"),
-  "GET /measurement/measurements": paged("measurements"),
+  "GET /alarm/alarms": timeline("alarms"),
+  "GET /audit/auditRecords": timeline("auditRecords"),
+  "GET /event/events": timeline("events"),
+  "GET /measurement/measurements": timeline("measurements"),
   "GET /notification2/subscriptions": paged("subscriptions"),
   "GET /retention/retentions": paged("retentionRules"),
   "GET /features": whole(),
@@ -28,7 +31,7 @@ export const COLLECTIONS = new Routes<Collection | null>({
   [`GET ${OBJECTS}/{id}/supportedSeries`]: whole("c8y_SupportedSeries"),
   "GET /identity/globalIds/{id}/externalIds": whole("externalIds"),
 
-  "GET /devicecontrol/operations": paged("operations"),
+  "GET /devicecontrol/operations": timeline("operations"),
   "GET /devicecontrol/bulkoperations": paged("bulkOperations"),
   "GET /devicecontrol/newDeviceRequests": paged("newDeviceRequests"),
 

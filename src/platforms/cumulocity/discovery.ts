@@ -13,9 +13,12 @@ const MAX_DOCUMENTS = 200;
 const MAX_DOCUMENT_BYTES = 8 * 2 ** 20;
 const PARALLEL_DOWNLOADS = 4;
 
-interface Source {
+interface Service {
   contextPath: string;
   aliases: string[];
+}
+
+interface Source extends Service {
   /** As the manifest has it. */
   path: string;
 }
@@ -44,15 +47,17 @@ async function* microservices(send: Send): AsyncGenerator<unknown> {
   }
 }
 
-function sourcesOf(application: unknown, skipped: ReadonlySet<string>): Source[] {
+function serviceOf(application: unknown, skipped: ReadonlySet<string>): Service | undefined {
   const name = textAt(application, "name");
   const contextPath = textAt(application, "contextPath") ?? textAt(application, "manifest", "contextPath") ?? name;
   const isUsable = (text = "") => /^\w[\w.~-]*$/.test(text) && !skipped.has(text.toLowerCase());
-  if (!contextPath || !isUsable(contextPath) || skipped.has(name?.toLowerCase() ?? "")) return [];
-  const aliases = name && name !== contextPath && isUsable(name) ? [name] : [];
+  if (!contextPath || !isUsable(contextPath) || skipped.has(name?.toLowerCase() ?? "")) return undefined;
+  return { contextPath, aliases: name && name !== contextPath && isUsable(name) ? [name] : [] };
+}
+
+function declaredPaths(application: unknown): string[] {
   const declared = [valueAt(application, "manifest", "openApiSpec")].flat();
-  return declared.flatMap((entry) => textAt(entry) || textAt(entry, "path") || [])
-    .map((path) => ({ contextPath, aliases, path }));
+  return declared.flatMap((entry) => textAt(entry) || textAt(entry, "path") || []);
 }
 
 /** `path` below the service's prefix, whether or not it had it, or `undefined` when it could lead anywhere else. */
@@ -87,12 +92,18 @@ export async function discover(
   ownNames: ReadonlySet<string>,
 ): Promise<{ documents: ApiDocument[]; problems: string[] }> {
   const skipped = new Set([...ownNames, "core", "dtm"]);
+  const services: Service[] = [];
   const sources = new Map<string, Source>();
   const problems: string[] = [];
   const reasonOf = (error: unknown) => oneLine(messageOf(error), 300);
   try {
     for await (const application of microservices(send)) {
-      for (const source of sourcesOf(application, skipped)) sources.set(`${source.contextPath} ${source.path}`, source);
+      const service = serviceOf(application, skipped);
+      if (!service) continue;
+      services.push(service);
+      for (const path of declaredPaths(application)) {
+        sources.set(`${service.contextPath} ${path}`, { ...service, path });
+      }
     }
   } catch (error) {
     problems.push(`Cannot list all of the tenant's microservices: ${reasonOf(error)}`);
@@ -110,5 +121,9 @@ export async function discover(
       })
     ),
   );
-  return { documents: documents.flat(), problems };
+  const described = new Set(documents.flat().map(({ family }) => family));
+  // A rule about one of a service's names must cover the other, even when no document can be had.
+  const namesOnly = services.filter(({ contextPath, aliases }) => aliases.length > 0 && !described.has(contextPath))
+    .map(({ contextPath: family, aliases }) => ({ family, aliases, spec: { paths: {} } }));
+  return { documents: [...documents.flat(), ...namesOnly], problems };
 }

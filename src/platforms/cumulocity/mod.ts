@@ -7,11 +7,11 @@ import { discover } from "./discovery.ts";
 import { errorIn } from "./errors.ts";
 import { validQuery } from "./filters.ts";
 import { LORE } from "./lore.ts";
-import { pager, remarkOn } from "./paging.ts";
+import { pager, remarkOn, remarkOnExport } from "./paging.ts";
 import { quote } from "./query_language.ts";
 import { classify } from "./risk.ts";
 import { aliasesOf, familiesOf } from "./services.ts";
-import { scriptHeaders, shape } from "./shape.ts";
+import { answersJson, scriptHeaders, shape } from "./shape.ts";
 import { loadSnapshots, type SnapshotOptions } from "./snapshots.ts";
 import { TEACHING } from "./teaching.ts";
 import { writes } from "./writes.ts";
@@ -61,8 +61,10 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     validQuery,
     check,
     errorIn,
+    answersJson,
     pager,
     remarkOn,
+    remarkOnExport,
     quote,
   };
 }

@@ -75,6 +75,16 @@ function firstPage(request: ApiRequest, limit: number): ApiRequest {
   return withQuery(request, { pageSize: Math.max(1, Math.min(Number(asked ?? Infinity), limit, MAX_PAGE_SIZE)) });
 }
 
+/**
+ * Whether pages can be read out of order. If a record arrives between a later page and an earlier one, the item that
+ * it pushes across their border is on neither.
+ */
+function standsStill(request: ApiRequest, { growsAtFront }: Collection): boolean {
+  if (/\$orderby=.*\bdesc\b/i.test(queryValue(request, "query") ?? queryValue(request, "q") ?? "")) return false;
+  return !growsAtFront ||
+    ["dateTo", "createdTo"].some((name) => Date.parse(queryValue(request, name) ?? "") <= Date.now());
+}
+
 export function pager(request: ApiRequest, operation: Operation | undefined, limit = Infinity): Pager {
   const collection = collectionOf(request, operation);
   const refusal = `Cannot page through ${request.method} ${request.path}`;
@@ -87,7 +97,7 @@ export function pager(request: ApiRequest, operation: Operation | undefined, lim
   const pageAt = (currentPage: number) => withQuery(first, { currentPage });
   const visited = new Set<number>();
   let itemCount = 0;
-  let isNumbered = true;
+  let mayFetchAhead = standsStill(request, collection);
 
   return {
     first,
@@ -102,9 +112,9 @@ export function pager(request: ApiRequest, operation: Operation | undefined, lim
       // `next` is on the last page too, and a scan's pages can be short or empty with more to come.
       if (next === undefined || visited.has(next) || (length === 0 && next === current + 1)) return { itemsAt };
 
-      isNumbered &&= next === current + 1;
+      mayFetchAhead &&= next === current + 1;
       const pagesWanted = Math.ceil((limit - itemCount) / length);
-      const aheadCount = isNumbered && isFull
+      const aheadCount = mayFetchAhead && isFull
         ? Math.min(2 ** visited.size - 1, MAX_PAGES_AHEAD, pagesWanted - 1, totalPages - next)
         : 0;
       const ahead = Array.from({ length: aheadCount }, (_, index) => pageAt(next + 1 + index));
@@ -150,5 +160,21 @@ export const remarkOn: Platform["remarkOn"] = (page, operation) => {
   return {
     topic,
     text: `GET ${request.path} gave one page of ${items} and ${more}. cumulocity.paginate reads them all.`,
+  };
+};
+
+const NEWLINE = 10;
+
+/** A collection in another format is still one page, with nothing in it to say so. */
+export const remarkOnExport: Platform["remarkOnExport"] = (request, { headers, body }) => {
+  if (!COLLECTIONS.find(request)?.isPaged) return undefined;
+  const topic = targetOf(withQuery(request, WITHOUT_PAGING));
+  const size = Number(queryValue(request, "pageSize") ?? DEFAULT_PAGE_SIZE);
+  const isCsv = /^text\/csv/i.test(headers.get("content-type") ?? "");
+  if (isCsv && body.filter((byte) => byte === NEWLINE).length < size) return { topic };
+  return {
+    topic,
+    text: `GET ${request.path} gave one page of at most ${size} items and more may exist. ` +
+      "Read them all as JSON with cumulocity.paginate, and write the rows in the script.",
   };
 };

@@ -45,6 +45,11 @@ export function selectedType(request: ApiRequest): string | undefined {
   return body && vendorType(select(body));
 }
 
+const COUNTS = routeSet("GET /alarm/alarms/count", `GET ${OBJECTS}/count`);
+
+/** These counts come as `text/plain`, and adding to a text would join digits. */
+export const answersJson = (request: ApiRequest): boolean => Boolean(COUNTS.find(request));
+
 /** Calls that may answer 406 to plain JSON. */
 const ACCEPTS = new Routes({
   "POST /identity/globalIds/{id}/externalIds": vendorType("externalid"),

@@ -1,7 +1,7 @@
 import type { Teaching } from "../platform.ts";
 
 const execute = "`cumulocity.request({method, path, params, query, body})` gives the parsed answer. " +
-  "Lists come 5 at a time, so read them with paginate: " +
+  "Lists come 5 at a time, so read them with paginate (`limit` is optional): " +
   '`await cumulocity.paginate({path: "/inventory/managedObjects", query: {q: cumulocity.filter`name eq ${name}`}, limit: 100}).toArray()`. ' +
   "Devices are managed objects; alarms, events and measurements filter by `source`, operations by `deviceId`.";
 
@@ -28,8 +28,7 @@ Ask for a total instead of reading everything. Users with only inventory roles g
 const query = { resolved: false, severity: ["CRITICAL", "MAJOR"], pageSize: 1, withTotalElements: true };
 return (await cumulocity.request({ path: "/alarm/alarms", query })).statistics.totalElements;
 \`\`\`
-Alarm lists include cleared alarms unless \`resolved: false\` or \`status\` is given. \`/alarm/alarms/count\` may answer
-with text: wrap it in \`Number()\`.
+Alarm lists include cleared alarms unless \`resolved: false\` or \`status\` is given. \`/alarm/alarms/count\` gives a number.
 
 ### Measurements
 \`dateFrom\` is inclusive and \`dateTo\` exclusive; both take a \`Date\`. A series holds 5000 times at most, so aggregate.
@@ -42,7 +41,7 @@ const query = {
 const { values } = await cumulocity.request({ path: "/measurement/measurements/series", query });
 return Math.max(...Object.values(values).map(([point]) => point?.max ?? -Infinity));
 \`\`\`
-For CSV, read \`/measurement/measurements\` with \`headers: { accept: "text/csv" }\` and a \`pageSize\` of up to 2000.
+For CSV, paginate and write the rows in the script: \`headers: { accept: "text/csv" }\` gives one page only.
 
 ### Changing things
 A PUT replaces each top-level fragment that it sends, and \`null\` removes one: send only those, each of them whole.

@@ -6,7 +6,14 @@ const withMethod = (method: string, paths: string[]) => paths.map((path) => `${m
 export const TRAPS: [keys: string[], trap: string][] = [
   [
     [`GET ${OBJECTS}`],
-    "The inventory also holds groups, files and dashboards. Filter with `q` for devices only, `query` for everything.",
+    "The inventory also holds groups, files and dashboards. Filter with `q` for devices only, `query` for everything; " +
+    "groups have `c8y_IsDeviceGroup`, and `isinhierarchyof(<id>)` selects all below one.",
+  ],
+  [
+    [`GET ${OBJECTS}`, `GET ${OBJECTS}/{id}`],
+    "A device's state is in fragments, where it reports them: `c8y_Availability.status` (AVAILABLE, UNAVAILABLE, " +
+    "MAINTENANCE), `c8y_Availability.lastMessage` (not `lastUpdated`, which any edit moves), `c8y_Firmware.version`, " +
+    "`c8y_Hardware.model` and `.serialNumber`, `c8y_Position.lat` and `.lng`.",
   ],
   [
     [`GET ${OBJECTS}`],
@@ -18,7 +25,10 @@ export const TRAPS: [keys: string[], trap: string][] = [
     "decimals a suffix (`3.5d`) and dates `.date` (`creationTime.date gt '…'`). To sort, write " +
     '`$filter=… $orderby=name asc`. More in docs("query language").',
   ],
-  [[`GET ${OBJECTS}/{id}`], "The lists of parents are filled only with `withParents: true`."],
+  [
+    [`GET ${OBJECTS}/{id}`],
+    "The lists of parents are filled only with `withParents: true`. Its groups are in `assetParents.references[].managedObject`.",
+  ],
   [withMethod("GET", CHILDREN), "Each item is a reference, with the object in `.managedObject`. Direct children only."],
   [
     [`GET ${OBJECTS}/{id}/childAssets`, `GET ${OBJECTS}/{id}/childDevices`],
@@ -57,14 +67,13 @@ export const TRAPS: [keys: string[], trap: string][] = [
 
   [
     ["GET /alarm/alarms", "GET /alarm/alarms/count"],
-    "Cleared alarms are included unless you pass `resolved: false` or a `status`; `resolved` overrides `status`. " +
+    "Cleared alarms are included unless you pass `resolved: false` or a `status`, whatever default is listed below. " +
     "For a group's alarms, give its id as `source` with `withSourceAssets: true`.",
   ],
   [
     ["GET /alarm/alarms/count", "PUT /alarm/alarms", "DELETE /alarm/alarms"],
     "A list of severities matches nothing here: make one call for each.",
   ],
-  [["GET /alarm/alarms/count"], "The answer is a bare number sent as text: wrap it in Number()."],
   [
     ["POST /alarm/alarms"],
     "While the source has an uncleared alarm of this type, only that alarm's `count` and `time` change.",
@@ -91,9 +100,14 @@ export const TRAPS: [keys: string[], trap: string][] = [
     "is oldest first. A value is at `<fragment>.<series>.value`. For minima, maxima and averages, use /series.",
   ],
   [
+    ["GET /measurement/measurements", "GET /measurement/measurements/series"],
+    "Each device names its own series, such as `c8y_Temperature.T`, and a wrong name gives an empty answer: " +
+    "GET /inventory/managedObjects/{id}/supportedSeries lists them.",
+  ],
+  [
     ["GET /measurement/measurements/series"],
     "No paging: past 5000 times only the newest are kept and `truncated` is true, so aggregate or split the range. " +
-    "Each time's entries follow the order of `series` in the answer, with null for gaps.",
+    "`values` is `{ [time]: [{ min, max }] }`, in the order of `series` in the answer, with null for gaps.",
   ],
   [
     ["GET /measurement/measurements/series"],

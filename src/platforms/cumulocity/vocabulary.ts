@@ -23,7 +23,7 @@ const SAYINGS: Record<string, string> = {
     "hourly, per hour, per minute, per day, trend, aggregated, aggregation, downsample, percentile, median, plot, chart, graph, curve, over time",
   "alarm": "alert, fault, incident, warning, problem, issue, error, malfunction, critical, major, minor, severity, " +
     "unacknowledged, unresolved, anomaly, trouble, tripped, outage, breakdown",
-  "update alarm acknowledge": "acknowledge, ack, silence, dismiss, mute",
+  "update alarm acknowledge": "acknowledge, ack, silence, dismiss, mute, confirm",
   "update clear": "resolve, close, reopen",
   "update severity": "escalate, downgrade",
   "create raise": "raise, fire",
@@ -32,7 +32,7 @@ const SAYINGS: Record<string, string> = {
   "event": "happened, occurred, occurrence, activity, timeline, logbook",
   "operation": "command, job, task, instruction, action",
   "create operation restart": "reboot, restart, power cycle, shut down, shutdown, factory reset",
-  "create operation install": "install, flash, upgrade, push, ota, fota, patch, remotely, remote",
+  "create operation install": "install, onto, flash, upgrade, push, ota, fota, patch, remotely, remote",
   "create operation":
     "switch, actuate, ask, instruct, request, tell the, tell a, have the, make the, dim, calibrate, ping, wake",
   "create bulk operation": "roll out, rollout, campaign, in stages, staggered, fleet wide",
@@ -43,16 +43,15 @@ const SAYINGS: Record<string, string> = {
     "serial, serial number, imei, iccid, imsi, mac, mac address, deveui, vin, barcode, external identifier",
   "availability": "online, offline, reachable, unreachable, unavailable, connectivity, connection status, " +
     "disconnected, last seen, last message, last contact, heartbeat, alive, stale, silent, communicate, stopped sending, not sending, stopped reporting, gone quiet, checked in",
-  "position": "location, located, gps, coordinates, latitude, longitude, map, geolocation",
+  "position": "where is, where are, location, located, gps, coordinates, latitude, longitude, map, geolocation",
   "hardware": "manufacturer, vendor",
   "fragment property": "attribute, metadata, field, tag, label",
   "create register": "register, onboard, enroll, enrol, provision, commission",
   "register": "registration, onboarding request",
   "update accept": "accept, approve, approval, admit, join",
-  "delete": "decommission, retire, scrap, take out, kick, offboard, clear out",
+  "delete": "decommission, retire, scrap, kick, offboard, clear out",
   "file binary": "document, image, photo, picture, pdf, attachment, zip, archive, blob",
-  "audit": "audit trail, audit log, change log, changelog, compliance, who changed, who deleted, who modified, " +
-    "who created, who updated, who removed, who acknowledged, who cleared, who did, who logged, who edited",
+  "audit": "audit trail, audit log, change log, changelog, compliance, who did",
   "login": "log in, sign in, logon, signin",
   "logout": "log out, sign out, log off",
   "login option sso": "sso, single sign on, oauth2, saml, oidc, identity provider",
@@ -69,7 +68,8 @@ const SAYINGS: Record<string, string> = {
   "create copy": "clone, duplicate",
   "certificate": "cert, x509, pem, tls",
   "certificate authority": "ca",
-  "notification subscription": "notified, notify, real time, realtime, live, websocket, webhook, listen",
+  "notification subscription":
+    "notified, notify, real time, realtime, live, websocket, webhook, listen, stream, receive",
   "create notification subscription": "get notified",
   "asset dtm": "digital twin, twin",
   "definition": "schema, template, defined, define",
@@ -80,6 +80,9 @@ const SAYINGS: Record<string, string> = {
   "token": "jwt, bearer",
   "progress": "how far, percent done",
   "latest": "newest, recent",
+  "contents": "what is in, what s in, whats in",
+  "create assign access": "let, permit",
+  "root": "top level",
   "history": "historical, historic",
   "child": "children, below, under, beneath, behind, inside, contain, downstream, nested",
 };

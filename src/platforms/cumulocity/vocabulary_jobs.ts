@@ -6,7 +6,7 @@ const TENANT = "/tenant/tenants/{tenantId}";
 /** What people do with the everyday operations, as short phrases. Search favours one that a question says in full. */
 export const JOBS: Record<string, string> = {
   [`GET ${OBJECTS}`]:
-    "devices; groups; search inventory; device by name; device named; device called; devices by type; " +
+    "devices; groups; fleet; search inventory; device by name; device named; device called; devices by type; " +
     "count devices; device availability; devices not reporting; device firmware version; installed software; " +
     "device position; hardware model; maintenance mode; devices with fragment; query filter; device owner; " +
     "firmware repository; root groups; latest devices; device overview; dashboards; smart rules",
@@ -57,11 +57,11 @@ export const JOBS: Record<string, string> = {
 
   "GET /event/events":
     "events; device events; count events; event history; latest events; event log; position history; " +
-    "track route; events by type",
+    "track route; events by type; position updates; door opened",
   "GET /event/events/{id}": "event details; event by id",
   "POST /event/events": "record event on device; send event",
   "PUT /event/events/{id}": "edit event; event text",
-  "DELETE /event/events": "old events; device events",
+  "DELETE /event/events": "old events; device events; position history; position updates",
   "DELETE /event/events/{id}": "single event",
   "POST /event/events/{id}/binaries": "upload file to event",
   "GET /event/events/{id}/binaries": "download event file; download device log file",
@@ -98,7 +98,7 @@ export const JOBS: Record<string, string> = {
   "DELETE /inventory/binaries/{id}": "uploaded file",
 
   "GET /audit/auditRecords":
-    "audit; audit device; audit alarm; audit rule; user changes; user activity; change history; login attempts; failed logins; " +
+    "audit; audit device; audit update; audit alarm; audit rule; user changes; user activity; change history; login attempts; failed logins; " +
     "login history; security log",
   "POST /audit/auditRecords": "write audit entry",
 
@@ -153,7 +153,7 @@ export const JOBS: Record<string, string> = {
   [`POST ${TENANT}/trusted-certificates`]: "upload certificate; trust certificate authority",
   "PUT /tenant/trusted-certificates/settings/crl": "revoke certificate; revocation",
 
-  "GET /retention/retentions": "retention; how long data is stored; retention policy",
+  "GET /retention/retentions": "retention; how long data is stored; days until data is removed; retention policy",
   "POST /retention/retentions": "data retention days; expire data automatically; retention policy",
   "PUT /retention/retentions/{id}": "data retention period; retention days; retention policy",
 

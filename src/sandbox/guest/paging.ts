@@ -3,7 +3,7 @@ import type { Guest } from "./runtime.ts";
 /** The server's word on a page, once it has seen the outline. */
 export interface TurnReply {
   itemsAt: string[];
-  /** How many of the page's items are within the limit. */
+  /** How many of the page's items, after its repeats, are within the limit. */
   take: number;
   more: boolean;
 }
@@ -12,11 +12,19 @@ export interface TurnReply {
 export function installPaging(guest: Guest): void {
   const walks = new Set<Walk>();
 
+  const idOf = (item: unknown): unknown => (item as { id?: unknown } | null)?.id;
+
+  function itemsOf(body: unknown, itemsAt: string[]): unknown[] {
+    const items = itemsAt.reduce((at, key) => (at as Record<string, unknown> | null)?.[key], body);
+    return Array.isArray(items) ? items : [];
+  }
+
   class Walk {
     readonly #call: Record<string, unknown>;
     readonly pages: unknown[][] = [];
     #cursor?: number;
     #loading?: Promise<void>;
+    #itemsAt: string[] = [];
     #lastIds: unknown[] = [];
     more = true;
 
@@ -35,23 +43,21 @@ export function installPaging(guest: Guest): void {
       const { value: cursor, content } = await guest.call<number>("page", input);
       this.#cursor = cursor;
       const body = guest.parseJson(content);
-      const { itemsAt, take, more } = guest.ask<TurnReply>("turnPage", { cursor, outline: guest.outlineOf(body) });
-      const items = (itemsAt.reduce((at, key) => (at as Record<string, unknown>)[key], body) as unknown[]).slice(
-        0,
-        take,
-      );
-      this.pages.push(limit === undefined ? this.#withoutRepeats(items) : items);
-      this.more = more;
+      const repeats = this.#repeatsIn(itemsOf(body, this.#itemsAt));
+      const turn = guest.ask<TurnReply>("turnPage", { cursor, repeats, outline: guest.outlineOf(body) });
+      const items = itemsOf(body, this.#itemsAt = turn.itemsAt);
+      this.#lastIds = items.map(idOf);
+      this.pages.push(items.slice(repeats, repeats + turn.take));
+      this.more = turn.more;
     }
 
     /** New records push a newest-first list along, so that a page begins with the end of the one before. */
-    #withoutRepeats(items: unknown[]): unknown[] {
+    #repeatsIn(items: unknown[]): number {
       const earlier = this.#lastIds;
-      const ids = this.#lastIds = items.map((item) => (item as { id?: unknown } | null)?.id);
-      const start = ids[0] === undefined ? -1 : earlier.indexOf(ids[0]);
-      if (start < 0 || new Set(earlier).size < earlier.length) return items;
+      const start = idOf(items[0]) === undefined ? -1 : earlier.indexOf(idOf(items[0]));
+      if (start < 0 || new Set(earlier).size < earlier.length) return 0;
       const overlap = earlier.slice(start);
-      return overlap.every((id, index) => id === ids[index]) ? items.slice(overlap.length) : items;
+      return overlap.every((id, index) => id === idOf(items[index])) ? overlap.length : 0;
     }
 
     close(): void {
