@@ -1,0 +1,60 @@
+/** `deno task build`: writes `dist/`, from which every package is made. */
+import { copyFile, cp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import project from "../deno.json" with { type: "json" };
+import { copyKeyrings, licenceNotices, programPackages } from "./dependencies.ts";
+import { ALL_SNAPSHOTS, copySnapshots, lackOf } from "./snapshots.ts";
+import { deno, ROOT, scratchFolder, task } from "./tools.ts";
+
+/** Files that stand alone. A sandbox starts sooner from two small files than from shared chunks. */
+const SINGLE_FILES = {
+  "child.js": "src/sandbox/child.ts",
+  "worker.js": "src/sandbox/worker.ts",
+  "keyring.js": "scripts/bundle/keyring.ts",
+  "mcp_shims.js": "scripts/bundle/mcp_shims.ts",
+};
+
+/** Imports that the bundle takes from a file of its own. An import map would not reach those made within a package. */
+const REPLACED = {
+  "@napi-rs/keyring": "./keyring.js",
+  "@modelcontextprotocol/server/_shims": "./mcp_shims.js",
+};
+
+async function bundle(folder: string): Promise<void> {
+  // No --keep-names: it wraps functions in a helper, which the guest's functions cannot reach from a script's context.
+  const command = ["bundle", "--quiet", "--minify"];
+  const externals = Object.keys(REPLACED).map((name) => `--external=${name}`);
+  await deno([...command, ...externals, "--code-splitting", "--outdir", folder, "main.ts"]);
+  await rename(join(folder, "main.js"), join(folder, "mc8yp.js"));
+  for (const file of await readdir(folder)) {
+    const code = await readFile(join(folder, file), "utf8");
+    const redirected = Object.entries(REPLACED).reduce(
+      (text, [name, own]) => text.replace(new RegExp(`(?<=from ?|import\\()"${name}"`, "g"), `"${own}"`),
+      code,
+    );
+    await writeFile(join(folder, file), redirected);
+  }
+  for (const [file, source] of Object.entries(SINGLE_FILES)) await deno([...command, "-o", join(folder, file), source]);
+}
+
+await task(async () => {
+  using stage = scratchFolder();
+  await bundle(stage.path);
+  const packages = await programPackages();
+  await copyKeyrings(packages, stage.path);
+  await copySnapshots(stage.path);
+  await writeFile(join(stage.path, "THIRD_PARTY_NOTICES.txt"), await licenceNotices(packages));
+  await copyFile(join(ROOT, "LICENSE"), join(stage.path, "LICENSE"));
+  // A plain `deno run` finds this in place of the checkout's settings, and so needs no package.
+  await writeFile(join(stage.path, "deno.json"), JSON.stringify({ unstable: project.unstable, lock: false }));
+
+  const dist = join(ROOT, "dist");
+  await rm(dist, { recursive: true, force: true });
+  await Deno.mkdir(dist);
+  await cp(stage.path, dist, { recursive: true });
+  console.log(`Built mc8yp ${project.version} in dist/`);
+  const lack = lackOf(ALL_SNAPSHOTS, dist);
+  if (lack) {
+    console.warn(`It runs with the built-in description of everyday operations, but cannot be released: ${lack}`);
+  }
+});
