@@ -24,6 +24,10 @@ export interface Authenticator {
   challenge(request: Request, needed?: readonly Scope[]): string;
   /** Whether even opening a connection and listing tools need a caller. */
   guardsListing?: boolean;
+  /** Whether people have OAuth connections to see and revoke. */
+  hasConnections?: boolean;
+  /** The simulated tenant's account, which the login form fills in. */
+  demoLogin?: { user?: string; password?: string };
   /**
    * The person at a browser, where a proxy in front has logged them in. Without it, pages have their own login form.
    * Throws `AUTHENTICATION`.

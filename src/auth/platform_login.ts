@@ -18,6 +18,7 @@ export function platformLogin(
   { platform, verifier, url, policy, demoCredential }: PlatformLoginOptions,
 ): Authenticator {
   return {
+    demoLogin: demoCredential,
     async authenticate({ headers }) {
       const credential = platform.accounts.fromRequest(headers, url) ??
         (headers.has("authorization") ? undefined : demoCredential);

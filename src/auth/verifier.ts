@@ -1,3 +1,4 @@
+import { Failure } from "../api/mod.ts";
 import { type Caller, callerFor, fingerprintOf } from "../gate/mod.ts";
 import type { Credential, Identity, Login, Platform } from "../platforms/mod.ts";
 
@@ -18,11 +19,14 @@ export class Verifier {
     this.#platform = platform;
   }
 
-  /** Throws `AUTHENTICATION` when the platform does not accept it, and `NETWORK` when it cannot be asked. */
-  verify(credential: Credential): Promise<Verified> {
+  /**
+   * Throws `AUTHENTICATION` when the platform does not accept it, and `NETWORK` when it cannot be asked.
+   * `fresh` asks again, however recent the last answer.
+   */
+  verify(credential: Credential, { fresh = false } = {}): Promise<Verified> {
     const key = fingerprintOf(credential);
     const known = this.#known.get(key);
-    if (known && known.until > Date.now()) return known.verified;
+    if (!fresh && known && known.until > Date.now()) return known.verified;
     const { accounts } = this.#platform;
     // The login outlasts the check, so that a platform which issues tokens is not asked for one twice a minute.
     const login = known?.login ?? accounts.login(credential);
@@ -35,4 +39,9 @@ export class Verifier {
     if (this.#known.size > MAX_REMEMBERED) this.#known.delete(this.#known.keys().next().value!);
     return verified;
   }
+}
+
+/** For `catch`: the platform's no becomes `undefined`, while a platform that could not be asked stays an error. */
+export function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof Failure && error.code === "AUTHENTICATION")) throw error;
 }

@@ -1,6 +1,12 @@
+export * from "./attempts.ts";
 export * from "./audit.ts";
+export * from "./clients.ts";
+export * from "./grants.ts";
+export * from "./key_check.ts";
 export * from "./keyring.ts";
+export * from "./logins.ts";
 export * from "./plans.ts";
 export * from "./results.ts";
 export type { Tables } from "./schema.ts";
+export * from "./signing_keys.ts";
 export { Store, type StoreOptions } from "./store.ts";

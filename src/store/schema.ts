@@ -32,6 +32,39 @@ export interface Tables {
   };
   /** Values that were too large to show. */
   results: { run_id: string; owner: string; at: number; bytes: number; sealed: string };
+  /** One row, which only the database's own key can open. */
+  key_check: { id: number; sealed: string };
+  /** Platform credentials. `person` is the owner of one that came from the login form. */
+  logins: { id: string; person: string | null; sealed: string };
+  /** Browsers that are signed in, by the hash of their cookie. */
+  sessions: { hash: string; login_id: string; expires_at: number };
+  /** One that is bound to an account has a login and an owner. One that nobody has let in yet expires. */
+  clients: {
+    id: string;
+    created_at: number;
+    expires_at: number | null;
+    login_id: string | null;
+    owner: string | null;
+    record: string;
+  };
+  /** What a client was allowed. `used_at` is when it last got a token. Revoking deletes the row. */
+  grants: {
+    id: string;
+    client_id: string;
+    login_id: string;
+    owner: string;
+    consent: string;
+    scopes: string;
+    created_at: number;
+    used_at: number | null;
+    expires_at: number;
+  };
+  /** Codes and refresh tokens, by hash. A spent one stays until it expires, so that its reuse is noticed. */
+  vouchers: { hash: string; grant_id: string; spent: number; expires_at: number; record: string };
+  /** `record` is the public key and `sealed` the private one. A key that has been replaced expires. */
+  signing_keys: { id: string; created_at: number; expires_at: number | null; record: string; sealed: string };
+  /** Counts for the limits on logins and registrations. */
+  attempts: { id: string; tally: number; expires_at: number };
 }
 
 /** Statements that SQLite and PostgreSQL both take. A released entry never changes: add another. */
@@ -49,6 +82,21 @@ const MIGRATIONS: string[][] = [
     `create index plans_owner on plans (owner, created_at)`,
     `create table results (run_id text primary key, owner text not null, at bigint not null, bytes integer not null,
       sealed text not null)`,
+    `create table key_check (id integer primary key, sealed text not null)`,
+    `create table logins (id text primary key, person text, sealed text not null)`,
+    `create index logins_person on logins (person)`,
+    `create table sessions (hash text primary key, login_id text not null, expires_at bigint not null)`,
+    `create table clients (id text primary key, created_at bigint not null, expires_at bigint, login_id text,
+      owner text, record text not null)`,
+    `create table grants (id text primary key, client_id text not null, login_id text not null, owner text not null,
+      consent text not null, scopes text not null, created_at bigint not null, used_at bigint,
+      expires_at bigint not null)`,
+    `create index grants_owner on grants (owner)`,
+    `create table vouchers (hash text primary key, grant_id text not null, spent integer not null,
+      expires_at bigint not null, record text not null)`,
+    `create table signing_keys (id text primary key, created_at bigint not null, expires_at bigint,
+      record text not null, sealed text not null)`,
+    `create table attempts (id text primary key, tally integer not null, expires_at bigint not null)`,
   ],
 ];
 

@@ -1,0 +1,50 @@
+import { Failure } from "../../api/mod.ts";
+import type { Policy } from "../../gate/mod.ts";
+import { type Authenticator, SCOPES } from "../access.ts";
+import { policyUnder } from "../terms.ts";
+import { type GrantsOptions, liveGrants } from "./grants.ts";
+
+export interface BearerOptions extends Omit<GrantsOptions, "say"> {
+  /** The operator's. */
+  policy: Policy;
+  issuerFor(request: Request): string;
+}
+
+const tokenIn = ({ headers }: Request): string | undefined =>
+  /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
+
+/** Callers bring this gateway's access tokens (RFC 6750), and nothing else is accepted or passed on. */
+export function bearerLogin({ store, tokens, verifier, url, policy, issuerFor }: BearerOptions): Authenticator {
+  return {
+    guardsListing: true,
+    hasConnections: true,
+
+    async authenticate(request) {
+      const token = tokenIn(request);
+      if (!token) {
+        throw new Failure("AUTHENTICATION", "This gateway takes only its own OAuth access tokens, as a Bearer header");
+      }
+      const claims = await tokens.verify(issuerFor(request), token);
+      // Never cached, so that a revocation on any replica counts at once.
+      const [grant] = await liveGrants(store, { id: claims.grantId, keyId: claims.keyId });
+      if (grant?.credential.url !== url) throw new Failure("AUTHENTICATION", "The access token has been revoked");
+      const { caller } = await verifier.verify(grant.credential);
+      const scopes = grant.scopes.filter((scope) => claims.scopes.includes(scope));
+      const terms = { consent: grant.consent, scopes };
+      return { caller, scopes, policy: policyUnder(policy, terms), mayEnable: false, client: grant.client.name };
+    },
+
+    challenge(request, needed) {
+      const error = needed ? "insufficient_scope" : tokenIn(request) && "invalid_token";
+      // All scopes at first, since not every client can step up later. The person narrows them.
+      const fields = {
+        error,
+        scope: (needed ?? SCOPES).join(" "),
+        resource_metadata: `${issuerFor(request)}/.well-known/oauth-protected-resource/mcp`,
+      };
+      return `Bearer ${
+        Object.entries(fields).flatMap(([name, value]) => value ? `${name}="${value}"` : []).join(", ")
+      }`;
+    },
+  };
+}

@@ -1,0 +1,188 @@
+/** The three grants of OAuth 2.1, and revocation (RFC 7009). */
+import { newId } from "../../api/mod.ts";
+import type { Credential } from "../../platforms/mod.ts";
+import {
+  deleteGrant,
+  findLogin,
+  findVoucher,
+  insertGrant,
+  insertVoucher,
+  type LiveGrant,
+  renewGrant,
+  selectGrants,
+  spendVoucher,
+  type Store,
+} from "../../store/mod.ts";
+import { digestOf, newSecret } from "../_secrets.ts";
+import type { Scope } from "../access.ts";
+import type { SignedIn } from "../people.ts";
+import { narrowTerms, type Terms } from "../terms.ts";
+import { unlessRefused, type Verified, type Verifier } from "../verifier.ts";
+import type { Client, ClientRecord } from "./clients.ts";
+import { OAuthError } from "./error.ts";
+import { lifetimeSeconds, type Tokens } from "./tokens.ts";
+
+const CODE_MS = 5 * 60_000;
+const REFRESH_MS = 30 * 86_400_000;
+
+export type Grant = Omit<LiveGrant<ClientRecord, Credential>, keyof Terms> & Terms;
+
+/** What a code is tied to. A refresh token has neither. */
+interface Binding {
+  challenge?: string;
+  redirectUri?: string;
+}
+
+/** A request to the token endpoint, from a client that has proved itself. */
+export interface TokenRequest {
+  issuer: string;
+  client: Client;
+  /** Those asked for. */
+  scopes: readonly Scope[];
+}
+
+export interface TokenResponse {
+  access_token: string;
+  token_type: "Bearer";
+  expires_in: number;
+  scope: string;
+  refresh_token?: string;
+}
+
+export interface GrantsOptions {
+  store: Store;
+  tokens: Tokens;
+  verifier: Verifier;
+  /** The platform's address. */
+  url: string;
+  say(message: string): void;
+}
+
+export function liveGrants(store: Store, filter: Parameters<typeof selectGrants>[1]): Promise<Grant[]> {
+  return selectGrants(store, filter) as Promise<Grant[]>;
+}
+
+function scopesFor({ scopes: asked }: TokenRequest, { scopes: granted }: Terms): Scope[] {
+  const scopes = granted.filter((scope) => asked.includes(scope));
+  if (scopes.length) return scopes;
+  throw new OAuthError("invalid_scope", "The grant and the account's roles allow none of the requested scopes");
+}
+
+export class Grants {
+  readonly #options: GrantsOptions;
+
+  constructor(options: GrantsOptions) {
+    this.#options = options;
+  }
+
+  /** Records a person's consent, and returns the code for it. */
+  async authorize(client: Client, person: SignedIn, chosen: Terms, binding: Required<Binding>): Promise<string> {
+    const terms = narrowTerms(chosen, person.identity.may);
+    if (terms.scopes.length === 0) {
+      throw new OAuthError("invalid_scope", "The account's roles allow none of the requested scopes");
+    }
+    const id = await this.#open(client, person.loginId, person, terms, CODE_MS);
+    return this.#voucher("code", id, CODE_MS, binding);
+  }
+
+  exchangeCode(request: TokenRequest, code: string, proof: { verifier: string; redirectUri?: string }) {
+    return this.#redeem(request, code, "code", ({ challenge, redirectUri }) =>
+      // OAuth 2.1 lets a client leave the redirect out, since PKCE binds the code.
+      challenge === digestOf(proof.verifier) && redirectUri === (proof.redirectUri ?? redirectUri));
+  }
+
+  refresh(request: TokenRequest, token: string): Promise<TokenResponse> {
+    return this.#redeem(request, token, "refresh token", ({ challenge }) => challenge === undefined);
+  }
+
+  /** Each token has a grant of its own, so that revoking one leaves the client and its other tokens. */
+  async forClient(request: TokenRequest): Promise<TokenResponse> {
+    const { account, loginId } = request.client;
+    if (!account || !loginId) {
+      throw new OAuthError("unauthorized_client", "client_credentials needs a client made with mc8yp clients add");
+    }
+    const verified = await this.#askPlatform(
+      (await findLogin<Credential>(this.#options.store, { id: loginId }))?.credential,
+    );
+    if (!verified) {
+      throw new OAuthError("invalid_grant", "The platform does not accept this client's account: add the client again");
+    }
+    const { consent, scopes: allowed } = narrowTerms(account, verified.identity.may);
+    const scopes = scopesFor(request, { consent, scopes: allowed });
+    const lifeMs = (lifetimeSeconds(scopes) + 60) * 1000;
+    const id = await this.#open(request.client, loginId, verified, { consent, scopes }, lifeMs);
+    return this.#issue(request, id, verified, scopes);
+  }
+
+  /** Either kind of token ends its whole grant. One that is unknown, or another client's, ends nothing. */
+  async revoke(issuer: string, client: Client, token: string): Promise<void> {
+    const { store, tokens } = this.#options;
+    const found = await findVoucher(store, digestOf(token)) ?? await tokens.verify(issuer, token).catch(unlessRefused);
+    if (found) await deleteGrant(store, { id: found.grantId, client_id: client.id });
+  }
+
+  async #redeem(
+    request: TokenRequest,
+    secret: string,
+    kind: string,
+    fits: (binding: Binding) => boolean,
+  ): Promise<TokenResponse> {
+    const { store, say } = this.#options;
+    const voucher = await findVoucher<Binding>(store, digestOf(secret));
+    const [grant] = voucher ? await liveGrants(store, { id: voucher.grantId }) : [];
+    if (!voucher || !grant || grant.clientId !== request.client.id || !fits(voucher.contents)) {
+      throw new OAuthError("invalid_grant", `The ${kind} is unknown, expired or revoked, or does not fit this request`);
+    }
+    const end = async (reason: string): Promise<OAuthError> => {
+      await deleteGrant(store, { id: grant.id });
+      say(`Revoked ${grant.id} of ${grant.client.name}: ${reason}`);
+      return new OAuthError("invalid_grant", `The connection is revoked, since ${reason}: sign in again`);
+    };
+    const reuse = `its ${kind} was used twice`;
+    if (voucher.isSpent) throw await end(reuse);
+    // Before it is spent, so that a platform which is down for a moment costs nobody their connection.
+    const verified = await this.#askPlatform(grant.credential);
+    if (!verified) throw await end("the platform no longer accepts its login");
+    const terms = narrowTerms(grant, verified.identity.may);
+    if (terms.scopes.length === 0) throw await end("the account's roles allow none of its scopes any more");
+    const response = await this.#issue(request, grant.id, verified, scopesFor(request, terms));
+    const refreshToken = await this.#voucher("refresh", grant.id, REFRESH_MS, {});
+    await renewGrant(store, { id: grant.id, ...terms, expiresAt: Date.now() + REFRESH_MS });
+    // Last, so that a failure on the way leaves the client a token to try again with.
+    if (!await spendVoucher(store, voucher.hash)) throw await end(reuse);
+    return { ...response, refresh_token: refreshToken };
+  }
+
+  /** Who the credential belongs to at this moment, if it is for this gateway's platform and still accepted there. */
+  async #askPlatform(credential?: Credential): Promise<Verified | undefined> {
+    const { verifier, url } = this.#options;
+    return credential?.url === url
+      ? await verifier.verify(credential, { fresh: true }).catch(unlessRefused)
+      : undefined;
+  }
+
+  async #open(client: Client, loginId: string, { caller }: Verified, terms: Terms, lifeMs: number): Promise<string> {
+    const [id, createdAt] = [newId("grant"), Date.now()];
+    const grant = { id, clientId: client.id, loginId, owner: caller.owner, createdAt, expiresAt: createdAt + lifeMs };
+    await insertGrant(this.#options.store, { ...grant, ...terms });
+    return id;
+  }
+
+  async #voucher(kind: string, grantId: string, lifeMs: number, contents: Binding): Promise<string> {
+    const secret = newSecret(kind);
+    const voucher = { hash: digestOf(secret), grantId, expiresAt: Date.now() + lifeMs, contents };
+    await insertVoucher(this.#options.store, voucher);
+    return secret;
+  }
+
+  async #issue(request: TokenRequest, grantId: string, { caller }: Verified, scopes: Scope[]): Promise<TokenResponse> {
+    const subject = [caller.tenantId, caller.user].filter(Boolean).join("/");
+    const facts = { grantId, clientId: request.client.id, subject, scopes };
+    return {
+      access_token: await this.#options.tokens.sign(request.issuer, facts),
+      token_type: "Bearer",
+      expires_in: lifetimeSeconds(scopes),
+      scope: scopes.join(" "),
+    };
+  }
+}

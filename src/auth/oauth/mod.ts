@@ -1,0 +1,15 @@
+/** Apart from `../mod.ts`, so that only a gateway loads `jose`. */
+export { bearerLogin } from "./bearer.ts";
+export {
+  AUTH_METHODS,
+  authenticateClient,
+  bindClient,
+  type Client,
+  type ClientRecord,
+  findClient,
+  registerClient,
+} from "./clients.ts";
+export { OAuthError } from "./error.ts";
+export { type Grant, Grants, liveGrants, type TokenRequest, type TokenResponse } from "./grants.ts";
+export { isLoopback, matchesRedirect } from "./redirects.ts";
+export { audienceOf, rotateKey, Tokens } from "./tokens.ts";

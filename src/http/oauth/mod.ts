@@ -1,0 +1,47 @@
+/** The OAuth server: https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization. */
+import { type Context, Hono } from "hono";
+import { audienceOf, type Grants, registerClient, type Tokens } from "../../auth/oauth/mod.ts";
+import { addressOf, smallBody } from "../pages/incoming.ts";
+import { type Lobby, Reception } from "../pages/reception.ts";
+import { authorize } from "./authorize.ts";
+import { showConnections } from "./connections_page.ts";
+import { resourceMetadata, serverMetadata } from "./metadata.ts";
+import { answer, type ClientRequest, issueTokens, readClientRequest } from "./token_endpoint.ts";
+
+/** The site's address is the issuer. */
+export function oauthRoutes(lobby: Lobby, { tokens, grants }: { tokens: Tokens; grants: Grants }): Hono {
+  const { runner: { store }, site } = lobby;
+  const reception = new Reception(lobby);
+  const issuerOf = (context: Context): string => site.urlFor(context.req.raw);
+  const forClient = (work: (request: ClientRequest) => Promise<object>) => (context: Context) =>
+    answer(async () => work(await readClientRequest(store, issuerOf(context), context.req.raw)));
+
+  const routes = new Hono();
+  // Where the issuer has a path, clients put it after the well-known name.
+  routes.get("/.well-known/oauth-authorization-server/*", (context) => context.json(serverMetadata(issuerOf(context))));
+  routes.get("/.well-known/oauth-protected-resource/*", (context) => {
+    const issuer = issuerOf(context);
+    return context.json(resourceMetadata(issuer, context.req.path.endsWith("/mcp") ? audienceOf(issuer) : issuer));
+  });
+  routes.use("/oauth2/*", smallBody);
+  routes.get("/oauth2/jwks", () => answer(() => tokens.jwks()));
+  routes.post("/oauth2/register", async (context) => {
+    const metadata = await context.req.json().catch(() => undefined);
+    return answer(() => registerClient(store, metadata, addressOf(context)), 201);
+  });
+  routes.post("/oauth2/token", forClient((request) => issueTokens(grants, request)));
+  routes.post(
+    "/oauth2/revoke",
+    forClient(({ issuer, client, parameters }) =>
+      grants.revoke(issuer, client, parameters.required("token")).then(() => ({}))
+    ),
+  );
+  routes.on(["GET", "POST"], "/oauth2/authorize", (context) => authorize({ lobby, reception, grants }, context));
+  routes.on(
+    ["GET", "POST"],
+    "/connections",
+    smallBody,
+    (context) => reception.receive(context, (visit) => showConnections(store, visit)),
+  );
+  return routes;
+}

@@ -1,0 +1,51 @@
+import { forgetUnusedLogins } from "./logins.ts";
+import type { Store } from "./store.ts";
+
+export interface ClientState {
+  id: string;
+  createdAt: number;
+  /** For one that is bound to a platform account. */
+  loginId?: string;
+  owner?: string;
+}
+
+/** With `expiresAt`, it is forgotten then unless it has been given a grant. */
+export async function insertClient(
+  store: Store,
+  state: ClientState,
+  record: object,
+  expiresAt?: number,
+): Promise<void> {
+  const { id, createdAt: created_at, loginId: login_id, owner } = state;
+  const row = { id, created_at, login_id, owner, expires_at: expiresAt, record: JSON.stringify(record) };
+  await store.use(({ db }) => db.insertInto("clients").values(row).execute());
+}
+
+/** Oldest first. */
+export function selectClients<Contents>(
+  store: Store,
+  filter: { id: string } | { owner: string } | Record<string, never> = {},
+): Promise<(ClientState & Contents)[]> {
+  return store.use(async ({ db }) => {
+    const rows = await db.selectFrom("clients").selectAll().where((eb) => eb.and(filter)).orderBy("created_at")
+      .execute();
+    return rows.map((row) => ({
+      ...JSON.parse(row.record),
+      id: row.id,
+      createdAt: row.created_at,
+      loginId: row.login_id ?? undefined,
+      owner: row.owner ?? undefined,
+    }));
+  });
+}
+
+/** Also ends its grants. Returns whether there was such a client. */
+export async function deleteClient(store: Store, filter: { id: string; owner?: string }): Promise<boolean> {
+  const existed = await store.use(async ({ durable }) => {
+    const { numDeletedRows } = await durable.deleteFrom("clients").where((eb) => eb.and(filter)).executeTakeFirst();
+    if (numDeletedRows) await durable.deleteFrom("grants").where("client_id", "=", filter.id).execute();
+    return numDeletedRows > 0;
+  });
+  await forgetUnusedLogins(store);
+  return existed;
+}

@@ -1,0 +1,124 @@
+import { forgetUnusedLogins } from "./logins.ts";
+import type { OpenStore, Store } from "./store.ts";
+
+export interface GrantState {
+  id: string;
+  clientId: string;
+  loginId: string;
+  owner: string;
+  consent: string;
+  scopes: readonly string[];
+  createdAt: number;
+  /** When it last got a token. Absent until its code has been exchanged. */
+  usedAt?: number;
+  expiresAt: number;
+}
+
+export interface LiveGrant<Client, Credential> extends GrantState {
+  client: Client;
+  credential: Credential;
+}
+
+/** A code or a refresh token. */
+export interface Voucher<Contents> {
+  hash: string;
+  grantId: string;
+  expiresAt: number;
+  contents: Contents;
+}
+
+export async function insertGrant(store: Store, grant: GrantState): Promise<void> {
+  const { id, clientId: client_id, loginId: login_id, owner, consent, createdAt: created_at, expiresAt } = grant;
+  const row = { id, client_id, login_id, owner, consent, created_at, expires_at: expiresAt };
+  await store.use(async ({ db }) => {
+    await db.insertInto("grants").values({ ...row, scopes: grant.scopes.join(" ") }).execute();
+    await db.updateTable("clients").set({ expires_at: null }).where("id", "=", client_id).execute();
+  });
+}
+
+function liveGrants({ db }: OpenStore) {
+  return db.selectFrom("grants").innerJoin("clients", "clients.id", "grants.client_id")
+    .innerJoin("logins", "logins.id", "grants.login_id").selectAll("grants").select(["clients.record", "logins.sealed"])
+    .where("grants.expires_at", ">", Date.now());
+}
+
+/**
+ * The grants whose client and login still stand, newest first, in one query.
+ * With `keyId`, there are none unless that signing key stands too.
+ */
+export function selectGrants<Client, Credential>(
+  store: Store,
+  { id, owner, keyId }: { id?: string; owner?: string; keyId?: string },
+): Promise<LiveGrant<Client, Credential>[]> {
+  return store.use(async (open) => {
+    let query = liveGrants(open);
+    query = id === undefined ? query.orderBy("grants.created_at", "desc") : query.where("grants.id", "=", id);
+    if (owner !== undefined) query = query.where("grants.owner", "=", owner);
+    if (keyId !== undefined) {
+      query = query.where((eb) =>
+        eb.exists(eb.selectFrom("signing_keys as k").select("k.id").where("k.id", "=", keyId))
+      );
+    }
+    return (await query.execute()).map((row) => ({
+      id: row.id,
+      clientId: row.client_id,
+      loginId: row.login_id,
+      owner: row.owner,
+      consent: row.consent,
+      scopes: row.scopes.split(" "),
+      createdAt: row.created_at,
+      usedAt: row.used_at ?? undefined,
+      expiresAt: row.expires_at,
+      client: JSON.parse(row.record),
+      credential: JSON.parse(open.seal.open(row.sealed, row.login_id)),
+    }));
+  });
+}
+
+/** Notes that the grant has got a token, on these terms. */
+export async function renewGrant(
+  store: Store,
+  { id, consent, scopes, expiresAt }: Pick<GrantState, "id" | "consent" | "scopes" | "expiresAt">,
+): Promise<void> {
+  const change = { consent, scopes: scopes.join(" "), used_at: Date.now(), expires_at: expiresAt };
+  await store.use(({ db }) => db.updateTable("grants").set(change).where("id", "=", id).execute());
+}
+
+/** Returns whether there was such a grant. */
+export async function deleteGrant(
+  store: Store,
+  filter: { id: string; owner?: string; client_id?: string },
+): Promise<boolean> {
+  const { numDeletedRows } = await store.use(({ durable }) =>
+    durable.deleteFrom("grants").where((eb) => eb.and(filter)).executeTakeFirst()
+  );
+  await forgetUnusedLogins(store);
+  return numDeletedRows > 0;
+}
+
+export async function insertVoucher(store: Store, voucher: Voucher<object>): Promise<void> {
+  const { hash, grantId: grant_id, expiresAt: expires_at, contents } = voucher;
+  const row = { hash, grant_id, expires_at, spent: 0, record: JSON.stringify(contents) };
+  await store.use(({ db }) => db.insertInto("vouchers").values(row).execute());
+}
+
+export function findVoucher<Contents>(
+  store: Store,
+  hash: string,
+): Promise<Voucher<Contents> & { isSpent: boolean } | undefined> {
+  return store.use(async ({ db }) => {
+    const row = await db.selectFrom("vouchers").selectAll().where("hash", "=", hash)
+      .where("expires_at", ">", Date.now()).executeTakeFirst();
+    if (!row) return undefined;
+    const { grant_id: grantId, expires_at: expiresAt } = row;
+    return { hash, grantId, expiresAt, isSpent: row.spent > 0, contents: JSON.parse(row.record) };
+  });
+}
+
+/** Of any number of callers and processes, one gets `true`. */
+export async function spendVoucher(store: Store, hash: string): Promise<boolean> {
+  const { numUpdatedRows } = await store.use(({ durable }) =>
+    durable.updateTable("vouchers").set({ spent: 1 }).where("hash", "=", hash).where("spent", "=", 0).executeTakeFirst()
+  );
+  return numUpdatedRows > 0;
+}

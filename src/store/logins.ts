@@ -1,0 +1,72 @@
+/** Platform credentials, encrypted, and the browser sessions that rest on them. */
+import type { Store } from "./store.ts";
+
+export interface StoredLogin<Credential> {
+  id: string;
+  credential: Credential;
+}
+
+/** Adds or replaces it. Save what refers to it first, since a login that nothing refers to is erased. */
+export async function putLogin(store: Store, { id, credential }: StoredLogin<object>, person?: string): Promise<void> {
+  await store.use(({ db, seal }) => {
+    const sealed = seal.close(JSON.stringify(credential), id);
+    return db.insertInto("logins").values({ id, person, sealed })
+      .onConflict((conflict) => conflict.column("id").doUpdateSet({ sealed })).execute();
+  });
+}
+
+/** By its id, by the person who signed in with it, or by the hash of a live session's cookie. */
+export function findLogin<Credential>(
+  store: Store,
+  by: { id: string } | { person: string } | { session: string },
+): Promise<StoredLogin<Credential> | undefined> {
+  return store.use(async ({ db, seal }) => {
+    const row = await db.selectFrom("logins").select(["id", "sealed"]).where((eb) => {
+      if (!("session" in by)) return eb.and(by);
+      const live = db.selectFrom("sessions").select("login_id").where("expires_at", ">", Date.now());
+      return eb("id", "in", live.where("hash", "=", by.session));
+    }).executeTakeFirst();
+    return row && { id: row.id, credential: JSON.parse(seal.open(row.sealed, row.id)) };
+  });
+}
+
+/** Also ends the sessions and grants that rest on it. */
+export async function deleteLogin(store: Store, id: string): Promise<void> {
+  await store.use(async ({ durable }) => {
+    await durable.deleteFrom("logins").where("id", "=", id).execute();
+    for (const table of ["sessions", "grants"] as const) {
+      await durable.deleteFrom(table).where("login_id", "=", id).execute();
+    }
+  });
+}
+
+export async function insertSession(store: Store, hash: string, loginId: string, expiresAt: number): Promise<void> {
+  await store.use(({ db }) =>
+    db.insertInto("sessions").values({ hash, login_id: loginId, expires_at: expiresAt }).execute()
+  );
+}
+
+export async function deleteSession(store: Store, hash: string): Promise<void> {
+  await store.use(({ durable }) => durable.deleteFrom("sessions").where("hash", "=", hash).execute());
+  await forgetUnusedLogins(store);
+}
+
+/** Erases each credential that no session, grant or client needs any more. */
+export async function forgetUnusedLogins(store: Store): Promise<void> {
+  await store.use(({ db }) => {
+    const liveIn = (table: "sessions" | "grants") =>
+      db.selectFrom(table).select("login_id").where("expires_at", ">", Date.now());
+    return db.deleteFrom("logins").where("id", "not in", liveIn("sessions")).where("id", "not in", liveIn("grants"))
+      .where("id", "not in", db.selectFrom("clients").select("login_id").where("login_id", "is not", null)).execute();
+  });
+}
+
+/** Removes the sessions, grants, tokens, clients and keys that have expired, and then the credentials left over. */
+export async function forgetLapsedAccess(store: Store): Promise<void> {
+  await store.use(async ({ db }) => {
+    for (const table of ["sessions", "grants", "vouchers", "clients", "signing_keys"] as const) {
+      await db.deleteFrom(table).where("expires_at", "<=", Date.now()).execute();
+    }
+  });
+  await forgetUnusedLogins(store);
+}
