@@ -131,6 +131,14 @@ Deno.test("paginate", async (t) => {
     assert.deepEqual([text, sent.length], ["left", 1]);
   });
 
+  await t.step("stops after break where it fetches ahead, too", async () => {
+    const code = `for await (const object of ${paginate({ path: OBJECTS, query: { pageSize: 2 } })}) break;
+      await new Promise((resolve) => setTimeout(resolve, 50)); return "left"`;
+    const { text, sent } = await watch({ agent, tenant }, OBJECTS, code);
+    assert.equal(text, "left");
+    assert.ok(sent.length <= 3, `${sent.length} requests`);
+  });
+
   await t.step("a failed page is an error, never a short list", async () => {
     const failures = [
       () => Response.json({ message: "Database is down" }, { status: 500 }),
