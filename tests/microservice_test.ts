@@ -114,6 +114,38 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
     assert.equal((await post(`${server.url}/mcp`, { ...headers, "x-xsrf-token": "stale" })).status, 401);
   });
 
+  await t.step("only the plan's owner approves, from a page in a browser", async () => {
+    const { plan } = await ann.execute(create("Approved"));
+    const send = async (headers, body) => {
+      const init = { method: body ? "POST" : "GET", headers, body, redirect: "manual" };
+      const response = await fetch(`${base}/approvals/${plan}`, init);
+      return { status: response.status, text: await response.text() };
+    };
+    const { token, headers } = await service.session(north, "admin");
+    const [showing, sending] = [{ "sec-fetch-dest": "document" }, { "sec-fetch-site": "same-origin" }];
+    const page = await send({ cookie: headers.cookie, ...showing });
+    const form = new URLSearchParams({ intent: "approve", token: /name="token" value="(.*?)"/.exec(page.text)[1] });
+
+    const neighbour = (await service.session(south, "admin")).headers;
+    assert.equal((await send({ ...neighbour, ...showing })).status, 404);
+    // The headers of a chat's request, as an agent's host might pass them on.
+    assert.equal((await send({ ...headers, ...sending, "sec-fetch-dest": "empty" })).status, 403);
+    for (
+      const stranger of [
+        { authorization: basic(north.accounts.admin, north.tenantId), ...sending },
+        { authorization: `Bearer ${token}`, ...sending },
+        { ...headers, origin: platform.url },
+        { ...headers, "sec-fetch-site": "same-site" },
+        { ...neighbour, ...sending },
+      ]
+    ) assert.equal((await send(stranger, form)).status, 403);
+    assert.equal(has(north, "Approved"), false);
+
+    assert.equal((await send({ ...headers, ...sending }, form)).status, 303);
+    assert.match((await ann.call("apply", { plan })).text, /^Applied/);
+    assert.match(north.state.auditRecords.find((record) => record.mc8yp_Write).text, /approved by admin/);
+  });
+
   await t.step("a user name without its tenant goes by the host name, and so do links", async () => {
     const headers = { authorization: basic(south.accounts.admin), "x-forwarded-prefix": "/service/agent" };
     const { text } = await post(
@@ -152,7 +184,7 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
       ["/audit/auditRecords", "service_plant-agent"],
       ["/inventory/managedObjects", "admin"],
     ]);
-    assert.deepEqual(platform.tenants.map((tenant) => ours(tenant).length), [0, 0, 0, 1, 0, 0]);
+    assert.deepEqual(platform.tenants.map((tenant) => ours(tenant).length), [1, 0, 0, 1, 0, 0]);
     const [{ user, mc8yp_Write: { run } }] = ours(writing);
     const logged = await until(() => service.records().find(({ id }) => id === run));
     assert.deepEqual([user, logged.user, logged.tenantId, logged.tenant], [

@@ -97,7 +97,7 @@ export function microserviceLogin(options: MicroserviceLoginOptions): Microservi
       return await accessOf(request);
     },
     async person(request) {
-      if (!hasSessionCookie(request.headers) || !isFromOwnPage(request)) {
+      if (!hasSessionCookie(request.headers) || !isFromBrowser(request)) {
         throw new Failure("AUTHENTICATION", "Open this page in a browser in which you are logged in to the tenant");
       }
       if (!isSafeMethod(request.method)) requireXsrfToken(request);
@@ -114,7 +114,7 @@ export function microserviceLogin(options: MicroserviceLoginOptions): Microservi
  * proves no person. A browser also says that it is showing the page, or sending for a page of this origin:
  * https://www.w3.org/TR/fetch-metadata/
  */
-function isFromOwnPage({ method, headers }: Request): boolean {
+function isFromBrowser({ method, headers }: Request): boolean {
   if (isSafeMethod(method)) return headers.get("sec-fetch-dest") === "document";
   return headers.get("sec-fetch-site") === "same-origin";
 }

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { oneLine } from "../api/mod.ts";
 import type { AuditSink } from "../gate/mod.ts";
 import type { Subscriptions } from "../platforms/cumulocity/microservice.ts";
 import type { Store } from "../store/mod.ts";
@@ -16,7 +17,8 @@ export function microserviceAudit(subscriptions: Subscriptions, writeLine: (line
         details: { run, plan, client, kind, method, target, risk, rule, approver },
       });
     },
-    onCall: (call, caller) => writeLine(JSON.stringify({ audit: { tenantId: caller?.tenantId, ...call } })),
+    onCall: (call, caller) =>
+      writeLine(oneLine(JSON.stringify({ audit: { tenantId: caller?.tenantId, ...call } }), Infinity)),
   };
 }
 

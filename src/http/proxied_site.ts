@@ -32,7 +32,7 @@ export function proxiedSite({ clusterUrl, prefixOf, domainOf }: ProxiedSiteOptio
     urlFor(request) {
       const domain = domainOf(request);
       const addressed = isFromCluster(request) ? undefined : originOf(request);
-      return (addressed ?? (domain ? `https://${domain}` : "")) + prefixOf(request);
+      return (addressed ?? (domain ? `https://${domain}` : cluster.origin)) + prefixOf(request);
     },
     refusalOf(request) {
       const origin = request.headers.get("origin");
