@@ -20,15 +20,13 @@ export function visitor() {
       return { status, headers: response.headers, location: response.headers.get("location"), html, text, token };
     },
     /** Opens the page and submits these fields from it. */
-    async submit(address, fields, headers = { origin: new URL(address).origin }) {
+    async submit(address, fields, headers = { "sec-fetch-site": "same-origin" }) {
       const { token = "" } = await self.open(address);
       return self.open(address, { method: "POST", headers, body: new URLSearchParams({ token, ...fields }) });
     },
     /** `account` is one of a simulated tenant's. */
     signIn: (address, { user, password, code }) =>
-      self.submit(address, { intent: "sign-in", user, password, code: code?.() ?? "" }, {
-        "sec-fetch-site": "same-origin",
-      }),
+      self.submit(address, { intent: "sign-in", user, password, code: code?.() ?? "" }),
   };
   return self;
 }
@@ -61,9 +59,7 @@ export async function register(url, metadata = {}) {
 /** Signs in and consents at an authorization address. Returns the URL that the browser is sent to. */
 export async function consentAt(address, account, consent = "ask") {
   const person = await signedIn(new URL(address).origin, account);
-  const { location, text } = await person.submit(address, { intent: "allow", consent }, {
-    "sec-fetch-site": "same-origin",
-  });
+  const { location, text } = await person.submit(address, { intent: "allow", consent });
   assert.ok(location, text);
   return new URL(location);
 }

@@ -1,0 +1,250 @@
+import assert from "node:assert/strict";
+import { startPlatform, startTenant } from "../src/demo/mod.ts";
+import { manifestFor } from "../src/platforms/cumulocity/manifest.ts";
+import { connect } from "./support/agent.ts";
+import { browser, openBrowser } from "./support/browser.ts";
+import { machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
+import { testWith } from "./support/needs.ts";
+import { signedIn, visitor } from "./support/oauth.ts";
+import { basic, startServer, until } from "./support/program.ts";
+
+const MARKUP = `<img src=x onerror="alert(1)">`;
+
+testWith(browser, "a person judges and approves plans in Chromium", async (t) => {
+  await using tenant = await startTenant({ devices: 40 });
+  await using agent = await connect({ tenant, transport: "http" });
+  await using chromium = await openBrowser();
+  const { page } = chromium;
+  const machines = machinesOf(tenant);
+  const open = async (script) => {
+    const held = await agent.execute(script);
+    await page.goto(/http\S+\/approvals\/plan_\w+/.exec(held.text)[0]);
+    return held;
+  };
+  machines[1].name = MARKUP;
+  const oldName = machines[30].name;
+  const { plan } = await open(
+    restart(machines.slice(0, 24)) + update(machines[30], { name: "Press 7", note: "in \u202eservice" }) +
+      `await cumulocity.request({ method: "DELETE", path: "/alarm/alarms", query: { source: "${machines[5].id}" } });`,
+  );
+
+  await t.step("the agent's link leads through the login to the plan", async () => {
+    await chromium.shoot("login");
+    await chromium.signIn({ user: "admin", password: "wrong" });
+    await chromium.sees("did not accept");
+    await chromium.shoot("login_refused");
+    await chromium.signIn(tenant.accounts.admin);
+    await chromium.sees("Approve 26 writes?");
+    await chromium.shoot("plan");
+    assert.equal(await page.evaluate("document.cookie"), "");
+  });
+
+  await t.step("the plan shows devices, changes and what cannot be undone, with tenant data as text", async () => {
+    const text = await chromium.text();
+    for (
+      const words of [tenant.url, "× 24", `${MARKUP} (${machines[1].id})`, oldName, "Press 7", "in \\u202eservice"]
+    ) {
+      assert.ok(text.includes(words), `${words} in ${text}`);
+    }
+    assert.match(text, /IRREVERSIBLE.*cancellable while pending.*reversible.*1 write cannot be undone/);
+    assert.equal(await page.locator("img").count(), 0);
+    await page.getByText("Every step, in order").click();
+    assert.equal(await page.locator(".steps tr:visible").count(), 26);
+    await page.setViewportSize({ width: 380, height: 720 });
+    await page.emulateMedia({ colorScheme: "dark" });
+    assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 380);
+    await page.getByText("Every step, in order").click();
+    await chromium.shoot("plan_phone_dark");
+    await page.setViewportSize({ width: 1000, height: 720 });
+    await page.emulateMedia({ colorScheme: "light" });
+  });
+
+  await t.step("another site's page can neither frame it nor submit its form", async () => {
+    const address = page.url();
+    const token = await page.locator("[name=token]").inputValue();
+    const body = `<iframe src="${address}"></iframe><form method="post" action="${address}">
+      <input name="token" value="${token}"><button name="intent" value="approve">Win</button></form>`;
+    await using other = Deno.serve(
+      { hostname: "127.0.0.1", port: 0, onListen() {} },
+      () => new Response(body, { headers: { "content-type": "text/html" } }),
+    );
+    assert.deepEqual(chromium.complaints, []);
+    await page.goto(`http://127.0.0.1:${other.addr.port}`);
+    assert.equal(await page.frames()[1].locator("[name=intent]").count(), 0);
+    await chromium.press("Win");
+    await chromium.sees("Nothing was done");
+    assert.deepEqual(restartsAt(tenant), []);
+    await page.goto(address);
+    chromium.complaints.length = 0;
+  });
+
+  await t.step("one button approves and applies it, showing progress and then the outcome", async () => {
+    const stall = stallRestart(tenant, 10);
+    await chromium.press("Approve and apply");
+    await chromium.sees("9 of 26 steps done");
+    await chromium.shoot("applying");
+    stall.release();
+    await chromium.sees("26 done");
+    await chromium.shoot("applied");
+    assert.deepEqual(restartsAt(tenant), machines.slice(0, 24).map(({ id }) => id));
+    assert.match(
+      (await agent.call("apply", { plan })).text,
+      /^Applied plan_\w+, approved by admin on the approvals page/,
+    );
+    assert.equal(restartsAt(tenant).length, 24);
+  });
+
+  await t.step("a rejected plan sends nothing, and the agent is told", async () => {
+    const { plan } = await open(restart(machines.slice(0, 1)));
+    await chromium.press("Reject");
+    await chromium.sees("Rejected by admin");
+    assert.match((await agent.call("apply", { plan })).text, /^NOT DONE. Rejected by admin/);
+    assert.equal(restartsAt(tenant).length, 24);
+  });
+
+  await t.step("a plan that stops says at which step and why", async () => {
+    await open(restart(machines.slice(0, 3)));
+    let count = 0;
+    const remove = tenant.intercept((request, next) =>
+      request.method === "POST" && ++count === 2
+        ? Response.json({ message: "Device is locked" }, { status: 422 })
+        : next()
+    );
+    await chromium.press("Approve and apply");
+    await chromium.sees("Stopped.");
+    remove();
+    assert.match(await chromium.text(), /1 done 1 failed 1 not sent Step 2: .*Device is locked/);
+    await page.getByText("Every step, in order").click();
+    await chromium.shoot("stopped");
+  });
+
+  await t.step("the list has what waits above what has ended, until the person signs out", async () => {
+    await open(update(machines[2], { name: "Mixer" }));
+    await page.getByRole("link", { name: "Approvals" }).click();
+    await chromium.sees("Earlier");
+    assert.match(await chromium.text(), /Waiting for you.*Earlier.*Stopped.*Rejected.*Applied/);
+    await chromium.shoot("list");
+    await chromium.press("Sign out");
+    await chromium.sees("User name");
+    assert.deepEqual(chromium.complaints, []);
+  });
+
+  await t.step("behind the microservice's proxy the platform's own session approves", async () => {
+    await using platform = await startPlatform({ manifest: manifestFor("1.0.0"), tenants: [{ devices: 8 }] });
+    await using server = await startServer({ env: { ...platform.env, HOST: "127.0.0.1" } });
+    platform.routeTo(server.url);
+    const [tenant] = platform.tenants;
+    await using agent = await connect({
+      tenant,
+      url: `${platform.url}/service/${manifestFor("1.0.0").contextPath}/mcp`,
+    });
+    const link =
+      /http\S+\/approvals\/plan_\w+/.exec((await agent.execute(restart(machinesOf(tenant).slice(0, 2)))).text)[0];
+    const { user: username, password } = tenant.accounts.admin;
+    const body = new URLSearchParams({ grant_type: "PASSWORD", username, password });
+    const login = await fetch(`${platform.url}/tenant/oauth?tenant_id=${tenant.tenantId}`, { method: "POST", body });
+    await page.context().addCookies(
+      login.headers.getSetCookie().map((line) => line.split(/[=;]/)).map(([name, value]) => {
+        return { name, value, url: platform.url };
+      }),
+    );
+    await page.goto(link);
+    await page.getByRole("link", { name: "Approvals" }).click();
+    await page.getByRole("link", { name: "× 2" }).click();
+    await chromium.press("Approve and apply");
+    await chromium.sees("2 done");
+    assert.equal(restartsAt(platform).length, 2);
+    assert.deepEqual(chromium.complaints, []);
+  });
+});
+
+Deno.test("only the plan's owner, signed in and on our own page, can approve", async (t) => {
+  await using tenant = await startTenant({ devices: 210 });
+  await using agent = await connect({ tenant, transport: "http" });
+  const { url } = agent.server;
+  const { admin, operator, reader } = tenant.accounts;
+  const machines = machinesOf(tenant);
+  const hold = async (script) => `${url}/approvals/${(await agent.execute(script)).plan}`;
+  const address = await hold(restart(machines.slice(0, 2)));
+  const owner = await signedIn(url, admin);
+  const approve = { intent: "approve" };
+
+  await t.step("an agent's Basic header neither shows nor approves a plan", async () => {
+    const headers = { authorization: basic(admin, tenant.tenantId), "sec-fetch-site": "same-origin" };
+    const { token } = await owner.open(address);
+    assert.doesNotMatch((await visitor().open(address, { headers })).text, /plan_/);
+    assert.equal((await visitor().submit(address, { ...approve, token }, headers)).status, 403);
+  });
+
+  await t.step("another user's plan is as good as missing", async () => {
+    const other = await signedIn(url, operator);
+    const list = await other.open(`${url}/approvals`);
+    assert.match(list.text, /Nothing is waiting/);
+    const own = await connect({ url: `${url}/mcp`, tenant, account: operator });
+    const { token } = await other.open(`${url}/approvals/${(await own.execute(update(machines[0], { a: 1 }))).plan}`);
+    await own[Symbol.asyncDispose]();
+    assert.equal((await other.open(address)).status, 404);
+    assert.equal((await other.submit(address, { ...approve, token })).status, 404);
+    assert.equal((await owner.submit(address, { ...approve, token })).status, 403);
+  });
+
+  await t.step("a form without its token or its origin, and a mere link, do nothing", async () => {
+    assert.equal((await owner.submit(address, { ...approve, token: "" })).status, 403);
+    for (const headers of [{}, { origin: "http://127.0.0.1:1" }, { origin: url, "sec-fetch-site": "same-site" }]) {
+      assert.equal((await owner.submit(address, approve, headers)).status, 403);
+    }
+    assert.match((await owner.open(`${address}?intent=approve`)).text, /Approve 2 writes\?/);
+    assert.deepEqual(restartsAt(tenant), []);
+  });
+
+  await t.step("a double click applies it once", async () => {
+    const body = new URLSearchParams({ ...approve, token: (await owner.open(address)).token });
+    await Promise.all([1, 2].map(() => owner.open(address, { method: "POST", body, headers: { origin: url } })));
+    await until(async () => /2 done/.test((await owner.open(address)).text));
+    assert.equal(restartsAt(tenant).length, 2);
+  });
+
+  await t.step("a plan whose field has changed since sends nothing, and says what changed", async () => {
+    const address = await hold(update(machines[3], { name: "Planned" }));
+    tenant.state.managedObjects.get(machines[3].id).name = "Changed by hand";
+    await owner.submit(address, approve);
+    await until(async () => /Out of date.*name/.test((await owner.open(address)).text));
+    assert.equal(tenant.state.managedObjects.get(machines[3].id).name, "Changed by hand");
+  });
+
+  await t.step("an apply that cannot begin says why, and can be tried again", async () => {
+    const address = await hold(update(machines[4], { name: "Later" }));
+    const remove = tenant.intercept((request, next) =>
+      request.url.includes("/inventory/") ? new Response("Down for repair", { status: 500 }) : next()
+    );
+    await owner.submit(address, approve);
+    await until(async () => /Approved.*could not be applied.*500/.test((await owner.open(address)).text));
+    remove();
+    await owner.submit(address, approve);
+    await until(async () => /1 done/.test((await owner.open(address)).text));
+  });
+
+  await t.step("every step of a long plan can be reached", async () => {
+    const address = await hold(restart(machines.slice(0, 205)));
+    assert.ok((await owner.open(address)).html.includes(`${address}?page=2`));
+    const { text } = await owner.open(`${address}?page=2`);
+    assert.match(text.split("Every step")[1], new RegExp(` 205 Restart[^/]*\\(${machines[204].id}\\)`));
+  });
+
+  await t.step("a cookie is worthless once its session is signed out", async () => {
+    const headers = { cookie: owner.cookie() };
+    await owner.submit(address, { intent: "sign-out" });
+    assert.match((await visitor().open(address, { headers })).text, /Sign in/);
+  });
+
+  await t.step("guessing a password is cut off before it reaches the tenant, for that account alone", async () => {
+    const guess = (user) => visitor().signIn(address, { user, password: "guess" });
+    const answers = await Promise.all(Array.from({ length: 12 }, (_, n) => guess(n % 2 ? "reader" : " t100/Reader")));
+    assert.deepEqual(answers.map(({ status }) => status).sort(), [...Array(10).fill(403), 429, 429]);
+    const asked = tenant.requests.length;
+    const refused = await visitor().signIn(address, reader);
+    assert.match(refused.text, /Too many failed logins for this account: try again in \d minute/);
+    assert.equal(tenant.requests.length, asked);
+    await signedIn(url, admin);
+  });
+});

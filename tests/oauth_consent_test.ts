@@ -1,0 +1,148 @@
+import assert from "node:assert/strict";
+import { SCOPES } from "../src/auth/mod.ts";
+import { startTenant } from "../src/demo/mod.ts";
+import { Store } from "../src/store/mod.ts";
+import { connect } from "./support/agent.ts";
+import { machinesOf, restart, restartsAt, update } from "./support/held_writes.ts";
+import { authorization, refresh, register, signedIn, statusWith, tokenFor, visitor } from "./support/oauth.ts";
+import { startServer } from "./support/program.ts";
+
+const [LIST, CALL, HIGH, READ] = SCOPES;
+const CREATE_EVENT = (source) =>
+  `await cumulocity.request({ method: "POST", path: "/event/events",
+    body: { source: { id: "${source.id}" }, type: "note", text: "Seen", time: new Date().toISOString() } })`;
+
+Deno.test("roles, consent and the operator each limit a connection", async (t) => {
+  await using tenant = await startTenant({ devices: 8, maxSessionsPerUser: 2 });
+  const widening = ["--allow-writes", "-a", "/**", "-a", "POST:/event/**", "--pre-approve", "POST:/devicecontrol/**"];
+  await using server = await startServer({ tenant, args: ["--oauth", ...widening, "-r", "/retention/**"] });
+  const { url } = server;
+  const { admin, reader, operator, nobody, totp, siteUser } = tenant.accounts;
+  const [machine] = machinesOf(tenant);
+  const agentFor = async (account, options, search) =>
+    connect({ url: `${url}/mcp`, search, headers: (await tokenFor(url, account, options)).headers });
+  const fate = async (agent, script) => {
+    const { text, isError } = await agent.execute(script);
+    return /^Request blocked/.test(text) ? "refused" : /^NOT DONE/.test(text) ? "held" : isError ? text : "sent";
+  };
+  const fates = async (agent) => {
+    const scripts = [
+      update(machine, { note: "x" }),
+      CREATE_EVENT(machine),
+      restart([machine]),
+      `await cumulocity.request({ method: "DELETE", path: "/inventory/managedObjects/${machine.id}" })`,
+      `await cumulocity.request({ path: "/retention/retentions" })`,
+    ];
+    return (await Array.fromAsync(scripts, (script) => fate(agent, script))).join(" ");
+  };
+
+  await t.step("scopes come from the roles and the request, and set the token's life", async () => {
+    const cases = [
+      [admin, {}, SCOPES, 900],
+      [admin, { consent: "read-only" }, [LIST, CALL, READ], 900],
+      [admin, { scope: `${READ},${LIST} offline_access` }, [LIST, READ], 3600],
+      [reader, { consent: "allow-writes" }, [LIST, CALL, READ], 900],
+      [nobody, {}, [LIST], 3600],
+    ];
+    for (const [account, options, scopes, seconds] of cases) {
+      const { scope, expires_in } = await tokenFor(url, account, options);
+      assert.deepEqual([scope, expires_in], [scopes.join(" "), seconds], account.user);
+    }
+  });
+
+  await t.step("read-only refuses every write", async () => {
+    await using agent = await agentFor(admin, { consent: "read-only" }, "?allow-writes");
+    assert.equal(await fates(agent), "refused refused refused refused refused");
+  });
+
+  await t.step("ask holds every write, whatever the operator or the connection enables", async () => {
+    await using agent = await agentFor(admin, { consent: "ask" }, "?allow-writes&a=/**&a=PUT:/**");
+    assert.equal(await fates(agent), "held held held held refused");
+    assert.deepEqual(restartsAt(tenant), []);
+  });
+
+  await t.step("allow-writes sends medium risk and the pre-approvals that the consent page names", async () => {
+    const { address } = authorization(url, (await register(url)).client_id);
+    assert.match((await (await signedIn(url, admin)).open(address)).text, /in advance.*POST:\/devicecontrol\/\*\*/);
+    await using agent = await agentFor(admin, { consent: "allow-writes" });
+    assert.equal(await fates(agent), "sent sent sent held refused");
+  });
+
+  await t.step("high risk is refused without its scope, even where it is pre-approved", async () => {
+    await using agent = await agentFor(admin, { consent: "allow-writes", scope: `${LIST} ${CALL}` });
+    assert.equal(await fates(agent), "sent sent refused refused refused");
+  });
+
+  await t.step("an access token does not approve its own plan", async () => {
+    const { headers } = await tokenFor(url, admin);
+    await using agent = await connect({ url: `${url}/mcp`, headers });
+    const { plan } = await agent.execute(restart([machine]));
+    const answer = await visitor().submit(`${url}/approvals/${plan}`, { intent: "approve" }, {
+      ...headers,
+      origin: url,
+    });
+    assert.equal(answer.status, 403);
+    assert.match((await agent.call("apply", { plan })).text, /^NOT DONE/);
+  });
+
+  await t.step("a refresh narrows to the roles of the moment, and never widens again", async () => {
+    let tokens = await tokenFor(url, operator, { consent: "allow-writes" });
+    const renew = async (more) => (tokens = { ...tokens, ...await refresh(url, tokens, more) }).scope;
+    const user = tenant.state.users.get(operator.user);
+    assert.equal(await renew({ scope: LIST }), LIST);
+    assert.ok((await renew()).includes(HIGH));
+    user.groups = [2];
+    assert.equal(await renew(), [LIST, CALL, READ].join(" "));
+    user.groups = [1];
+    assert.equal(await renew({ scope: SCOPES.join(" ") }), [LIST, CALL, READ].join(" "));
+    await using agent = await connect({
+      url: `${url}/mcp`,
+      headers: { authorization: `Bearer ${tokens.access_token}` },
+    });
+    assert.equal(await fate(agent, update(machine, { note: "y" })), "refused");
+  });
+
+  await t.step("a connection outlasts a platform that is down, and ends with its account", async () => {
+    const tokens = await tokenFor(url, reader);
+    const remove = tenant.intercept(() => new Response(null, { status: 503 }));
+    assert.equal((await refresh(url, tokens)).status, 503);
+    remove();
+    const renewed = { ...tokens, ...await refresh(url, tokens) };
+    assert.equal(renewed.status, 200);
+    tenant.state.users.get(reader.user).enabled = false;
+    assert.equal((await refresh(url, renewed)).error, "invalid_grant");
+    assert.equal(await statusWith(url, renewed.access_token), 401);
+  });
+
+  await t.step("signing in with a new password does not revive what the old one connected", async () => {
+    const old = await tokenFor(url, siteUser);
+    tenant.state.users.get(siteUser.user).password = "A new password";
+    await signedIn(url, { ...siteUser, password: "A new password" });
+    assert.deepEqual([await statusWith(url, old.access_token), (await refresh(url, old)).error], [
+      401,
+      "invalid_grant",
+    ]);
+  });
+
+  await t.step("more logins than the tenant has sessions for leave every connection working", async () => {
+    assert.equal(tenant.state.sessions.size, 0, "a password login opens no session");
+    const all = await Array.fromAsync([1, 2, 3, 4], () => tokenFor(url, totp));
+    for (const tokens of all) assert.equal((await refresh(url, tokens)).status, 200);
+  });
+
+  await t.step("people revoke only their own connections, and the last one takes the credential along", async () => {
+    await using store = new Store({ home: server.home });
+    const people = async () =>
+      JSON.stringify(await store.use(({ db }) => db.selectFrom("logins").select("person").execute()));
+    await store.use(({ db }) => db.deleteFrom("sessions").execute());
+    const [person, other] = [await signedIn(url, nobody), await signedIn(url, admin)];
+    const address = `${url}/connections`;
+    const revoke = /name="revoke" value="(\w+)"/.exec((await person.open(address)).html)[1];
+    assert.equal((await other.submit(address, { revoke })).status, 303);
+    assert.ok((await person.open(address)).html.includes(revoke));
+    await person.submit(address, { revoke });
+    assert.match(await people(), /nobody/);
+    await person.submit(address, { intent: "sign-out" });
+    assert.doesNotMatch(await people(), /nobody/);
+  });
+});

@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { startTenant } from "../src/demo/mod.ts";
+import { Store } from "../src/store/mod.ts";
+import { connect } from "./support/agent.ts";
+import { machinesOf, restart, restartsAt, stallRestart } from "./support/held_writes.ts";
+import { testWith } from "./support/needs.ts";
+import { codeFor, post, refresh, signedIn, statusWith, tokenFor } from "./support/oauth.ts";
+import { freshDatabase, postgres } from "./support/postgres.ts";
+import { cli, startServer, until } from "./support/program.ts";
+
+/** Only ever written into tokens and links: the test reaches each replica by its own port. */
+const PUBLIC_URL = "https://gateway.invalid";
+
+testWith(postgres, "replicas on one PostgreSQL database act as one gateway", async (t) => {
+  await using database = await freshDatabase();
+  await using tenant = await startTenant({ devices: 12 });
+  const env = { MC8YP_DATABASE_URL: database.url, MC8YP_SECRET_KEY: "one key for all the replicas of this test" };
+  const args = ["--oauth", "--public-url", PUBLIC_URL];
+  await using stack = new AsyncDisposableStack();
+  const [a, b, c] = await Promise.all([1, 2, 3].map(async () => stack.use(await startServer({ tenant, args, env }))));
+  const { admin } = tenant.accounts;
+  const machines = machinesOf(tenant).slice(0, 6);
+  const ids = machines.map(({ id }) => id);
+  const { headers } = await tokenFor(a.url, admin);
+  const person = await signedIn(a.url, admin);
+  const agentAt = async ({ url }) => stack.use(await connect({ url: `${url}/mcp`, headers }));
+  const [atA, atB] = [await agentAt(a), await agentAt(b)];
+  const approveAt = ({ url }, plan) => person.submit(`${url}/approvals/${plan}`, { intent: "approve" });
+
+  await t.step("one with another key is told so as it starts", async () => {
+    const { code, stderr } = await cli(["serve", "--port", "0", ...args], {
+      tenant,
+      env: { MC8YP_DATABASE_URL: database.url },
+    });
+    assert.equal(code, 1);
+    assert.match(stderr, /encrypted under another key.*MC8YP_SECRET_KEY/);
+  });
+
+  await t.step("a code from one is exchanged at another, and a revocation counts everywhere at once", async () => {
+    const form = await codeFor(a.url, admin);
+    const { access_token: token } = await post(b.url, "token", form);
+    assert.equal(await statusWith(a.url, token), 200);
+    await post(b.url, "revoke", { client_id: form.client_id, token });
+    assert.equal(await statusWith(a.url, token), 401);
+  });
+
+  await t.step("a refresh token that reaches two at once is honoured once, and revokes its grant", async () => {
+    const tokens = await tokenFor(a.url, admin);
+    const answers = await Promise.all([a, b].map(({ url }) => refresh(url, tokens)));
+    assert.deepEqual(answers.map(({ status }) => status).sort(), [200, 400]);
+    assert.equal(await statusWith(a.url, answers.find(({ status }) => status === 200).access_token), 401);
+  });
+
+  await t.step("they carry on after the database has dropped their connections", async () => {
+    await database.disconnect();
+    const token = headers.authorization.split(" ")[1];
+    for (const { url } of [a, b, c]) await until(async () => await statusWith(url, token) === 200);
+  });
+
+  await t.step("a plan made on one and approved on both is applied once", async () => {
+    const { plan, text } = await atA.execute(restart(machines));
+    assert.ok(text.includes(`${PUBLIC_URL}/approvals/${plan}`), text);
+    await Promise.all([
+      approveAt(b, plan),
+      approveAt(a, plan),
+      atA.call("apply", { plan }),
+      atB.call("apply", { plan }),
+    ]);
+    assert.match((await atA.call("apply", { plan })).text, /^Applied plan_.*6 done/);
+    assert.deepEqual(restartsAt(tenant), ids);
+  });
+
+  await t.step(
+    "a replica that is killed while it applies leaves a true account, and nothing is sent twice",
+    async () => {
+      tenant.requests.length = 0;
+      const { plan } = await atA.execute(restart(machines));
+      const stall = stallRestart(tenant, 3);
+      const approving = approveAt(c, plan).catch(() => {});
+      await stall.reached;
+      await c.stop("SIGKILL");
+      stall.release();
+      await approving;
+      // In place of waiting out the seconds after which a silent apply counts as dead.
+      await using store = new Store({ databaseUrl: database.url });
+      await store.use(({ db }) =>
+        db.updateTable("plans").set({ expires_at: Date.now() }).where("id", "=", plan).execute()
+      );
+      assert.match((await atA.call("apply", { plan })).text, /interrupted.*2 done, 1 unknown.*3 not sent/);
+      await approveAt(b, plan);
+      assert.match((await person.open(`${b.url}/approvals/${plan}`)).text, /Interrupted.*Step 3 .* got no answer/);
+      assert.deepEqual(restartsAt(tenant), ids.slice(0, 3));
+    },
+  );
+
+  await t.step("a plan, a token and a session outlive the replica that made them", async () => {
+    tenant.requests.length = 0;
+    const { plan } = await atA.execute(restart(machines));
+    await a.stop("SIGKILL");
+    await approveAt(b, plan);
+    assert.match((await atB.call("apply", { plan })).text, /^Applied plan_.*6 done/);
+    assert.deepEqual(restartsAt(tenant), ids);
+  });
+});

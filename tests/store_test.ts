@@ -1,0 +1,191 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import * as sql from "../src/store/mod.ts";
+import { testWith } from "./support/needs.ts";
+import { freshDatabase, postgres } from "./support/postgres.ts";
+import { ROOT, scratch } from "./support/program.ts";
+
+const { Store } = sql;
+const HOUR_MS = 3_600_000;
+const ENGINES = { SQLite: [], PostgreSQL: [postgres] };
+
+const write = (deviceId, status = "unknown") => ({
+  method: "POST",
+  target: "/x",
+  risk: "high",
+  rule: "",
+  status,
+  deviceId,
+});
+const call = (id, at, user) => ({
+  id,
+  at,
+  user,
+  tenant: "t",
+  client: "c",
+  tool: "execute",
+  status: "ok",
+  requests: [],
+});
+const winners = async (attempts) => (await Promise.all(attempts)).filter(Boolean).length;
+
+/** A process that opens the store at the moment when its input ends, and says when it is waiting for that. */
+function racer(options) {
+  const code = `import { requireSameKey, Store } from ${JSON.stringify(import.meta.resolve("../src/store/mod.ts"))};
+    await Promise.all([import("kysely"), ${Boolean(options.databaseUrl)} && import("pg")]);
+    console.log("ready");
+    await new Response(Deno.stdin.readable).text();
+    await using store = new Store(${JSON.stringify(options)});
+    await requireSameKey(store);`;
+  const args = ["eval", "--config", join(ROOT, "deno.json"), code];
+  return new Deno.Command(Deno.execPath(), { args, stdin: "piped", stdout: "piped" }).spawn();
+}
+
+for (const [engine, needs] of Object.entries(ENGINES)) {
+  testWith(needs, `the store works on ${engine}`, async (t) => {
+    using folder = scratch();
+    await using database = engine === "PostgreSQL" ? await freshDatabase() : undefined;
+    const options = { home: join(folder.path, "home"), databaseUrl: database?.url };
+    await using store = new Store(options);
+    await using other = new Store(options);
+    const now = Date.now();
+    const rows = (table) => store.use(({ db }) => db.selectFrom(table).selectAll().execute());
+
+    await t.step("processes that start together agree on one schema and one key", async () => {
+      const racers = [1, 2, 3].map(() => racer(options));
+      for (const { stdout } of racers) for await (const _ of stdout) break;
+      await Promise.all(racers.map(({ stdin }) => stdin.close()));
+      assert.deepEqual(await Promise.all(racers.map(async ({ status }) => (await status).code)), [0, 0, 0]);
+      assert.deepEqual((await rows("migrations")).map(({ version }) => version), [1]);
+      await sql.requireSameKey(store);
+      await using stranger = new Store({ ...options, secret: "another key" });
+      await assert.rejects(sql.requireSameKey(stranger), /encrypted under another key/);
+    });
+
+    await t.step("the audit is filtered by time, user, run and device, and forgets the old", async () => {
+      await sql.saveCall(store, "ann", call("run_old", now - HOUR_MS, "Ann"), ["10"]);
+      await sql.saveCall(store, "bob", { ...call("run_b", now - 1, "bob"), status: "running" }, []);
+      await sql.saveCall(store, "bob", { ...call("run_b", now - 1, "bob"), script: "'\u0000é😀" }, ["1%", "101"]);
+      await sql.saveCall(store, "ann", call("run_apply", now, "Ann"), []);
+      const key = { callId: "run_apply", runId: "run_old", seq: 0, owner: "ann" };
+      await sql.beginWrite(store, key, write("7"));
+      await assert.rejects(sql.beginWrite(other, key, write("7")), { code: "STORE" });
+      await sql.finishWrite(store, key, write("7", "done"), { before: "an old secret" });
+
+      const found = async (filter) =>
+        (await sql.findCalls(other, { limit: 10, ...filter })).map(({ id }) => id).join(" ");
+      assert.equal(await found({ limit: 2 }), "run_b run_apply");
+      assert.equal(await found({ since: now - 1, until: now }), "run_b");
+      assert.equal(await found({ user: "aNN" }), "run_old run_apply");
+      assert.equal(await found({ run: "run_old" }), "run_old run_apply");
+      assert.deepEqual(await Array.fromAsync(["10", "1%", "7", "1"], (device) => found({ device })), [
+        "run_old",
+        "run_b",
+        "run_apply",
+        "",
+      ]);
+      const [updated] = await sql.findCalls(other, { run: "run_b", limit: 1 });
+      assert.deepEqual([updated.status, updated.script], ["ok", "'\u0000é😀"]);
+      assert.deepEqual(await sql.writesOf(other, "ann", "run_old", { withInverse: true }), [
+        { record: write("7", "done"), inverse: `{"before":"an old secret"}` },
+      ]);
+      assert.deepEqual(await sql.writesOf(other, "bob", "run_old"), []);
+      assert.doesNotMatch(JSON.stringify(await rows("writes")), /an old secret/);
+      await sql.forgetBefore(store, now - 1);
+      assert.equal(await found({}), "run_b run_apply");
+    });
+
+    await t.step("of many who move a plan one succeeds, and its requests are erased when it ends", async () => {
+      const add = (id, status, expiresAt) =>
+        sql.insertPlan(store, { id, owner: "ann", status, createdAt: now, expiresAt }, { steps: [] }, { id });
+      await add("plan_a", "approved", now + HOUR_MS);
+      const claim = (each, id) => sql.movePlan(each, id, ["approved"], { status: "applying" });
+      assert.equal(await winners([store, other, store, other].map((each) => claim(each, "plan_a"))), 1);
+      assert.deepEqual(await sql.planSecret(other, "plan_a"), { id: "plan_a" });
+      await sql.movePlan(store, "plan_a", ["applying"], { status: "applied" });
+      await add("plan_b", "approved", now - 1);
+      await add("plan_c", "applying", now - 1);
+      assert.equal(await claim(store, "plan_b"), false);
+      const plans = await sql.selectPlans(other, { owner: "ann" });
+      assert.deepEqual(plans.map(({ status }) => status).sort(), ["applied", "expired", "interrupted"]);
+      assert.equal(plans[0].createdAt, now);
+      assert.deepEqual((await rows("plans")).map(({ sealed }) => sealed), [null, null, null]);
+    });
+
+    await t.step("kept results are their owner's, and only so many", async () => {
+      for (let n = 0; n <= 20; n++) await sql.keepResult(store, "ann", `run_${n}`, `[${n}]`);
+      assert.equal(await sql.findResult(other, ["ann"], "run_20"), "[20]");
+      assert.equal(await sql.findResult(other, ["bob"], "run_20"), undefined);
+      assert.equal((await sql.listResults(other, "ann")).length, 20);
+    });
+
+    await t.step("a grant stands only while its client, login, key and time do", async () => {
+      const key = (id, createdAt) => ({ id, createdAt, publicKey: {}, privateKey: { d: id } });
+      await sql.addSigningKey(store, key("key_1", now), HOUR_MS);
+      for (const id of ["client_a", "client_b", "client_unused"]) {
+        await sql.insertClient(store, { id, createdAt: now }, { name: id }, now - 1);
+      }
+      const grants = [["1", "client_a", HOUR_MS], ["2", "client_b", HOUR_MS], ["3", "client_b", -1], [
+        "4",
+        "client_b",
+        HOUR_MS,
+      ]];
+      for (const [id, clientId, lifeMs] of grants) {
+        const terms = { consent: "ask", scopes: ["a", "b"], createdAt: now + Number(id), expiresAt: now + lifeMs };
+        await sql.insertGrant(store, { id, clientId, loginId: id, owner: "ann", ...terms });
+        await sql.putLogin(store, { id, credential: { password: "hidden" } });
+      }
+      const live = async (filter = {}) => (await sql.selectGrants(other, filter)).map(({ id }) => id).join(" ");
+      assert.deepEqual([await live(), await live({ owner: "bob" })], ["4 2 1", ""]);
+      assert.deepEqual((await sql.selectGrants(other, { id: "1" }))[0].credential, { password: "hidden" });
+      assert.doesNotMatch(JSON.stringify(await rows("logins")), /hidden/);
+
+      await sql.addSigningKey(store, key("key_2", now + 1), HOUR_MS);
+      assert.equal(await live({ id: "1", keyId: "key_1" }), "1");
+      await sql.addSigningKey(store, key("key_3", now + 2), 0);
+      assert.deepEqual([await live({ id: "1", keyId: "key_1" }), await live({ id: "1", keyId: "key_3" })], ["", "1"]);
+      await sql.deleteClient(store, { id: "client_a" });
+      await sql.deleteLogin(store, "4");
+      await sql.forgetLapsedAccess(store);
+      assert.equal(await live(), "2");
+      const left = await Array.fromAsync(
+        ["logins", "grants", "clients"],
+        async (table) => (await rows(table)).map(({ id }) => id),
+      );
+      assert.deepEqual(left, [["2"], ["2"], ["client_b"]]);
+    });
+
+    await t.step("a session ends in time", async () => {
+      await sql.insertSession(store, "live", "2", now + HOUR_MS);
+      await sql.insertSession(store, "lapsed", "2", now - 1);
+      assert.equal((await sql.findLogin(other, { session: "live" })).id, "2");
+      assert.equal(await sql.findLogin(other, { session: "lapsed" }), undefined);
+    });
+
+    await t.step("a voucher is spent once, and attempts are counted exactly, whoever races", async () => {
+      const racing = [store, other, store, other];
+      await sql.insertVoucher(store, { hash: "h", grantId: "2", expiresAt: now + HOUR_MS, contents: {} });
+      assert.equal(await winners(racing.map((each) => sql.spendVoucher(each, "h"))), 1);
+      const counts = await Promise.all(racing.map((each) => sql.countAttempt(each, "login", HOUR_MS)));
+      assert.deepEqual(counts.map(({ tally }) => tally).sort(), [1, 2, 3, 4]);
+      await sql.countAttempt(store, "brief", -1);
+      assert.equal((await sql.countAttempt(store, "brief", HOUR_MS)).tally, 1);
+    });
+
+    await t.step({
+      name: "its files are private to the user",
+      ignore: Deno.build.os === "windows",
+      fn() {
+        const names = Array.from(Deno.readDirSync(options.home), ({ name }) => name).sort();
+        assert.deepEqual(names, [...database ? [] : ["mc8yp.db", "mc8yp.db-shm", "mc8yp.db-wal"], "secret.key"]);
+        for (const name of [".", ...names]) assert.equal(Deno.statSync(join(options.home, name)).mode & 0o077, 0, name);
+      },
+    });
+
+    await t.step("a format from a newer version is refused", async () => {
+      await store.use(({ db }) => db.insertInto("migrations").values({ version: 99 }).execute());
+      await using older = new Store(options);
+      await assert.rejects(sql.listResults(older, "ann"), /format \(99\) is from a newer mc8yp/);
+    });
+  });
+}

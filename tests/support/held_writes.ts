@@ -1,0 +1,33 @@
+/** Scripts whose writes are held, for the tests of approval. */
+
+export const machinesOf = (tenant) =>
+  tenant.state.managedObjects.values().filter((object) => object.c8y_IsDevice).toArray();
+
+export const restart = (devices) =>
+  `for (const deviceId of ${JSON.stringify(devices.map(({ id }) => id))}) {
+    await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body: { deviceId, c8y_Restart: {} } });
+  }`;
+
+export const update = ({ id }, body) =>
+  `await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/${id}", body: ${
+    JSON.stringify(body)
+  } });`;
+
+/** The device of each restart that has reached the tenant. */
+export const restartsAt = (tenant) =>
+  tenant.requests.filter(({ method, path }) => method === "POST" && path === "/devicecontrol/operations")
+    .map(({ body }) => JSON.parse(new TextDecoder().decode(body)).deviceId);
+
+/** Keeps back the answer to the `nth` restart from now, which the tenant has carried out, until `release()`. */
+export function stallRestart(tenant, nth) {
+  const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];
+  const remove = tenant.intercept(async (request, next) => {
+    const response = await next();
+    if (request.method === "POST" && request.url.endsWith("/operations") && --nth === 0) {
+      reached.resolve();
+      await released.promise;
+    }
+    return response;
+  });
+  return { reached: reached.promise, release: () => (remove(), released.resolve()) };
+}
