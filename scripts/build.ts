@@ -4,7 +4,7 @@ import { join } from "node:path";
 import project from "../deno.json" with { type: "json" };
 import { copyKeyrings, licenceNotices, programPackages } from "./dependencies.ts";
 import { ALL_SNAPSHOTS, copySnapshots, lackOf } from "./snapshots.ts";
-import { deno, ROOT, scratchFolder, task } from "./tools.ts";
+import { deno, DIST, ROOT, scratchFolder, task } from "./tools.ts";
 
 /** Files that stand alone. A sandbox starts sooner from two small files than from shared chunks. */
 const SINGLE_FILES = {
@@ -40,20 +40,18 @@ async function bundle(folder: string): Promise<void> {
 await task(async () => {
   using stage = scratchFolder();
   await bundle(stage.path);
-  const packages = await programPackages();
+  const packages = await programPackages(["main.ts", SINGLE_FILES["worker.js"]]);
   await copyKeyrings(packages, stage.path);
   await copySnapshots(stage.path);
   await writeFile(join(stage.path, "THIRD_PARTY_NOTICES.txt"), await licenceNotices(packages));
-  await copyFile(join(ROOT, "LICENSE"), join(stage.path, "LICENSE"));
+  for (const file of ["LICENSE", "runtime.env"]) await copyFile(join(ROOT, file), join(stage.path, file));
   // A plain `deno run` finds this in place of the checkout's settings, and so needs no package.
   await writeFile(join(stage.path, "deno.json"), JSON.stringify({ unstable: project.unstable, lock: false }));
 
-  const dist = join(ROOT, "dist");
-  await rm(dist, { recursive: true, force: true });
-  await Deno.mkdir(dist);
-  await cp(stage.path, dist, { recursive: true });
+  await rm(DIST, { recursive: true, force: true });
+  await cp(stage.path, DIST, { recursive: true });
   console.log(`Built mc8yp ${project.version} in dist/`);
-  const lack = lackOf(ALL_SNAPSHOTS, dist);
+  const lack = lackOf(ALL_SNAPSHOTS, DIST);
   if (lack) {
     console.warn(`It runs with the built-in description of everyday operations, but cannot be released: ${lack}`);
   }

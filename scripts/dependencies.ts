@@ -17,10 +17,12 @@ interface Graph {
 
 const KEYRING = "@napi-rs/keyring";
 
-/** The packages that the program imports, and those that they depend on. */
-export async function programPackages(): Promise<NpmPackage[]> {
-  const { modules, npmPackages }: Graph = JSON.parse(await deno(["info", "--json", "main.ts"]));
-  const ids = new Set(modules.flatMap(({ npmPackage }) => npmPackage ?? []));
+/** The packages that these modules import, and those that they depend on. */
+export async function programPackages(entries: string[]): Promise<NpmPackage[]> {
+  const graphs: Graph[] = [];
+  for (const entry of entries) graphs.push(JSON.parse(await deno(["info", "--json", entry])));
+  const npmPackages: Graph["npmPackages"] = Object.assign({}, ...graphs.map((graph) => graph.npmPackages));
+  const ids = new Set(graphs.flatMap(({ modules }) => modules).flatMap(({ npmPackage }) => npmPackage ?? []));
   for (const id of ids) npmPackages[id]!.dependencies.forEach((dependency) => ids.add(dependency));
   const natives = TARGETS.map(({ keyring }) => `${KEYRING}-${keyring}`);
   return [...ids].sort().map((id) => npmPackages[id]!)
@@ -43,11 +45,14 @@ export async function licenceNotices(packages: NpmPackage[]): Promise<string> {
     const read = (file: string): Promise<string> => readFile(join(localPath, file), "utf8");
     const files = (await readdir(localPath)).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file)).sort();
     const { license = "see its text" } = JSON.parse(await read("package.json"));
-    const text = (await Promise.all(files.map(read))).join("\n\n").trim() || "The package holds no licence file.";
+    const inReadme = async () => /^#+ licen[cs]e.*/ims.exec(await read("README.md").catch(() => ""))?.[0];
+    const text = (await Promise.all(files.map(read))).join("\n\n").trim() || await inReadme() ||
+      `The package holds no licence file. Its terms: https://spdx.org/licenses/${license}.html`;
     holders.set(text, [...holders.get(text) ?? [], `${name} ${version} (${license})`]);
   }
   const entries = [...holders].map(([text, names]) => `${names.join("\n")}\n\n${text}`);
   const preface = "mc8yp is built from the npm packages below, and holds all or part of them. Each is unchanged but " +
-    "for minification, and its source is published on npm under the name and version given.";
+    "for bundling, and is published on npm under the name and version given. The binaries and the image also hold " +
+    "the Deno runtime (MIT, copyright the Deno authors).";
   return `${[preface, ...entries].join(`\n\n${"=".repeat(100)}\n`)}\n`;
 }

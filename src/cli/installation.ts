@@ -35,13 +35,12 @@ export function installationOf(
 
   const isBundle = main.endsWith(".js");
   const child = isBundle ? join(root, "child.js") : join(root, "src", "sandbox", "child.ts");
-  const modules = isBundle
-    ? ["--no-config", "--no-lock", "--no-npm", "--no-remote"]
-    : ["--config", join(root, "deno.json")];
+  const config = ["--config", join(root, "deno.json")];
+  const modules = isBundle ? ["--no-config", "--no-lock", "--no-npm", "--no-remote"] : config;
   // The child may read the program itself, to load its Worker. A comma in a path is written twice.
   const flags = [...modules, `--allow-read=${root.replaceAll(",", ",,")}`];
   return {
-    self: [command, "run", "-A", ...modules, main],
+    self: [command, "run", "-A", ...config, `--env-file=${join(root, "runtime.env")}`, main],
     launch: { ...launch, runtime: { flags, main: child } },
     embedded,
   };
