@@ -138,3 +138,12 @@ Deno.test("a stalled discovery does not hold up the core API", async () => {
   stall.resolve();
   assert.deepEqual(await serviceNames(agent), ["maintenance"]);
 });
+
+Deno.test("a disabled service stays blocked under its other name when the services cannot be listed", async () => {
+  const applications = [{ name: "billing-service", contextPath: "billing", handler: () => Response.json("reached") }];
+  await using tenant = await startTenant({ applications });
+  await using agent = await connect({ tenant, args: ["-d", "billing-service", "-r", "/application/**"] });
+  const { text } = await agent.execute(`cumulocity.request({ path: "/service/billing/x" })`);
+  assert.match(text, /^Request blocked.*\n.*may be another name for it/);
+  assert.equal(await agent.value(`return typeof await cumulocity.request({ path: "/service/dtm/assets" })`), "object");
+});

@@ -2,7 +2,7 @@ import { messageOf, newId } from "../api/mod.ts";
 import type { Inverse } from "../platforms/mod.ts";
 import { beginWrite, type CallRecord, finishWrite, type RequestRecord, saveCall, type Store } from "../store/mod.ts";
 import type { Caller } from "./caller.ts";
-import { redactScript, withoutSecrets } from "./redact.ts";
+import { redactScript, withoutLiterals, withoutSecrets } from "./redact.ts";
 
 /** Where records go besides the store. */
 export interface AuditSink {
@@ -51,7 +51,10 @@ export class Journal {
 
   /** Never throws: by now the call has happened. */
   async finish(status: CallRecord["status"], error?: string): Promise<void> {
-    const call = { ...this.#record(status), error: error && this.hideSecrets(error).slice(0, 2000) };
+    const secrets = new Set([...this.secrets, ...this.caller?.login.secrets() ?? []]);
+    const call = this.#record(status, (script) => redactScript(script, secrets));
+    // The quoted line of the script would bring back what was taken out of it.
+    call.error = error && withoutSecrets(error.replace(/^( +at line \d+): .*/m, "$1"), secrets).slice(0, 2000);
     call.durationMs = Math.round((performance.now() - this.#start) * 10) / 10;
     await saveCall(this.store, this.caller?.owner ?? "", call, this.devices).catch((error) => this.#note(error));
     for (const sink of this.sinks) {
@@ -64,8 +67,8 @@ export class Journal {
   }
 
   async #open(): Promise<CallRecord> {
-    // Without the script, which may hold a secret that only a later request gives away.
-    const call = { ...this.#record("running"), script: undefined };
+    // Any literal may be a secret that only a later request gives away.
+    const call = this.#record("running", withoutLiterals);
     try {
       await saveCall(this.store, this.caller?.owner ?? "", call, this.devices);
       return call;
@@ -75,16 +78,15 @@ export class Journal {
     }
   }
 
-  #record(status: CallRecord["status"]): CallRecord {
+  #record(status: CallRecord["status"], redacted: (script: string) => string): CallRecord {
     const { script, ...facts } = this.facts;
-    const secrets = new Set([...this.secrets, ...this.caller?.login.secrets() ?? []]);
     return {
       id: this.id,
       at: this.#at,
       user: this.caller?.user ?? "",
       tenant: this.caller?.tenantLabel ?? "",
       ...facts,
-      script: script && redactScript(script, secrets),
+      script: script && redacted(script),
       status,
       requests: this.requests,
     };

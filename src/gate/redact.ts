@@ -1,4 +1,4 @@
-import { type ApiRequest, type Body, isObject, oneLine, parseJson, targetOf } from "../api/mod.ts";
+import { type ApiRequest, type Body, isObject, oneLine, parseJson, requestJson, targetOf } from "../api/mod.ts";
 
 export const REDACTED = "[redacted]";
 const SECRET_NAME =
@@ -17,6 +17,10 @@ function redactText(text: string, found?: Set<string>): string {
   });
 }
 
+/** A setting such as `{ key: "credentials.mqtt", value: … }` is named by the fields beside its value. */
+const labelOf = (holder: unknown): string =>
+  isObject(holder) ? [holder.key, holder.name].filter((each) => typeof each === "string").join(" ") : "";
+
 /** The value without what looks like a secret. `name` is the field that holds it; secrets are added to `found`. */
 export function redact(value: unknown, name = "", found?: Set<string>): unknown {
   if (isSecretName(name) && value !== null && value !== undefined && typeof value !== "boolean") {
@@ -26,16 +30,15 @@ export function redact(value: unknown, name = "", found?: Set<string>): unknown 
   if (typeof value === "string") return redactText(value, found);
   if (Array.isArray(value)) return value.map((item) => redact(item, "", found));
   if (!isObject(value)) return value;
-  // A setting such as { key: "credentials.mqtt", value: … } is named by its neighbour.
-  const label = [value.key, value.name].filter((each) => typeof each === "string").join(" ");
+  const label = labelOf(value);
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [key, redact(item, key === "value" ? label : key, found)]),
   );
 }
 
-/** The name under which a request's `value` field goes: the last segment of its path may be a setting's. */
-export const fieldName = ({ path }: ApiRequest, field: string): string =>
-  field === "value" ? path.slice(path.lastIndexOf("/") + 1) : field;
+/** The name under which a field of the request goes. That of `value` is in the path or beside it. */
+export const fieldName = (request: ApiRequest, field: string): string =>
+  field === "value" ? `${labelOf(requestJson(request))} ${request.path.split("/").at(-1)}` : field;
 
 export function redactTarget({ path, query }: ApiRequest, found?: Set<string>): string {
   const safe = query.map(([name, value]): [string, string] => [name, String(redact(value, name, found))]);
@@ -76,13 +79,21 @@ export function withoutSecrets(text: string, secrets: Iterable<string>): string 
 const LITERAL = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`(?:\\[^]|[^`\\])*`?/g;
 const HARMLESS_LITERAL = /^.(GET|POST|PUT|PATCH|DELETE|(\/[\w.{}$-]+){2,}).$/;
 
+/** The script with every text and comment taken out, but for its methods and paths. They are added to `found`. */
+export function withoutLiterals(code: string, found?: Set<string>): string {
+  return code.replace(LITERAL, (text) => {
+    if (HARMLESS_LITERAL.test(text)) return text;
+    found?.add(text.slice(1, -1));
+    return text[0] === "/" ? "" : `"${REDACTED}"`;
+  });
+}
+
 /**
  * A secret can be put together in ways that no pattern follows, so a script that so much as speaks of one, or that
- * sent one, loses every text and comment but its methods and paths.
+ * sent one, loses its literals. They are added to `secrets`.
  */
 export function redactScript(code: string, secrets: Set<string>): string {
   const plain = withoutSecrets(code, secrets);
-  const words = plain.match(/[\w-]+/g) ?? [];
-  if (plain === code && !words.some(isSecretName) && redactText(code) === code) return code;
-  return plain.replace(LITERAL, (text) => HARMLESS_LITERAL.test(text) ? text : text[0] === "/" ? "" : `"${REDACTED}"`);
+  const isSuspect = plain !== code || plain.match(/[\w-]+/g)?.some(isSecretName) || redactText(code) !== code;
+  return isSuspect ? withoutLiterals(plain, secrets) : code;
 }

@@ -18,12 +18,21 @@ export interface Court {
   platform: Platform;
   catalog: Catalog;
   policy: Policy;
+  /** Set when the tenant's own services could not be listed, so that their other names are not known. */
+  hasUnlistedServices?: boolean;
+}
+
+const isService = (platform: Platform, family: string): boolean => !Object.hasOwn(platform.specGlobals, family);
+
+export function isServicePath({ platform, catalog }: Omit<Court, "policy">, reading: Reading): boolean {
+  return platform.familiesOf(reading, catalog).some((family) => isService(platform, family));
 }
 
 const rank = (risk: Risk): number => RISKS.indexOf(risk);
 
 /** What the policy makes of a request: the worst of all the ways in which the platform might read its path. */
-export function judge({ platform, catalog, policy }: Court, request: ApiRequest): Verdict {
+export function judge(court: Court, request: ApiRequest): Verdict {
+  const { platform, catalog, policy } = court;
   const { method } = request;
   const spelled = readingsOf(request.path);
   // What narrows is matched in any letter case and under a service's other names; what widens, only as written.
@@ -48,6 +57,10 @@ export function judge({ platform, catalog, policy }: Court, request: ApiRequest)
       possible.some((reading) => platform.familiesOf(reading, catalog).includes(name))
     );
     if (family) return `${source} disabled the ${family} family`;
+    const service = court.hasUnlistedServices && disabled.find((name) => isService(platform, name));
+    if (service && possible.some((reading) => isServicePath(court, reading))) {
+      return `${source} disabled ${service}, and this may be another name for it: the tenant's services cannot be listed`;
+    }
     if (allow.length && !grantIn(allow)) {
       const why = spelled.length > 1 ? "in every way that the path could be read" : "(letter case counts)";
       return `${source} allows only ${

@@ -12,6 +12,9 @@ export class Draft {
   readonly held: HeldWrite[] = [];
   readonly #gate: Gate;
   readonly #standIns = new Set<string>();
+  /** Held writes by path and by device, and the latest of each operation, so that a read is compared with few. */
+  readonly #byPlace = new Map<string, ApiRequest[]>();
+  readonly #latest = new Map<string, ApiRequest>();
   #standInFor?: (step: number) => string;
   #chars = 0;
 
@@ -31,6 +34,8 @@ export class Draft {
     const { status, body } = platform.writes.standIn(request, standIn, operation);
     this.held.push({ admission, standIn });
     this.#standIns.add(standIn);
+    for (const place of this.#placesOf(request)) this.#byPlace.getOrInsert(place, []).push(request);
+    this.#latest.set(operation?.key ?? `${request.method} ${request.path.replace(/\d+/g, "")}`, request);
     this.#gate.note(admission, "held");
     return {
       status,
@@ -52,7 +57,14 @@ export class Draft {
 
   /** Whether a held write would change what this read shows. */
   outdates(read: ApiRequest): boolean {
+    if (this.held.length === 0) return false;
     const { writes } = this.#gate.context.platform;
-    return this.held.some(({ admission }) => writes.affects(admission.request, read));
+    const affects = (write: ApiRequest): boolean => writes.affects(write, read);
+    return this.#latest.values().some(affects) ||
+      this.#placesOf(read).some((place) => this.#byPlace.get(place)?.some(affects));
+  }
+
+  #placesOf(request: ApiRequest): string[] {
+    return [request.path, ...this.#gate.context.platform.devicesIn?.(request) ?? []];
   }
 }

@@ -182,7 +182,8 @@ export class Call {
     if (problems.length && (options.waitMs ?? Infinity) > 1000) {
       this.notices.add(`The tenant's own services may be missing: ${oneLine(problems.join("; "), 600)}`);
     }
-    if (this.#context) this.#context.catalog = catalog;
-    return this.#court.catalog = catalog;
+    const hasUnlistedServices = problems.length > 0 && catalog === this.#base;
+    for (const court of [this.#court, this.#context ?? {}]) Object.assign(court, { catalog, hasUnlistedServices });
+    return catalog;
   }
 }

@@ -1,4 +1,4 @@
-import { type ApiResponse, isJsonType } from "../api/mod.ts";
+import { type ApiResponse, Failure, isJsonType } from "../api/mod.ts";
 import type { ResponseReply, Served } from "../sandbox/mod.ts";
 
 const TEXT = /^text\/|[/+](xml|yaml|json-stream|x-ndjson|javascript|x-www-form-urlencoded|x-pem-file)\s*(;|$)/i;
@@ -22,10 +22,12 @@ export function visibleHeaders(
 }
 
 export function textPayload({ body, headers }: ApiResponse): Served {
-  return {
-    payload: body,
-    decoding: { charset: /charset="?([\w-]+)/i.exec(headers.get("content-type") ?? "")?.[1] ?? "utf-8" },
-  };
+  const charset = /charset="?([\w-]+)/i.exec(headers.get("content-type") ?? "")?.[1] ?? "utf-8";
+  try {
+    return { payload: body, decoding: { charset: new TextDecoder(charset).encoding } };
+  } catch {
+    throw new Failure("PLATFORM", `The request was sent, but its answer is in the unknown character set "${charset}"`);
+  }
 }
 
 /** The body, for the sandbox to decode. */

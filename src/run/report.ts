@@ -79,8 +79,12 @@ async function showValue({ store, limits }: Shelf, outcome: Outcome, format: "to
 
 /** A run of `query` or `execute`, or a single request. */
 export async function reportRun(engine: Shelf, outcome: Outcome, format: "toon" | "json"): Promise<Report> {
-  const { failure, writes, runId, plan } = outcome;
-  const [value, ...cut] = failure ? [failure.message] : await showValue(engine, outcome, format);
+  const { writes, runId, plan } = outcome;
+  let failure = outcome.failure?.message;
+  const [value, ...cut] = failure ? [failure] : await showValue(engine, outcome, format).catch((error) => {
+    // Whatever a sandbox passed off as JSON, the writes must still be reported.
+    return [failure = `The script's value cannot be shown: ${messageOf(error)}`];
+  });
   const heading = `${failure ? "Before it failed, " : ""}${runId} made ${counted(writes.length, "write")}: ${
     tally(writes)
   }`;

@@ -1,5 +1,5 @@
-import { type ApiRequest, type ApiResponse, counted, Failure, grouped, oneLine, segmentsOf } from "../api/mod.ts";
-import { type Admission, type Gate, prepare } from "../gate/mod.ts";
+import { type ApiCall, type ApiRequest, type ApiResponse, counted, Failure, grouped, oneLine } from "../api/mod.ts";
+import { type Admission, canonicalPath, type Gate, isServicePath, readingsOf } from "../gate/mod.ts";
 import { Draft } from "../plans/mod.ts";
 import type { Notices } from "./notices.ts";
 
@@ -18,15 +18,13 @@ export class Requests {
   count = 0;
   #unasked = 0;
   #services?: Promise<unknown>;
-  /** Set while requests wait for the tenant's services, so that later ones do not overtake them. */
-  #line?: Promise<unknown>;
   #isFlagged = false;
 
   constructor(readonly gate: Gate, readonly options: RequestsOptions) {
     this.draft = new Draft(gate);
   }
 
-  /** Judges a call. Calls are judged in the order in which they came. */
+  /** Judges a call. Writes are judged in the order in which they came. */
   admit(call: unknown): Promise<Admission> {
     const { limits, signal } = this.gate.context;
     if (++this.count > limits.requests) {
@@ -35,8 +33,11 @@ export class Requests {
         new Failure("LIMIT", `The script was ended: a run may make ${most} requests (--max-requests)`),
       );
     }
-    if (!this.#services && this.#mayBeService(call)) this.#line = this.#services = this.options.loadServices();
-    return Promise.resolve(this.#line).then(() => {
+    const isForService = this.#mayBeService(call);
+    if (isForService) this.#services ??= this.options.loadServices();
+    // A write must not overtake one that waits for the tenant's services. A core read need not wait.
+    const mayOvertake = !isForService && /^GET$/i.test(String((call as ApiCall | null)?.method ?? "GET"));
+    return Promise.resolve(mayOvertake ? undefined : this.#services).then(() => {
       signal.throwIfAborted();
       const admission = this.gate.admit(call);
       this.draft.checkStandIns(admission);
@@ -69,21 +70,15 @@ export class Requests {
 
   #mayBeService(call: unknown): boolean {
     const { platform, catalog } = this.gate.context;
-    const isService = (segments: string[]): boolean =>
-      platform.familiesOf(segments, catalog).some((family) => !Object.hasOwn(platform.specGlobals, family));
+    const { path, params } = (call ?? {}) as ApiCall;
     try {
-      return Boolean(platform.discover) &&
-        isService(segmentsOf(prepare(platform, catalog, withoutBody(call)).request.path));
+      return Boolean(platform.discover) && readingsOf(canonicalPath(path.trim().split("?")[0]!, params))
+        .some((reading) => isServicePath({ platform, catalog }, reading));
     } catch {
       // The gate will say what is wrong with it.
       return false;
     }
   }
-}
-
-function withoutBody(call: unknown): unknown {
-  const { path, params } = call as Record<string, unknown>;
-  return { path, params };
 }
 
 export const describe = ({ method, path }: ApiRequest): string => `${method} ${oneLine(path)}`;

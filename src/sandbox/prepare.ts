@@ -14,7 +14,8 @@ type TopLevel = Statement | ModuleDeclaration;
  * The body returns the script's value, or a function that gives it. Throws a `SourceError`.
  */
 export function prepareScript(submitted: string): string {
-  const code = withoutFence(submitted);
+  // A doubled byte-order mark makes the type stripper panic.
+  const code = withoutFence(submitted).replace(/^\uFEFF+/, "").replace(/^#!/, "//");
   if (code.trim() === "") throw new SourceError("The code is empty");
   let failure: SourceError | undefined;
   for (const reading of readingsOf(code)) {
