@@ -197,6 +197,10 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
     assert.deepEqual(restartsAt(tenant), []);
   });
 
+  await t.step("a link works with a slash or a comma after it", async () => {
+    for (const end of ["/", ","]) assert.match((await owner.open(address + end)).text, /Approve 2 writes\?/);
+  });
+
   await t.step("a double click applies it once", async () => {
     const body = new URLSearchParams({ ...approve, token: (await owner.open(address)).token });
     await Promise.all([1, 2].map(() => owner.open(address, { method: "POST", body, headers: { origin: url } })));

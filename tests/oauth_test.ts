@@ -273,6 +273,12 @@ Deno.test("the gateway is an OAuth server", async (t) => {
     assert.equal((await register(url, { client_name: "x".repeat(20_000) })).status, 413);
     const answers = await Promise.all(Array.from({ length: 60 }, () => register(url)));
     assert.deepEqual([...new Set(answers.map(({ status }) => status))].sort(), [201, 429]);
+    const through = async (hops) => (await register(url, {}, { "x-forwarded-for": hops })).status;
+    const forged = await Promise.all(
+      Array.from({ length: 61 }, (_, n) => through(`192.0.2.${n}, 203.0.113.9:${n}, 10.0.0.1`)),
+    );
+    assert.equal(forged.filter((status) => status === 429).length, 1, "a caller behind a proxy cannot rename itself");
+    assert.equal(await through("2001:db8::1"), 201, "and does not use up the limit of others");
   });
 });
 
@@ -287,4 +293,25 @@ Deno.test("--oauth does not start where its issuer would come from a stranger, o
     assert.equal(code, 1);
     assert.match(stderr, /Cannot use --oauth .*--public-url/);
   }
+});
+
+Deno.test("a gateway for the simulated DC3 works under a public address with a path", async () => {
+  const issuer = "https://gateway.invalid/iot";
+  const args = ["--oauth", "--demo", "--platform", "dc3", "--public-url", "Gateway.invalid/iot/mcp/"];
+  await using server = await startServer({ args });
+  const { url } = server;
+  const read = async (name) => (await fetch(`${url}/.well-known/${name}`)).json();
+  assert.equal((await read("oauth-authorization-server/iot")).token_endpoint, `${issuer}/oauth2/token`);
+  assert.equal((await read("oauth-protected-resource/iot/mcp")).resource, `${issuer}/mcp`);
+
+  const { html } = await visitor().open(`${url}/approvals`);
+  const [user, password] = ["user", "password"].map((name) =>
+    new RegExp(`name="${name}"[^>]*value="([^"]+)`).exec(html)[1]
+  );
+  const { location, headers } = await visitor().signIn(`${url}/approvals`, { user, password });
+  assert.equal(location, `${issuer}/approvals`);
+  assert.match(headers.get("set-cookie"), /^__Host-.*; Path=\/; HttpOnly; Secure; SameSite=Lax$/);
+  const { access_token, scope } = await tokenFor(url, { user, password });
+  assert.deepEqual([decodeJwt(access_token).iss, scope], [issuer, SCOPES.join(" ")]);
+  assert.equal(await statusWith(url, access_token), 200);
 });

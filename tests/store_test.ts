@@ -172,6 +172,27 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
       assert.equal((await sql.countAttempt(store, "brief", HOUR_MS)).tally, 1);
     });
 
+    if (database) {
+      await t.step("a connection that breaks while in use fails its query, and not the process", async () => {
+        const interrupted = store.use(({ db }) =>
+          db.connection().execute(async (connection) => {
+            await database.disconnect();
+            await connection.selectFrom("plans").selectAll().execute();
+          })
+        );
+        await assert.rejects(interrupted, { code: "STORE" });
+        assert.equal((await rows("plans")).length, 3);
+      });
+    }
+
+    await t.step("a plan can end with any text that a platform gives", async () => {
+      const state = { id: "plan_d", owner: "bob", status: "applying", createdAt: now, expiresAt: now + HOUR_MS };
+      await sql.insertPlan(store, state, {}, {});
+      assert.ok(await sql.movePlan(store, "plan_d", ["applying"], { status: "stopped", ending: "Step 1: \0 é" }));
+      assert.match((await sql.selectPlans(store, { id: "plan_d" }))[0].ending, /^Step 1: /);
+      assert.equal(await sql.findResult(store, ["ann"], "run_\0"), undefined);
+    });
+
     await t.step({
       name: "its files are private to the user",
       ignore: Deno.build.os === "windows",

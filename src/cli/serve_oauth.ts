@@ -36,7 +36,9 @@ export function oauthMode(invocation: Invocation<ServeFlags>): ServeMode {
         ...bearerLogin({ store, tokens, verifier, url, policy, issuerFor: urlFor }),
         demoLogin: target.simulator && target.credential(),
       };
-      say("OAuth is on: each person chooses, when they connect a client, whether its medium-risk writes run unasked.");
+      say(
+        "OAuth is on: whatever the flags say, medium-risk writes run unasked only where a grant allows it.",
+      );
       const routes = oauthRoutes({ runner, authenticator, site, url, verifier, policy }, { tokens, grants });
       return { site, authenticator, routes };
     },

@@ -14,7 +14,8 @@ export function pageRoutes(front: Front): Hono {
   // Nothing that has lapsed is honoured, so a round that fails only leaves its rows to the next.
   Deno.unrefTimer(setInterval(() => forgetLapsedAccess(runner.store).catch(() => {}), TIDY_EVERY_MS));
   return new Hono().on(["GET", "POST"], "/approvals/:id?", smallBody, (context) => {
-    const id = context.req.param("id");
+    // A link that is copied out of a sentence brings its punctuation along.
+    const id = context.req.param("id")?.replace(/[.,;:)]+$/, "");
     return reception.receive(context, (visit) => id ? showPlan(runner, visit, id) : showPlans(runner, visit));
   });
 }

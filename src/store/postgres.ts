@@ -1,4 +1,4 @@
-import { Kysely, PostgresDialect } from "kysely";
+import { Kysely, PostgresDialect, PostgresQueryCompiler } from "kysely";
 // @ts-types="@types/pg"
 import pg from "pg";
 import type { Engine } from "./store.ts";
@@ -6,13 +6,21 @@ import { migrate, type Tables } from "./schema.ts";
 
 const MIGRATION_LOCK = "select pg_advisory_xact_lock(8797001)";
 
+/** PostgreSQL's text cannot hold NUL, which a platform's error or an agent's id may. */
+class Compiler extends PostgresQueryCompiler {
+  protected override addParameter(value: unknown): void {
+    super.addParameter(typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value);
+  }
+}
+
 export async function openPostgres(url: string): Promise<Engine> {
   // The only 64-bit columns are times and counts, which numbers hold exactly.
   pg.types.setTypeParser(pg.types.builtins.INT8, Number);
   const pool = new pg.Pool({ connectionString: url, max: 8, connectionTimeoutMillis: 5000, query_timeout: 15_000 });
-  // The pool drops an idle connection that breaks; without a listener the event would end the process.
-  pool.on("error", () => {});
-  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+  // The pool drops a connection that breaks, idle or in use; without listeners the event would end the process.
+  pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  const dialect = Object.assign(new PostgresDialect({ pool }), { createQueryCompiler: () => new Compiler() });
+  const db = new Kysely<Tables>({ dialect });
   try {
     await migrate(db, MIGRATION_LOCK);
   } catch (error) {

@@ -45,14 +45,14 @@ export async function post(url, endpoint, fields) {
   return { status: response.status, ...await response.json() };
 }
 
-export async function register(url, metadata = {}) {
+export async function register(url, metadata = {}, headers = {}) {
   const all = {
     client_name: "Test client",
     redirect_uris: [REDIRECT],
     token_endpoint_auth_method: "none",
     ...metadata,
   };
-  const response = await fetch(`${url}/oauth2/register`, { method: "POST", body: JSON.stringify(all) });
+  const response = await fetch(`${url}/oauth2/register`, { method: "POST", headers, body: JSON.stringify(all) });
   return { status: response.status, ...await response.json() };
 }
 

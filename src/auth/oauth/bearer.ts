@@ -2,6 +2,7 @@ import { Failure } from "../../api/mod.ts";
 import type { Policy } from "../../gate/mod.ts";
 import { type Authenticator, SCOPES } from "../access.ts";
 import { policyUnder } from "../terms.ts";
+import { unlessRefused } from "../verifier.ts";
 import { type GrantsOptions, liveGrants } from "./grants.ts";
 
 export interface BearerOptions extends Omit<GrantsOptions, "say"> {
@@ -28,7 +29,13 @@ export function bearerLogin({ store, tokens, verifier, url, policy, issuerFor }:
       // Never cached, so that a revocation on any replica counts at once.
       const [grant] = await liveGrants(store, { id: claims.grantId, keyId: claims.keyId });
       if (grant?.credential.url !== url) throw new Failure("AUTHENTICATION", "The access token has been revoked");
-      const { caller } = await verifier.verify(grant.credential);
+      const { caller } = await verifier.verify(grant.credential).catch(unlessRefused) ?? {};
+      if (!caller) {
+        throw new Failure(
+          "AUTHENTICATION",
+          "The platform no longer accepts the login behind this token: sign in again",
+        );
+      }
       const scopes = grant.scopes.filter((scope) => claims.scopes.includes(scope));
       const terms = { consent: grant.consent, scopes };
       return { caller, scopes, policy: policyUnder(policy, terms), mayEnable: false, client: grant.client.name };

@@ -85,7 +85,11 @@ export class Grants {
     return this.#voucher("code", id, CODE_MS, binding);
   }
 
-  exchangeCode(request: TokenRequest, code: string, proof: { verifier: string; redirectUri?: string }) {
+  exchangeCode(
+    request: TokenRequest,
+    code: string,
+    proof: { verifier: string; redirectUri?: string },
+  ): Promise<TokenResponse> {
     return this.#redeem(request, code, "code", ({ challenge, redirectUri }) =>
       // OAuth 2.1 lets a client leave the redirect out, since PKCE binds the code.
       challenge === digestOf(proof.verifier) && redirectUri === (proof.redirectUri ?? redirectUri));

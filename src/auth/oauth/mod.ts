@@ -10,6 +10,6 @@ export {
   registerClient,
 } from "./clients.ts";
 export { OAuthError } from "./error.ts";
-export { type Grant, Grants, liveGrants, type TokenRequest, type TokenResponse } from "./grants.ts";
+export { Grants, liveGrants, type TokenResponse } from "./grants.ts";
 export { isLoopback, matchesRedirect } from "./redirects.ts";
 export { audienceOf, rotateKey, Tokens } from "./tokens.ts";

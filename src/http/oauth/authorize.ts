@@ -1,4 +1,4 @@
-/** `/oauth2/authorize`. The request stays in the address through login and consent, so any replica can go on with it. */
+/** `/oauth2/authorize`. The request stays in the address through login and consent, so any replica can go on. */
 import type { Context } from "hono";
 import { html } from "hono/html";
 import { CONSENTS, narrowTerms } from "../../auth/mod.ts";

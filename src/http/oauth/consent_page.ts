@@ -16,7 +16,7 @@ export const CONSENT_WORDS: Record<Consent, [label: string, meaning: string]> = 
 const SCOPE_WORDS: Record<Scope, string> = {
   "mcp:tools:list": "See the list of tools",
   "mcp:tools:call": "Call the API with your rights",
-  "mcp:tools:call:high": "Propose high-risk changes, such as deletes and device commands",
+  "mcp:tools:call:high": "Propose high-risk changes, such as deletes and device commands, unless you choose read-only",
   "mcp:resources:read": "Read the API's documents and your kept results",
 };
 

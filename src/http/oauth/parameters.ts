@@ -1,7 +1,7 @@
 import { parseScopes, type Scope, SCOPES } from "../../auth/mod.ts";
 import { audienceOf, OAuthError } from "../../auth/oauth/mod.ts";
 
-/** An OAuth request's parameters. An empty one counts as absent, and a repeated one is an error (RFC 6749 section 3.1). */
+/** An empty parameter counts as absent, and a repeated one is an error (RFC 6749 section 3.1). */
 export class Parameters {
   readonly #all: URLSearchParams;
 

@@ -23,10 +23,12 @@ export function loginPage({ title, url, user, password, problem, needsCode, stat
     <form method="post" class="card">
       <input type="hidden" name="intent" value="sign-in">
       <label>User name
-        <input name="user" value="${user}" autocomplete="username" autocapitalize="none" required autofocus>
+        <input name="user" value="${user}" autocomplete="username" autocapitalize="none" required ${!user &&
+          "autofocus"}>
       </label>
       <label>Password
-        <input name="password" type="password" value="${password}" autocomplete="current-password" required>
+        <input name="password" type="password" value="${password}" autocomplete="current-password" required ${user &&
+          "autofocus"}>
       </label>
       <label>One-time code ${!needsCode && html`<small>(if you use an authenticator app)</small>`}
         <input name="code" inputmode="numeric" autocomplete="one-time-code" ${needsCode && "required"}>

@@ -75,10 +75,11 @@ function outcomeView(plan: Plan, outcomes: RequestRecord[] | undefined): Html {
   return notice(tone, html`<p><b>${label}.</b> ${meaning}</p>${isRunning ? progress : account}`);
 }
 
+/** Below the steps, so that nobody reaches the button without passing all of them. */
 function decisionForm(plan: Plan, formToken: Html): Html {
   const lasting = plan.steps.filter((step) => step.reversibility === "irreversible").length;
   return html`
-    <form method="post" class="decide row">
+    <form method="post" class="row">
       ${formToken}
       <button class="main ${lasting ? "bad" : ""}" name="intent" value="approve">${plan.status === "pending"
         ? "Approve and apply"

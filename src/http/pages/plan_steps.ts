@@ -69,7 +69,7 @@ export function groupView({ kind, count, risk, reversibility, reach, variants }:
   `;
 }
 
-/** In the order of sending. `outcomes` are given once an apply has begun, and `asked` is the page that was linked to. */
+/** In the order of sending. `outcomes` are given once an apply has begun; `asked` is the page that a link named. */
 export function stepsView(
   steps: ShownStep[],
   { address, outcomes, asked }: { address: string; outcomes?: RequestRecord[]; asked?: number },

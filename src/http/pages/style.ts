@@ -31,7 +31,7 @@ nav a, .card h2 a { text-decoration: none }
   color: var(--tone, var(--quiet)); background: color-mix(in srgb, var(--tone, var(--quiet)) 13%, transparent) }
 .variant { margin-top: .7rem; padding-top: .3rem; border-top: 1px solid var(--line) }
 .sent { display: block; max-height: 14rem; margin: .25rem 0; overflow: auto }
-p > .sent, .variant > .sent { padding: .35rem .6rem; background: var(--page); border-radius: .3rem }
+.variant > .sent { padding: .35rem .6rem; background: var(--page); border-radius: .3rem }
 .devices span { display: inline-block; margin: .12rem 0; padding: 0 .45rem; border: 1px solid var(--line);
   border-radius: .3rem; font-size: .9rem }
 table { width: 100%; margin: .4rem 0; border-collapse: collapse; font-size: .9rem }
@@ -47,7 +47,6 @@ button { padding: .55rem 1.1rem; border: 1px solid var(--line); border-radius: .
   color: inherit; font: inherit; font-weight: 600; cursor: pointer }
 button.main { border-color: transparent; background: var(--tone, var(--accent)); color: var(--card) }
 button.link { padding: 0; border: 0; background: none; color: var(--accent); font-weight: 400 }
-.decide { position: sticky; bottom: 0; padding: .8rem 0; background: var(--page) }
 label { display: block; margin: 0 0 .8rem }
 label > input:not([type=radio]) { width: 100%; margin-top: .2rem; padding: .5rem .6rem; font: inherit;
   border: 1px solid var(--quiet); border-radius: .4rem }
