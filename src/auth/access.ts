@@ -14,6 +14,8 @@ export interface Access {
   scopes?: readonly Scope[];
   /** The OAuth client's name. */
   client?: string;
+  /** No person is at this client, so its answer to a question must not count as an approval. */
+  isUnattended?: boolean;
 }
 
 /** One way of telling who is calling. */

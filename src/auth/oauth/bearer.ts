@@ -38,7 +38,9 @@ export function bearerLogin({ store, tokens, verifier, url, policy, issuerFor }:
       }
       const scopes = grant.scopes.filter((scope) => claims.scopes.includes(scope));
       const terms = { consent: grant.consent, scopes };
-      return { caller, scopes, policy: policyUnder(policy, terms), mayEnable: false, client: grant.client.name };
+      const { name: client, account } = grant.client;
+      const isUnattended = account !== undefined;
+      return { caller, scopes, policy: policyUnder(policy, terms), mayEnable: false, client, isUnattended };
     },
 
     challenge(request, needed) {
