@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULT_LIMITS, type Limits } from "../gate/limits.ts";
 import type { PolicySettings } from "../gate/mod.ts";
+import type { ToolSet } from "../mcp/mod.ts";
 
 /** The flags that every command takes, wherever on the line they stand, so that none can be lost. */
 export interface Flags extends PolicySettings {
@@ -13,6 +14,7 @@ export interface Flags extends PolicySettings {
   header?: string[];
   spec?: string;
   demo?: boolean;
+  tools?: ToolSet;
   database?: string;
   auditDays: number;
   approvalTimeout: number;
@@ -92,7 +94,15 @@ export function addFlags(program: Command): void {
       numberFrom(0.1, { most: 3600 }),
       45,
     );
-  program.optionsGroup("Options:");
+  program.optionsGroup("Options:")
+    .option(
+      "--tools <set>",
+      "code (query and execute; the default), or catalog: one tool for each operation",
+      (text) => {
+        if (["code", "catalog"].includes(lowerCase(text))) return lowerCase(text);
+        throw new InvalidArgumentError("It must be code or catalog.");
+      },
+    );
 }
 
 export function limitsFrom(flags: Flags): Limits {

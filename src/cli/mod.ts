@@ -4,6 +4,7 @@ import { Failure, messageOf } from "../api/failure.ts";
 import { VERSION } from "../api/version.ts";
 import { defineAccessCommands } from "./access_commands.ts";
 import { addFlags, numberFrom, repeatable } from "./flags.ts";
+import { defineGatewayCommands } from "./gateway/commands.ts";
 import { installationOf } from "./installation.ts";
 import type { Invocation, Run } from "./invocation.ts";
 import { exitCodeOf, log } from "./output.ts";
@@ -16,6 +17,11 @@ function defineCommands(program: Command, run: Run): void {
     .option("--port <port>", "port to listen on (or PORT, SERVER_PORT; default: 3000)")
     .option("--public-url <url>", "the address that callers use, for links")
     .addOption(repeatable("--allowed-host <name>", "a further host name to answer to"))
+    .option(
+      "--rate-limit <count>",
+      "calls of one caller in a minute, or 0 for no limit (default: 1200, and none where only this machine can call)",
+      numberFrom(0, { whole: true }),
+    )
     .option("--oauth", "be an OAuth gateway: callers bring its tokens, and no password")
     .action(run(async () => (await import("./serve.ts")).serve));
   program.command("demo").description("take a short tour of a simulated tenant")
@@ -68,6 +74,7 @@ function defineCommands(program: Command, run: Run): void {
   program.command("doctor").description("check the set-up, and say what to do about each failure")
     .action(run(async () => (await import("./doctor.ts")).doctor));
   defineAccessCommands(program, run);
+  defineGatewayCommands(program, run);
 }
 
 export async function main(argv: string[], mainUrl: string): Promise<never> {

@@ -2,7 +2,7 @@ import { Failure } from "../api/failure.ts";
 import { oneLine } from "../api/text.ts";
 
 /** Text from tenants and agents must not steer the terminal. Lines and tabs stay. */
-const harmless = (text: string): string =>
+export const harmless = (text: string): string =>
   text.replace(/[^\n\t]+/g, (part) => oneLine(part.replace(/\r$/, ""), Infinity));
 
 /** To standard error, since standard output may carry MCP or a value. */

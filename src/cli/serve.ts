@@ -1,13 +1,14 @@
 import { Failure, messageOf, normalizeUrl, oneLine, within } from "../api/mod.ts";
 import { platformLogin, Verifier } from "../auth/mod.ts";
-import { createApp, directSite } from "../http/mod.ts";
+import { createApp, directSite, Metrics, RateLimit } from "../http/mod.ts";
 import type { Invocation } from "./invocation.ts";
-import { log } from "./output.ts";
+import { ServerLog } from "./server_log.ts";
 import type { ServeFlags, ServeMode } from "./serve_mode.ts";
 import { announce, interruption, openWorkshop } from "./workshop.ts";
 
 /** Under the 30 seconds after which container platforms kill. */
 const DRAIN_MS = 20_000;
+const DEFAULT_CALLS_PER_MINUTE = 1200;
 
 async function modeOf(invocation: Invocation<ServeFlags>): Promise<ServeMode> {
   if (invocation.variables.C8Y_BOOTSTRAP_USER) {
@@ -26,7 +27,15 @@ async function modeOf(invocation: Invocation<ServeFlags>): Promise<ServeMode> {
   };
 }
 
-export async function serve(given: Invocation<ServeFlags>): Promise<void> {
+/** A server that only this machine can reach has no other callers to be fair to. */
+function rateLimitFor(host: string, flags: ServeFlags, given?: number): RateLimit | undefined {
+  const isPrivate = /^(localhost|127\.[\d.]+|::1)$/i.test(host) && !flags.oauth && !flags.publicUrl &&
+    !flags.allowedHost;
+  const callsPerMinute = given ?? (isPrivate ? 0 : DEFAULT_CALLS_PER_MINUTE);
+  return callsPerMinute ? new RateLimit(callsPerMinute) : undefined;
+}
+
+export async function serve(given: Invocation<ServeFlags & { rateLimit?: number }>): Promise<void> {
   const mode = await modeOf(given);
   const { invocation } = mode;
   const { flags, variables } = invocation;
@@ -36,7 +45,10 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
     throw new Failure("INVALID", `Cannot listen on "${oneLine(port)}": it is not a port`);
   }
 
-  await using workshop = await openWorkshop(invocation, { ...mode.workshop, isServer: true });
+  await using log = new ServerLog();
+  const metrics = new Metrics();
+  const sinks = [...mode.workshop?.sinks ?? [], metrics, log];
+  await using workshop = await openWorkshop(invocation, { ...mode.workshop, sinks, isServer: true, warn: log.error });
   const { runner, policy, target: { platform, url } } = workshop;
   if (!url) {
     throw new Failure("INVALID", `Cannot serve without the address of ${platform.title}: give --url, or try --demo`);
@@ -53,13 +65,16 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
     policy,
     url,
     verifier,
-    ...await mode.open({ workshop, url, verifier, site, say: log }),
-  }, log);
+    metrics,
+    tools: flags.tools,
+    rateLimit: rateLimitFor(host, flags, given.flags.rateLimit),
+    ...await mode.open({ workshop, url, verifier, site, say: log.info }),
+  }, log.error);
 
   const interrupted = interruption();
   const server = listen(host, Number(port), app.fetch);
-  log(`Serving ${url} at http://${host.includes(":") ? `[${host}]` : host}:${server.addr.port}/mcp`);
-  announce(workshop);
+  log.info(`Serving ${url} at http://${host.includes(":") ? `[${host}]` : host}:${server.addr.port}/mcp`);
+  announce(workshop, log.info);
   await interrupted;
   const closed = server.shutdown();
   await runner.close(DRAIN_MS);

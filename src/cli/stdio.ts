@@ -7,7 +7,8 @@ export async function stdio(invocation: Invocation): Promise<void> {
   const { serveOverStdio } = await import("../mcp/mod.ts");
   const { runner, localConnection } = workshop;
   const approvalTimeoutMs = invocation.flags.approvalTimeout * 1000;
-  const served = serveOverStdio({ runner, connection: localConnection("unknown"), approvalTimeoutMs });
+  const { tools } = invocation.flags;
+  const served = serveOverStdio({ runner, connection: localConnection("unknown"), approvalTimeoutMs, tools });
   if (Deno.stdin.isTerminal()) log("Serving MCP on standard input and output. For the commands, run mc8yp --help.");
   announce(workshop);
   await Promise.race([served, interruption()]);

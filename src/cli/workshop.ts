@@ -29,6 +29,8 @@ export interface WorkshopOptions {
   isServer?: boolean;
   store?: Store;
   sinks?: AuditSink[];
+  /** Told of failures in the background. */
+  warn?(message: string): void;
 }
 
 export function openStore({ flags, variables }: Invocation): Store {
@@ -50,7 +52,7 @@ export const operatorPolicy = ({ flags }: Invocation): Policy => parsePolicy("th
 
 export async function openWorkshop(invocation: Invocation, options: WorkshopOptions = {}): Promise<Workshop> {
   const { flags, installation } = invocation;
-  const { isServer = false, store = openStore(invocation), sinks } = options;
+  const { isServer = false, store = openStore(invocation), sinks, warn = log } = options;
   const policy = operatorPolicy(invocation);
   const limits = limitsFrom(flags);
   const machineBytes = Math.min(totalmem() / 2, process.constrainedMemory?.() || Infinity);
@@ -78,7 +80,7 @@ export async function openWorkshop(invocation: Invocation, options: WorkshopOpti
       forgetLapsedResults(store),
       closeLapsedPlans(store),
     ])
-      .catch((error) => log(messageOf(error)));
+      .catch((error) => warn(messageOf(error)));
   const timers = isServer ? [setTimeout(tidy, 2000), setInterval(tidy, TIDY_EVERY_MS)] : [];
 
   return {

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { InvalidRules, parsePolicy, type Policy } from "../gate/mod.ts";
+import { TOOL_SETS, type ToolSet } from "../mcp/mod.ts";
 
 /** Each setting's header, without `mc8yp-`, and then its other query parameters. */
 const SPELLINGS = {
@@ -48,6 +49,15 @@ export function connectionPolicy(headers: Headers, parameters?: URLSearchParams)
     readOnly: isOn("readOnly").includes(true),
     allowWrites: allowWrites.length > 0 && !allowWrites.includes(false),
   });
+}
+
+/** The tools that a connection asks for, if it does. Throws `InvalidRules`. */
+export function connectionTools(headers: Headers, parameters: URLSearchParams): ToolSet | undefined {
+  const given = [...parameters].find(([name]) => bare(name) === "tools")?.[1] ?? headers.get(`${HEADER_PREFIX}tools`);
+  if (given === null) return undefined;
+  const tools = TOOL_SETS.find((each) => each === given.trim().toLowerCase());
+  if (tools) return tools;
+  throw new InvalidRules([{ rule: `tools=${given}`, reason: `the value must be ${TOOL_SETS.join(" or ")}` }]);
 }
 
 function refuseIfMeant(name: string): void {

@@ -1,7 +1,10 @@
 import type { Hono } from "hono";
 import type { Access, Authenticator, Verifier } from "../auth/mod.ts";
 import { narrow, type Policy } from "../gate/mod.ts";
+import type { ToolSet } from "../mcp/mod.ts";
 import type { Connection, Runner } from "../run/mod.ts";
+import type { Metrics } from "./metrics.ts";
+import type { RateLimit } from "./rate_limit.ts";
 import type { Site } from "./site.ts";
 
 /** What all routes share. */
@@ -16,6 +19,10 @@ export interface Front {
   routes?: Hono;
   /** The operator's, for requests that need no caller. */
   policy: Policy;
+  /** For connections that do not choose. */
+  tools?: ToolSet;
+  rateLimit?: RateLimit;
+  metrics?: Metrics;
 }
 
 /** The connection of a request with its own policy, `own`. It has no caller without `access`. */

@@ -1,14 +1,17 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { Failure, isObject, oneLine } from "../api/mod.ts";
-import type { Access } from "../auth/mod.ts";
+import type { Scope } from "../auth/mod.ts";
 import { InvalidRules } from "../gate/mod.ts";
 import { createServer, type Session } from "../mcp/mod.ts";
-import { connectionPolicy } from "./connection_policy.ts";
+import { admitCaller, grants, refusalOf } from "./admission.ts";
+import { connectionPolicy, connectionTools } from "./connection_policy.ts";
 import { connectionOf, type Front } from "./front.ts";
 
 const MAX_BODY_BYTES = 4 * 2 ** 20;
-/** Opening a connection and listing need no caller, since some hosts do that without one. */
-const NEEDS_CALLER = ["tools/call", "resources/read"];
+/** These always need a caller, count toward the rate limit, and are audited when they are turned away. */
+const CALLS = new Map<unknown, Scope>([["tools/call", "mcp:tools:call"], ["resources/read", "mcp:resources:read"]]);
+/** Opening a connection and listing need a caller only under OAuth, since some hosts do that without one. */
+const LISTINGS = new Map<unknown, Scope>([["tools/list", "mcp:tools:list"], ["prompts/get", "mcp:tools:list"]]);
 
 export function rpcError(
   status: number,
@@ -38,7 +41,9 @@ export function mcpRoute(front: Front): (request: Request) => Promise<Response> 
   const running = new Map<string, Set<AbortController>>();
 
   async function serve(request: Request): Promise<Response> {
-    const own = connectionPolicy(request.headers, new URL(request.url).searchParams);
+    const { searchParams } = new URL(request.url);
+    const own = connectionPolicy(request.headers, searchParams);
+    const tools = connectionTools(request.headers, searchParams) ?? front.tools;
     const bytes = await readBody(request, MAX_BODY_BYTES);
     if (!bytes) return rpcError(413, `A request may have at most ${MAX_BODY_BYTES / 2 ** 20} MB`);
     let parsedBody: unknown;
@@ -49,16 +54,16 @@ export function mcpRoute(front: Front): (request: Request) => Promise<Response> 
     }
     const messages = [parsedBody].flat().filter(isObject);
     const cancelled = messages.filter(({ method }) => method === "notifications/cancelled");
-    let access: Access | undefined;
-    if (cancelled.length || messages.some(({ method }) => NEEDS_CALLER.includes(method as string))) {
-      access = await authenticator.authenticate(request).catch(async (error) => {
-        const { params } = messages.find(({ method }) => method === "tools/call") ?? {};
-        if (isObject(params)) {
-          await runner.record(connectionOf(front, request, own), oneLine(String(params.name)), error);
-        }
-        throw error;
-      });
-    }
+    const calls = messages.filter(({ method }) => CALLS.has(method)).map(({ method, params }) =>
+      method === "tools/call" && isObject(params) ? oneLine(String(params.name)) : String(method)
+    );
+    const scopes = messages.flatMap(({ method }) => CALLS.get(method) ?? LISTINGS.get(method) ?? []);
+    const access = authenticator.guardsListing || calls.length || cancelled.length
+      ? await admitCaller(front, request, own, { scopes, calls })
+      // The list of resources holds the kept results of a caller who is known.
+      : messages.some(({ method }) => method === "resources/list")
+      ? await authenticator.authenticate(request).catch(() => undefined)
+      : undefined;
     const connection = connectionOf(front, request, own, access);
     const keyOf = (id: unknown): string =>
       JSON.stringify([access?.caller.fingerprint, connection.client, request.url, id]);
@@ -69,6 +74,8 @@ export function mcpRoute(front: Front): (request: Request) => Promise<Response> 
       runner,
       connection,
       transport: "http",
+      tools,
+      hidesResources: access && !grants(access, "mcp:resources:read"),
       watchCancellation(id) {
         const [key, controller] = [keyOf(id), new AbortController()];
         const calls = running.getOrInsert(key, new Set()).add(controller);
@@ -92,7 +99,7 @@ export function mcpRoute(front: Front): (request: Request) => Promise<Response> 
       if (!(error instanceof Failure)) {
         throw error;
       }
-      if (error.code !== "AUTHENTICATION") return rpcError(503, error.message);
-      return rpcError(401, error.message, { headers: { "www-authenticate": authenticator.challenge(request) } });
+      const { status = 503, headers } = refusalOf(front, request, error) ?? {};
+      return rpcError(status, error.message, { headers });
     });
 }

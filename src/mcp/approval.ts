@@ -39,7 +39,9 @@ export async function resultOfRun(
   if (!plan) return resultOf(report, images);
   const more = [report.main, ...report.more];
   if (mayAsk && canAsk(call)) return ask(call, plan, more, images);
-  return resultOf({ main: reportPlan({ plan, writes: [] }, call.connection).main, more, isError: false }, images);
+  const { main } = reportPlan({ plan, writes: [] }, call.connection);
+  // Programs need not read the text to learn that nothing has happened yet.
+  return { ...resultOf({ main, more, isError: false }, images), _meta: { "mc8yp/held": plan.id } };
 }
 
 export async function applyOrAsk(call: ToolCall, planId: string): Promise<ToolResult> {

@@ -5,6 +5,8 @@ import { resultOf, type ServedTool, type Session } from "./tool.ts";
 
 const text = { type: "string" };
 
+export const TENANT_URL = { ...text, description: "Needed when list-credentials shows several" };
+
 export function queryTool({ runner: { platform } }: Session): ServedTool {
   const specs = [...Object.values(platform.specGlobals), "serviceSpecs"].join(", ");
   return {
@@ -42,8 +44,7 @@ export function executeTool({ runner: { platform }, connection, transport }: Ses
         properties: {
           code: text,
           dryRun: { type: "boolean", description: "Hold every write" },
-          ...transport === "stdio" &&
-            { tenantUrl: { ...text, description: "Needed when list-credentials shows several" } },
+          ...transport === "stdio" && { tenantUrl: TENANT_URL },
         },
         required: ["code"],
       },

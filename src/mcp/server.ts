@@ -3,32 +3,44 @@ import { Failure, isObject, oneLine, VERSION } from "../api/mod.ts";
 import { guideFor } from "../run/mod.ts";
 import { resume } from "./approval.ts";
 import { APPLY_TOOL, CREDENTIALS_TOOL, executeTool, queryTool } from "./code_tools.ts";
+import { listResources, readResource, RESULT_TEMPLATE } from "./resources.ts";
 import { checkedInput, resultOf, type ServedTool, type Session, type ToolCall, type ToolResult } from "./tool.ts";
 
 const GUIDE_PROMPT = {
   name: "code-mode-guide",
   description: "The full reference for query and execute, with this connection's policy",
 };
-const INSTRUCTIONS = "Find the operation with query, then call it with execute. Real equipment is behind this API: " +
-  "a held write has not happened, and only a person can approve it. Read a result's notices before you trust its value.";
+const CAUTION = "Real equipment is behind this API: a held write has not happened, and only a person can approve it. " +
+  "Read a result's notices before you trust its value.";
+const INSTRUCTIONS = {
+  code: `Find the operation with query, then call it with execute. ${CAUTION}`,
+  catalog: `Each tool is one operation: params fills its path, query holds its filters. ${CAUTION}`,
+};
 
+/** All but the catalog's. */
 function toolsOf(session: Session): ServedTool[] {
   return [
-    queryTool(session),
-    executeTool(session),
+    ...session.tools === "catalog" ? [] : [queryTool(session), executeTool(session)],
     APPLY_TOOL,
     ...session.transport === "stdio" ? [CREDENTIALS_TOOL] : [],
   ];
+}
+
+async function catalogToolsOf(session: Session) {
+  return session.tools === "catalog" ? (await import("./catalog_tools.ts")).catalogTools(session) : undefined;
 }
 
 /** Cheap, since HTTP makes one for every request. */
 export function createServer(session: Session, era: ToolCall["era"]): Server {
   const { runner: { platform, limits }, connection } = session;
   const server = new Server({ name: "mc8yp", version: VERSION }, {
-    capabilities: { tools: {}, prompts: {} },
-    instructions: INSTRUCTIONS,
+    capabilities: { tools: {}, prompts: {}, resources: {} },
+    instructions: INSTRUCTIONS[session.tools ?? "code"],
   });
-  server.setRequestHandler("tools/list", () => ({ tools: toolsOf(session).map((tool) => tool.definition) }));
+  server.setRequestHandler("tools/list", async () => {
+    const operations = await (await catalogToolsOf(session))?.list(session) ?? [];
+    return { tools: [...toolsOf(session).map((tool) => tool.definition), ...operations] };
+  });
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     using cancellation = era === "legacy" ? session.watchCancellation?.(context.mcpReq.id) : undefined;
     return await callTool(params, toolCall({ ...session, server, context, era }, cancellation?.signal));
@@ -42,7 +54,30 @@ export function createServer(session: Session, era: ToolCall["era"]): Server {
       messages: [{ role: "user", content: { type: "text", text: guideFor(platform, connection.policy, limits) } }],
     };
   });
+  serveResources(server, session);
   return server;
+}
+
+function serveResources(server: Server, session: Session): void {
+  const { runner, connection, hidesResources } = session;
+  server.setRequestHandler(
+    "resources/list",
+    async () => ({ resources: hidesResources ? [] : await listResources(session) }),
+  );
+  server.setRequestHandler(
+    "resources/templates/list",
+    () => ({ resourceTemplates: hidesResources ? [] : [RESULT_TEMPLATE] }),
+  );
+  server.setRequestHandler("resources/read", async ({ params: { uri } }) => {
+    const result = await readResource(session, uri).catch(async (error) => {
+      if (!(error instanceof Failure)) throw error;
+      await runner.record(connection, "resources/read", error);
+      const code = error.code === "INVALID" ? ProtocolErrorCode.InvalidParams : ProtocolErrorCode.InternalError;
+      throw new ProtocolError(code, error.message);
+    });
+    await runner.record(connection, "resources/read");
+    return result;
+  });
 }
 
 function toolCall(call: Omit<ToolCall, "options">, cancellation?: AbortSignal): ToolCall {
@@ -63,7 +98,8 @@ function toolCall(call: Omit<ToolCall, "options">, cancellation?: AbortSignal): 
 }
 
 async function callTool({ name, arguments: given }: CallToolRequest["params"], call: ToolCall): Promise<ToolResult> {
-  const tool = toolsOf(call).find(({ definition }) => definition.name === name);
+  const tool = toolsOf(call).find(({ definition }) => definition.name === name) ??
+    await (await catalogToolsOf(call))?.find(call, name);
   try {
     if (!tool) throw new Failure("INVALID", `There is no tool "${oneLine(name)}"`);
     return await (resume(call) ?? tool.call(checkedInput(tool.definition, given), call));

@@ -2,11 +2,18 @@ import type { CallToolResult, InputRequiredResult, Server, ServerContext, Tool }
 import { Failure, oneLine } from "../api/mod.ts";
 import type { CallOptions, Connection, Report, Runner } from "../run/mod.ts";
 
+export const TOOL_SETS = ["code", "catalog"] as const;
+/** `query` and `execute`, or one tool for each operation. */
+export type ToolSet = typeof TOOL_SETS[number];
+
 /** One client's view of the server: a whole connection on stdio, one request over HTTP. */
 export interface Session {
   runner: Runner;
   connection: Connection;
   transport: "stdio" | "http";
+  tools?: ToolSet;
+  /** Set when the caller's token is not for resources. */
+  hidesResources?: boolean;
   /** How long a client of the older revisions has to answer a question. */
   approvalTimeoutMs?: number;
   /** Its signal aborts when the request with this id is cancelled in a way that the transport cannot see. */

@@ -1,0 +1,53 @@
+/** What of a REST caller's request goes on to the gate. */
+import { type ApiCall, type Body, Failure } from "../api/mod.ts";
+import { type Caller, prepare } from "../gate/mod.ts";
+import { formatOf, type Runner } from "../run/mod.ts";
+import { readBody } from "./mcp_route.ts";
+
+/** Beside the platform's own. */
+const PASSED_HEADERS =
+  /^(accept(-language)?|content-(type|disposition)|range|if-(none-)?match|if-(un)?modified-since)$/;
+/** A document may declare these, but here they are the caller's words to this server. */
+const OUR_HEADERS = /^(authorization|cookie|host|content-length|mc8yp-.*)$/;
+
+export class UnreadableBody extends Failure {
+  constructor(readonly status: number, reason: string) {
+    super("INVALID", `Nothing was sent: ${reason}`);
+  }
+}
+
+/** Text goes as text, so that the gate can judge it and a plan can show it. */
+function bodyOf(headers: Headers, bytes: Uint8Array<ArrayBuffer>): Body | undefined {
+  if (bytes.length === 0) return undefined;
+  const format = formatOf({ status: 200, headers, body: bytes });
+  try {
+    if (format === "json" || format === "text" || !headers.has("content-type")) {
+      return { kind: "text", text: new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes) };
+    }
+  } catch {
+    if (format === "json") throw new UnreadableBody(400, "a JSON body must be UTF-8");
+  }
+  return { kind: "bytes", base64: bytes.toBase64() };
+}
+
+/** Throws `INVALID`. */
+export async function callOf(runner: Runner, caller: Caller, request: Request): Promise<ApiCall> {
+  const { platform, limits } = runner;
+  const { method, headers } = request;
+  if (!/^(identity)?$/i.test(headers.get("content-encoding") ?? "")) {
+    throw new UnreadableBody(415, "a compressed body cannot be judged, so send it without Content-Encoding");
+  }
+  // As much as a plan can hold once it is in base64.
+  const maxBytes = limits.responseBytes / 3;
+  const bytes = await readBody(request, maxBytes);
+  if (!bytes) {
+    const megabytes = (maxBytes / 2 ** 20).toFixed(1);
+    throw new UnreadableBody(413, `a body may have at most ${megabytes} MB (a third of --max-response-mb)`);
+  }
+  // As it was written, since parsing it as a URL would resolve the dot segments that the gate refuses.
+  const path = request.url.replace(/^\w+:\/\/[^/]*\/[^/?]*\/?/, "/");
+  const { operation } = prepare(platform, await runner.catalogFor(caller), { method, path });
+  const declared = platform.scriptHeaders(operation).filter((name) => !OUR_HEADERS.test(name));
+  const passed = [...headers].filter(([name]) => PASSED_HEADERS.test(name) || declared.includes(name));
+  return { method, path, headers: Object.fromEntries(passed), body: bodyOf(headers, bytes) };
+}
