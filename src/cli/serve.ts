@@ -47,7 +47,8 @@ export async function serve(given: Invocation<ServeFlags & { rateLimit?: number 
 
   await using log = new ServerLog();
   const metrics = new Metrics();
-  const sinks = [...mode.workshop?.sinks ?? [], metrics, log];
+  // A mode with sinks of its own logs its calls itself.
+  const sinks = [...mode.workshop?.sinks ?? [log], metrics];
   await using workshop = await openWorkshop(invocation, { ...mode.workshop, sinks, isServer: true, warn: log.error });
   const { runner, policy, target: { platform, url } } = workshop;
   if (!url) {

@@ -15,7 +15,8 @@ export class RateLimit {
       this.#sweptAt = now;
     }
     const owedMs = Math.max((this.#fullAt.get(key) ?? 0) - now, 0) + count * MINUTE_MS / this.perMinute;
-    if (owedMs > MINUTE_MS) return Math.ceil((owedMs - MINUTE_MS) / 1000);
+    // Rounded, so that fractions which add up to a minute cost nobody their last call.
+    if (Math.round(owedMs) > MINUTE_MS) return Math.ceil((owedMs - MINUTE_MS) / 1000);
     this.#fullAt.set(key, now + owedMs);
     return 0;
   }

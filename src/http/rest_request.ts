@@ -1,5 +1,5 @@
 /** What of a REST caller's request goes on to the gate. */
-import { type ApiCall, type Body, Failure } from "../api/mod.ts";
+import { type ApiCall, type Body, Failure, type FormPart, oneLine } from "../api/mod.ts";
 import { type Caller, prepare } from "../gate/mod.ts";
 import { formatOf, type Runner } from "../run/mod.ts";
 import { readBody } from "./mcp_route.ts";
@@ -16,10 +16,24 @@ export class UnreadableBody extends Failure {
   }
 }
 
-/** Text goes as text, so that the gate can judge it and a plan can show it. */
-function bodyOf(headers: Headers, bytes: Uint8Array<ArrayBuffer>): Body | undefined {
+async function partsOf(headers: Headers, bytes: Uint8Array<ArrayBuffer>): Promise<FormPart[]> {
+  const form = await new Response(bytes, { headers }).formData().catch(() => {
+    throw new UnreadableBody(400, "the multipart body cannot be read");
+  });
+  return Promise.all([...form].map(async ([name, part]) => {
+    if (typeof part !== "string") {
+      return { name, base64: (await part.bytes()).toBase64(), filename: part.name, type: part.type };
+    }
+    if (!part.includes("\uFFFD")) return { name, text: part };
+    throw new UnreadableBody(400, `the part "${oneLine(name)}" is not UTF-8 text, so give it a filename`);
+  }));
+}
+
+/** Text goes as text and a form as its parts, so that the gate can judge them and a plan can show them. */
+async function bodyOf(headers: Headers, bytes: Uint8Array<ArrayBuffer>): Promise<Body | undefined> {
   if (bytes.length === 0) return undefined;
   const format = formatOf({ status: 200, headers, body: bytes });
+  if (format === "form") return { kind: "form", parts: await partsOf(headers, bytes) };
   try {
     if (format === "json" || format === "text" || !headers.has("content-type")) {
       return { kind: "text", text: new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes) };
@@ -49,5 +63,5 @@ export async function callOf(runner: Runner, caller: Caller, request: Request): 
   const { operation } = prepare(platform, await runner.catalogFor(caller), { method, path });
   const declared = platform.scriptHeaders(operation).filter((name) => !OUR_HEADERS.test(name));
   const passed = [...headers].filter(([name]) => PASSED_HEADERS.test(name) || declared.includes(name));
-  return { method, path, headers: Object.fromEntries(passed), body: bodyOf(headers, bytes) };
+  return { method, path, headers: Object.fromEntries(passed), body: await bodyOf(headers, bytes) };
 }

@@ -31,8 +31,7 @@ export function restRoutes(front: Front): Hono {
   const { runner } = front;
 
   async function serve(request: Request, tool: string, answer: (visit: Visit) => Promise<Response>): Promise<Response> {
-    const siteUrl = front.site.urlFor(request);
-    if (isForeignToBrowser(request, siteUrl)) {
+    if (isForeignToBrowser(request, front.site.urlFor(request))) {
       return finished(
         errorResponse(403, "cross_site", { message: "Requests from another site's pages are not accepted" }),
       );
@@ -41,6 +40,8 @@ export function restRoutes(front: Front): Hono {
       const own = connectionPolicy(request.headers);
       const access = await admitCaller(front, request, own, { scopes: ["mcp:tools:call"], calls: [tool] });
       const connection = connectionOf(front, request, own, access);
+      // Behind a proxy, the public address may be known only once the caller is.
+      const siteUrl = front.site.urlFor(request);
       return await answer({ connection, caller: access.caller, siteUrl }).catch(async (error) => {
         if (error instanceof Failure) await runner.record(connection, tool, error);
         throw error;
