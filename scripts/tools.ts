@@ -9,10 +9,11 @@ export const OUT: string = join(ROOT, "out");
 
 /** Runs a program to its end and returns its standard output. Throws, with all that it printed, when it fails. */
 export async function run(command: string, args: string[], options: Deno.CommandOptions = {}): Promise<string> {
-  const { success, stdout, stderr } = await new Deno.Command(command, { args, cwd: ROOT, ...options }).output();
-  const [printed, complaints] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
-  if (!success) throw new Error(`Cannot run ${[command, ...args].join(" ")}\n${printed}${complaints}`);
-  return printed!;
+  const output = await new Deno.Command(command, { args, cwd: ROOT, ...options }).output();
+  const printed = new TextDecoder().decode(output.stdout);
+  if (output.success) return printed;
+  const complaints = options.stderr === "inherit" ? "" : new TextDecoder().decode(output.stderr);
+  throw new Error(`Cannot run ${[command, ...args].join(" ")}\n${printed}${complaints}`);
 }
 
 export const deno = (args: string[], options?: Deno.CommandOptions): Promise<string> =>

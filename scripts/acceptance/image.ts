@@ -26,7 +26,7 @@ async function serve(port: number, args: string[], use: () => Promise<void>): Pr
   try {
     await step(`it answers on port ${port}, not as root, with one capability`, async () => {
       await until("the container answers", () => answers(`http://127.0.0.1:${port}/health`));
-      assert.match(statusOf(server()), /^Uid:\t65532\t65532\t.*^CapBnd:\t0+400$/ms);
+      assert.match(statusOf(server()), /^Uid:\t65532\t65532\t.*^CapEff:\t0+400$/ms);
     });
     await use();
   } finally {

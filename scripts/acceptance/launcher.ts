@@ -15,7 +15,7 @@ for (const signal of ["SIGTERM", "SIGINT", "SIGKILL"] as const) {
     const origin = () => / at (\S+)\/mcp/.exec(log)?.[1];
     await until("the server answers", async () => Boolean(origin()) && await answers(`${origin()}/health`));
     const exited = once(launcher, "exit");
-    launcher.kill(signal);
+    Deno.kill(launcher.pid!, signal);
     assert.deepEqual(await exited, signal === "SIGKILL" ? [null, signal] : [0, null]);
     // The server holds the other end of the pipe for as long as it lives.
     await until("the server has gone", () => launcher.stderr.readableEnded);
