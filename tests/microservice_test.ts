@@ -184,6 +184,8 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
       ["/audit/auditRecords", "service_plant-agent"],
       ["/inventory/managedObjects", "admin"],
     ]);
+    const write = posts.find(({ path }) => path === "/inventory/managedObjects");
+    assert.equal(write.headers.get("x-cumulocity-application-key"), platform.env.APPLICATION_KEY);
     assert.deepEqual(platform.tenants.map((tenant) => ours(tenant).length), [1, 0, 0, 1, 0, 0]);
     const [{ user, mc8yp_Write: { run } }] = ours(writing);
     const logged = await until(() => service.records().find(({ id }) => id === run));

@@ -47,9 +47,11 @@ const ADAPTERS: Record<string, Adapter> = {
     async load({ invocation, files, hasRealTenant }) {
       const { cumulocityPlatform } = await import("../platforms/cumulocity/mod.ts");
       const snapshots = { ...snapshotOptions(invocation), download: hasRealTenant };
-      if (files.length === 0) return cumulocityPlatform({ snapshots });
+      const { C8Y_BOOTSTRAP_USER, APPLICATION_KEY } = invocation.variables;
+      const options = { snapshots, applicationKey: C8Y_BOOTSTRAP_USER && APPLICATION_KEY?.trim() };
+      if (files.length === 0) return cumulocityPlatform(options);
       const { withAddedDocuments } = await import("../platforms/openapi/added_documents.ts");
-      return withAddedDocuments(files, (extraDocuments) => cumulocityPlatform({ snapshots, extraDocuments }));
+      return withAddedDocuments(files, (extraDocuments) => cumulocityPlatform({ ...options, extraDocuments }));
     },
     async simulate() {
       const simulator = await (await import("../demo/mod.ts")).startTenant({ recordRequests: false });
