@@ -184,7 +184,7 @@ Deno.test("code that owns the Worker, as if the context had failed", async (t) =
         fc.dictionary(fc.constantFrom("path", "method", "query", "body", "headers", "params"), fc.jsonValue()),
       ),
     );
-    const asks = fc.sample(fc.tuple(fc.constantFrom(...names), input), { seed: 7, numRuns: 600 });
+    const asks = await fc.sample(fc.tuple(fc.constantFrom(...names), input), { seed: 7, numRuns: 600 });
     assert.equal(
       (await owned(
         `return JSON.parse(${JSON.stringify(JSON.stringify(asks))}).map(([name, input]) => ask(name, input)).length`,
@@ -200,7 +200,7 @@ Deno.test("code that owns the Worker, as if the context had failed", async (t) =
       message: fc.jsonValue(),
       line: fc.jsonValue(),
     });
-    for (const each of fc.sample(message, { seed: 8, numRuns: 10 })) {
+    for (const each of await fc.sample(message, { seed: 8, numRuns: 10 })) {
       await owned(`post(JSON.parse(${JSON.stringify(JSON.stringify(each))})); return 1`);
     }
     await until(async () => (await owned("return 'alive'")).text === "alive");

@@ -36,6 +36,7 @@ export interface SendOptions {
   signal?: AbortSignal;
 }
 
+const MAX_RECORDED_CHARS = 2000;
 const MAX_REDIRECTS = 5;
 const MAX_ERROR_BODY_CHARS = 4000;
 const BLOCKED = "Request blocked by MCP connection policy.";
@@ -135,7 +136,8 @@ export class Gate {
   ): RequestRecord {
     const { journal, platform } = this.context;
     for (const id of platform.devicesIn?.(request) ?? []) journal.devices.add(id);
-    const [target, body] = [redactTarget(request, journal.secrets), redactBody(request, journal.secrets)];
+    const target = oneLine(redactTarget(request, journal.secrets), MAX_RECORDED_CHARS);
+    const body = request.body && oneLine(redactBody(request, journal.secrets)!, MAX_RECORDED_CHARS);
     return { method: request.method, target, body, risk: verdict.risk, rule: verdict.rule, status, internal };
   }
 

@@ -1,4 +1,4 @@
-import { type ApiRequest, type Body, isObject, oneLine, parseJson, requestJson, targetOf } from "../api/mod.ts";
+import { type ApiRequest, type Body, isObject, parseJson, requestJson, targetOf } from "../api/mod.ts";
 
 export const REDACTED = "[redacted]";
 const SECRET_NAME =
@@ -6,7 +6,6 @@ const SECRET_NAME =
 /** A secret inside a text, such as a device's configuration, a shell command or a URL. */
 const SECRET_IN_TEXT =
   /((?:passw\w*|passphrase|pwd|secret|token|api[-_]?key|bearer)["']?(?:[ \t]*[=:][ \t]*|[ \t]+))("[^"]*"|'[^']*'|[^\s&;,]+)|(:\/\/[^\s/:@]+:)[^\s/@]+(?=@)/gi;
-const MAX_BODY_CHARS = 2000;
 
 export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
 
@@ -42,12 +41,12 @@ export const fieldName = (request: ApiRequest, field: string): string =>
 
 export function redactTarget({ path, query }: ApiRequest, found?: Set<string>): string {
   const safe = query.map(([name, value]): [string, string] => [name, String(redact(value, name, found))]);
-  return oneLine(targetOf({ path, query: safe }).replaceAll(encodeURIComponent(REDACTED), REDACTED), 2000);
+  return targetOf({ path, query: safe }).replaceAll(encodeURIComponent(REDACTED), REDACTED);
 }
 
-/** The body in short, fit to keep and to show. */
+/** The body, fit to keep and to show. */
 export function redactBody(request: ApiRequest, found?: Set<string>): string | undefined {
-  return request.body && oneLine(summarize(request, request.body, found), MAX_BODY_CHARS);
+  return request.body && summarize(request, request.body, found);
 }
 
 function summarize(request: ApiRequest, body: Body, found?: Set<string>): string {
@@ -60,7 +59,7 @@ function summarize(request: ApiRequest, body: Body, found?: Set<string>): string
     return JSON.stringify(redact(Object.fromEntries(parts), "", found));
   }
   if (body.kind === "text") {
-    return String(redact(body.text.slice(0, 2 * MAX_BODY_CHARS), fieldName(request, "value"), found));
+    return String(redact(body.text, fieldName(request, "value"), found));
   }
   const value = parseJson(body.text);
   if (!isObject(value)) return JSON.stringify(redact(value, fieldName(request, "value"), found));

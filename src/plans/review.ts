@@ -5,7 +5,6 @@ import type { HeldWrite } from "./draft.ts";
 import type { ShownStep } from "./plan.ts";
 import { standInsIn } from "./stand_in.ts";
 
-const MAX_VALUE_CHARS = 2000;
 const MAX_DRIFT_LINES = 20;
 
 /** JSON that is the same for equal values, whatever the order of their keys. */
@@ -36,12 +35,13 @@ export function inspectAll(gate: Gate, admissions: Admission[]): Promise<Impact[
   );
 }
 
+/** Nothing is cut short here: the end of a long command is as much a part of it as its start. */
 export async function showSteps(gate: Gate, held: HeldWrite[], impacts: Impact[]): Promise<ShownStep[]> {
   const { platform, journal } = gate.context;
   const ids = new Set(impacts.flatMap(({ deviceId }) => deviceId && !standInsIn(deviceId).length ? deviceId : []));
   const names = ids.size ? await platform.writes.names([...ids], readerFor(gate)) : new Map<string, string>();
   const safe = (text?: string): string | undefined =>
-    text && oneLine(journal.hideSecrets(String(redact(text))), MAX_VALUE_CHARS);
+    text && oneLine(journal.hideSecrets(String(redact(text))), Infinity);
   return held.map(({ admission: { request, verdict, operation } }, index) => {
     const { kind, deviceId, detail, changes, reach, reversibility, note } = impacts[index]!;
     // The platform's own headers, such as a processing mode, change what a write does.
@@ -51,7 +51,7 @@ export async function showSteps(gate: Gate, held: HeldWrite[], impacts: Impact[]
       target: redactTarget(request),
       template: operation?.path,
       headers: safe(headers.map(([name, value]) => `${name}: ${redact(value, name)}`).join(", ")) || undefined,
-      body: redactBody(request),
+      body: request.body && oneLine(redactBody(request)!, Infinity),
       risk: verdict.risk,
       kind: oneLine(kind),
       deviceId: safe(deviceId),
@@ -77,7 +77,7 @@ function leafChanges(field: string, name: string, before: unknown, after: unknow
     );
   }
   const show = (value: unknown): string | undefined =>
-    value === undefined ? undefined : oneLine(JSON.stringify(redact(value, name)), MAX_VALUE_CHARS);
+    value === undefined ? undefined : oneLine(JSON.stringify(redact(value, name)), Infinity);
   return [{ field: oneLine(field), before: show(before), after: show(after) }];
 }
 

@@ -1,0 +1,56 @@
+/** `deno task bench [PART…]`, or `deno task bench --against URL`. Prints Markdown; the method is in docs/performance.md. */
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { Argument, Command } from "commander";
+import { normalizeUrl } from "../src/api/mod.ts";
+import { commonCases, HEADING, reportLatency } from "./latency.ts";
+import { reportLoad, throughput } from "./load.ts";
+import { httpPeer } from "./peer.ts";
+import { printTable, tenantProcess } from "./rig.ts";
+import { reportScale } from "./scale.ts";
+import { reportSoak } from "./soak.ts";
+
+const PARTS: Record<string, () => Promise<void>> = {
+  latency: reportLatency,
+  load: reportLoad,
+  scale: reportScale,
+  jobs: async () => (await import("./jobs.ts")).reportJobs(),
+  search: async () => (await import("./search.ts")).reportSearch(),
+  soak: () => reportSoak(Number(flags.calls)),
+};
+
+async function reportOther(address: string, port: number): Promise<void> {
+  const url = normalizeUrl(address).replace(/(\/mcp)?$/, "/mcp");
+  await using tenant = await tenantProcess({ devices: 2000, replay: true, port });
+  const { user, password } = tenant.accounts.admin;
+  console.log(
+    `The server at ${url} must use the tenant ${tenant.url} (${tenant.tenantId}/${user}, password ${password}).`,
+  );
+  const cases = await commonCases(await httpPeer(url, tenant.headers, "legacy"), tenant, 100);
+  printTable("Scripts", [[...HEADING, "16 clients"], [
+    url,
+    ...cases,
+    `${(await throughput(url, tenant)).toFixed(1)} calls/s`,
+  ]]);
+}
+
+const program = new Command("deno task bench")
+  .addArgument(new Argument("[parts...]", "what to measure (default: all but soak)").choices(Object.keys(PARTS)))
+  .option("--against <url>", "run the common cases on another running server")
+  .option("--tenant-port <port>", "where the tenant for that server listens", "4100")
+  .option("--calls <count>", "the length of the soak", "100000")
+  .parse();
+const flags = program.opts();
+
+console.log(`${cpus().length} cores (${cpus()[0]?.model}), Deno ${Deno.version.deno}, ${Deno.build.os}`);
+if (flags.against) await reportOther(flags.against, Number(flags.tenantPort));
+else {
+  if (!Deno.env.has("MC8YP_TEST_MAIN")) {
+    const built = await new Deno.Command(Deno.execPath(), { args: ["task", "--quiet", "build"] }).spawn().status;
+    if (!built.success) Deno.exit(1);
+    Deno.env.set("MC8YP_TEST_MAIN", join(import.meta.dirname!, "..", "dist", "mc8yp.js"));
+  }
+  for (const name of program.args.length ? program.args : Object.keys(PARTS).filter((name) => name !== "soak")) {
+    await PARTS[name]!();
+  }
+}
