@@ -75,7 +75,10 @@ Deno.test("catalog tools and resources over HTTP", async (t) => {
     assert.equal(one.texts.length, 1);
     const page = await agent.call("get_alarm_alarms", { query: { pageSize: 2 } });
     assert.equal(tenant.requests.at(-1).query.get("pageSize"), "2");
-    assert.match(page.all, /gave one page of 2.*call the tool again/);
+    assert.match(
+      page.all,
+      /gave one page of 2 items and more (may )?exist\. Call the tool again for each further page\.$/,
+    );
   });
 
   await t.step("sends nothing for misplaced input, a rounded id or a blocked call", async () => {

@@ -96,7 +96,7 @@ Deno.test("/api with the platform's own credentials", async (t) => {
     form.append("file", new File([data], "all.bin"));
     const made = await rest("/api/inventory/binaries", { method: "POST", body: form, headers: writing });
     assert.equal(made.status, 201, made.json().message);
-    const plain = { method: "PUT", body: data, headers: { ...writing, "content-type": "text/plain" } };
+    const plain = { method: "POST", body: data, headers: { ...writing, "content-type": "text/plain" } };
     await rest(`/api/event/events/${tenant.state.events.keys().next().value}/binaries`, plain);
     assert.deepEqual(writesTo(tenant).at(-1).body, data);
     assert.deepEqual((await rest(`/api/inventory/binaries/${made.json().id}`)).bytes, data);

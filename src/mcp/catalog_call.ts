@@ -64,7 +64,10 @@ export async function callOperation(
     const remark = formatOf(response) === "json"
       ? platform.remarkOn({ request, headers: response.headers, outline: outlineOf(value) }, operation)?.text
       : platform.remarkOnExport?.(request, response)?.text;
-    if (remark) notices.push(`${remark} This connection runs no scripts: call the tool again for each further page.`);
+    // A script is pointed to `paginate`, which this connection lacks.
+    if (remark) {
+      notices.push(remark.replace(/(?<=\. )[^.]*\.paginate\b.*$/, "Call the tool again for each further page."));
+    }
   }
   const result = await resultOfRun(call, { ...outcome, json: JSON.stringify(value) }, { mayAsk: true });
   const cut = Array.isArray(result.content) &&
