@@ -19,7 +19,7 @@ const LAYERS = [
   "api",
 ];
 const SOURCE = join(ROOT, "src");
-const files = globSync("**/*.ts", { cwd: SOURCE }).filter((file) => !/_test\.ts$|_test_support/.test(file));
+const files = globSync("**/*.ts", { cwd: SOURCE }).filter((file) => !/_test\.ts$|_testing/.test(file));
 const textOf = (file) => readFileSync(join(SOURCE, file), "utf8");
 const folderOf = (file) => file.split(sep)[0];
 

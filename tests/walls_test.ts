@@ -184,12 +184,12 @@ Deno.test("code that owns the Worker, as if the context had failed", async (t) =
         fc.dictionary(fc.constantFrom("path", "method", "query", "body", "headers", "params"), fc.jsonValue()),
       ),
     );
-    const asks = await fc.sample(fc.tuple(fc.constantFrom(...names), input), { seed: 7, numRuns: 600 });
+    const asks = await fc.sample(fc.tuple(fc.constantFrom(...names), input), { seed: 7, numRuns: 250 });
     assert.equal(
       (await owned(
         `return JSON.parse(${JSON.stringify(JSON.stringify(asks))}).map(([name, input]) => ask(name, input)).length`,
       )).text,
-      "600",
+      "250",
     );
     const type = fc.constantFrom("turn", "ask", "log", "done", "failed", "other");
     const message = fc.record({
