@@ -20,6 +20,10 @@ const REPLACED = {
   "@modelcontextprotocol/server/_shims": "./mcp_shims.js",
 };
 
+/** The bundler gives CommonJS packages a `require` for the runtime's modules, whose own module slows every start. */
+const EAGER_REQUIRE = /import ?\{ ?createRequire as (__deno_internal_createRequire) ?\} ?from "node:module";/;
+const LAZY_REQUIRE = "const $1 = () => (name) => process.getBuiltinModule(name);";
+
 async function bundle(folder: string): Promise<void> {
   // No --keep-names: it wraps functions in a helper, which the guest's functions cannot reach from a script's context.
   const command = ["bundle", "--quiet", "--minify"];
@@ -32,7 +36,7 @@ async function bundle(folder: string): Promise<void> {
       (text, [name, own]) => text.replace(new RegExp(`(?<=from ?|import\\()"${name}"`, "g"), `"${own}"`),
       code,
     );
-    await writeFile(join(folder, file), redirected);
+    await writeFile(join(folder, file), redirected.replace(EAGER_REQUIRE, LAZY_REQUIRE));
   }
   for (const [file, source] of Object.entries(SINGLE_FILES)) await deno([...command, "-o", join(folder, file), source]);
 }

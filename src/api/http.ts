@@ -13,15 +13,13 @@ export interface Exchange {
   maxResponseBytes?: number;
   /** Whether it is harmless for the request to arrive twice. Defaults to true for safe methods only. */
   repeatable?: boolean;
-  /** Told of a large body's bytes before they are kept. May throw a `Failure` to refuse them. */
+  /** Told of the body's bytes before they are kept. May throw a `Failure` to refuse them. */
   onBytes?(count: number): void;
 }
 
 // The runtime's `fetch` silently sends a request again, whatever its method, when a reused connection closes without
 // an answer. It never does so on a new connection.
 let unpooled: Deno.HttpClient | undefined;
-
-const SMALL_BYTES = 2 ** 16;
 
 // Tenants can refuse Basic credentials from browsers' agent strings.
 const USER_AGENT = `mc8yp/${VERSION}`;
@@ -53,7 +51,9 @@ export async function exchange(url: string, options: Exchange = {}): Promise<Api
     const headers = { "user-agent": USER_AGENT, ...options.headers };
     const client = repeatable ? undefined : unpooled ??= Deno.createHttpClient({ poolMaxIdlePerHost: 0 });
     const response = await fetch(url, { method, headers, body, signal, client, redirect: "manual" });
-    return { status: response.status, headers: response.headers, body: await readBody(response, options) };
+    // The length that a HEAD declares is that of a body which it does not have.
+    const bytes = method === "HEAD" ? await response.bytes() : await readBody(response, options);
+    return { status: response.status, headers: response.headers, body: bytes };
   } catch (error) {
     if (error instanceof Failure) throw error;
     const cause = error instanceof Error && error.cause ? error.cause : error;
@@ -67,19 +67,25 @@ export async function exchange(url: string, options: Exchange = {}): Promise<Api
 
 async function readBody(response: Response, options: Exchange): Promise<Uint8Array<ArrayBuffer>> {
   const { maxResponseBytes = 64 * 2 ** 20, onBytes } = options;
-  const declaredBytes = Number(response.headers.get("content-length") ?? NaN);
-  if (declaredBytes <= Math.min(maxResponseBytes, SMALL_BYTES)) return response.bytes();
-  const chunks: Uint8Array[] = [];
   let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > maxResponseBytes || declaredBytes > maxResponseBytes) {
-      throw new Failure(
-        "LIMIT",
-        `The response is larger than ${maxResponseBytes / 2 ** 20} MB (--max-response-mb): ask for less at a time`,
-      );
+  function count(more: number): void {
+    if ((bytes += more) <= maxResponseBytes) return onBytes?.(more);
+    const size = `${maxResponseBytes / 2 ** 20} MB (--max-response-mb)`;
+    throw new Failure("LIMIT", `The response is larger than ${size}: ask for less at a time`);
+  }
+  const declared = response.headers.get("content-length");
+  if (declared !== null && !response.headers.has("content-encoding")) {
+    try {
+      count(Number(declared));
+    } catch (error) {
+      await response.body?.cancel();
+      throw error;
     }
-    onBytes?.(chunk.length);
+    return response.bytes();
+  }
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of response.body ?? []) {
+    count(chunk.length);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks, bytes);

@@ -11,7 +11,8 @@ export function isObject(value: unknown): value is JsonObject {
  * stays that string. Refers to nothing outside itself, because the sandbox runs its source text too.
  */
 export function parseJson(text: string, keep: (digits: string) => unknown = String): unknown {
-  if (!/(?:^|[:,[\s])-?\d{16}/.test(text)) return JSON.parse(text);
+  // The first test alone is many times as fast, and nearly always enough.
+  if (!/\d\d\d\d\d\d\d\d\d{8}/.test(text) || !/(?:^|[:,[\s])-?\d{16}/.test(text)) return JSON.parse(text);
   return JSON.parse(text, (_key, value, context?: { source?: string }) => {
     const source = context?.source ?? "";
     return typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? keep(source) : value;

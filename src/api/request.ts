@@ -74,5 +74,7 @@ export function targetOf({ path, query }: Pick<ApiRequest, "path" | "query">): s
 
 /** The decoded segments of a canonical path. */
 export function segmentsOf(path: string): string[] {
-  return path.split("/").filter(Boolean).map(decodeURIComponent);
+  return path.split("/").filter(Boolean).map((segment) =>
+    segment.includes("%") ? decodeURIComponent(segment) : segment
+  );
 }

@@ -20,3 +20,10 @@ export function grouped(count: number): string {
 export function newId(prefix: string): string {
   return `${prefix}_${crypto.getRandomValues(new Uint8Array(8)).toHex()}`;
 }
+
+/** Decodes what is validly percent-encoded and leaves the rest. */
+export function decodeLoosely(text: string): string {
+  return text.replace(/(%[\da-f]{2})+/gi, (run) => {
+    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(Uint8Array.fromHex(run.replaceAll("%", "")));
+  });
+}

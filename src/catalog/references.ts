@@ -1,21 +1,12 @@
-import { isObject, type JsonObject } from "../api/mod.ts";
+import { decodeLoosely, isObject, type JsonObject } from "../api/mod.ts";
 
 export const objectOf = (value: unknown): JsonObject => isObject(value) ? value : {};
 export const listOf = (value: unknown): unknown[] => Array.isArray(value) ? value : [];
 export const textOf = (value: unknown): string => typeof value === "string" ? value : "";
 
-/** Percent-decodes, and leaves text with a stray `%` as it is. */
-export function decodeLeniently(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
 /** The keys of a local reference such as `#/components/schemas/alarm` (RFC 6901). */
 export function keysOf(reference: string): string[] {
-  return decodeLeniently(reference).split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  return decodeLoosely(reference).split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
 export function referenceTo(keys: readonly string[]): string {

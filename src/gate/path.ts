@@ -1,6 +1,5 @@
-import { Failure, oneLine } from "../api/mod.ts";
+import { decodeLoosely, Failure, oneLine } from "../api/mod.ts";
 import type { Reading } from "../platforms/mod.ts";
-import { decodeLoosely } from "./rule.ts";
 
 const MAX_PATH_CHARS = 4096;
 const MAX_READINGS = 64;

@@ -1,4 +1,4 @@
-import { METHODS } from "../api/mod.ts";
+import { decodeLoosely, METHODS } from "../api/mod.ts";
 import type { Reading } from "../platforms/mod.ts";
 
 /** Plain data, so that a plan can keep the rules that it was made under. */
@@ -32,13 +32,6 @@ export function parseRule(written: string): Rule {
     return segment.split("*").map(decodeLoosely);
   });
   return { text, method: method === "*" ? undefined : method, segments };
-}
-
-/** Decodes what is validly percent-encoded and leaves the rest. */
-export function decodeLoosely(text: string): string {
-  return text.replace(/(%[\da-f]{2})+/gi, (run) => {
-    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(Uint8Array.fromHex(run.replaceAll("%", "")));
-  });
 }
 
 /** Upper case first, since some servers take the dotless ı for i and the long ſ for s. */

@@ -1,4 +1,4 @@
-import { type ApiRequest, type ApiResponse, exchange, Failure, pause, targetOf } from "../api/mod.ts";
+import { type ApiRequest, type ApiResponse, exchange, Failure, pause, responseText, targetOf } from "../api/mod.ts";
 import { wireForm } from "./body.ts";
 import type { Caller } from "./caller.ts";
 import { withoutSecrets } from "./redact.ts";
@@ -71,13 +71,27 @@ function retryAfterMs(headers: Headers): number | undefined {
   return Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs);
 }
 
-const decoder = new TextDecoder();
-
 /** Error pages and echo services repeat the request's headers. */
 function withoutCredential(response: ApiResponse, secrets: string[]): ApiResponse {
-  const text = decoder.decode(response.body);
   const present = secrets.filter((secret) =>
-    (response.status >= 400 || secret.length >= DISTINCT_SECRET_CHARS) && text.includes(secret)
+    (response.status >= 400 || secret.length >= DISTINCT_SECRET_CHARS) && holdsText(response.body, secret)
   );
-  return present.length ? { ...response, body: new TextEncoder().encode(withoutSecrets(text, present)) } : response;
+  if (present.length === 0) return response;
+  return { ...response, body: new TextEncoder().encode(withoutSecrets(responseText(response), present)) };
+}
+
+const skips = new Uint32Array(256);
+
+/** Horspool's search. Decoding a large page to search it, or `Buffer.includes`, takes ten times as long. */
+function holdsText(bytes: Uint8Array, text: string): boolean {
+  const wanted = new TextEncoder().encode(text);
+  const last = wanted.length - 1;
+  skips.fill(wanted.length);
+  for (let index = 0; index < last; index++) skips[wanted[index]!] = last - index;
+  for (let end = last; end < bytes.length; end += skips[bytes[end]!]!) {
+    let matched = 0;
+    while (matched <= last && bytes[end - matched] === wanted[last - matched]) matched++;
+    if (matched > last) return true;
+  }
+  return false;
 }

@@ -1,4 +1,4 @@
-import { STATUS_CODES } from "node:http";
+import process from "node:process";
 import { type ApiResponse, responseText } from "../api/mod.ts";
 
 export const MAX_MESSAGE_CHARS = 1000;
@@ -6,5 +6,7 @@ export const MAX_MESSAGE_CHARS = 1000;
 /** The words of an error in no known form, such as a proxy's page of HTML. */
 export function plainError(response: ApiResponse): string {
   const text = responseText(response).slice(0, 8 * MAX_MESSAGE_CHARS).replace(/<[^<>]*>/g, " ").replace(/\s+/g, " ");
+  // Loaded here, since it would add 10 ms to every start.
+  const { STATUS_CODES } = process.getBuiltinModule("node:http");
   return text.trim().slice(0, MAX_MESSAGE_CHARS) || (STATUS_CODES[response.status] ?? "no message");
 }

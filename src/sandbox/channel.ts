@@ -4,13 +4,17 @@ import type { SandboxMessage, ServerMessage } from "./protocol.ts";
 
 export interface Received<Message = ServerMessage> {
   message: Message;
-  payload: Uint8Array;
+  /** The payload: text, or bytes as base64. */
+  content: string;
 }
-export type Reply = Received<Extract<ServerMessage, { type: "reply" }>>;
+type Reply = Received<Extract<ServerMessage, { type: "reply" }>>;
 
 const reader = new FrameReader();
 const buffer = new Uint8Array(2 ** 16);
 const inbox: Received[] = [];
+const decoders = new Map<string, TextDecoder>();
+const decoderFor = (charset = "utf-8"): TextDecoder =>
+  decoders.getOrInsertComputed(charset, () => new TextDecoder(charset));
 
 export function post(message: SandboxMessage, payload?: Uint8Array): void {
   for (const chunk of encodeFrame(message, payload)) {
@@ -25,7 +29,14 @@ export function receive(wanted: (message: ServerMessage) => boolean = () => true
     if (index >= 0) return inbox.splice(index, 1)[0]!;
     const count = Deno.stdin.readSync(buffer);
     if (count === null) throw new Error("The server has closed the sandbox's input");
-    inbox.push(...reader.push(buffer.subarray(0, count)) as Iterable<Received>);
+    for (const frame of reader.push(buffer.subarray(0, count))) {
+      const message = frame.message as ServerMessage;
+      const decoding = message.type === "reply" ? message.decoding : undefined;
+      const content = decoding === "bytes"
+        ? frame.payload.toBase64()
+        : decoderFor(decoding?.charset).decode(frame.payload);
+      inbox.push({ message, content });
+    }
   }
 }
 

@@ -6,6 +6,7 @@ export interface Frame {
 }
 
 const PREFIX_BYTES = 8;
+const MAX_KEPT_BYTES = 8 * 2 ** 20;
 export const NO_PAYLOAD: Uint8Array = new Uint8Array();
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -23,38 +24,49 @@ export function encodeFrame(message: unknown, payload: Uint8Array = NO_PAYLOAD):
   return joined ? [head] : [head, payload];
 }
 
-/** Puts frames together from chunks of any size. Keeps no reference to a chunk. */
+/** Puts frames together from chunks of any size. A frame's payload is good only until the next chunk is pushed. */
 export class FrameReader {
-  readonly #prefix = new Uint8Array(PREFIX_BYTES);
-  readonly #lengths = new DataView(this.#prefix.buffer);
   readonly #maxBytes: number;
-  #target = this.#prefix;
-  #filled = 0;
+  /** Reused, since buffers that come and go are slow to collect. It grows to the largest frame so far. */
+  #held = new Uint8Array(2 ** 17);
+  #start = 0;
+  #end = 0;
 
   constructor(maxBytes = Infinity) {
     this.#maxBytes = maxBytes;
   }
 
   /** Throws a `RangeError` for a frame past the limit, and a `SyntaxError` for one that is not JSON. */
-  *push(chunk: Uint8Array): Generator<Frame> {
-    for (let offset = 0; offset < chunk.length;) {
-      const part = chunk.subarray(offset, offset + this.#target.length - this.#filled);
-      this.#target.set(part, this.#filled);
-      offset += part.length;
-      this.#filled += part.length;
-      if (this.#filled < this.#target.length) return;
-      this.#filled = 0;
-      const messageBytes = this.#lengths.getUint32(0);
-      if (this.#target === this.#prefix) {
-        const bytes = messageBytes + this.#lengths.getUint32(4);
-        if (messageBytes === 0 || bytes > this.#maxBytes) throw new RangeError(`A frame cannot have ${bytes} bytes`);
-        this.#target = new Uint8Array(bytes);
-      } else {
-        const body = this.#target;
-        this.#target = this.#prefix;
-        const message = JSON.parse(decoder.decode(body.subarray(0, messageBytes)));
-        yield { message, payload: body.subarray(messageBytes) };
-      }
+  push(chunk: Uint8Array): Frame[] {
+    this.#append(chunk);
+    const frames: Frame[] = [];
+    for (let size; (size = this.#nextSize()) <= this.#end - this.#start; this.#start += size) {
+      const split = this.#start + PREFIX_BYTES + this.#lengthAt(0);
+      const message = JSON.parse(decoder.decode(this.#held.subarray(this.#start + PREFIX_BYTES, split)));
+      frames.push({ message, payload: this.#held.subarray(split, this.#start + size) });
     }
+    return frames;
+  }
+
+  #lengthAt(offset: number): number {
+    return new DataView(this.#held.buffer).getUint32(this.#start + offset);
+  }
+
+  /** The size of the first frame that is held, as far as it is known. */
+  #nextSize(): number {
+    if (this.#end - this.#start < PREFIX_BYTES) return PREFIX_BYTES;
+    const bytes = this.#lengthAt(0) + this.#lengthAt(4);
+    if (bytes > this.#maxBytes) throw new RangeError(`A frame cannot have ${bytes} bytes`);
+    return PREFIX_BYTES + bytes;
+  }
+
+  #append(chunk: Uint8Array): void {
+    const rest = this.#held.subarray(this.#start, this.#end);
+    const needed = Math.max(rest.length, this.#nextSize()) + Math.max(chunk.length, 2 ** 16);
+    if (needed > this.#held.length || (this.#held.length > MAX_KEPT_BYTES && needed < MAX_KEPT_BYTES)) {
+      (this.#held = new Uint8Array(needed)).set(rest);
+    } else if (this.#start > 0) this.#held.set(rest);
+    this.#held.set(chunk, rest.length);
+    [this.#start, this.#end] = [0, rest.length + chunk.length];
   }
 }

@@ -13,7 +13,11 @@ Deno.test("frames come out whole, however the stream is cut", () => {
       const stream = Buffer.concat(frames.flatMap(({ message, payload }) => encodeFrame(message, payload)));
       const reader = new FrameReader();
       const read = [];
-      for (let at = 0; at < stream.length; at += size) read.push(...reader.push(stream.subarray(at, at + size)));
+      for (let at = 0; at < stream.length; at += size) {
+        read.push(
+          ...reader.push(stream.subarray(at, at + size)).map((frame) => ({ ...frame, payload: frame.payload.slice() })),
+        );
+      }
       const plain = ({ message, payload }) => [JSON.stringify(message), payload.toHex()];
       assert.deepEqual(read.map(plain), frames.map(plain));
     }),

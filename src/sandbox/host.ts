@@ -12,8 +12,8 @@ const SERVICES = {
     return "";
   },
   ask(name: string, input: string): string {
-    const { message, payload } = ask(name, JSON.parse(input));
-    return payload.length ? `{"value":${new TextDecoder().decode(payload)}}` : JSON.stringify(message);
+    const { message, content } = ask(name, JSON.parse(input));
+    return content ? `{"value":${content}}` : JSON.stringify(message);
   },
   document: (version: string): string => String(documentPiece(version)),
   piece: (id: string): string => pieceText(Number(id)),

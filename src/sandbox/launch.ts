@@ -18,7 +18,7 @@ export function launchArguments({ runtime }: Launch, maxHeapBytes: number, maxGr
   const v8Flags = [
     // Below the limit, so that garbage is collected before the watchdog counts it.
     `--max-old-space-size=${Math.floor(maxHeapBytes * 0.85 / 2 ** 20)}`,
-    "--max-semi-space-size=4",
+    "--max-semi-space-size=16",
     "--disallow-code-generation-from-strings",
   ];
   const flags = ["--quiet", "--no-prompt", "--unstable-worker-options", `--v8-flags=${v8Flags.join(",")}`];

@@ -34,10 +34,17 @@ interface Waiter extends Borrower {
   reject(failure: unknown): void;
 }
 
-/** A run younger than this will probably end before a new sandbox could start, so it is worth waiting for. */
-const QUICK_RUN_MS = 40;
+/** A run older than this is slow, and nobody waits behind it. */
+const SLOW_RUN_MS = 40;
+/**
+ * More runs at once help only while they wait for the platform, so a key gets a sandbox for each so many milliseconds
+ * that its runs take. This is more than a run's work for the processor, so that a busy machine does not grow the pool.
+ */
+const MS_PER_SANDBOX = 4;
 const BUSY_AFTER_MS = 1000;
+/** How long a key keeps its last sandbox, and its others. */
 const IDLE_MS = 30_000;
+const SURPLUS_MS = 1500;
 const MAX_WAITERS_PER_OWNER = 128;
 const MAX_STARTING = 4;
 /** What one owner may hold of all the sandboxes that fit. */
@@ -50,6 +57,8 @@ const busy = (reason: string): Failure =>
 export class SandboxPool {
   readonly #options: PoolOptions;
   readonly #slots = new Map<Sandbox, Slot>();
+  /** The quickest of each key's recent runs: the others may have waited for the processor. */
+  readonly #usualMs = new Map<string, number>();
   readonly #exits = new Set<Promise<void>>();
   readonly #sweeper = setInterval(() => this.#sweep(), 1000);
   #waiters: Waiter[] = [];
@@ -83,6 +92,9 @@ export class SandboxPool {
 
   giveBack(sandbox: Sandbox): void {
     const slot = this.#slots.get(sandbox);
+    if (slot?.key) {
+      this.#usualMs.set(slot.key, Math.min(performance.now() - slot.since, this.#usualFor(slot.key)));
+    }
     // What a run leaves resident would count against the next one's limit.
     if (sandbox.failure || sandbox.grownBytes > WORKER_BYTES + this.#options.maxRunBytes / 3) this.#retire(sandbox);
     else if (slot) Object.assign(slot, { state: "idle", since: performance.now() });
@@ -102,6 +114,10 @@ export class SandboxPool {
     return this.#slots.values().filter(test).toArray();
   }
 
+  #usualFor(key: string): number {
+    return this.#usualMs.get(key) ?? MS_PER_SANDBOX;
+  }
+
   #usedBytes(): number {
     return this.#slots.keys().reduce((sum, sandbox) => sum + sandbox.bytes, this.#serverBytes);
   }
@@ -112,14 +128,20 @@ export class SandboxPool {
     // New sandboxes on their way, less those that earlier waiters are counting on.
     let unclaimed = this.#where((slot) => slot.state === "starting").length;
     const claims = new Map<string, number>();
+    // Keys whose runs will soon make way for their waiters.
+    const moving = new Set<string>();
     this.#waiters = this.#waiters.filter((waiter) => {
       if (waiter.signal.aborted) return void waiter.reject(waiter.signal.reason);
+      if (moving.has(waiter.key)) return true;
       const own = this.#where((slot) => slot.key === waiter.key);
+      const claimed = claims.get(waiter.key) ?? 0;
+      const quick = own.filter((slot) => slot.state === "busy" && now - slot.since < SLOW_RUN_MS).length;
+      if (quick > 0 && quick + claimed >= 1 + Math.ceil(this.#usualFor(waiter.key) / MS_PER_SANDBOX)) {
+        return moving.add(waiter.key);
+      }
       // The most recently used, so that the others can go idle and be retired.
       const warm = own.filter((slot) => slot.state === "idle").sort((a, b) => b.since - a.since)[0];
       if (warm) return void this.#lend(warm, waiter);
-      if (own.some((slot) => now - slot.since < QUICK_RUN_MS) && now - waiter.since < 10 * QUICK_RUN_MS) return true;
-      const claimed = claims.get(waiter.key) ?? 0;
       // Doubling at most, so that a burst of quick runs does not start a sandbox each.
       if (claimed >= Math.max(1, own.length)) return true;
       if (this.#isWithinShare(waiter.owner, claimed)) {
@@ -141,7 +163,7 @@ export class SandboxPool {
     this.#recheck ??= setTimeout(() => {
       this.#recheck = undefined;
       this.#dispatch();
-    }, QUICK_RUN_MS / 4);
+    }, SLOW_RUN_MS / 4);
   }
 
   #lend(slot: Slot, { key, owner, resolve }: Waiter): void {
@@ -218,7 +240,16 @@ export class SandboxPool {
     const idle = this.#where((slot) => slot.state === "idle" && slot.key !== undefined).sort((a, b) =>
       b.since - a.since
     );
-    // The most recent stays, since an agent often thinks for longer than this between calls.
-    for (const slot of idle.slice(1)) if (performance.now() - slot.since > IDLE_MS) this.#retire(slot.sandbox);
+    const keys = new Set<string | undefined>(this.#where((slot) => slot.state === "busy").map(({ key }) => key));
+    for (const { sandbox, key, since } of idle) {
+      // The most recent stays, since an agent often thinks for longer than this between calls.
+      const keepMs = keys.has(key) ? SURPLUS_MS : keys.size ? IDLE_MS : Infinity;
+      if (performance.now() - since > keepMs) this.#retire(sandbox);
+      else keys.add(key);
+    }
+    for (const [key, usualMs] of this.#usualMs) {
+      if (keys.has(key)) this.#usualMs.set(key, Math.min(2 * usualMs, SLOW_RUN_MS));
+      else this.#usualMs.delete(key);
+    }
   }
 }

@@ -69,8 +69,13 @@ export class Sandbox {
 
   async #readFrames(): Promise<void> {
     const reader = new FrameReader(MAX_FRAME_BYTES);
+    const output = this.#process.stdout.getReader({ mode: "byob" });
     try {
-      for await (const chunk of this.#process.stdout) {
+      // Into one buffer: the default reader would allocate 64 KB for each message.
+      for (let buffer = new ArrayBuffer(2 ** 16);;) {
+        const { value: chunk, done } = await output.read(new Uint8Array(buffer));
+        if (done) return;
+        buffer = chunk.buffer;
         for (const frame of reader.push(chunk)) {
           if ((frame.message as { type: unknown }).type === "ready") this.#start.resolve();
           else if (this.listener) this.listener.onFrame(frame);
@@ -82,6 +87,7 @@ export class Sandbox {
         ? `The script was ended: it sent more than ${MAX_FRAME_BYTES / 2 ** 20} MB at once`
         : "The script was ended: its sandbox sent a malformed message";
       this.kill(new Failure("SCRIPT", message, { cause }));
+      await output.cancel().catch(() => {});
     }
   }
 

@@ -2,7 +2,7 @@
  * Serves OpenAPI documents to scripts a piece at a time, so that a run pays only for what it reads.
  * A piece is JSON in which the parts that are large or hold a `$ref` are left as links to further pieces.
  */
-import { unescape } from "node:querystring";
+import { decodeLoosely } from "../api/text.ts";
 import { ask } from "./channel.ts";
 
 type Tree = Record<string, unknown>;
@@ -27,7 +27,7 @@ const isTree = (value: unknown): value is Tree => typeof value === "object" && v
 /** The root piece of a document. `version` changes whenever the document does. */
 export function documentPiece(version: string): number {
   if (!documents.has(version)) {
-    const root = JSON.parse(new TextDecoder().decode(ask("document", version).payload));
+    const root = JSON.parse(ask("document", version).content);
     documents.set(version, idOf(root, root, 0));
   }
   return documents.get(version)!;
@@ -70,7 +70,7 @@ function hasReference(node: Tree): boolean {
 function resolve(node: Tree, root: Tree, hops = 0): Tree {
   const { $ref, ...siblings } = node;
   if (typeof $ref !== "string" || !$ref.startsWith("#/") || hops > 32) return node;
-  const keys = unescape($ref.slice(2)).split("/").map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const keys = decodeLoosely($ref.slice(2)).split("/").map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
   const found = keys.reduce<unknown>((at, key) => isTree(at) && Object.hasOwn(at, key) ? at[key] : undefined, root);
   if (!isTree(found)) return node;
   const target = resolve(found, root, hops + 1);

@@ -1,6 +1,6 @@
 /** The Worker: runs one script after another, each in a context of its own that was made ahead of time. */
 import vm from "node:vm";
-import { hasMail, post, receive, type Reply } from "./channel.ts";
+import { hasMail, post, receive } from "./channel.ts";
 import { GUEST_SOURCE } from "./guest/mod.ts";
 import type { Entrances, TurnReport } from "./guest/runtime.ts";
 import { bridge } from "./host.ts";
@@ -24,11 +24,6 @@ function makeStage(): Stage {
   return { context, guest: { ...installer.runInContext(context)(bridge) } };
 }
 
-function contentOf({ message: { decoding }, payload }: Reply): string {
-  if (!decoding) return "";
-  return decoding === "bytes" ? payload.toBase64() : new TextDecoder(decoding.charset).decode(payload);
-}
-
 function play({ context, guest }: Stage, code: string, setup: Setup): void {
   // The function is the context's own, and only goes back into it.
   const main = new vm.Script(`(async () => {${prepareScript(code)}\n})`, { filename: "script" }).runInContext(context);
@@ -42,7 +37,7 @@ function play({ context, guest }: Stage, code: string, setup: Setup): void {
       post({ type: "turn", seen, calls, wakeMs });
     }
     const next = receive();
-    if (next.message.type === "reply") guest.deliver(JSON.stringify(next.message), contentOf(next as Reply));
+    if (next.message.type === "reply") guest.deliver(JSON.stringify(next.message), next.content);
     else while (guest.fireTimer()) nothing.runInContext(context);
   }
 }
