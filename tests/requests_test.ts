@@ -147,7 +147,7 @@ Deno.test("cumulocity.request", async (t) => {
 
   await t.step("a tenant that echoes the credential does not hand it to the script", async () => {
     const echo = (code) => ({ headers }) =>
-      Response.json({ message: headers.get("authorization") }, {
+      Response.json({ padding: "x".repeat(code === 200 ? 1e5 : 0), message: headers.get("authorization") }, {
         status: code,
         headers: { "set-cookie": "authorization=abc", "x-echo": headers.get("authorization") },
       });
@@ -156,7 +156,7 @@ Deno.test("cumulocity.request", async (t) => {
         [echo(code)],
         () =>
           agent.value(
-            `return btoa(JSON.stringify(await cumulocity.request({ path: "/x", as: "response" }).catch((e) => [e.message, e.body])))`,
+            `return btoa(JSON.stringify(await cumulocity.request({ path: "/x", as: "response" }).catch((e) => [e.message, e.body])).replaceAll("xx", ""))`,
           ),
       );
       assert.match(atob(seen), /Basic \[redacted\]/);

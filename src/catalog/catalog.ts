@@ -1,7 +1,7 @@
-import { METHODS, PathTable } from "../api/mod.ts";
+import { decodeLoosely, METHODS, PathTable } from "../api/mod.ts";
 import { nearestOperations } from "./nearest.ts";
 import { operationsOf } from "./operations.ts";
-import { decodeLeniently, objectOf } from "./references.ts";
+import { objectOf } from "./references.ts";
 import type { ApiDocument, Catalog, Lore, Operation } from "./types.ts";
 
 /** Where two documents describe one operation, the earlier wins. */
@@ -85,7 +85,7 @@ const TYPED_KEY = new RegExp(`^(?:(${METHODS.join("|")})(?:[\\s:]+|(?=/)))?(?:ht
 function findByPath(catalog: Catalog, key: string): Operation | undefined {
   const [, method, path = ""] = TYPED_KEY.exec(key)!;
   if (!method && !path.includes("/")) return undefined;
-  const segments = splitPath(path).map(decodeLeniently);
+  const segments = splitPath(path).map(decodeLoosely);
   const matchWith = (method: string) =>
     catalog.match(method, segments) ?? catalog.match(method, segments, { ignoreCase: true });
   if (method) return matchWith(method);

@@ -1,4 +1,6 @@
-import { decodeLoosely, isObject, type JsonObject } from "../api/mod.ts";
+// Not through `mod.ts`, since each sandbox loads this file.
+import { isObject, type JsonObject } from "../api/json.ts";
+import { decodeLoosely } from "../api/text.ts";
 
 export const objectOf = (value: unknown): JsonObject => isObject(value) ? value : {};
 export const listOf = (value: unknown): unknown[] => Array.isArray(value) ? value : [];

@@ -2,7 +2,7 @@
  * Serves OpenAPI documents to scripts a piece at a time, so that a run pays only for what it reads.
  * A piece is JSON in which the parts that are large or hold a `$ref` are left as links to further pieces.
  */
-import { decodeLoosely } from "../api/text.ts";
+import { resolveReference } from "../catalog/references.ts";
 import { ask } from "./channel.ts";
 
 type Tree = Record<string, unknown>;
@@ -42,7 +42,7 @@ export function pieceText(id: number): string {
     if (!isTree(child) || (piece.depth >= LAZY_DEPTH - 1 && isPlain(key, child))) continue;
     value[key] = null;
     const reference = typeof child.$ref === "string" ? child.$ref : undefined;
-    const target = resolve(child, piece.root);
+    const target = reference ? resolveReference(piece.root, child) : child;
     links.push([key, idOf(target, piece.root, target === child ? piece.depth + 1 : LAZY_DEPTH), reference]);
   }
   return piece.text = JSON.stringify({ value, links } satisfies Piece);
@@ -64,15 +64,4 @@ function hasReference(node: Tree): boolean {
     holdsReference.set(node, found);
   }
   return found;
-}
-
-/** Follows references within the document. One that leads nowhere is left as it is. */
-function resolve(node: Tree, root: Tree, hops = 0): Tree {
-  const { $ref, ...siblings } = node;
-  if (typeof $ref !== "string" || !$ref.startsWith("#/") || hops > 32) return node;
-  const keys = decodeLoosely($ref.slice(2)).split("/").map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-  const found = keys.reduce<unknown>((at, key) => isTree(at) && Object.hasOwn(at, key) ? at[key] : undefined, root);
-  if (!isTree(found)) return node;
-  const target = resolve(found, root, hops + 1);
-  return Object.keys(siblings).length === 0 ? target : { ...target, ...siblings };
 }
