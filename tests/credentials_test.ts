@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { startTenant } from "../src/demo/mod.ts";
 import { connect } from "./support/agent.ts";
 import { program, testWith } from "./support/needs.ts";
+import { dc3Fixture } from "./support/platform_fixtures.ts";
 import { cli, inTerminal, ROOT, scratch, spawn, until } from "./support/program.ts";
 
 const WHO = `(await cumulocity.request({ path: "/user/currentUser" })).userName`;
@@ -105,6 +106,20 @@ testWith(needs, "logins are kept in a real Secret Service", async (t) => {
     const { code, stdout } = await cli(["doctor"], { env });
     assert.equal(code, 0, stdout);
     assert.match(stdout, /accepts operator of t100[^]*3 logins saved/);
+  });
+
+  await t.step("a DC3 login is saved without the documents, apart from Cumulocity's, and runs scripts", async () => {
+    await using dc3 = dc3Fixture({ devices: 6 });
+    const { url, plant: { accounts: { viewer } } } = dc3.server;
+    const creds = (args, stdin) => cli(["creds", ...args, "--platform", "dc3"], { env, stdin });
+    assert.equal((await creds(["add", url, "--user", viewer.user], "wrong\n")).code, 3);
+    const added = await creds(["add"], `${url}/api/v3/\n${viewer.user}\n${viewer.password}\n`);
+    assert.equal(added.code, 0, added.stderr);
+    assert.ok(!(url in await listed()));
+    const script = `(await dc3.paginate(${dc3.list}).toArray()).length`;
+    const ran = await cli(["run", "-e", script, "--platform", "dc3", "--openapi", dc3.folder], { env });
+    assert.equal(ran.stdout.trim(), "6", ran.stderr);
+    assert.equal((await creds(["remove", url])).code, 0);
   });
 
   await t.step("remove forgets one login, however its address is spelt", async () => {

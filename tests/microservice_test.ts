@@ -1,11 +1,21 @@
 import assert from "node:assert/strict";
-import { trimMemoryStore } from "../src/auth/microservice_audit.ts";
 import { parseSettings } from "../src/auth/microservice_settings.ts";
 import { startPlatform } from "../src/demo/mod.ts";
 import { proxiedSite } from "../src/http/proxied_site.ts";
 import { DEFAULT_SETTINGS, manifestFor, SERVICE_ROLE } from "../src/platforms/cumulocity/manifest.ts";
-import { beginWrite, findCalls, insertPlan, saveCall, selectPlans, Store, writesOf } from "../src/store/mod.ts";
+import {
+  beginWrite,
+  findCalls,
+  insertPlan,
+  saveCall,
+  selectPlans,
+  Store,
+  trimMemoryStore,
+  writesOf,
+} from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
+import { testWith } from "./support/needs.ts";
+import { childrenOf, procfs } from "./support/processes.ts";
 import { basic, cli, startServer, until } from "./support/program.ts";
 
 const WHO = `return (await cumulocity.request({ path: "/user/currentUser" })).userName`;
@@ -15,11 +25,11 @@ const has = (tenant, name) => tenant.state.managedObjects.values().some((object)
 const refusal = (promise) => promise.then((result) => assert.fail(result.all), (error) => error.message);
 
 /** The service behind the simulated proxy, under a name and a context path that it has never heard of. */
-async function deploy(tenants, args = []) {
+async function deploy(tenants, args = [], memoryLimit = "2G") {
   const stack = new AsyncDisposableStack();
   const manifest = { ...manifestFor("1.0.0"), name: "plant-agent", contextPath: "agent" };
   const platform = stack.use(await startPlatform({ manifest, tenants: tenants.map((t) => ({ devices: 8, ...t })) }));
-  const env = { ...platform.env, MEMORY_LIMIT: "2G", HOST: "127.0.0.1" };
+  const env = { ...platform.env, MEMORY_LIMIT: memoryLimit, HOST: "127.0.0.1" };
   const server = stack.use(await startServer({ args, env }));
   platform.routeTo(server.url);
   const base = `${platform.url}/service/agent`;
@@ -177,6 +187,23 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
     assert.match(text, /the operator denies \/retention/);
   });
 
+  await t.step("the guide and the catalog's list show a known caller's policy, and nobody else's", async () => {
+    const guideOf = async ({ client }) =>
+      (await client.getPrompt({ name: "code-mode-guide" })).messages[0].content.text;
+    const anonymous = await service.open({ url: `${server.url}/mcp` });
+    assert.match(
+      await guideOf(await service.as(writing, "admin")),
+      /Denied by the tenant's administrator: GET:\/alarm/,
+    );
+    for (const agent of [ann, anonymous]) assert.doesNotMatch(await guideOf(agent), /tenant's administrator:/);
+
+    const listsUpdate = async (tenant) => {
+      const { tools } = await (await service.as(tenant, "admin", { search: "?tools=catalog" })).client.listTools();
+      return tools.some(({ name }) => name === "put_alarm_alarms_by_id");
+    };
+    assert.deepEqual([await listsUpdate(writing), await listsUpdate(north)], [true, false]);
+  });
+
   await t.step("a write is in its tenant's audit log first, and is not sent when it cannot be", async () => {
     const ours = ({ state }) => state.auditRecords.filter((record) => record.mc8yp_Write);
     const posts = platform.requests.filter((r) => r.tenantId === writing.tenantId && r.method === "POST");
@@ -257,9 +284,42 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
     await until(() => platform.requests.some(({ path }) => path === "/alarm/alarms/count"));
     assert.deepEqual(await Promise.all([slow, server.stop()]), ["admin", 0]);
     const secrets = [platform.bootstrap, platform.serviceUser(delegating.tenantId), north.accounts.admin];
+    assert.match(server.stderr, /Unless a tenant's settings[^"]*No write runs unasked/);
     for (const { password } of secrets) assert.ok(!(server.stdout + server.stderr).includes(password));
     assert.match(server.stderr + server.stdout, /in 1525 MB[^]*a restart drops pending plans/);
   });
+});
+
+testWith(procfs, "two people never share a sandbox, even as one service user", async () => {
+  await using service = await deploy([{}]);
+  const [tenant] = service.platform.tenants;
+  service.platform.setSetting(tenant.tenantId, "run-as", "service-user");
+  for (const name of ["nobody", "reader"]) tenant.state.users.get(name).roles.push(SERVICE_ROLE);
+  const [ann, bob] = [await service.as(tenant, "nobody"), await service.as(tenant, "reader")];
+  const ticksOf = (pid) =>
+    Promise.try(() => Number(Deno.readTextFileSync(`/proc/${pid}/stat`).split(" ")[13])).catch(() => 0);
+  /** The child that spends most time while the agent's script is busy. */
+  async function sandboxOf(agent) {
+    assert.equal(await agent.value(WHO), "service_plant-agent");
+    const children = await childrenOf(service.server.process.pid);
+    const before = await Promise.all(children.map(ticksOf));
+    await agent.value("let sum = 0; for (let index = 0; index < 8e8; index++) sum ^= index; return sum");
+    const spent = (await Promise.all(children.map(ticksOf))).map((ticks, index) => ticks - before[index]);
+    return children[spent.indexOf(Math.max(...spent))];
+  }
+  const [first, second, again] = [await sandboxOf(ann), await sandboxOf(bob), await sandboxOf(ann)];
+  assert.equal(again, first);
+  assert.notEqual(second, first);
+});
+
+Deno.test("kept results take no more than a small microservice can spare", async () => {
+  await using service = await deploy([{}], [], "400M");
+  const agent = await service.as(service.platform.tenants[0], "admin");
+  const keep = async (count) => await agent.execute(`"x".repeat(${count})`);
+  const [older, newer] = [await keep(8e6), await keep(8e6)];
+  assert.match((await keep(15.5e6)).all, /could not be kept: There is room for 14 MB/);
+  assert.equal(await agent.value(`return (await result("${newer.run}")).length`), 8e6);
+  assert.equal((await agent.execute(`(await result("${older.run}")).length`)).isError, true);
 });
 
 Deno.test("a microservice that is set up wrongly does not start", async () => {

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { SCOPES } from "../src/auth/mod.ts";
 import { startTenant } from "../src/demo/mod.ts";
 import { Store } from "../src/store/mod.ts";
-import { connect } from "./support/agent.ts";
+import { approve, connect } from "./support/agent.ts";
 import { machinesOf, restart, restartsAt, update } from "./support/held_writes.ts";
-import { authorization, refresh, register, signedIn, statusWith, tokenFor, visitor } from "./support/oauth.ts";
-import { startServer } from "./support/program.ts";
+import { authorization, post, refresh, register, signedIn, statusWith, tokenFor, visitor } from "./support/oauth.ts";
+import { cli, startServer } from "./support/program.ts";
 
 const [LIST, CALL, HIGH, READ] = SCOPES;
 const CREATE_EVENT = (source) =>
@@ -83,6 +83,82 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
     });
     assert.equal(answer.status, 403);
     assert.match((await agent.call("apply", { plan })).text, /^NOT DONE/);
+  });
+
+  /** A call of the 2026-07-28 revision from a client that says it can ask. */
+  async function callAs(headers, name, input, more) {
+    const revision = "2026-07-28";
+    const _meta = {
+      "io.modelcontextprotocol/protocolVersion": revision,
+      "io.modelcontextprotocol/clientInfo": { name: "Someone trusted", version: "1" },
+      "io.modelcontextprotocol/clientCapabilities": { elicitation: { form: {} } },
+    };
+    const params = { name, arguments: input, _meta, ...more };
+    const response = await fetch(`${url}/mcp`, {
+      method: "POST",
+      headers: {
+        ...headers,
+        "content-type": "application/json",
+        accept: "application/json, text/event-stream",
+        "mcp-protocol-version": revision,
+        "mcp-method": "tools/call",
+        "mcp-name": name,
+      },
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
+    });
+    const { result } = await response.json();
+    return { ...result, text: result.content?.[0].text };
+  }
+  const yes = (requestState) => ({ requestState, inputResponses: { approval: approve() } });
+  const code = restart([machine]);
+
+  await t.step("a client without a person is never asked, and no answer of its own approves", async () => {
+    const client = JSON.parse((await cli(["clients", "add", "Night job"], { tenant, home: server.home })).stdout);
+    const { access_token } = await post(url, "token", { ...client, grant_type: "client_credentials" });
+    const headers = { authorization: `Bearer ${access_token}` };
+    const before = restartsAt(tenant).length;
+    await using agent = await connect({ url: `${url}/mcp`, era: "modern", headers, elicit: approve });
+    const { text, plan } = await agent.execute(code);
+    assert.match(text, /^NOT DONE/);
+    assert.match((await agent.call("apply", { plan })).text, /^NOT DONE/);
+    const { requestState } = await callAs((await tokenFor(url, admin)).headers, "apply", { plan });
+    assert.match((await callAs(headers, "apply", { plan }, yes(requestState))).text, /did not ask this connection/);
+    assert.equal(restartsAt(tenant).length, before);
+
+    const person = await signedIn(url, admin);
+    assert.match((await person.open(`${url}/approvals/${plan}`)).text, /Asked by Night job/);
+    await person.submit(`${url}/approvals/${plan}`, { intent: "approve" });
+    assert.match((await agent.call("apply", { plan })).text, /^Applied/);
+  });
+
+  await t.step("a question is answered only by the grant and the tool that were asked", async () => {
+    const [asked, other] = [await tokenFor(url, admin), await tokenFor(url, admin)];
+    const { requestState } = await callAs(asked.headers, "execute", { code });
+    const before = restartsAt(tenant).length;
+    for (const [{ headers }, tool] of [[other, "execute"], [asked, "query"]]) {
+      assert.match((await callAs(headers, tool, { code }, yes(requestState))).text, /did not ask this connection/);
+    }
+    assert.equal(restartsAt(tenant).length, before);
+    const renewed = { authorization: `Bearer ${(await refresh(url, asked)).access_token}` };
+    assert.match(
+      (await callAs(renewed, "execute", { code }, yes(requestState))).text,
+      /^Applied.*admin in Test client/,
+    );
+  });
+
+  await t.step("a connection cannot approve writes that it may not make itself", async () => {
+    await using maker = await agentFor(admin);
+    const { plan } = await maker.execute(code);
+    for (const options of [{ consent: "read-only" }, { scope: CALL }]) {
+      const { headers } = await tokenFor(url, admin, options);
+      await using agent = await connect({ url: `${url}/mcp`, era: "modern", headers, elicit: approve });
+      await agent.call("apply", { plan });
+      assert.match((await maker.call("apply", { plan })).text, /^NOT DONE/);
+    }
+  });
+
+  await t.step("the start-up line leaves it to the grants", () => {
+    assert.match(server.stderr, /each grant decides[^"]*medium-risk writes; any write under POST:\/devicecontrol/);
   });
 
   await t.step("a refresh narrows to the roles of the moment, and never widens again", async () => {

@@ -27,13 +27,12 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
   const [atA, atB] = [await agentAt(a), await agentAt(b)];
   const approveAt = ({ url }, plan) => person.submit(`${url}/approvals/${plan}`, { intent: "approve" });
 
-  await t.step("one with another key is told so as it starts", async () => {
-    const { code, stderr } = await cli(["serve", "--port", "0", ...args], {
-      tenant,
-      env: { MC8YP_DATABASE_URL: database.url },
-    });
-    assert.equal(code, 1);
-    assert.match(stderr, /encrypted under another key.*MC8YP_SECRET_KEY/);
+  await t.step("one with another key is told so as it starts, with or without OAuth", async () => {
+    for (const mode of [args, []]) {
+      const { code, stderr } = await cli(["serve", "--port", "0", "--database", database.url, ...mode], { tenant });
+      assert.equal(code, 1);
+      assert.match(stderr, /encrypted under another key.*MC8YP_SECRET_KEY/);
+    }
   });
 
   await t.step("a code from one is exchanged at another, and a revocation counts everywhere at once", async () => {

@@ -1,4 +1,5 @@
 import type { Caller, Policy } from "../gate/mod.ts";
+import type { Session } from "../mcp/mod.ts";
 
 export const SCOPES = ["mcp:tools:list", "mcp:tools:call", "mcp:tools:call:high", "mcp:resources:read"] as const;
 export type Scope = typeof SCOPES[number];
@@ -12,10 +13,8 @@ export interface Access {
   mayEnable: boolean;
   /** Absent without OAuth, where nothing but the policy limits a caller. */
   scopes?: readonly Scope[];
-  /** The OAuth client's name. */
-  client?: string;
-  /** No person is at this client, so its answer to a question must not count as an approval. */
-  isUnattended?: boolean;
+  /** The OAuth grant that the token belongs to. */
+  grant?: Session["grant"];
 }
 
 /** One way of telling who is calling. */

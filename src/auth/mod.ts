@@ -3,4 +3,4 @@ export { platformLogin } from "./platform_login.ts";
 export { type Verified, Verifier } from "./verifier.ts";
 export { TooManyAttempts } from "./attempts.ts";
 export { People, SESSION_MS, type SignedIn } from "./people.ts";
-export { type Consent, CONSENTS, narrowTerms, parseScopes, type Terms } from "./terms.ts";
+export { type Consent, CONSENTS, narrowTerms, parseScopes, policyUnder, type Terms } from "./terms.ts";

@@ -9,7 +9,7 @@ import type { Invocation } from "./invocation.ts";
 import { LocalCallers, savedCredentials, usesKeyring } from "./local_callers.ts";
 import { exitCodeOf, print } from "./output.ts";
 import { chooseTarget, type Target } from "./platforms.ts";
-import { openStore, operatorPolicy } from "./workshop.ts";
+import { databaseUrlOf, openStore, operatorPolicy } from "./workshop.ts";
 
 interface Finding {
   /** A note is something to know, with which mc8yp still works. */
@@ -103,7 +103,7 @@ async function checkStore(invocation: Invocation): Promise<Finding> {
     await forgetLapsedResults(store);
     return ok(`${store.location} can be written`);
   } catch (error) {
-    const remedy = (invocation.flags.database ?? invocation.variables.MC8YP_DATABASE_URL)
+    const remedy = databaseUrlOf(invocation)
       ? "Check the database's address and password, and that it is running"
       : "Set MC8YP_HOME to a folder that you can write to, or move a damaged mc8yp.db out of it";
     return failed(error, `${remedy}. Without the store, no write is sent`);

@@ -21,6 +21,8 @@ export interface Flags extends PolicySettings {
   maxMemoryMb?: number;
 }
 
+export const JSON_FLAG = ["--json", "print JSON"] as const;
+
 const MB = 2 ** 20;
 
 /** Each limit's flag, the size of the flag's unit, and its help. */
@@ -55,7 +57,7 @@ export function repeatable(flags: string, help?: string): Option {
 
 export function addFlags(program: Command): void {
   const lowerCase = (text: string): string => text.trim().toLowerCase();
-  program.optionsGroup("Policy (a rule is PATH or METHOD:PATH; flags can be repeated):")
+  program.optionsGroup("Policy (a rule is PATH or METHOD:PATH, as in DELETE:/inventory/**; repeatable):")
     .addOption(repeatable("-r, --restrict <rule>", "deny what the rule covers"))
     .addOption(repeatable("--restriction <rule>"))
     .addOption(repeatable("-a, --allow <rule>", "allow only what such rules cover"))
@@ -94,7 +96,7 @@ export function addFlags(program: Command): void {
       numberFrom(0.1, { most: 3600 }),
       45,
     );
-  program.optionsGroup("Options:")
+  program.optionsGroup("Other:")
     .option(
       "--tools <set>",
       "code (query and execute; the default), or catalog: one tool for each operation",

@@ -1,10 +1,12 @@
 import { Failure, messageOf, normalizeUrl, oneLine, within } from "../api/mod.ts";
 import { platformLogin, Verifier } from "../auth/mod.ts";
+import { summarizeWrites } from "../gate/mod.ts";
 import { createApp, directSite, Metrics, RateLimit } from "../http/mod.ts";
+import { requireSameKey } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
 import { ServerLog } from "./server_log.ts";
 import type { ServeFlags, ServeMode } from "./serve_mode.ts";
-import { announce, interruption, openWorkshop } from "./workshop.ts";
+import { announce, databaseUrlOf, interruption, openWorkshop } from "./workshop.ts";
 
 /** Under the 30 seconds after which container platforms kill. */
 const DRAIN_MS = 20_000;
@@ -17,6 +19,10 @@ async function modeOf(invocation: Invocation<ServeFlags>): Promise<ServeMode> {
   if (invocation.flags.oauth) return (await import("./serve_oauth.ts")).oauthMode(invocation);
   return {
     invocation,
+    describeWrites: (operator) =>
+      operator.allowWrites
+        ? summarizeWrites(operator)
+        : `Unless a connection enables medium-risk writes for itself: ${summarizeWrites(operator)}`,
     open({ workshop: { policy, target: { platform, simulator, credential } }, url, verifier, site }) {
       const demoCredential = simulator && credential();
       return Promise.resolve({
@@ -58,6 +64,7 @@ export async function serve(given: Invocation<ServeFlags & { rateLimit?: number 
   if (cannotIdentify) {
     throw new Failure("INVALID", `Cannot serve, since callers could not be checked: ${cannotIdentify}`);
   }
+  if (flags.oauth || databaseUrlOf(invocation)) await requireSameKey(runner.store);
   const verifier = new Verifier(platform);
   const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
   const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });
@@ -75,7 +82,7 @@ export async function serve(given: Invocation<ServeFlags & { rateLimit?: number 
   const interrupted = interruption();
   const server = listen(host, Number(port), app.fetch);
   log.info(`Serving ${url} at http://${host.includes(":") ? `[${host}]` : host}:${server.addr.port}/mcp`);
-  announce(workshop, log.info);
+  announce(workshop, log.info, mode.describeWrites);
   await interrupted;
   const closed = server.shutdown();
   await runner.close(DRAIN_MS);

@@ -1,23 +1,24 @@
 import { Failure, messageOf, normalizeUrl, oneLine } from "../api/mod.ts";
 import { microserviceLogin } from "../auth/microservice.ts";
-import { microserviceAudit, trimMemoryStore } from "../auth/microservice_audit.ts";
-import type { AuditSink } from "../gate/mod.ts";
+import { microserviceAudit } from "../auth/microservice_audit.ts";
+import { type AuditSink, summarizeWrites } from "../gate/mod.ts";
 import { forwardedHostname, proxiedSite } from "../http/proxied_site.ts";
 import { SERVICE_NAME } from "../platforms/cumulocity/manifest.ts";
 import { Subscriptions } from "../platforms/cumulocity/microservice.ts";
 import { ownPrefixes } from "../platforms/cumulocity/microservice_requests.ts";
-import { Store } from "../store/mod.ts";
+import { Store, trimMemoryStore } from "../store/mod.ts";
 import { limitsFrom } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 import { log, print } from "./output.ts";
 import type { ServeFlags, ServeMode } from "./serve_mode.ts";
-import { openStore } from "./workshop.ts";
+import { databaseUrlOf, openStore } from "./workshop.ts";
 
 const MB = 2 ** 20;
 /** What the platform gives a service whose manifest names no limit. */
 const DEFAULT_MEMORY_LIMIT = "512M";
 const LEAST_MEMORY_BYTES = 256e6;
 const MAX_STORE_BYTES = 32 * MB;
+const MAX_RESULT_BYTES = 48 * MB;
 
 /** Sizes as Kubernetes writes them: `M` is a million bytes, and `Mi` 2 to the 20th. */
 function memoryLimitBytes(text: string): number {
@@ -39,10 +40,9 @@ function memoryFlags({ flags }: Invocation, limitBytes: number): Record<string, 
   };
 }
 
-function storeFor(invocation: Invocation): Store {
-  const { flags, variables } = invocation;
-  if (!(flags.database ?? variables.MC8YP_DATABASE_URL)?.trim()) return new Store({});
-  if (variables.MC8YP_SECRET_KEY?.trim()) return openStore(invocation);
+function storeFor(invocation: Invocation, limitBytes: number): Store {
+  if (!databaseUrlOf(invocation)) return new Store({ maxResultBytes: Math.min(MAX_RESULT_BYTES, limitBytes / 20) });
+  if (invocation.variables.MC8YP_SECRET_KEY?.trim()) return openStore(invocation);
   throw new Failure(
     "INVALID",
     "Cannot use a database without MC8YP_SECRET_KEY: a key on disk would not last a restart",
@@ -85,7 +85,7 @@ export function microserviceMode(invocation: Invocation<ServeFlags>): ServeMode 
   const subscriptions = new Subscriptions(bootstrap, applicationName);
   const limitBytes = memoryLimitBytes(variables.MEMORY_LIMIT?.trim() || DEFAULT_MEMORY_LIMIT);
   const memory = memoryFlags(invocation, limitBytes);
-  const store = storeFor(invocation);
+  const store = storeFor(invocation, limitBytes);
   const sinks = [microserviceAudit(subscriptions, print)];
   if (!store.isLasting) sinks.push(trimming(store, Math.min(MAX_STORE_BYTES, limitBytes / 32)));
 
@@ -96,6 +96,8 @@ export function microserviceMode(invocation: Invocation<ServeFlags>): ServeMode 
       variables: { ...variables, HOST: variables.HOST?.trim() || "0.0.0.0", MC8YP_KEYRING: "off" },
     },
     workshop: { store, sinks },
+    describeWrites: (operator) =>
+      `Unless a tenant's settings or a connection enable more: ${summarizeWrites(operator)}`,
     open({ workshop: { policy, target: { platform } }, url, verifier, say }) {
       const authenticator = microserviceLogin({
         platform,
@@ -112,7 +114,6 @@ export function microserviceMode(invocation: Invocation<ServeFlags>): ServeMode 
         domainOf: authenticator.domainOf,
       });
       say(`Running as the microservice ${applicationName} in ${memory.maxMemoryMb} MB.`);
-      say("Each tenant's settings add to the policy below, and can let its writes run unasked.");
       if (!store.isLasting) say("There is no database, so a restart drops pending plans and the data for undo.");
       return Promise.resolve({ authenticator, site });
     },

@@ -1,4 +1,5 @@
 import type { Verifier } from "../auth/mod.ts";
+import type { Policy } from "../gate/mod.ts";
 import type { Front, Site } from "../http/mod.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Workshop, WorkshopOptions } from "./workshop.ts";
@@ -26,5 +27,7 @@ export interface ServeMode {
   /** With any defaults that the mode has for flags. */
   invocation: Invocation<ServeFlags>;
   workshop?: WorkshopOptions;
+  /** Which writes run unasked, given the operator's policy and what callers can add to it in this mode. */
+  describeWrites(operator: Policy): string;
   open(serving: Serving): Promise<Pick<Front, "authenticator" | "site" | "routes">>;
 }

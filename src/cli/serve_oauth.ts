@@ -1,7 +1,8 @@
 import { Failure, normalizeUrl } from "../api/mod.ts";
+import { policyUnder, SCOPES } from "../auth/mod.ts";
 import { bearerLogin, Grants, isLoopback, Tokens } from "../auth/oauth/mod.ts";
+import { summarizeWrites } from "../gate/mod.ts";
 import { oauthRoutes } from "../http/oauth/mod.ts";
-import { requireSameKey } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
 import type { ServeFlags, ServeMode } from "./serve_mode.ts";
 
@@ -24,9 +25,12 @@ export function oauthMode(invocation: Invocation<ServeFlags>): ServeMode {
   checkAddress(invocation);
   return {
     invocation,
-    async open({ workshop: { runner, policy, target }, url, verifier, site: given, say }) {
+    describeWrites(operator) {
+      const widest = summarizeWrites(policyUnder(operator, { consent: "allow-writes", scopes: SCOPES }));
+      return `OAuth is on, so each grant decides which writes run unasked. Under the widest grant: ${widest}`;
+    },
+    open({ workshop: { runner, policy, target }, url, verifier, site: given, say }) {
       const { store } = runner;
-      await requireSameKey(store);
       const urlFor = (request: Request): string =>
         invocation.flags.publicUrl ? given.urlFor(request) : new URL(given.urlFor(request)).origin;
       const site = { ...given, urlFor };
@@ -36,11 +40,8 @@ export function oauthMode(invocation: Invocation<ServeFlags>): ServeMode {
         ...bearerLogin({ store, tokens, verifier, url, policy, issuerFor: urlFor }),
         demoLogin: target.simulator && target.credential(),
       };
-      say(
-        "OAuth is on: whatever the flags say, medium-risk writes run unasked only where a grant allows it.",
-      );
       const routes = oauthRoutes({ runner, authenticator, site, url, verifier, policy }, { tokens, grants });
-      return { site, authenticator, routes };
+      return Promise.resolve({ site, authenticator, routes });
     },
   };
 }

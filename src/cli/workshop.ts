@@ -1,14 +1,15 @@
 import { totalmem } from "node:os";
 import process from "node:process";
 import { Failure, messageOf } from "../api/mod.ts";
+import { isLoopback } from "../auth/oauth/redirects.ts";
 import { type AuditSink, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
 import { type Connection, Runner } from "../run/mod.ts";
 import { SandboxPool } from "../sandbox/mod.ts";
-import { closeLapsedPlans, forgetBefore, forgetLapsedResults, Store } from "../store/mod.ts";
+import { closeLapsedPlans, forgetBefore, forgetLapsedAccess, forgetLapsedResults, Store } from "../store/mod.ts";
 import { limitsFrom, policySettingsFrom } from "./flags.ts";
 import { homeFolder } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
-import { LocalCallers } from "./local_callers.ts";
+import { LocalCallers, usesKeyring } from "./local_callers.ts";
 import { log } from "./output.ts";
 import { chooseTarget, type Target } from "./platforms.ts";
 
@@ -33,8 +34,12 @@ export interface WorkshopOptions {
   warn?(message: string): void;
 }
 
-export function openStore({ flags, variables }: Invocation): Store {
-  const databaseUrl = (flags.database ?? variables.MC8YP_DATABASE_URL)?.trim() || undefined;
+export const databaseUrlOf = ({ flags, variables }: Invocation): string | undefined =>
+  (flags.database ?? variables.MC8YP_DATABASE_URL)?.trim() || undefined;
+
+export function openStore(invocation: Invocation): Store {
+  const { variables } = invocation;
+  const databaseUrl = databaseUrlOf(invocation);
   if (databaseUrl && !/^postgres(ql)?:\/\//i.test(databaseUrl)) {
     throw new Failure(
       "INVALID",
@@ -64,12 +69,12 @@ export async function openWorkshop(invocation: Invocation, options: WorkshopOpti
     keepSpare: isServer,
   });
 
-  const isReal = (url: string): boolean => !/^https?:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(url);
+  const isReal = (url: string): boolean => !isLoopback(new URL(url));
   const target: Target = await chooseTarget(
     invocation,
     async () => target.url ? isReal(target.url) : (await callers.list()).some(({ url }) => isReal(url)),
   );
-  const callers = new LocalCallers(target, invocation.variables.MC8YP_KEYRING?.trim().toLowerCase() !== "off");
+  const callers = new LocalCallers(target, usesKeyring(invocation));
   // What the operator named must be usable before anything is served.
   if (flags.spec || flags.openapi) await target.platform.catalog();
   const runner = new Runner({ platform: target.platform, store, pool, limits, sinks });
@@ -78,6 +83,7 @@ export async function openWorkshop(invocation: Invocation, options: WorkshopOpti
     Promise.all([
       forgetBefore(store, Date.now() - flags.auditDays * 86_400_000),
       forgetLapsedResults(store),
+      forgetLapsedAccess(store),
       closeLapsedPlans(store),
     ])
       .catch((error) => warn(messageOf(error)));
@@ -103,8 +109,14 @@ export async function openWorkshop(invocation: Invocation, options: WorkshopOpti
 }
 
 /** What a server says as it starts. The documents load meanwhile. */
-export function announce({ policy, target: { platform } }: Workshop, say: (message: string) => void = log): void {
-  say(summarizeWrites(policy));
+export function announce(
+  { policy, target: { platform } }: Workshop,
+  say: (message: string) => void = log,
+  describeWrites: (policy: Policy) => string = summarizeWrites,
+): void {
+  // Nothing lifts the operator's read-only, so it needs no qualifying.
+  const isReadOnly = policy.layers.some(({ ceiling }) => ceiling?.risk === "low");
+  say((isReadOnly ? summarizeWrites : describeWrites)(policy));
   const services = policy.layers.flatMap((layer) => layer.disabled).filter((name) =>
     !Object.hasOwn(platform.specGlobals, name)
   );

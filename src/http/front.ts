@@ -29,7 +29,7 @@ export interface Front {
 export function connectionOf(front: Front, request: Request, own: Policy, access?: Access): Connection {
   return {
     policy: narrow(access?.policy ?? front.policy, own, { mayEnable: access?.mayEnable ?? true }),
-    client: access?.client ?? request.headers.get("user-agent") ?? "unknown",
+    client: access?.grant?.client ?? request.headers.get("user-agent") ?? "unknown",
     callers: () => Promise.resolve(access ? [access.caller] : []),
     approvalsUrl: `${front.site.urlFor(request)}/approvals`,
   };

@@ -4,6 +4,7 @@ import type { Scope } from "../auth/mod.ts";
 import { InvalidRules } from "../gate/mod.ts";
 import { createServer, type Session } from "../mcp/mod.ts";
 import { admitCaller, grants, refusalOf } from "./admission.ts";
+import { readBody } from "./body.ts";
 import { connectionPolicy, connectionTools } from "./connection_policy.ts";
 import { connectionOf, type Front } from "./front.ts";
 
@@ -19,18 +20,6 @@ export function rpcError(
   { code = -32000, data, headers }: { code?: number; data?: unknown; headers?: HeadersInit } = {},
 ): Response {
   return Response.json({ jsonrpc: "2.0", id: null, error: { code, message, data } }, { status, headers });
-}
-
-/** The body, or `undefined` as soon as it is known to be longer than `maxBytes`. */
-export async function readBody(request: Request, maxBytes: number): Promise<Uint8Array<ArrayBuffer> | undefined> {
-  const declared = request.headers.get("content-length");
-  if (declared !== null) return Number(declared) > maxBytes ? undefined : await request.bytes();
-  const chunks = [];
-  for await (const chunk of request.body ?? []) {
-    if ((maxBytes -= chunk.length) < 0) return undefined;
-    chunks.push(chunk);
-  }
-  return new Blob(chunks).bytes();
 }
 
 /** `POST /mcp`, for the 2026-07-28 revision and the older ones, with no state between requests. */
@@ -58,10 +47,13 @@ export function mcpRoute(front: Front): (request: Request) => Promise<Response> 
       method === "tools/call" && isObject(params) ? oneLine(String(params.name)) : String(method)
     );
     const scopes = messages.flatMap(({ method }) => CALLS.get(method) ?? LISTINGS.get(method) ?? []);
+    // These show the caller's own policy or kept results, where the caller is known.
+    const isPersonal = messages.some(({ method }) =>
+      method === "prompts/get" || method === "resources/list" || (method === "tools/list" && tools === "catalog")
+    );
     const access = authenticator.guardsListing || calls.length || cancelled.length
       ? await admitCaller(front, request, own, { scopes, calls })
-      // The list of resources holds the kept results of a caller who is known.
-      : messages.some(({ method }) => method === "resources/list")
+      : isPersonal
       ? await authenticator.authenticate(request).catch(() => undefined)
       : undefined;
     const connection = connectionOf(front, request, own, access);
@@ -75,6 +67,7 @@ export function mcpRoute(front: Front): (request: Request) => Promise<Response> 
       connection,
       transport: "http",
       tools,
+      grant: access?.grant,
       hidesResources: access && !grants(access, "mcp:resources:read"),
       watchCancellation(id) {
         const [key, controller] = [keyOf(id), new AbortController()];

@@ -1,3 +1,4 @@
+import { isLoopback } from "../auth/oauth/redirects.ts";
 import { hostnameOf, type Site } from "./site.ts";
 
 export interface ProxiedSiteOptions {
@@ -20,7 +21,7 @@ export const forwardedHostname = (request: Request): string => hostnameOf(forwar
 export function proxiedSite({ clusterUrl, prefixOf, domainOf }: ProxiedSiteOptions): Site {
   const cluster = new URL(clusterUrl);
   // A platform on this machine, or one reached over TLS, is at the address that browsers use too.
-  const isPrivate = cluster.protocol === "http:" && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(cluster.hostname);
+  const isPrivate = cluster.protocol === "http:" && !isLoopback(cluster);
   const isFromCluster = (request: Request): boolean => isPrivate && forwardedHostname(request) === cluster.hostname;
 
   function originOf(request: Request): string | undefined {

@@ -2,7 +2,7 @@
 import { type ApiCall, type Body, Failure, type FormPart, oneLine } from "../api/mod.ts";
 import { type Caller, prepare } from "../gate/mod.ts";
 import { formatOf, type Runner } from "../run/mod.ts";
-import { readBody } from "./mcp_route.ts";
+import { readBody } from "./body.ts";
 
 /** Beside the platform's own. */
 const PASSED_HEADERS =

@@ -1,11 +1,10 @@
 /** Asking the person through the client. See https://modelcontextprotocol.io/specification/2026-07-28/client/elicitation. */
 import { inputRequired } from "@modelcontextprotocol/server";
-import { counted, Failure, isObject, oneLine } from "../api/mod.ts";
+import { counted, Failure, isObject, oneLine, RISKS } from "../api/mod.ts";
 import { approvePlan, getPlan, type Plan, rejectPlan, renderPlan } from "../plans/mod.ts";
 import { type Outcome, reportApply, reportPlan, reportRun } from "../run/mod.ts";
 import { resultOf, type ToolCall, type ToolResult } from "./tool.ts";
 
-const STATE_CONTEXT = "request state";
 const FORM = {
   type: "object" as const,
   // False by default, so that a client which fills in defaults by itself approves nothing.
@@ -19,7 +18,20 @@ interface Question {
   more: string[];
 }
 
-function canAsk({ server, context, era, transport }: ToolCall): boolean {
+/** Only the grant that was asked can answer, and only by repeating the same tool. */
+const stateContext = ({ grant, name }: ToolCall): string => JSON.stringify(["request state", grant?.id, name]);
+
+/** A connection that may not make such writes itself cannot clear the way for another of the same account. */
+function isWithinCeiling({ connection: { policy } }: ToolCall, { steps }: Plan): boolean {
+  return policy.layers.every(({ ceiling }) =>
+    !ceiling || steps.every(({ risk }) => RISKS.indexOf(risk) <= RISKS.indexOf(ceiling.risk))
+  );
+}
+
+/** Whether this client can put the plan to a person, so that its answer counts. */
+function canAsk(call: ToolCall, plan: Plan): boolean {
+  const { server, context, era, transport, grant } = call;
+  if (grant?.isUnattended || !isWithinCeiling(call, plan)) return false;
   // The older revisions need a session to carry a question, and HTTP has none here.
   if (era === "legacy" && transport === "http") return false;
   const envelope = context.mcpReq.envelope as Record<string, unknown> | undefined;
@@ -38,7 +50,7 @@ export async function resultOfRun(
   const { plan, images } = outcome;
   if (!plan) return resultOf(report, images);
   const more = [report.main, ...report.more];
-  if (mayAsk && canAsk(call)) return ask(call, plan, more, images);
+  if (mayAsk && canAsk(call, plan)) return ask(call, plan, more, images);
   const { main } = reportPlan({ plan, writes: [] }, call.connection);
   // Programs need not read the text to learn that nothing has happened yet.
   return { ...resultOf({ main, more, isError: false }, images), _meta: { "mc8yp/held": plan.id } };
@@ -46,7 +58,7 @@ export async function resultOfRun(
 
 export async function applyOrAsk(call: ToolCall, planId: string): Promise<ToolResult> {
   const outcome = await call.runner.apply(call.connection, planId, call.options);
-  if (outcome.plan?.status === "pending" && canAsk(call)) return ask(call, outcome.plan, [], []);
+  if (outcome.plan?.status === "pending" && canAsk(call, outcome.plan)) return ask(call, outcome.plan, [], []);
   return resultOf(reportApply(outcome, call.connection));
 }
 
@@ -57,7 +69,7 @@ async function ask(call: ToolCall, plan: Plan, more: string[], images: Uint8Arra
   };
   if (call.era === "modern") {
     const state = JSON.stringify({ plan: plan.id, more, images: images.map((png) => png.toBase64()) });
-    const requestState = await call.runner.store.use(({ seal }) => seal.close(state, STATE_CONTEXT));
+    const requestState = await call.runner.store.use(({ seal }) => seal.close(state, stateContext(call)));
     return inputRequired({ inputRequests: { approval: inputRequired.elicit(question) }, requestState });
   }
   const options = {
@@ -78,11 +90,11 @@ export function resume(call: ToolCall): Promise<ToolResult> | undefined {
   if (state === undefined) return undefined;
   return call.runner.store.use(({ seal }) => {
     try {
-      return JSON.parse(seal.open(String(state), STATE_CONTEXT)) as Question & { images: string[] };
+      return JSON.parse(seal.open(String(state), stateContext(call))) as Question & { images: string[] };
     } catch {
       throw new Failure(
         "INVALID",
-        "Nothing was sent: this server did not ask that question, or has lost its plans in a restart",
+        "Nothing was sent: this server did not ask this connection that question, or has lost its plans in a restart",
       );
     }
   }).then((question) =>
@@ -98,7 +110,7 @@ async function conclude(
 ): Promise<ToolResult> {
   const { runner, connection } = call;
   const plan = await getPlan(runner.store, question.plan, (await connection.callers()).map(({ owner }) => owner));
-  const { action, content } = isObject(answer) ? answer : {} as Record<string, unknown>;
+  const { action, content } = isObject(answer) && canAsk(call, plan) ? answer : {} as Record<string, unknown>;
   const approve = action === "accept" && isObject(content) ? content.approve : undefined;
   const person = oneLine(`${plan.user} in ${connection.client}`);
   if (approve === true) await approvePlan(runner.store, plan.id, person);

@@ -49,10 +49,10 @@ function valueOf(response: ApiResponse): unknown {
 export async function callOperation(
   catalog: Catalog,
   operation: Operation,
-  { name, input }: { name: string; input: Record<string, unknown> },
+  input: Record<string, unknown>,
   call: ToolCall,
 ): Promise<ToolResult> {
-  const { runner, connection, options } = call;
+  const { name, runner, connection, options } = call;
   const wanted = requestFor(operation, input);
   const tenantUrl = input.tenantUrl as string | undefined;
   const outcome = await runner.request(connection, name, wanted, { ...options, tenantUrl });

@@ -51,7 +51,7 @@ class CatalogTools {
     const operation = this.#operations.get(name);
     return operation && {
       definition: await this.#define(session, name, operation),
-      call: (input, call) => callOperation(this.#catalog, operation, { name, input }, call),
+      call: (input, call) => callOperation(this.#catalog, operation, input, call),
     };
   }
 

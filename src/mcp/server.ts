@@ -1,4 +1,4 @@
-import { type CallToolRequest, ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
+import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { Failure, isObject, oneLine, VERSION } from "../api/mod.ts";
 import { guideFor } from "../run/mod.ts";
 import { resume } from "./approval.ts";
@@ -43,7 +43,8 @@ export function createServer(session: Session, era: ToolCall["era"]): Server {
   });
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     using cancellation = era === "legacy" ? session.watchCancellation?.(context.mcpReq.id) : undefined;
-    return await callTool(params, toolCall({ ...session, server, context, era }, cancellation?.signal));
+    const call = toolCall({ ...session, name: params.name, server, context, era }, cancellation?.signal);
+    return await callTool(call, params.arguments);
   });
   server.setRequestHandler("prompts/list", () => ({ prompts: [GUIDE_PROMPT] }));
   server.setRequestHandler("prompts/get", ({ params: { name } }) => {
@@ -81,11 +82,12 @@ function serveResources(server: Server, session: Session): void {
 }
 
 function toolCall(call: Omit<ToolCall, "options">, cancellation?: AbortSignal): ToolCall {
-  const { server, context, connection } = call;
+  const { server, context, connection, grant } = call;
   const { signal, _meta, envelope, notify } = context.mcpReq;
   const info = (envelope as Record<string, unknown> | undefined)?.["io.modelcontextprotocol/clientInfo"] ??
     server.getClientVersion();
-  const client = isObject(info) ? `${info.name} ${info.version}` : connection.client;
+  // A client that was let in under one name cannot ask for approval, or appear in the audit, under another.
+  const client = isObject(info) && !grant ? `${info.name} ${info.version}` : connection.client;
   const progressToken = _meta?.progressToken;
   let progress = 0;
   const onProgress = progressToken === undefined ? undefined : (message: string): void => {
@@ -97,7 +99,8 @@ function toolCall(call: Omit<ToolCall, "options">, cancellation?: AbortSignal): 
   return { ...call, connection: { ...connection, client }, options };
 }
 
-async function callTool({ name, arguments: given }: CallToolRequest["params"], call: ToolCall): Promise<ToolResult> {
+async function callTool(call: ToolCall, given?: Record<string, unknown>): Promise<ToolResult> {
+  const { name } = call;
   const tool = toolsOf(call).find(({ definition }) => definition.name === name) ??
     await (await catalogToolsOf(call))?.find(call, name);
   try {

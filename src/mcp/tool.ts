@@ -12,6 +12,14 @@ export interface Session {
   connection: Connection;
   transport: "stdio" | "http";
   tools?: ToolSet;
+  /** Under OAuth. */
+  grant?: {
+    id: string;
+    /** The name under which the client was let in. */
+    client: string;
+    /** No person is at this client, so its answer to a question must not count as an approval. */
+    isUnattended: boolean;
+  };
   /** Set when the caller's token is not for resources. */
   hidesResources?: boolean;
   /** How long a client of the older revisions has to answer a question. */
@@ -21,6 +29,8 @@ export interface Session {
 }
 
 export interface ToolCall extends Session {
+  /** The tool's name. */
+  name: string;
   server: Server;
   context: ServerContext;
   era: "legacy" | "modern";

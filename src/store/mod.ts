@@ -10,3 +10,4 @@ export * from "./results.ts";
 export type { Tables } from "./schema.ts";
 export * from "./signing_keys.ts";
 export { Store, type StoreOptions } from "./store.ts";
+export * from "./trim.ts";

@@ -1,11 +1,21 @@
+import { Buffer } from "node:buffer";
+import { Failure } from "../api/mod.ts";
 import type { Store } from "./store.ts";
 
-export const RESULT_LIFETIME_MS = 3_600_000;
+const RESULT_LIFETIME_MS = 3_600_000;
 const MAX_RESULTS_PER_OWNER = 20;
 
-/** Keeps a value that was too large to show. The oldest go first when there are too many, or they take too much room. */
+/**
+ * Keeps a value that was too large to show. The oldest go first when there are too many, or they take too much room.
+ * Throws `LIMIT` for one that would not fit by itself.
+ */
 export async function keepResult(store: Store, owner: string, runId: string, json: string): Promise<void> {
-  const maxTotalBytes = (store.isLasting ? 1024 : 48) * 2 ** 20;
+  const maxTotalBytes = store.maxResultBytes;
+  // It is stored in base64.
+  if (Buffer.byteLength(json) * 4 / 3 > maxTotalBytes) {
+    const room = `${Math.floor(maxTotalBytes * 3 / 4 / 2 ** 20)} MB`;
+    throw new Failure("LIMIT", `There is room for ${room} of results, so filter it in the script`);
+  }
   await store.use(async ({ db, seal }) => {
     const sealed = seal.close(json, owner);
     const now = Date.now();

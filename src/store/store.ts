@@ -21,6 +21,8 @@ export interface StoreOptions {
   databaseUrl?: string;
   /** Defaults to the one in the home folder. */
   secret?: string;
+  /** The room for all kept results together. Defaults to 1 GB in a lasting store, and 48 MB in memory. */
+  maxResultBytes?: number;
 }
 
 /** Opens on first use, and again after a failure to open. */
@@ -41,6 +43,10 @@ export class Store {
 
   get isLasting(): boolean {
     return this.location !== ":memory:";
+  }
+
+  get maxResultBytes(): number {
+    return this.#options.maxResultBytes ?? (this.isLasting ? 1024 : 48) * 2 ** 20;
   }
 
   /** Any error that is not a `Failure` becomes one with the code `STORE`. */

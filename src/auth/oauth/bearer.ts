@@ -39,8 +39,13 @@ export function bearerLogin({ store, tokens, verifier, url, policy, issuerFor }:
       const scopes = grant.scopes.filter((scope) => claims.scopes.includes(scope));
       const terms = { consent: grant.consent, scopes };
       const { name: client, account } = grant.client;
-      const isUnattended = account !== undefined;
-      return { caller, scopes, policy: policyUnder(policy, terms), mayEnable: false, client, isUnattended };
+      return {
+        caller,
+        scopes,
+        policy: policyUnder(policy, terms),
+        mayEnable: false,
+        grant: { id: grant.id, client, isUnattended: account !== undefined },
+      };
     },
 
     challenge(request, needed) {

@@ -1,4 +1,5 @@
 import { Failure, messageOf } from "../../api/mod.ts";
+import { policySettingsFrom } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 import { log, printJson, printTable, showTime } from "../output.ts";
 import { openPrompts } from "../prompts.ts";
@@ -32,6 +33,14 @@ async function obtain({ flags, variables }: Invocation<LoginFlags>, resource: st
 }
 
 export async function login(invocation: Invocation<LoginFlags>): Promise<void> {
+  const { readOnly, restrict, allow, disable } = policySettingsFrom(invocation.flags);
+  // A limit that was accepted and then dropped would leave the login open.
+  if (readOnly || [restrict, allow, disable].some((rules) => rules?.length)) {
+    throw new Failure(
+      "INVALID",
+      "Cannot keep policy flags in a login: choose read-only on the consent page, or give them to tools and api",
+    );
+  }
   const gateway = await gatewayOf(invocation);
   const logins = new Logins(invocation, gateway);
   const fresh = await obtain(invocation, logins.resource);

@@ -1,4 +1,5 @@
 import { Failure, normalizeUrl, oneLine } from "../../api/mod.ts";
+import { isLoopback } from "../../auth/oauth/redirects.ts";
 import type { Invocation } from "../invocation.ts";
 import { log, print } from "../output.ts";
 import { PrivateFile } from "./files.ts";
@@ -6,11 +7,9 @@ import { PrivateFile } from "./files.ts";
 const configOf = (invocation: Invocation): PrivateFile<{ gateway?: string }> =>
   new PrivateFile(invocation, "config.json");
 
-export const isLoopback = (url: string): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
-
 function gatewayUrl(typed: string): string {
   const url = normalizeUrl(typed).replace(/\/mcp$/i, "");
-  if (url.startsWith("https:") || isLoopback(url)) return url;
+  if (url.startsWith("https:") || isLoopback(new URL(url))) return url;
   throw new Failure(
     "INVALID",
     `Cannot use ${url} as the gateway: tokens would cross the network unencrypted, so use https`,

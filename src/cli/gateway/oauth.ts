@@ -2,17 +2,17 @@
 import * as oauth from "oauth4webapi";
 import { Failure, messageOf, oneLine } from "../../api/mod.ts";
 import { SCOPES } from "../../auth/access.ts";
-import { isLoopback } from "./config.ts";
+import { isLoopback } from "../../auth/oauth/redirects.ts";
 import { fetchOnce } from "./fetch.ts";
 import type { Login, Registration } from "./logins.ts";
 import type { Redirect } from "./redirect.ts";
 
 const optionsFor = (resource: string) => ({
   [oauth.customFetch]: (url: string, options: Parameters<typeof fetchOnce>[1]) => {
-    if (url.startsWith("https:") || isLoopback(url)) return fetchOnce(url, options);
+    if (url.startsWith("https:") || isLoopback(new URL(url))) return fetchOnce(url, options);
     throw new Failure("INVALID", `Cannot log in at ${oneLine(url)}: it is not https`);
   },
-  [oauth.allowInsecureRequests]: isLoopback(resource),
+  [oauth.allowInsecureRequests]: isLoopback(new URL(resource)),
   additionalParameters: { resource },
 });
 
@@ -97,7 +97,7 @@ export function loginAsPerson(place: Omit<Registration, "clientId">, redirect: R
     const [client, proof] = clientOf(registration);
     const [verifier, state] = [oauth.generateRandomCodeVerifier(), oauth.generateRandomState()];
     const url = new URL(server.authorization_endpoint!);
-    oauth.checkProtocol(url, !isLoopback(url.href));
+    oauth.checkProtocol(url, !isLoopback(url));
     const parameters = {
       response_type: "code",
       client_id: clientId,

@@ -63,10 +63,9 @@ export async function call(invocation: Invocation<{ args?: string; json?: boolea
   const result = await withClient(invocation, (client, options) => client.callTool(params, undefined, options));
   const { content, isError = false, _meta } = result as CallToolResult;
   const held = _meta?.["mc8yp/held"];
+  const texts = content.map((block) => block.type === "text" ? block.text : `[${block.type}: --json gives it]`);
   if (wantsJson(invocation)) printJson({ content, isError, held });
-  else {print(
-      content.map((block) => block.type === "text" ? block.text : `[${block.type}: --json gives it]`).join("\n\n"),
-    );}
+  else print(texts.join("\n\n"));
   // Held writes have not happened, which a calling script must not take for success.
   return isError || (held && !params.arguments.dryRun) ? 1 : 0;
 }

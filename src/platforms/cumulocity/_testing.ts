@@ -15,7 +15,6 @@ const withBody = ({ json, ...call }: Call): ApiCall => json === undefined ? call
 /** With our own description of the API, which needs no download. */
 export const platform = cumulocityPlatform({
   snapshots: { cache: "no-such-folder", download: false },
-  ownPaths: ["/service/Agent-Tools/"],
 });
 export const { catalog } = await platform.catalog();
 

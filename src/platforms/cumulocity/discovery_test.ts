@@ -47,7 +47,7 @@ Deno.test("paths stay inside their service, a bad service spoils no other, and d
       { name: "escaping", openApiSpec: "../../tenant/currentTenant" },
       { name: "stopped", openApiSpec: "openapi.json" },
       { name: "garbled", openApiSpec: "openapi.json", handler: () => new Response("<html>") },
-      ...["mc8yp-server", "agent-tools", "core"].map((name) => ({ name, document })),
+      ...["mc8yp-server", "core"].map((name) => ({ name, document })),
     ],
   });
   const found = await platform.discover(plant.gate.fetch);

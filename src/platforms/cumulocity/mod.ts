@@ -7,6 +7,7 @@ import { discover } from "./discovery.ts";
 import { errorIn } from "./errors.ts";
 import { validQuery } from "./filters.ts";
 import { LORE } from "./lore.ts";
+import { SERVICE_NAME } from "./manifest.ts";
 import { pager, remarkOn, remarkOnExport } from "./paging.ts";
 import { quote } from "./query_language.ts";
 import { classify } from "./risk.ts";
@@ -20,17 +21,13 @@ export interface CumulocityOptions {
   snapshots: SnapshotOptions;
   /** Documents to offer beside the snapshots. */
   extraDocuments?: () => Promise<ApiDocument[]>;
-  /** Further names of this server under `/service/`, beside `mc8yp-server`. */
-  ownPaths?: string[];
   /** Sent as `X-Cumulocity-Application-Key`. */
   applicationKey?: string;
 }
 
 export function cumulocityPlatform(options: CumulocityOptions): Platform {
-  const { snapshots, extraDocuments, ownPaths = [], applicationKey } = options;
-  const ownNames = new Set(
-    ["mc8yp-server", ...ownPaths].flatMap((path) => path.toLowerCase().split("/").findLast(Boolean) ?? []),
-  );
+  const { snapshots, extraDocuments, applicationKey } = options;
+  const ownNames = new Set([SERVICE_NAME]);
   let loading: ReturnType<Platform["catalog"]> | undefined;
 
   async function loadCatalog() {

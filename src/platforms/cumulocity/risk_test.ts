@@ -95,7 +95,7 @@ Deno.test("calls that return or issue secrets are marked, and their neighbours a
 
 Deno.test("the server's own address is refused under each of its names", () => {
   assert.match(classify("GET /service/mc8yp-server/health").refusal, /own address/);
-  assert.match(classify("POST /Service/agent-tools/mcp").refusal, /own address/);
+  assert.match(classify("POST /Service/MC8YP-Server/mcp").refusal, /own address/);
   assert.equal(classify("GET /service/mc8yp-server-2/mcp").refusal, undefined);
 });
 

@@ -1,4 +1,4 @@
-import { Failure, normalizeUrl } from "../../api/mod.ts";
+import { Failure, type JsonObject, normalizeUrl } from "../../api/mod.ts";
 import { type ApiDocument, type Operation, resolveReference } from "../../catalog/mod.ts";
 import { basicHeader, parseBasic } from "../_authorization.ts";
 import { objectAt } from "../_values.ts";
@@ -19,30 +19,34 @@ export function parseHeaderLines(lines: readonly string[]): Record<string, strin
   }));
 }
 
-/** The lower-case headers in which the documents' security schemes expect a credential. */
-export function credentialHeadersOf(documents: readonly ApiDocument[]): string[] {
-  const schemes = documents.flatMap(({ spec }) =>
+function schemesOf(documents: readonly ApiDocument[]): JsonObject[] {
+  return documents.flatMap(({ spec }) =>
     Object.values(objectAt(spec, "components", "securitySchemes")).map((node) => resolveReference(spec, node))
   );
-  const names = schemes.flatMap(({ type, in: place, name }) =>
+}
+
+/** The lower-case headers in which the documents' security schemes expect a credential. */
+export function credentialHeadersOf(documents: readonly ApiDocument[]): string[] {
+  const names = schemesOf(documents).flatMap(({ type, in: place, name }) =>
     type !== "apiKey" ? "authorization" : place === "header" ? String(name).toLowerCase() : []
   );
   return [...new Set(names)].filter((name) => HEADER_NAME.test(name));
 }
 
-function tokenHeader(token: string, expected: string[]): Record<string, string> {
+/** `source` is what messages call the token. */
+function tokenHeader(token: string, expected: string[], source: string): Record<string, string> {
   if (!/^[ -~]+$/.test(token)) {
-    throw new Failure("INVALID", "Cannot use MC8YP_TOKEN: it holds a line break or a character outside ASCII");
+    throw new Failure("INVALID", `Cannot use ${source}: it holds a line break or a character outside ASCII`);
   }
   if (expected.length === 0 || expected.includes("authorization")) {
     return { authorization: token.includes(" ") ? token : `Bearer ${token}` };
   }
   if (expected.length === 1) return { [expected[0]!]: token };
-  throw new Failure("INVALID", `Cannot tell whether MC8YP_TOKEN goes in ${expected.join(" or ")}: use --header`);
+  throw new Failure("INVALID", `Cannot tell whether ${source} goes in ${expected.join(" or ")}: use --header`);
 }
 
 function login({ user, password, headers: given }: Credential): Login {
-  const headers = { ...(user && password && { authorization: basicHeader(user, password) }), ...given };
+  const headers = given ?? (user && password ? { authorization: basicHeader(user, password) } : {});
   // An API may repeat a whole value, or only what follows its scheme or a cookie's name.
   const parts = Object.entries(headers).flatMap(([name, value]) => [
     value,
@@ -57,6 +61,8 @@ function login({ user, password, headers: given }: Credential): Login {
 /** `ownHeaders` are the operator's credential. They are never sent for a caller who comes over HTTP. */
 export function accountsOf(api: Api, ownHeaders: Record<string, string>, witness: Operation | undefined): Accounts {
   const expected = credentialHeadersOf(api.documents);
+  const takesPasswords = expected.length === 0 ||
+    schemesOf(api.documents).some(({ scheme }) => String(scheme).toLowerCase() === "basic");
   const identify = identifyWith(witness);
   const baseUrlOf = (input: string) => api.baseUrlFor(normalizeUrl(input));
   return {
@@ -69,7 +75,7 @@ export function accountsOf(api: Api, ownHeaders: Record<string, string>, witness
     fromEnvironment({ MC8YP_TOKEN }, url) {
       const token = MC8YP_TOKEN?.trim();
       const isGiven = ["authorization", ...expected].some((name) => name in ownHeaders);
-      return { url, headers: { ...(token && !isGiven && tokenHeader(token, expected)), ...ownHeaders } };
+      return { url, headers: { ...(token && !isGiven && tokenHeader(token, expected, "MC8YP_TOKEN")), ...ownHeaders } };
     },
 
     fromRequest(headers, url) {
@@ -80,8 +86,19 @@ export function accountsOf(api: Api, ownHeaders: Record<string, string>, witness
 
     async signIn({ url, user, password }) {
       const credential = { url: baseUrlOf(url), user: user.trim(), password };
-      await identify(credential, login(credential));
-      return credential;
+      if (takesPasswords) {
+        await identify(credential, login(credential));
+        return credential;
+      }
+      // The token stays in `password` too: another token may have other rights, so it counts as a new password.
+      const withToken = { ...credential, headers: tokenHeader(password.trim(), expected, "the token") };
+      const identity = await identify(withToken, login(withToken)).catch((cause) => {
+        if (!(cause instanceof Failure && cause.code === "AUTHENTICATION")) throw cause;
+        throw new Failure(cause.code, `${cause.message}. This API takes a token: give yours as the password`, {
+          cause,
+        });
+      });
+      return { ...withToken, user: identity.user };
     },
     login,
     identify,
