@@ -284,7 +284,7 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
     await until(() => platform.requests.some(({ path }) => path === "/alarm/alarms/count"));
     assert.deepEqual(await Promise.all([slow, server.stop()]), ["admin", 0]);
     const secrets = [platform.bootstrap, platform.serviceUser(delegating.tenantId), north.accounts.admin];
-    assert.match(server.stderr, /Unless a tenant's settings[^"]*No write runs unasked/);
+    assert.match(server.stderr, /That is the default: a tenant's settings/);
     for (const { password } of secrets) assert.ok(!(server.stdout + server.stderr).includes(password));
     assert.match(server.stderr + server.stdout, /in 1525 MB[^]*a restart drops pending plans/);
   });

@@ -158,7 +158,7 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
   });
 
   await t.step("the start-up line leaves it to the grants", () => {
-    assert.match(server.stderr, /each grant decides[^"]*medium-risk writes; any write under POST:\/devicecontrol/);
+    assert.match(server.stderr, /medium-risk writes; any write under POST:\/devicecontrol[^"]*widest OAuth consent/);
   });
 
   await t.step("a refresh narrows to the roles of the moment, and never widens again", async () => {

@@ -32,6 +32,7 @@ async function goThroughGateway(fixture, { url, home }, account) {
 Deno.test("the gateway serves DC3, with scopes from its permissions", async () => {
   await using fixture = dc3Fixture({ devices: 6 });
   await using server = await startServer(on(fixture, "--oauth"));
+  assert.match(await until(() => /.*unasked.*/.exec(server.stderr)?.[0]), /"Run unasked: medium-risk.*widest OAuth/);
   const { admin, viewer } = fixture.server.plant.accounts;
   assert.equal((await visitor().signIn(`${server.url}/approvals`, { ...admin, password: "wrong" })).status, 403);
   await goThroughGateway(fixture, server, admin);

@@ -107,6 +107,7 @@ Deno.test("/api with the platform's own credentials", async (t) => {
     const held = await rest(`/api/inventory/managedObjects/${alarm.source.id}`, { method: "DELETE", headers: writing });
     const { plan: { id, status, steps } } = held.json();
     assert.deepEqual([held.status, status, steps[0].method], [202, "pending", "DELETE"]);
+    assert.equal(steps[0].headers, undefined, "the runtime's own Accept-Language is left out");
     assert.equal(held.headers.get("location"), `${server.url}/plans/${id}`);
     const apply = (client = rest) => client(`/plans/${id}/apply`, { method: "POST" });
     assert.equal((await apply()).status, 409);

@@ -49,11 +49,12 @@ export async function demo({ flags: { platform }, variables, installation: { sel
       : Deno.build.os === "windows"
       ? `"${word}"`
       : `'${word.replaceAll("'", `'\\''`)}'`;
+  const realFlags = platform === "dc3" ? "put --openapi with DC3's documents in place of --demo" : "leave out --demo";
   print(`
 Connect your own client to this simulated tenant:
   Claude Code:  claude mcp add mc8yp -- ${command.map(quote).join(" ")}
   Cursor:       ${JSON.stringify({ mcpServers: { mc8yp: { command: command[0], args: command.slice(1) } } })}
-For a real tenant, leave out --demo and save a login with: ${
+For a real tenant, ${realFlags} and save a login with: ${
     [...command.filter((word) => word !== "--demo"), "creds", "add"].map(quote).join(" ")
   }`);
 }

@@ -22,7 +22,7 @@ async function modeOf(invocation: Invocation<ServeFlags>): Promise<ServeMode> {
     describeWrites: (operator) =>
       operator.allowWrites
         ? summarizeWrites(operator)
-        : `Unless a connection enables medium-risk writes for itself: ${summarizeWrites(operator)}`,
+        : `${summarizeWrites(operator)} That is the default: a connection can enable medium-risk writes for itself.`,
     open({ workshop: { policy, target: { platform, simulator, credential } }, url, verifier, site }) {
       const demoCredential = simulator && credential();
       return Promise.resolve({

@@ -97,7 +97,7 @@ export function microserviceMode(invocation: Invocation<ServeFlags>): ServeMode 
     },
     workshop: { store, sinks },
     describeWrites: (operator) =>
-      `Unless a tenant's settings or a connection enable more: ${summarizeWrites(operator)}`,
+      `${summarizeWrites(operator)} That is the default: a tenant's settings or a connection can enable more.`,
     open({ workshop: { policy, target: { platform } }, url, verifier, say }) {
       const authenticator = microserviceLogin({
         platform,

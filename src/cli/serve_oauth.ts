@@ -27,7 +27,7 @@ export function oauthMode(invocation: Invocation<ServeFlags>): ServeMode {
     invocation,
     describeWrites(operator) {
       const widest = summarizeWrites(policyUnder(operator, { consent: "allow-writes", scopes: SCOPES }));
-      return `OAuth is on, so each grant decides which writes run unasked. Under the widest grant: ${widest}`;
+      return `${widest} That is under the widest OAuth consent: under the other two, every write is held or refused.`;
     },
     open({ workshop: { runner, policy, target }, url, verifier, site: given, say }) {
       const { store } = runner;

@@ -62,6 +62,8 @@ export async function callOf(runner: Runner, caller: Caller, request: Request): 
   const path = request.url.replace(/^\w+:\/\/[^/]*\/[^/?]*\/?/, "/");
   const { operation } = prepare(platform, await runner.catalogFor(caller), { method, path });
   const declared = platform.scriptHeaders(operation).filter((name) => !OUR_HEADERS.test(name));
-  const passed = [...headers].filter(([name]) => PASSED_HEADERS.test(name) || declared.includes(name));
+  const passed = [...headers].filter(([name]) => PASSED_HEADERS.test(name) || declared.includes(name))
+    // Runtimes add this by themselves. It asks for nothing, and would clutter every step of a plan.
+    .filter(([name, value]) => name !== "accept-language" || value !== "*");
   return { method, path, headers: Object.fromEntries(passed), body: await bodyOf(headers, bytes) };
 }
