@@ -3,16 +3,9 @@ import { DatabaseSync } from "node:sqlite";
 import { startTenant } from "../src/demo/mod.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
 import { program, testWith } from "./support/needs.ts";
+import { devicesOf, put, restartAll } from "./support/fleet.ts";
 import { cli, inTerminal, scratch, startServer, until } from "./support/program.ts";
 
-const devicesOf = (tenant) => tenant.state.managedObjects.values().filter((object) => object.c8y_IsDevice).toArray();
-const restartAll = (devices) =>
-  `for (const deviceId of ${JSON.stringify(devices.map(({ id }) => id))}) {
-    await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body: { deviceId, c8y_Restart: {} } }) }`;
-const put = (id, body) =>
-  `await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/${id}", body: ${
-    JSON.stringify(body)
-  } });`;
 const restarted = (tenant) => writesTo(tenant).map(({ body }) => JSON.parse(new TextDecoder().decode(body)).deviceId);
 
 /** Changes the store as the passing of time would. */
@@ -128,7 +121,7 @@ Deno.test("a run rehearses its writes", async (t) => {
     assert.match(text, /c8y_Hardware.serialNumber: ".*" → \(removed\)/);
     assert.match(text, /wipe/);
     assert.match(text, new RegExp(`reaches ${matches} alarms · high risk · IRREVERSIBLE`));
-    assert.match(text, /reaches \d+ objects, \d+ devices · high risk · IRREVERSIBLE\n.*Hamburg plant/);
+    assert.match(text, /reaches \d+ objects, \d+ devices.* · high risk · IRREVERSIBLE\n.*Hamburg plant/);
     assert.ok(!text.includes("\x1b") && !text.includes("\u202e") && !text.includes("Harmless"));
     assert.equal(text.match(/^Update object/gm).length, 1);
   });
@@ -197,6 +190,11 @@ testWith(program("script"), "a person approves at a terminal, and nothing else c
     });
     assert.ok(forged.isError);
     assert.equal((await say("", plan)).code, 1);
+    assert.equal(
+      (await inTerminal(["plans", "approve", plan], [["", "y"], ["[y/N]", ""]], { home })).code,
+      1,
+      "typed ahead",
+    );
     assert.match((await agent.call("apply", { plan })).text, /^NOT DONE[^]*mc8yp plans approve/);
     assert.deepEqual(writesTo(tenant), []);
   });
@@ -285,53 +283,4 @@ Deno.test("an apply that outlasts the call goes on, reports progress, and can be
   assert.ok(progress.includes("Applied 2 of 5 steps"), String(progress));
   await until(async () => (await agent.call("apply", { plan })).text.startsWith("Applied"));
   assert.deepEqual(restarted(tenant), devices.map(({ id }) => id));
-});
-
-Deno.test("undo", async (t) => {
-  await using tenant = await startTenant({ devices: 200, operationDelayMs: Infinity });
-  await using agent = await connect({ tenant, args: ["--allow-writes"], elicit: approve });
-  const devices = devicesOf(tenant);
-  const snapshot = () =>
-    structuredClone([...tenant.state.managedObjects.values()].map((object) => ({ ...object, lastUpdated: undefined })));
-  const undo = (run) => agent.execute(`await cumulocity.undo("${run}")`);
-
-  await t.step("an edit of 200 objects, half sent unasked and half approved, is undone to the same state", async () => {
-    const before = snapshot();
-    const { run, all } = await agent.execute(
-      `await Promise.all(${JSON.stringify(devices.map(({ id }) => id))}.map((id) =>
-      cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/" + id, body: { name: "N" + id, c8y_Hardware: null, added: { a: 1 } } }))); 0`,
-    );
-    assert.match(all, /100 done[^]*100 done/);
-    assert.equal(snapshot().filter(({ added }) => added).length, 200);
-    await undo(run);
-    assert.deepEqual(snapshot(), before);
-  });
-
-  await t.step("writes to one object, and to one that the run created, are undone in turn", async () => {
-    const before = snapshot();
-    const { run } = await agent.execute(
-      `await Promise.all([1, 2, 3].map((n) => cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/${
-        devices[0].id
-      }", body: { name: "V" + n } })));
-      const { id } = await cumulocity.request({ method: "POST", path: "/inventory/managedObjects", body: { name: "A" } });
-      await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/" + id, body: { name: "B" } }); 0`,
-    );
-    assert.doesNotMatch((await undo(run)).all, /cannot be undone/);
-    assert.deepEqual(snapshot(), before);
-  });
-
-  await t.step("a later change is kept, a pending operation is cancelled, and what stays is listed", async () => {
-    const [a, b] = structuredClone(devices.slice(0, 2));
-    const { run } = await agent.execute(
-      `${put(a.id, { name: "Mine" })} ${put(b.id, { name: "Mine" })} ${restartAll([a])}
-      await cumulocity.request({ method: "DELETE", path: "/event/events", query: { source: "${a.id}" } })`,
-    );
-    tenant.state.managedObjects.get(a.id).name = "Theirs";
-    const { all } = await undo(run);
-    assert.match(all, /2 writes cannot be undone:\n.*DELETE.*irreversible\n.*name changed since/);
-    assert.deepEqual([a, b].map(({ id }) => tenant.state.managedObjects.get(id).name), ["Theirs", b.name]);
-    assert.equal(tenant.state.operations.at(-1).status, "FAILED");
-    await using stranger = await connect({ tenant, home: agent.home, account: tenant.accounts.operator });
-    assert.match((await stranger.execute(`cumulocity.undo("${run}")`)).text, /No write of yours/);
-  });
 });

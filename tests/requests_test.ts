@@ -92,6 +92,12 @@ Deno.test("cumulocity.request", async (t) => {
   await t.step("refuses what it would otherwise drop or change", async () => {
     tenant.requests.length = 0;
     const calls = {
+      [`{ path: "/inventory/managedObjects?query=name eq 'A+B'" }`]: /"\+" in the path/,
+      [`{ method: "PUT", path: "/inventory/managedObjects/" + {}, body: {} }`]: /is an id missing/,
+      [`{ method: "PUT", path: "/inventory/managedObjects/1", body: { a: { b: 1, serial: undefined } } }`]:
+        /"serial" in the body is undefined/,
+      [`{ method: "POST", path: "/devicecontrol/operations", body: { deviceId: undefined } }`]:
+        /"deviceId" in the body is undefined/,
       [`{ path: "/alarm/alarms", qs: {} }`]: /"qs" is not an option/,
       [`"/alarm/alarms"`]: /the form is request/,
       [`{ path: "/alarm/alarms", as: "text" }`]: /"as" can only be/,
@@ -168,7 +174,7 @@ Deno.test("cumulocity.request", async (t) => {
 Deno.test("reads share a connection, and a write whose connection drops is sent once and called unknown", async () => {
   const seen = [];
   let connections = 0;
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   (async () => {
     for await (const connection of listener) {
       connections++;
@@ -194,6 +200,11 @@ Deno.test("reads share a connection, and a write whose connection drops is sent 
   );
   assert.match(all, /may or may not have happened[^]*1 unknown \(sent, no answer\)/);
   assert.equal(seen.filter((method) => method === "POST").length, 1);
+  listener.close();
+  assert.match(
+    (await agent.execute(`cumulocity.request({ method: "POST", path: "/x", body: {} })`)).all,
+    /1 write: 1 not sent/,
+  );
 });
 
 Deno.test("mc8yp run prints the whole value, and exits with the contract's codes", async () => {

@@ -152,11 +152,47 @@ Deno.test("scripts run as models write them", async (t) => {
       await cumulocity.request({ method: "POST", path: "/event/events", body: { source: { id: "${id}" }, time: new Date(), type: "t", text } }) }); "sent"`);
     assert.match(all, /made 2 writes: 2 done/);
     assert.equal(writesTo(tenant).length, 2);
-    assert.match(
-      (await agent.execute(`cumulocity.request({ path: "/alarm/alarms" }); 1`)).all,
-      /1 read had no answer yet.*await/,
-    );
+    assert.match(all, /before 2 requests had been answered: is an await missing/);
   });
+
+  await t.step("work that the script did not await runs to its end, and its failure is the run's", async () => {
+    const STEPS = `async function main() { for (const n of [1, 2]) { await new Promise((r) => setTimeout(r, 5));
+      await cumulocity.request({ path: "/alarm/alarms/count" }); console.log(n) } } main();`;
+    for (const end of ["console.log(0)", "console.log(0); 'started'"]) {
+      assert.match((await agent.execute(STEPS + end)).all, /Log:\n0\n1\n2$/);
+    }
+    const failures = {
+      [`[1].forEach(() => cumulocity.request({ method: "PUT", path: "/x", data: {} })); "updated"`]:
+        /"data" is not an option/,
+      [`cumulocity.request({ path: "/alarm/alarms/9" }); "read"`]: /failed with 404/,
+      [`[1].forEach(async () => { throw new Error("inside") }); "fine"`]: /^inside/,
+    };
+    for (const [code, expected] of Object.entries(failures)) assert.match((await agent.execute(code)).text, expected);
+    assert.equal(
+      (await agent.execute(
+        `const late = Promise.reject(new Error("x")); await cumulocity.request({ path: "/alarm/alarms/count" }); await late.catch(() => {}); 4`,
+      )).all,
+      "4",
+    );
+    assert.match((await agent.execute("setTimeout(() => {}, 60_000); 4")).all, /^4\n.*1 timer pending/);
+  });
+
+  await t.step(
+    "a function whose call is commented out, or that a working script leaves aside, does not run",
+    async () => {
+      const scripts = [
+        "console.log(1); const dry = true; async function wipe() { BODY }",
+        "async function main() { BODY }\n// await main()",
+        "const wipe = () => { BODY }\n/* wipe() */",
+      ];
+      for (const code of scripts) {
+        assert.doesNotMatch(
+          (await agent.execute(code.replace("BODY", "console.log('ran')"))).all,
+          /ran/,
+        );
+      }
+    },
+  );
 
   await t.step("query has no client, and execute no documents", async () => {
     assert.match((await agent.query("cumulocity.request({ path: '/alarm/alarms' })")).text, /query reaches no tenant/);

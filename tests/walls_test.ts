@@ -114,7 +114,7 @@ Deno.test("code that owns the Worker, as if the context had failed", async (t) =
   await t.step("is never handed the credential", async () => {
     const { text } = await owned(
       `const reply = ask("request", { call: { path: "/user/currentUser" }, withHeaders: true });
-      return JSON.stringify([reply.message, Deno.args]) + new TextDecoder().decode(reply.payload)`,
+      return JSON.stringify([reply.message, Deno.args]) + reply.content`,
     );
     assert.match(text, /"userName":"admin"/);
     for (const secret of [tenant.accounts.admin.password, basic(tenant.accounts.admin, "t100").slice(6)]) {

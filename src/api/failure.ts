@@ -30,6 +30,13 @@ export class PlatformError extends Failure {
   }
 }
 
+/** No connection could be made, so nothing was sent. */
+export class Unreachable extends Failure {
+  constructor(message: string, options?: ErrorOptions) {
+    super("NETWORK", message, options);
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { Failure, messageOf } from "./failure.ts";
+import { Failure, messageOf, Unreachable } from "./failure.ts";
 import { type ApiResponse, isSafeMethod } from "./request.ts";
 import { VERSION } from "./version.ts";
 
@@ -61,7 +61,9 @@ export async function exchange(url: string, options: Exchange = {}): Promise<Api
     const reason = messageOf(cause).replace(/^.*? for (?:url \()?https?:\S+(?: \(\S+\))?: /, "");
     const remedy = CERTIFICATE_REMEDIES.find(([pattern]) => pattern.test(reason))?.[1];
     const message = `No complete answer from ${new URL(url).origin}: ${reason}${remedy ? `. ${remedy}` : ""}`;
-    throw new Failure("NETWORK", message, { cause });
+    throw reason.includes("(Connect)")
+      ? new Unreachable(message, { cause })
+      : new Failure("NETWORK", message, { cause });
   }
 }
 

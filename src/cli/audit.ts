@@ -1,4 +1,5 @@
 import { counted, Failure, oneLine } from "../api/mod.ts";
+import { runNamedBy } from "../plans/mod.ts";
 import { type CallRecord, findCalls } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
 import { log, print, printJson, printTable, showTime } from "./output.ts";
@@ -42,7 +43,7 @@ export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
   const found = await findCalls(store, {
     ...times,
     user: user?.trim(),
-    run: run?.trim().toLowerCase(),
+    run: run && await runNamedBy(store, run),
     device: device?.trim(),
     limit: limit + 1,
   });

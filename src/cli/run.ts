@@ -1,4 +1,5 @@
 import { Failure, messageOf, oneLine } from "../api/mod.ts";
+import { runNamedBy, standInsIn } from "../plans/mod.ts";
 import { type Outcome, reportPlan, reportRun } from "../run/mod.ts";
 import { writesOf } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
@@ -47,14 +48,17 @@ export async function runScript(invocation: Invocation<RunFlags>): Promise<numbe
     await Deno.writeFile(file, png);
     log(`Chart: ${file}`);
   }
-  return await conclude(workshop, outcome, !dryRun);
+  const exitCode = await conclude(workshop, outcome, !dryRun);
+  const isNowTrue = outcome.plan && !dryRun && exitCode === 0 && standInsIn(outcome.json).length === 0;
+  if (isNowTrue) print(json ? outcome.json || "null" : main.slice(main.indexOf("\n") + 1));
+  return exitCode;
 }
 
 export async function undo(invocation: Invocation): Promise<number> {
-  const runId = invocation.args[0]!.trim().toLowerCase();
   await using workshop = await openWorkshop(invocation);
   const { runner, localConnection } = workshop;
   const connection = localConnection(CLIENT, { isTerminal: true });
+  const runId = await runNamedBy(runner.store, invocation.args[0]!);
   let tenantUrl = workshop.target.url;
   for (const { owner, url } of await connection.callers()) {
     if ((await writesOf(runner.store, owner, runId)).length) tenantUrl = url;

@@ -1,7 +1,7 @@
 import { userInfo } from "node:os";
 import process from "node:process";
 import { createInterface } from "node:readline/promises";
-import { Failure, oneLine } from "../api/mod.ts";
+import { Failure, oneLine, pause } from "../api/mod.ts";
 import { approvePlan, type Plan, renderPlan } from "../plans/mod.ts";
 import { type CallOptions, reportApply } from "../run/mod.ts";
 import type { Store } from "../store/mod.ts";
@@ -37,10 +37,14 @@ export async function askToApprove(store: Store, plan: Plan): Promise<boolean> {
   if (!hasPerson()) {
     throw new Failure("INVALID", "Only a person at a terminal can approve a plan, and this is not a terminal");
   }
-  log(`${renderPlan(plan)}\n`);
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const answer = await Promise.race([terminal.question("Approve these writes? [y/N] ").catch(() => ""), closed]);
+  // What was typed before the plan could be seen is no answer to it.
+  await pause(200);
+  await Promise.try(() => terminal.write(null as never, { ctrl: true, name: "u" })).catch(() => {});
+  log(`${renderPlan(plan)}\n`);
+  const asked = Promise.try(() => terminal.question("Approve these writes? [y/N] ")).catch(() => "");
+  const answer = await Promise.race([asked, closed]);
   terminal.close();
   if (!/^y(es)?$/i.test(answer.trim())) {
     log(`Not approved. ${plan.id} stays pending, and has sent nothing.`);

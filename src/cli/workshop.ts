@@ -121,12 +121,16 @@ export function announce(
     !Object.hasOwn(platform.specGlobals, name)
   );
   if (services.length) say(`Disabled as the names of services or documents: ${services.join(", ")}.`);
-  platform.catalog().then(({ notice }) => notice && say(notice), (error) => say(messageOf(error)));
+  // After a moment, so that a client which is already waiting gets its first answer before the parsing.
+  setTimeout(
+    () => platform.catalog().then(({ notice }) => notice && say(notice), (error) => say(messageOf(error))),
+    20,
+  );
 }
 
 /** Resolves when the process is asked to end. */
 export function interruption(): Promise<void> {
   return new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resolve());
+    for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => resolve());
   });
 }

@@ -1,10 +1,12 @@
 import { type ApiCall, type ApiResponse, Failure, grouped, isSafeMethod, messageOf } from "../api/mod.ts";
-import { oneLine, PlatformError, responseJson, responseText, Slots, targetOf } from "../api/mod.ts";
-import type { Impact, Inverse, Read } from "../platforms/mod.ts";
+import { oneLine, PlatformError, responseJson, Slots, targetOf, Unreachable } from "../api/mod.ts";
+import type { Impact, Inverse } from "../platforms/mod.ts";
 import type { RequestRecord } from "../store/mod.ts";
+import { accepted, errorFor, isRedirect } from "./answer.ts";
 import type { Caller } from "./caller.ts";
 import { prepare, type Prepared } from "./canonical.ts";
 import type { Journal } from "./journal.ts";
+import { LargeIntegers } from "./large_integers.ts";
 import type { Limits } from "./limits.ts";
 import { checkFilters, queryParametersOf } from "./query.ts";
 import { redactBody, redactTarget } from "./redact.ts";
@@ -38,7 +40,6 @@ export interface SendOptions {
 
 const MAX_RECORDED_CHARS = 2000;
 const MAX_REDIRECTS = 5;
-const MAX_ERROR_BODY_CHARS = 4000;
 const BLOCKED = "Request blocked by MCP connection policy.";
 
 /** Every request made for a caller passes here. One gate serves one tool call. */
@@ -114,9 +115,13 @@ export class Gate {
     return await this.send(admission);
   };
 
-  readonly read: Read = async (call) => {
+  /** A `Read`. `onJson` sees each answer that is JSON. */
+  readonly read = async (call: ApiCall, onJson?: (response: ApiResponse) => void): Promise<unknown> => {
     try {
-      return responseJson(await this.fetch(call));
+      const response = await this.fetch(call);
+      const value = responseJson(response);
+      if (value !== undefined) onJson?.(response);
+      return value;
     } catch (error) {
       const unseen = error instanceof PlatformError
         ? [400, 403, 404, 405, 422].includes(error.status)
@@ -144,7 +149,9 @@ export class Gate {
   async #read(admission: Admission, unwanted?: AbortSignal, redirects = 0): Promise<ApiResponse> {
     const signal = unwanted ? AbortSignal.any([this.context.signal, unwanted]) : this.context.signal;
     const response = await this.#exchange(admission, this.note(admission, "not sent"), signal, () => signal);
-    if (!isRedirect(response) || !isSafeMethod(admission.request.method)) return this.#checked(admission, response);
+    if (!isRedirect(response) || !isSafeMethod(admission.request.method)) {
+      return accepted(this.context, admission, response);
+    }
     const { request } = admission;
     const base = this.context.caller.url;
     const target = URL.parse(response.headers.get("location")!, base + targetOf(request));
@@ -152,7 +159,7 @@ export class Gate {
       const reason = redirects >= MAX_REDIRECTS
         ? "too many times"
         : `to ${target?.origin}, which is not its own address`;
-      throw new PlatformError(`${this.#failedWith(response)}: it redirects ${reason}`, response.status, undefined);
+      throw errorFor(this.context, admission, response, `it redirects ${reason}`);
     }
     const next = this.admit({
       ...request,
@@ -170,9 +177,10 @@ export class Gate {
     const { request, operation } = admission;
     const record = { ...this.#recordOf(admission, "not sent"), approver };
     let impact: Impact;
-    let finish: (inverse?: Inverse) => Promise<void>;
+    const integers = new LargeIntegers();
+    let finish: (inverses?: Inverse[]) => Promise<void>;
     try {
-      impact = await platform.writes.inspect(request, this.read, operation);
+      impact = await platform.writes.inspect(request, (call) => this.read(call, integers.noteIn), operation);
       Object.assign(record, { kind: impact.kind, deviceId: impact.deviceId });
       signal.throwIfAborted();
       finish = await journal.beginWrite(caller, record);
@@ -184,14 +192,16 @@ export class Gate {
       }`;
       throw new Failure(code, message, { cause });
     }
-    let inverse: Inverse | undefined;
+    let inverses: Inverse[] | undefined;
     try {
       // A write that has left is waited for even when the run ends, so that its outcome is known.
       const answer = await this.#exchange(admission, record, signal, () => AbortSignal.timeout(limits.timeoutMs));
-      const response = this.#checked(admission, answer);
+      const response = accepted(this.context, admission, answer);
       try {
         if (request.method === "POST") record.createdId = platform.writes.createdId(response);
-        if (impact.reversibility !== "irreversible") inverse = platform.writes.inverse(request, impact, response);
+        if (impact.reversibility !== "irreversible") {
+          inverses = integers.restoreIn([platform.writes.inverse(request, impact, response) ?? []].flat());
+        }
         const outcome = await platform.outcomeOf?.(request, response, this.read);
         if (outcome) record.note = oneLine(outcome.text);
         if (outcome?.ok === false) record.status = "failed";
@@ -212,7 +222,7 @@ export class Gate {
       }\n${request.method} ${record.target} may or may not have happened: check before repeating it`;
       throw new Failure("NETWORK", message, { cause });
     } finally {
-      await finish(inverse);
+      await finish(inverses?.length ? inverses : undefined);
     }
   }
 
@@ -250,6 +260,9 @@ export class Gate {
             : "failed";
         }
         return response;
+      } catch (error) {
+        if (error instanceof Unreachable) record.status = "not sent";
+        throw error;
       } finally {
         this.#bufferedBytes -= bytes;
         record.durationMs = Math.round((performance.now() - start) * 10) / 10;
@@ -267,30 +280,4 @@ export class Gate {
       `The responses in flight are together larger than ${size}: fetch large ones one at a time`,
     );
   }
-
-  #failedWith(response: ApiResponse): string {
-    return `${this.context.platform.title} request failed with ${response.status}`;
-  }
-
-  #checked({ request, operation }: Admission, response: ApiResponse): ApiResponse {
-    const { platform, catalog } = this.context;
-    const words = isRedirect(response) ? "only a GET follows a redirect" : platform.errorIn(response);
-    if (words === undefined) return platform.unwrap?.(response) ?? response;
-    let message = `${this.#failedWith(response)}${words && `: ${oneLine(words, 1000)}`} (${request.method} ${
-      oneLine(request.path)
-    })`;
-    if (!operation && (response.status === 404 || response.status === 405)) {
-      const nearest = catalog.nearest(request.method, request.path, 3).map(({ key }) => key);
-      if (nearest.length) message += `\nThe documents have no such operation. The nearest are ${nearest.join(", ")}`;
-    }
-    const retryAfter = response.headers.get("retry-after");
-    if (retryAfter) message += `\nIt asks for a retry after: ${oneLine(retryAfter, 40)}`;
-    const text = responseText({ ...response, body: response.body.subarray(0, MAX_ERROR_BODY_CHARS) });
-    const body = (response.body.length <= MAX_ERROR_BODY_CHARS && responseJson(response)) || text || undefined;
-    throw new PlatformError(message, response.status, body);
-  }
-}
-
-function isRedirect({ status, headers }: ApiResponse): boolean {
-  return [301, 302, 303, 307, 308].includes(status) && headers.has("location");
 }

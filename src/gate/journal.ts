@@ -2,7 +2,7 @@ import { messageOf, newId } from "../api/mod.ts";
 import type { Inverse } from "../platforms/mod.ts";
 import { beginWrite, type CallRecord, finishWrite, type RequestRecord, saveCall, type Store } from "../store/mod.ts";
 import type { Caller } from "./caller.ts";
-import { redactScript, withoutLiterals, withoutSecrets } from "./redact.ts";
+import { redactScript, withoutLiterals, withoutSecrets } from "./redact_text.ts";
 
 /** Where records go besides the store. */
 export interface AuditSink {
@@ -40,13 +40,13 @@ export class Journal {
   constructor(readonly store: Store, readonly sinks: readonly AuditSink[], readonly facts: CallFacts) {}
 
   /** Records a write that is about to be sent, and throws if it cannot. Returns how to record its end. */
-  async beginWrite(caller: Caller, record: RequestRecord): Promise<(inverse?: Inverse) => Promise<void>> {
+  async beginWrite(caller: Caller, record: RequestRecord): Promise<(inverses?: Inverse[]) => Promise<void>> {
     const key = { callId: this.id, runId: this.runId, seq: this.writes.push(record) - 1, owner: caller.owner };
     const call = await (this.#opened ??= this.#open());
     for (const sink of this.sinks) await sink.beforeWrite?.(caller, call, record);
     // Stored as unknown, which is the truth if this process dies.
     await beginWrite(this.store, key, { ...record, status: "unknown" });
-    return (inverse) => finishWrite(this.store, key, record, inverse).catch((error) => this.#note(error));
+    return (inverses) => finishWrite(this.store, key, record, inverses).catch((error) => this.#note(error));
   }
 
   /** Never throws: by now the call has happened. */

@@ -5,5 +5,5 @@ export { type AuditSink, type CallFacts, Journal } from "./journal.ts";
 export { DEFAULT_LIMITS, type Limits } from "./limits.ts";
 export { canonicalPath, readingsOf } from "./path.ts";
 export * from "./policy.ts";
-export { fieldName, redact, redactBody, redactTarget } from "./redact.ts";
+export { fieldName, labelOf, redact, redactBody, redactTarget } from "./redact.ts";
 export { type Court, isServicePath, judge, type Verdict } from "./verdict.ts";

@@ -28,7 +28,8 @@ export function canonicalPath(path: string, params: Record<string, unknown> = {}
   if (strict && written.includes("")) {
     throw notSent(`${shown} has an empty segment or a trailing slash: is an id missing?`);
   }
-  if (written.includes("undefined")) throw notSent(`${shown} holds "undefined": is an id missing?`);
+  const accident = written.find((segment) => ["undefined", "null", "NaN", "[object Object]"].includes(segment));
+  if (accident) throw notSent(`${shown} holds "${accident}": is an id missing?`);
 
   const unused = new Set(Object.keys(params));
   const fill = (name: string): string => {

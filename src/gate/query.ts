@@ -23,8 +23,12 @@ const isBlank = (value: unknown): boolean =>
 
 /** The call's query string and `query` together, encoded as the operation declares. */
 export function encodeFilters(search: string, query: ApiCall["query"] = {}, operation?: Operation): Filters {
-  // A raw plus in a time zone would be read as a space.
-  const inPath = [...new URLSearchParams(search.replace(/(?<=\d\d:\d\d(?:\.\d+)?)\+(?=\d\d:?\d\d)/g, "%2B"))];
+  const encoded = search.replace(/(?<=\d\d:\d\d(?:\.\d{1,9})?)\+(?=\d\d:?\d\d)/g, "%2B");
+  // Outside a time zone a plus stands for a space, which whoever wrote spaces beside it cannot have meant.
+  if (encoded.split("&").some((pair) => pair.includes("+") && /[ ']/.test(pair))) {
+    throw notSent(`a "+" in the path's query string would be read as a space: pass the filter in query`);
+  }
+  const inPath = [...new URLSearchParams(encoded)];
   const given: [string, unknown][] = Array.isArray(query) ? query : Object.entries(query);
   const twice = inPath.find(([name]) => given.some(([other]) => other === name));
   if (twice) throw notSent(`"${oneLine(twice[0])}" is given both in the path and in query`);

@@ -1,7 +1,7 @@
 import { type ApiRequest, type ApiResponse, exchange, Failure, pause, responseText, targetOf } from "../api/mod.ts";
 import { wireForm } from "./body.ts";
 import type { Caller } from "./caller.ts";
-import { withoutSecrets } from "./redact.ts";
+import { withoutSecrets } from "./redact_text.ts";
 
 export interface Transmission {
   caller: Caller;

@@ -1,8 +1,9 @@
 import { Failure, messageOf } from "../api/mod.ts";
 import { Gate, type GateContext } from "../gate/mod.ts";
 import { movePlan, type PlanChange, planSecret, type RequestRecord, type Store, writesOf } from "../store/mod.ts";
+import { findDrift } from "./drift.ts";
 import type { Plan, PlanSecret } from "./plan.ts";
-import { findDrift, inspectAll } from "./review.ts";
+import { inspectAll } from "./review.ts";
 import { withRealIds } from "./stand_in.ts";
 
 const HEARTBEAT_MS = 1000;
@@ -25,12 +26,15 @@ export async function applyClaimed(
 ): Promise<PlanChange> {
   const { store } = context.journal;
   const lost = new AbortController();
+  let heardAt = 0;
   const beat = async (): Promise<void> => {
+    const now = Date.now();
     const alive = await movePlan(store, plan.id, ["applying"], {
       status: "applying",
-      expiresAt: Date.now() + SILENCE_MS,
+      expiresAt: now + SILENCE_MS,
     });
-    if (!alive) lost.abort(new Failure("CANCELLED", "The apply was silent for so long that it was given up"));
+    if (alive) heardAt = now;
+    else lost.abort(new Failure("CANCELLED", "The apply was silent for so long that it was given up"));
   };
   const timer = setInterval(() => beat().catch(() => {}), HEARTBEAT_MS);
   let ending: PlanChange = { status: "approved", expiresAt: plan.expiresAt };
@@ -46,7 +50,8 @@ export async function applyClaimed(
     const realIds = new Map<string, string | undefined>();
     for (const [index, { request, standIn }] of steps.entries()) {
       try {
-        await beat();
+        // No step leaves when others may be about to give this apply up for dead.
+        if (Date.now() - heardAt > SILENCE_MS / 4) await beat();
         const response = await gate.send(gate.admit(withRealIds(request, realIds)), { approver: plan.approver });
         realIds.set(standIn, context.platform.writes.createdId(response));
         onStep(index + 1);

@@ -1,6 +1,7 @@
-import { type ApiRequest, type ApiResponse, Failure } from "../api/mod.ts";
+import { type ApiResponse, Failure } from "../api/mod.ts";
 import type { Admission, Gate } from "../gate/mod.ts";
 import { standInMaker, standInsIn } from "./stand_in.ts";
+import { WriteIndex } from "./write_index.ts";
 
 export interface HeldWrite {
   admission: Admission;
@@ -12,14 +13,13 @@ export class Draft {
   readonly held: HeldWrite[] = [];
   readonly #gate: Gate;
   readonly #standIns = new Set<string>();
-  /** Held writes by path and by device, and the latest of each operation, so that a read is compared with few. */
-  readonly #byPlace = new Map<string, ApiRequest[]>();
-  readonly #latest = new Map<string, ApiRequest>();
+  readonly index: WriteIndex;
   #standInFor?: (step: number) => string;
   #chars = 0;
 
   constructor(gate: Gate) {
     this.#gate = gate;
+    this.index = new WriteIndex(gate.context.platform);
   }
 
   /** Adds the write, and returns the answer that the script gets in its place. */
@@ -34,8 +34,7 @@ export class Draft {
     const { status, body } = platform.writes.standIn(request, standIn, operation);
     this.held.push({ admission, standIn });
     this.#standIns.add(standIn);
-    for (const place of this.#placesOf(request)) this.#byPlace.getOrInsert(place, []).push(request);
-    this.#latest.set(operation?.key ?? `${request.method} ${request.path.replace(/\d+/g, "")}`, request);
+    this.index.add(admission);
     this.#gate.note(admission, "held");
     return {
       status,
@@ -53,18 +52,5 @@ export class Draft {
       `Nothing was sent: "${id}" stands in for the id of something that a held write has not created yet. ` +
         "Read or poll it in a new run after the plan is applied, with the real id that apply reports",
     );
-  }
-
-  /** Whether a held write would change what this read shows. */
-  outdates(read: ApiRequest): boolean {
-    if (this.held.length === 0) return false;
-    const { writes } = this.#gate.context.platform;
-    const affects = (write: ApiRequest): boolean => writes.affects(write, read);
-    return this.#latest.values().some(affects) ||
-      this.#placesOf(read).some((place) => this.#byPlace.get(place)?.some(affects));
-  }
-
-  #placesOf(request: ApiRequest): string[] {
-    return [request.path, ...this.#gate.context.platform.devicesIn?.(request) ?? []];
   }
 }

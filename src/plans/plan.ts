@@ -12,8 +12,6 @@ export const APPROVAL_MS = 15 * 60_000;
 export interface ShownStep {
   method: string;
   target: string;
-  /** The operation's path with its placeholders, where it is known. */
-  template?: string;
   headers?: string;
   body?: string;
   risk: Risk;
@@ -23,6 +21,8 @@ export interface ShownStep {
   detail?: string;
   changes?: { field: string; before?: string; after?: string }[];
   reach?: Impact["reach"];
+  /** Whether earlier steps can add to `reach`. */
+  mayReachMore?: boolean;
   reversibility: Reversibility;
   note?: string;
 }
@@ -34,6 +34,8 @@ interface Contents {
   client: string;
   /** Made at the terminal, where no agent is waiting to apply it. */
   fromTerminal: boolean;
+  /** How many writes the run sent before it held these. */
+  sentBefore: number;
   steps: ShownStep[];
 }
 
@@ -62,7 +64,15 @@ export async function createPlan(gate: Gate, held: HeldWrite[], fromTerminal: bo
     expiresAt: now + PENDING_MS,
   } as const;
   const { client } = journal.facts;
-  const contents = { runId: journal.id, tenant: caller.tenantLabel, user: caller.user, client, fromTerminal, steps };
+  const contents = {
+    runId: journal.id,
+    tenant: caller.tenantLabel,
+    user: caller.user,
+    client,
+    fromTerminal,
+    sentBefore: journal.writes.length,
+    steps,
+  };
   const secret: PlanSecret = {
     steps: held.map(({ admission, standIn }, index) => ({
       request: admission.request,
@@ -88,6 +98,12 @@ export async function getPlan(store: Store, id: string, owners?: string[]): Prom
     "INVALID",
     `There is no plan "${oneLine(id, 60)}"${owners ? " of yours on this tenant" : ""}.${restart}`,
   );
+}
+
+/** The run that an id names: the id itself, or the run that made the plan. */
+export async function runNamedBy(store: Store, id: string): Promise<string> {
+  const wanted = id.trim().toLowerCase();
+  return (/^plan_\w+$/.test(wanted) && (await selectPlans<Contents>(store, { id: wanted }))[0]?.runId) || wanted;
 }
 
 /** Newest first. `open` leaves out those that have ended. */

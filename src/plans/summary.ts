@@ -23,6 +23,8 @@ export interface Group {
   count: number;
   /** Such as `reaches 240 devices, 12 alarms`; empty when there is nothing to say. */
   reach: string;
+  /** Such as `sets name × 40`, the rarest first. */
+  effects: string[];
   /** The rarest first. */
   variants: Variant[];
 }
@@ -43,17 +45,19 @@ function reachOf(steps: ShownStep[]): string {
     if (count === null) return `an UNKNOWN number of ${noun}`;
     return `${grouped(count)} ${count === 1 ? noun.replace(/s$/, "") : noun}`;
   });
-  return parts.length ? `reaches ${parts.join(", ")}` : "";
+  const more = steps.some((step) => step.mayReachMore) ? " now, PLUS whatever earlier steps of this plan add" : "";
+  return parts.length ? `reaches ${parts.join(", ")}${more}` : "";
 }
 
 function variantOf(step: ShownStep): Pick<Variant, "request" | "lines"> {
   const id = step.deviceId;
   const general = (text: string): string => id ? text.replaceAll(`"${id}"`, '"{id}"') : text;
   const target = step.target.split("/").map((segment) => segment === id ? "{id}" : segment).join("/");
-  const changes = step.changes?.map(({ field, before, after }) =>
-    `${field}: ${before ?? "(none)"} → ${after ?? "(removed)"}`
+  const isRead = step.reversibility === "reversible";
+  const changes = step.changes?.map(({ field, before, after = "(removed)" }) =>
+    before === undefined && !isRead ? `${field}: ${after}` : `${field}: ${before ?? "(none)"} → ${after}`
   );
-  const sent = changes?.length ? changes : [changes ? "changes nothing" : step.body && general(step.body)];
+  const sent = changes?.length ? changes : [changes ? isRead && "changes nothing" : step.body && general(step.body)];
   const detail = step.detail && !step.body?.includes(step.detail) ? step.detail : undefined;
   return {
     request: `${step.method} ${target}`,
@@ -67,6 +71,10 @@ function deviceOf({ deviceId, deviceName }: ShownStep): string[] {
   return [step ? `(made in step ${step})` : deviceName ? `${oneLine(deviceName, 80)} (${deviceId})` : deviceId];
 }
 
+/** What a step does to which fields, apart from the values. */
+const effectsOf = ({ changes = [] }: ShownStep): string[] =>
+  changes.map(({ field, after }) => `${after === undefined ? "removes" : "sets"} ${field}`);
+
 export function groupSteps(steps: ShownStep[]): Group[] {
   const numbered = steps.map((step, index) => ({ ...step, number: index + 1 }));
   return Map.groupBy(numbered, (step) => `${step.kind} ${step.risk} ${step.reversibility}`).values().map((members) => {
@@ -77,8 +85,23 @@ export function groupSteps(steps: ShownStep[]): Group[] {
       steps,
     }));
     const { kind, risk, reversibility } = members[0]!;
-    const rarestFirst = variants.toArray().sort((a, b) => a.steps.length - b.steps.length);
-    return { kind, risk, reversibility, count: members.length, reach: reachOf(members), variants: rarestFirst };
+    // Where every step has values of its own, the one that touches other fields must still come first.
+    const effects = Map.groupBy(members.flatMap(effectsOf), (effect) => effect);
+    const rarity = ({ steps }: Variant): number =>
+      effectsOf(steps[0]!).reduce((least, effect) => Math.min(least, effects.get(effect)!.length), members.length);
+    const rarestFirst = variants.toArray().sort((a, b) => rarity(a) - rarity(b) || a.steps.length - b.steps.length);
+    const tally = [...effects].sort(([, a], [, b]) => a.length - b.length).map(([effect, { length }]) =>
+      `${effect} × ${grouped(length)}`
+    );
+    return {
+      kind,
+      risk,
+      reversibility,
+      count: members.length,
+      reach: reachOf(members),
+      effects: tally,
+      variants: rarestFirst,
+    };
   }).toArray();
 }
 
@@ -93,7 +116,7 @@ export function renderPlan(plan: Plan, { whole = false } = {}): string {
     return [items.slice(0, max), items.length > max ? [`… and ${counted(items.length - max, `more ${noun}`)}`] : []];
   };
   const [groups, otherKinds] = cut(groupSteps(plan.steps), whole ? Infinity : 20, "kind");
-  const blocks = groups.map(({ kind, count, risk, reversibility, reach, variants }) => {
+  const blocks = groups.map(({ kind, count, risk, reversibility, reach, effects, variants }) => {
     const heading = [`${kind} × ${grouped(count)}`, reach, `${risk} risk`, REVERSIBILITY_WORDS[reversibility]];
     const [shown, others] = cut(variants, groups.length > 4 && !whole ? 2 : maxVariants, "different step");
     const body = shown.flatMap(({ request, lines, devices }) => {
@@ -102,6 +125,7 @@ export function renderPlan(plan: Plan, { whole = false } = {}): string {
       const details = cut(lines, maxLines, "line").flat().map((line) => `    ${oneLine(line, maxChars)}`);
       return [`  ${request}${names && ` on ${names}`}`, ...details];
     });
+    if (others.length && effects.length) others.push(`In all: ${cut(effects, 12, "field").flat().join(", ")}`);
     return [heading.filter(Boolean).join(" · "), ...body, ...others.map((line) => `  ${line}`)].join("\n");
   });
   const title = `${plan.id}: ${counted(plan.steps.length, "write")} on ${plan.tenant} as ${oneLine(plan.user)}`;

@@ -1,7 +1,8 @@
-import { type ApiCall, Failure, isObject, type JsonObject, oneLine, parseJson, Slots } from "../api/mod.ts";
+import { type ApiCall, Failure, isObject, oneLine, parseJson, Slots } from "../api/mod.ts";
 import type { Gate } from "../gate/mod.ts";
 import type { Inverse } from "../platforms/mod.ts";
 import { writesOf } from "../store/mod.ts";
+import { runNamedBy } from "./plan.ts";
 import { stableJson } from "./review.ts";
 
 export interface Undoing {
@@ -14,18 +15,31 @@ export interface Undoing {
 /** Works out how to take back the caller's run. Sends no write. Throws `INVALID` for a run that wrote nothing. */
 export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
   const { journal, caller, limits } = gate.context;
-  const id = String(runId).trim().toLowerCase();
+  const id = await runNamedBy(journal.store, String(runId));
   const stored = /^run_\w+$/.test(id) ? await writesOf(journal.store, caller.owner, id, { withInverse: true }) : [];
   if (stored.length === 0) {
     throw new Failure("INVALID", `No write of yours on this tenant is recorded for "${oneLine(id, 60)}"`);
   }
   const writes = stored.reverse().filter(({ record }) => record.status === "done" || record.status === "unknown")
-    .map(({ record, inverse }) => ({ record, inverse: inverse ? JSON.parse(inverse) as Inverse : undefined }));
+    .flatMap(({ record, inverse }) =>
+      (JSON.parse(inverse ?? "[null]") as (Inverse | null)[]).map((inverse) => ({ record, inverse }))
+    );
+  const ownIds = new Set(stored.map(({ record }) => record.createdId));
 
   // Each object as it will be when the undo gets to it: as it is now, less the later writes already taken back.
   const states = new Map<string, unknown>();
   const slots = new Slots(limits.inFlight);
-  const reads = new Set(writes.flatMap(({ inverse }) => inverse?.left ? JSON.stringify(inverse.left.read) : []));
+  const checks = writes.flatMap(({ inverse }) => [inverse?.left ?? [], inverse?.dependents ?? []].flat());
+  const reads = new Set(checks.map(({ read }) => JSON.stringify(read)));
+  const strangers = ({ dependents = [] }: Inverse): string | undefined => {
+    const lists = dependents.filter(({ read, key }) => {
+      const items = (states.get(JSON.stringify(read)) as Record<string, { id: unknown }[]> | undefined)?.[key];
+      return items?.some(({ id }) => !ownIds.has(String(id)));
+    });
+    return lists.length
+      ? `it has gained ${lists.map(({ key }) => key).join(" and ")} since, which would go with it`
+      : undefined;
+  };
   await Promise.all(
     [...reads].map((read) => slots.run(async () => states.set(read, await gate.read(JSON.parse(read))))),
   );
@@ -36,7 +50,7 @@ export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
     const obstacle = record.status === "unknown"
       ? "it is not known whether it happened"
       : inverse
-      ? inverse.left && conflictWith(inverse.left.fields, states.get(key))
+      ? (inverse.left && conflictWith(inverse.left, states.get(key))) ?? strangers(inverse)
       : "it is irreversible";
     if (obstacle) undoing.cannotUndo.push(`${record.method} ${record.target} (${record.kind}): ${obstacle}`);
     else {
@@ -47,10 +61,11 @@ export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
   return undoing;
 }
 
-function conflictWith(fields: JsonObject | undefined, state: unknown): string | undefined {
+function conflictWith({ fields, only }: NonNullable<Inverse["left"]>, state: unknown): string | undefined {
   if (!fields) return state === undefined ? undefined : "it has been made again since";
   if (!isObject(state)) return "it is gone, or cannot be read";
   const changed = Object.keys(fields).filter((field) => stableJson(state[field]) !== stableJson(fields[field]));
+  if (only) changed.push(...Object.keys(state).filter((field) => state[field] !== null && !only.includes(field)));
   return changed.length
     ? `${oneLine(changed.join(", "))} changed since, and a later change is never overwritten`
     : undefined;

@@ -103,6 +103,8 @@ export interface Impact {
   changes?: { field: string; before?: unknown; after: unknown }[];
   /** Counts by plural noun, such as `{ devices: 240 }`; `null` for one that could not be counted. */
   reach?: Record<string, number | null>;
+  /** The ids behind `reach`, where there are few enough to list: a newcomer among them is drift. */
+  members?: string[];
   reversibility: Reversibility;
   /** Why it cannot be undone, where that is not plain from its kind. */
   note?: string;
@@ -115,7 +117,9 @@ export interface Inverse {
    * The state that the write left: what `read` answers, in these top-level fields (`null` for an absent one).
    * Undo refuses when it finds anything else. Without `fields`, the read must give 404.
    */
-  left?: { read: ApiCall; fields?: Record<string, unknown> };
+  left?: { read: ApiCall; fields?: Record<string, unknown>; /** Every field that it may have. */ only?: string[] };
+  /** Lists of what `calls` would destroy along the way. Undo refuses when one holds an item that the run did not make. */
+  dependents?: { read: ApiCall; key: string }[];
 }
 
 /** Reads through the gate and gives the parsed JSON, or `undefined` when it is missing, forbidden or against the rules. */
@@ -131,7 +135,7 @@ export interface Writes {
   /** The names of `Impact.deviceId`s, in few requests. */
   names(deviceIds: string[], read: Read): Promise<Map<string, string>>;
   /** For a write that succeeded and that `inspect`, just before, found reversible or cancellable. */
-  inverse(request: ApiRequest, impact: Impact, response: ApiResponse): Inverse | undefined;
+  inverse(request: ApiRequest, impact: Impact, response: ApiResponse): Inverse | Inverse[] | undefined;
   /** Whether the held write would change what this read shows. */
   affects(write: ApiRequest, read: ApiRequest): boolean;
 }

@@ -6,7 +6,7 @@ import { fitValue } from "./budget.ts";
 import type { Engine } from "./call.ts";
 import type { Connection, Outcome } from "./types.ts";
 
-const MAX_LISTED_WRITES = 20;
+export const MAX_LISTED_WRITES = 20;
 
 type Shelf = Pick<Engine, "store" | "limits">;
 type Approvals = Pick<Connection, "approvalsUrl" | "isTerminal">;
@@ -118,7 +118,12 @@ export function reportPlan(outcome: Pick<Outcome, "plan" | "writes">, connection
     stopped: () => `${id} stopped, and will send nothing more. ${ending}\n${account}`,
     interrupted: () => `${id} was interrupted when its server stopped, and will send nothing more: ${account}`,
   };
-  return { main: texts[status](), isError: status !== "applied" && status !== "applying" };
+  const earlier = plan.sentBefore
+    ? `\n\nApart from this plan, ${runId} has ALREADY SENT ${
+      counted(plan.sentBefore, "write")
+    } that needed no approval.`
+    : "";
+  return { main: texts[status]() + earlier, isError: status !== "applied" && status !== "applying" };
 }
 
 export function reportApply(outcome: Outcome, connection: Approvals): Report {

@@ -19,6 +19,8 @@ export class Requests {
   #unasked = 0;
   #services?: Promise<unknown>;
   #isFlagged = false;
+  /** A filter that a read lost, and so gave more than the script meant to act on. */
+  #lostFilter?: string;
 
   constructor(readonly gate: Gate, readonly options: RequestsOptions) {
     this.draft = new Draft(gate);
@@ -42,6 +44,7 @@ export class Requests {
       const admission = this.gate.admit(call);
       this.draft.checkStandIns(admission);
       for (const notice of admission.notices) this.options.notices.add(`${describe(admission.request)}: ${notice}`);
+      this.#lostFilter ??= admission.filters.blank[0];
       return admission;
     });
   }
@@ -51,7 +54,7 @@ export class Requests {
     const { request, verdict } = admission;
     const { notices, dryRun } = this.options;
     if (verdict.risk === "low") {
-      if (!this.#isFlagged && this.draft.outdates(request)) {
+      if (!this.#isFlagged && this.draft.index.affects(request)) {
         this.#isFlagged = true;
         notices.add(
           `${describe(request)}, and perhaps later reads, show the old state: the held writes have not changed it yet`,
@@ -60,6 +63,10 @@ export class Requests {
       return this.gate.send(admission, { signal: unwanted });
     }
     if (dryRun || verdict.action === "hold" || this.draft.held.length > 0) return this.draft.hold(admission);
+    if (this.#lostFilter) {
+      notices.add(`The writes are held, since they follow a read that lost its filter "${oneLine(this.#lostFilter)}"`);
+      return this.draft.hold(admission);
+    }
     const { unaskedWrites } = this.gate.context.limits;
     if (!verdict.enabled || ++this.#unasked <= unaskedWrites) return this.gate.send(admission);
     notices.add(

@@ -4,10 +4,11 @@ import type { AuditSink, Caller, Limits } from "../gate/mod.ts";
 import { applyClaimed, claimPlan, getPlan, type Plan, stepOutcomes } from "../plans/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { SandboxPool } from "../sandbox/mod.ts";
-import type { Store } from "../store/mod.ts";
+import { keepResult, type RequestRecord, type Store } from "../store/mod.ts";
 import { Call, type Engine } from "./call.ts";
 import { chooseCaller } from "./callers.ts";
 import { undoRun } from "./client_calls.ts";
+import { MAX_LISTED_WRITES } from "./report.ts";
 import type { Requests } from "./requests.ts";
 import { runInSandbox } from "./script.ts";
 import { TenantServices } from "./services.ts";
@@ -104,10 +105,23 @@ export class Runner implements Engine {
   ): Promise<Outcome> {
     const call = new Call(this, connection, { tool: "apply" });
     const deadline = Date.now() + Math.max(waitMs, this.limits.timeoutMs / 2);
-    const standing = async (plan: Plan): Promise<Partial<Outcome>> => ({
-      plan,
-      writes: await stepOutcomes(this.store, plan),
-    });
+    const standing = async (plan: Plan, sent?: RequestRecord[]): Promise<Partial<Outcome>> => {
+      const writes = await stepOutcomes(this.store, plan, sent);
+      if (writes.length > MAX_LISTED_WRITES && plan.applyId && plan.status !== "applying") {
+        const json = JSON.stringify(
+          writes.map(({ status, method, target, createdId, deviceId }) => ({
+            status,
+            method,
+            target,
+            createdId,
+            deviceId,
+          })),
+        );
+        const notice = `result("${call.journal.id}") in a script lists every step, with the id that it created`;
+        await keepResult(this.store, plan.owner, call.journal.id, json).then(() => call.notices.add(notice), () => {});
+      }
+      return { plan, writes };
+    };
     // A client that has had its answer may close the connection, which must not stop the apply.
     const untilAnswered = new AbortController();
     const cancel = (): void => untilAnswered.abort();
@@ -132,7 +146,7 @@ export class Runner implements Engine {
           );
           // From memory, since what has happened must be reported even when the store can no longer be written or read.
           plan = { ...plan, ...ending, applyId: call.journal.id };
-          return { plan, writes: await stepOutcomes(this.store, plan, call.journal.writes) };
+          return standing(plan, call.journal.writes);
         }
         while ((plan = await getPlan(this.store, planId)).status === "applying" && Date.now() < deadline) {
           call.progress = "Another call is applying the plan";

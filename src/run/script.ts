@@ -54,11 +54,16 @@ export async function runInSandbox(call: Call, pool: SandboxPool, code: string, 
   });
   pool.giveBack(sandbox);
   if (ending.failure) throw located(ending.failure, code, ending.line, platform.client, Boolean(requests));
-  if (ending.abandoned) {
+  if (ending.early) {
     call.notices.add(
-      `The script returned while ${
-        counted(ending.abandoned, "read")
-      } had no answer yet, so whatever was to follow did not run: is an await missing?`,
+      `The script returned its value before ${
+        counted(ending.early, "request")
+      } had been answered: is an await missing?`,
+    );
+  }
+  if (ending.timers) {
+    call.notices.add(
+      `The run ended with ${counted(ending.timers, "timer")} pending, and whatever was to follow did not run`,
     );
   }
   return ending.json;

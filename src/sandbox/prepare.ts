@@ -108,8 +108,13 @@ function returningItsValue(code: string): string {
   }
   if (!entry && !statements.some((statement) => statement.type === "ReturnStatement")) {
     const last = statements.findLast((statement) => statement.type !== "FunctionDeclaration");
-    const uncalled = uncalledFunction(statements, tokens.map((token) => code.slice(token.start, token.end)));
-    if (uncalled && (last?.type !== "ExpressionStatement" || isEntryName(uncalled))) entry = uncalled;
+    const words = tokens.map((token) => code.slice(token.start, token.end));
+    const uncalled = uncalledFunction(statements, words);
+    // A call that was commented out is meant not to happen, and so is one that a working script never makes.
+    const isSwitchedOff = uncalled &&
+      code.split(`${uncalled}(`).length > (code.includes(`function ${uncalled}(`) ? 2 : 1);
+    const onlyDeclares = statements.every(({ type }) => type.endsWith("Declaration"));
+    if (uncalled && !isSwitchedOff && (onlyDeclares || isEntryName(uncalled))) entry = uncalled;
     else if (last?.type === "ExpressionStatement") takeAsEntry(last);
   }
   const edited = edits.reduceRight((text, [start, end, part]) => text.slice(0, start) + part + text.slice(end), code);

@@ -33,8 +33,15 @@ export interface Call {
   input: unknown;
 }
 
+export interface LooseEnds {
+  /** Requests that were unanswered when the script gave its value. */
+  early: number;
+  /** Timers that were not waited for. */
+  timers: number;
+}
+
 export type SandboxMessage =
-  /** Ready for a run: after the start, and after each run. */
+  /** Ready for its first run. */
   | { type: "ready" }
   /** The script has yielded, having handled `seen` messages of this run. */
   | { type: "turn"; seen: number; calls: Call[]; wakeMs?: number }
@@ -42,7 +49,7 @@ export type SandboxMessage =
   | { type: "ask"; call: Call }
   | { type: "log"; text: string }
   /** The payload is the value as JSON; it is empty for `undefined`. */
-  | { type: "done"; abandoned: number; calls: Call[] }
+  | LooseEnds & { type: "done"; calls: Call[] }
   | { type: "failed"; message: string; code?: string; line?: number };
 
 /** The child's exit code when it has passed its memory limit. */

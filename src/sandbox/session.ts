@@ -1,6 +1,6 @@
 import { Failure, type FailureCode, isObject, messageOf, PlatformError } from "../api/mod.ts";
 import type { Frame } from "./frames.ts";
-import type { Call, Decoding, ScriptError, Setup } from "./protocol.ts";
+import type { Call, Decoding, LooseEnds, ScriptError, Setup } from "./protocol.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 export interface Served {
@@ -23,8 +23,8 @@ export interface Script {
 }
 
 export type Ending =
-  /** `json` is empty for `undefined`. `abandoned` counts reads that the script did not wait for. */
-  | { json: string; abandoned: number; failure?: undefined }
+  /** `json` is empty for `undefined`. */
+  | LooseEnds & { json: string; failure?: undefined }
   | { failure: Failure; line?: number };
 
 const PASSED_ON: readonly FailureCode[] = [
@@ -95,7 +95,7 @@ export function runScript(sandbox: Sandbox, script: Script): Promise<Ending> {
 
   function onFrame({ message, payload }: Frame): void {
     if (!isObject(message)) return malformed();
-    const { type, calls, call, text, seen, wakeMs, line, code, abandoned } = message;
+    const { type, calls, call, text, seen, wakeMs, line, code, early, timers } = message;
     if (type === "log" && typeof text === "string") return script.onLog(text);
     if (type === "ask" && isCall(call) && call.id === 0 && !asking) {
       asking = true;
@@ -112,7 +112,9 @@ export function runScript(sandbox: Sandbox, script: Script): Promise<Ending> {
     if (calls.some(({ id }) => id === 0 || (id > 0 && type === "done"))) return malformed();
     for (const each of calls) if (!ended) answer(each);
     if (ended) return;
-    if (type === "done") return end({ json: new TextDecoder().decode(payload), abandoned: Number(abandoned) || 0 });
+    if (type === "done") {
+      return end({ json: new TextDecoder().decode(payload), early: Number(early) || 0, timers: Number(timers) || 0 });
+    }
     busySince = seen === posted ? undefined : performance.now();
     clearTimeout(wakeTimer);
     if (typeof wakeMs !== "number") return;

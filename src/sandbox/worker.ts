@@ -24,17 +24,24 @@ function makeStage(): Stage {
   return { context, guest: { ...installer.runInContext(context)(bridge) } };
 }
 
-function play({ context, guest }: Stage, code: string, setup: Setup): void {
+/** Promises that were rejected with nobody listening. Their reasons only go back into the context. */
+const rejections: unknown[] = [];
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  rejections.push(event.reason);
+});
+
+/** Returns once the script has ended. */
+function play({ context, guest }: Stage, code: string, setup: Setup): TurnReport {
   // The function is the context's own, and only goes back into it.
   const main = new vm.Script(`(async () => {${prepareScript(code)}\n})`, { filename: "script" }).runInContext(context);
   guest.start(main, JSON.stringify(setup));
   for (let seen = 1;; seen++) {
     nothing.runInContext(context);
     if (!hasMail()) {
-      const { calls, wakeMs, abandoned, ending }: TurnReport = JSON.parse(guest.endTurn());
-      if (ending === "done") return post({ type: "done", abandoned, calls }, new TextEncoder().encode(guest.value()));
-      if (ending) return post({ type: "failed", ...ending });
-      post({ type: "turn", seen, calls, wakeMs });
+      const report: TurnReport = JSON.parse(guest.endTurn());
+      if (report.ending) return report;
+      post({ type: "turn", seen, calls: report.calls, wakeMs: report.wakeMs });
     }
     const next = receive();
     if (next.message.type === "reply") guest.deliver(JSON.stringify(next.message), next.content);
@@ -42,23 +49,28 @@ function play({ context, guest }: Stage, code: string, setup: Setup): void {
   }
 }
 
-// A script's own rejected promises end up here, and nothing may look at them.
-addEventListener("unhandledrejection", (event) => event.preventDefault());
-
-const { port1, port2 } = new MessageChannel();
-port1.onmessage = () => {
-  const stage = makeStage();
-  post({ type: "ready" });
+async function serveRun(stage: Stage): Promise<void> {
+  // Anything else is a reply that the last script no longer waited for.
   let { message } = receive();
-  // Replies that the last script no longer waited for.
   while (message.type !== "run") message = receive().message;
   try {
-    play(stage, message.code, message.setup);
+    let report = play(stage, message.code, message.setup);
+    // The runtime reports rejected promises only between turns of its event loop.
+    await new Promise(setImmediate);
+    // Work that failed where the script did not await it must not pass for done.
+    if (rejections.length) {
+      stage.guest.fail(rejections.splice(0)[0]);
+      report = JSON.parse(stage.guest.endTurn());
+    }
+    const { ending, calls, early, timers } = report;
+    if (ending === "done") post({ type: "done", calls, early, timers }, new TextEncoder().encode(stage.guest.value()));
+    else post({ type: "failed", ...ending! });
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw new Error("The script broke its context");
     post({ type: "failed", message: `SyntaxError: ${error.message}`, line: (error as SourceError).line });
   }
-  // A turn of the event loop lets the runtime drop what it holds of the finished context.
-  port2.postMessage(null);
-};
-port2.postMessage(null);
+}
+
+let stage = makeStage();
+post({ type: "ready" });
+for (;; stage = makeStage()) await serveRun(stage);

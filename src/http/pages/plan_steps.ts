@@ -25,12 +25,13 @@ function folded(items: Html[], first: number, noun: string): Html {
 
 const sent = (line?: string): Html | undefined => line ? html`<code class="sent">${text(line)}</code>` : undefined;
 
-function changesOf({ changes = [], detail, headers, note }: ShownStep): Html {
+function changesOf({ changes = [], detail, headers, note, reversibility }: ShownStep): Html {
   const rows = changes.map(({ field, before, after }) =>
     html`
       <tr>
         <td>${sent(field)}</td>
-        <td class="before">${sent(before) ?? html`<small>not set</small>`}</td>
+        <td class="before">${sent(before) ??
+          html`<small>${reversibility === "reversible" ? "not set" : "–"}</small>`}</td>
         <td class="after">${sent(after) ?? html`<b class="before">removed</b>`}</td>
       </tr>
     `

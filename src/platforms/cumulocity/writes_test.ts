@@ -149,7 +149,12 @@ Deno.test("a restart takes no read to inspect, and is cancelled while it is pend
     path: "/devicecontrol/operations",
     json: { deviceId, description: "Harmless check", c8y_Restart: {}, ...more },
   });
-  assert.deepEqual(await plant.inspect(call()), { kind: "Restart device", deviceId, reversibility: "cancellable" });
+  assert.deepEqual(await plant.inspect(call()), {
+    kind: "Restart device",
+    deviceId,
+    changes: [{ field: "c8y_Restart", after: {} }],
+    reversibility: "cancellable",
+  });
   const disguised = await plant.inspect(call({ c8y_Command: { text: "halt" } }));
   assert.deepEqual([disguised.kind, disguised.changes[1].after], ["Send operation", { text: "halt" }]);
   assert.deepEqual(plant.tenant.requests, []);

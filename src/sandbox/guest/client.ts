@@ -14,11 +14,16 @@ export function installClient(guest: Guest): void {
   const rawNumber = (JSON as unknown as { rawJSON(digits: string): unknown }).rawJSON;
 
   /** JSON, but never with a `null` or `{}` that the script did not write: in an update those delete data. */
-  function strictJson(root: unknown, what: string, missing: null | undefined): string {
+  function strictJson(root: unknown, what: string, missing: null | undefined, isUpdate = false): string {
     return JSON.stringify(root, function (this: Record<string, unknown>, key, value) {
       const isNumberless = typeof value === "number" && !Number.isFinite(value);
       if (isNumberless || (value === null && this[key] instanceof Date) || value instanceof Promise) {
         throw new TypeError(`Nothing was sent: ${what}${key && `.${key}`} is ${String(this[key])}`);
+      }
+      // An update replaces a nested object whole, so a field that JSON leaves out would be erased.
+      const isNeeded = /[a-z]Id$/.test(key) && this === root || this !== root && (isUpdate || key === "id");
+      if (value === undefined && what === "body" && isNeeded) {
+        throw new TypeError(`Nothing was sent: "${key}" in the body is undefined; give it a value or leave it out`);
       }
       const holdsIds = what === "params" || /(^|_)ids?$|(Id|ID)s?$/.test(key) || (!key && Array.isArray(value));
       if (holdsIds && [value].flat().some((id) => Number.isInteger(id) && !Number.isSafeInteger(id))) {
@@ -35,14 +40,14 @@ export function installClient(guest: Guest): void {
     });
   }
 
-  function encodeBody(body: unknown): unknown {
+  function encodeBody(body: unknown, isUpdate: boolean): unknown {
     if (body === undefined || body === null) return undefined;
     if (typeof body === "string") return { kind: "text", text: body };
     if (body instanceof URLSearchParams) return { kind: "text", text: String(body) };
     const bytes = guest.bytesOf(body);
     return bytes
       ? { kind: "bytes", base64: bytes.toBase64() }
-      : { kind: "json", text: strictJson(body, "body", undefined) };
+      : { kind: "json", text: strictJson(body, "body", undefined, isUpdate) };
   }
 
   guest.encodeCall = (options, allowed, what) => {
@@ -54,7 +59,7 @@ export function installClient(guest: Guest): void {
     // An undefined filter goes to the server as null, so that it is noticed and not dropped.
     const defined = Object.entries(rest).filter(([, value]) => value !== undefined);
     const call = Object.fromEntries(defined.map(([key, value]) => [key, JSON.parse(strictJson(value, key, null))]));
-    return { ...call, body: encodeBody(body) };
+    return { ...call, body: encodeBody(body, /^\s*(PUT|PATCH)/i.test(String(call.method))) };
   };
 
   function decodeBody({ value: { format, outline }, content }: Answer<ResponseReply>): unknown {
@@ -80,8 +85,8 @@ export function installClient(guest: Guest): void {
     if (as !== undefined && as !== "response") throw new TypeError(`Nothing was sent: "as" can only be "response"`);
     const mayWrite = !/^(GET|HEAD)$/i.test(String(call.method ?? "GET"));
     const paging = mayWrite ? guest.finishPaging?.(call) : undefined;
-    if (paging) await guest.bind(paging);
-    const answer = await guest.call<ResponseReply>("request", { call, withHeaders: Boolean(as) }, mayWrite);
+    if (paging) await paging;
+    const answer = await guest.call<ResponseReply>("request", { call, withHeaders: Boolean(as) });
     const body = decodeBody(answer);
     return as ? { status: answer.value.status, headers: answer.value.headers, body } : body;
   }
@@ -109,7 +114,7 @@ export function installClient(guest: Guest): void {
     });
   }
 
-  const undo = async (run: unknown): Promise<unknown> => (await guest.call("undo", run ?? null, true)).value;
+  const undo = async (run: unknown): Promise<unknown> => (await guest.call("undo", run ?? null)).value;
 
   guest.onStart.push(({ client, hasFilter }) => {
     if (client) guest.define({ [client]: Object.assign(guest.client, { request, undo }, hasFilter && { filter }) });

@@ -1,5 +1,5 @@
 import type { Bridge, Service } from "../host.ts";
-import type { Call, ScriptError, Setup } from "../protocol.ts";
+import type { Call, LooseEnds, ScriptError, Setup } from "../protocol.ts";
 
 export interface Answer<Value = unknown> {
   value: Value;
@@ -12,12 +12,10 @@ export interface Guest {
   host(service: Service, first?: string, second?: string): string;
   /** Asks the server and waits without yielding. */
   ask<Value>(name: string, input: unknown): Value;
-  /** The run does not end while a `binding` call is unanswered, even if the script forgot to await it. */
-  call<Value>(name: string, input: unknown, binding?: boolean): Promise<Answer<Value>>;
+  /** The run does not end while a call is unanswered, even if the script forgot to await it. */
+  call<Value>(name: string, input: unknown): Promise<Answer<Value>>;
   /** Tells the server at the end of this turn; there is no reply. */
   tell(name: string, input: unknown): void;
-  /** Keeps the run going until `work` has settled. */
-  bind<Value>(work: Promise<Value>): Promise<Value>;
   define(globals: Record<string, unknown>): void;
   /** Called once the run's setup is known. */
   onStart: ((setup: Setup) => void)[];
@@ -32,10 +30,9 @@ export interface Guest {
   client: Record<string, unknown>;
 }
 
-export interface TurnReport {
+export interface TurnReport extends LooseEnds {
   calls: Call[];
   wakeMs?: number;
-  abandoned: number;
   ending?: "done" | { message: string; code?: string; line?: number };
 }
 
@@ -47,6 +44,8 @@ export interface Entrances {
   fireTimer(): boolean;
   endTurn(): string;
   value(): string;
+  /** Ends the run with what the script threw or left rejected. */
+  fail(error: unknown): void;
 }
 
 export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entrances } {
@@ -59,13 +58,13 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
 
   const { parse, stringify } = JSON;
   const open = new Map<number, (reply: { value?: unknown; error?: ScriptError }, content: string) => void>();
-  const timers = new Map<number, { at: number; run(): void }>();
+  const timers = new Map<number, { at: number; repeat: boolean; run(): void }>();
   const queued: Call[] = [];
   let outbox: Call[] = [];
   let nextId = 1;
   let dequeued = 0;
   let answered = 0;
-  let bindings = 0;
+  let early = 0;
   let setup: Setup;
   let ending: TurnReport["ending"];
   let value = "";
@@ -91,25 +90,20 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
       if (reply.error) throw Object.assign(new Error(), reply.error);
       return reply.value;
     },
-    call(name, input, binding) {
+    call(name, input) {
       // Made now, so that its stack names the script's line.
       const error = new Error();
       const id = nextId++;
       queued.push({ id, name, input });
-      const answer = new Promise((resolve, reject) => {
+      return new Promise((resolve, reject) => {
         open.set(id, (reply, content) => {
           if (reply.error) reject(Object.assign(error, reply.error));
-          else resolve({ value: reply.value, content });
+          else resolve({ value: reply.value as never, content });
         });
       });
-      return binding ? guest.bind(answer) : answer;
     },
     tell(name, input) {
       outbox.push({ id: -1, name, input });
-    },
-    bind(work) {
-      bindings++;
-      return work.finally(() => bindings--);
     },
     define: (globals) => void Object.assign(globalThis, globals),
   } as Partial<Guest> as Guest;
@@ -130,7 +124,7 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
   function addTimer(callback: unknown, delayMs: unknown, args: unknown[], repeat: boolean): number {
     if (typeof callback !== "function") throw new TypeError("A timer's first argument must be a function");
     const id = nextId++;
-    const schedule = (): unknown => timers.set(id, { at: Date.now() + Math.max(1, Number(delayMs) || 0), run });
+    const schedule = (): unknown => timers.set(id, { at: Date.now() + Math.max(1, Number(delayMs) || 0), repeat, run });
     const run = (): void => {
       if (repeat) schedule();
       else timers.delete(id);
@@ -142,7 +136,11 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
 
   function earliestTimer(): { at: number; run(): void } | undefined {
     let earliest;
-    for (const timer of timers.values()) if (!earliest || timer.at < earliest.at) earliest = timer;
+    // A script with no value is still at work. After a value, a distant timer is more likely a lost race's timeout.
+    const horizon = ending && value ? Date.now() + 2000 : Infinity;
+    for (const timer of typeof ending === "object" ? [] : timers.values()) {
+      if (timer.at < (earliest?.at ?? horizon) && !(ending && timer.repeat)) earliest = timer;
+    }
     return earliest;
   }
 
@@ -163,6 +161,7 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
       main().then((result) => typeof result === "function" ? result() : result).then((result) => {
         value = guest.toJson(result, setup.maxValueChars) ?? "";
         ending ??= "done";
+        if (value) early = open.size;
       }).catch(fail);
     },
     deliver(replyJson, content) {
@@ -173,7 +172,7 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
     fireTimer() {
       // Timers set during this round wait for the next, so that they cannot keep the script from yielding.
       dueBy ??= Date.now();
-      const timer = ending ? undefined : earliestTimer();
+      const timer = earliestTimer();
       if (!timer || timer.at > dueBy) return Boolean(dueBy = undefined);
       try {
         timer.run();
@@ -183,20 +182,21 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
       return true;
     },
     endTurn() {
-      const waiting = !ending || (ending === "done" && bindings > 0);
+      const timer = earliestTimer();
+      const waiting = !ending || (ending === "done" && (open.size > 0 || Boolean(timer)));
       const calls = outbox;
       outbox = [];
       for (; waiting && dequeued < queued.length && dequeued - answered < setup.maxOpenCalls; dequeued++) {
         calls.push(queued[dequeued]!);
         delete queued[dequeued];
       }
-      const timer = ending ? undefined : earliestTimer();
       const stuck = waiting && open.size === 0 && !timer;
       if (stuck) fail(new Error("The script awaits a promise that can never settle: no request or timer is pending"));
       const wakeMs = timer && Math.max(0, timer.at - Date.now());
-      return stringify({ calls, wakeMs, abandoned: open.size, ending: waiting && !stuck ? undefined : ending });
+      return stringify({ calls, wakeMs, early, timers: timers.size, ending: waiting && !stuck ? undefined : ending });
     },
     value: () => value,
+    fail,
   };
   return { guest, entrances };
 }

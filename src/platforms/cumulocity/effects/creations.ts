@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
-import { type ApiCall, type ApiResponse, type Body, isObject, jsonBody, responseJson } from "../../../api/mod.ts";
+import { type ApiCall, type Body, isObject, jsonBody, type JsonObject, responseJson } from "../../../api/mod.ts";
 import { fieldChanges, withoutFields } from "../../_changes.ts";
 import type { Inverse } from "../../platform.ts";
-import { listAt, objectPath, textAt, valueAt } from "../routes.ts";
+import { listAt, objectPath, OBJECTS, textAt, valueAt } from "../routes.ts";
 import { childBodyKind } from "../shape.ts";
 import { asSent, createdId, deviceOf, type Effect, type Findings, isStandIn, UNREADABLE } from "./effect.ts";
 import type { WriteContext } from "./effect.ts";
@@ -15,11 +15,36 @@ function asCreated({ body }: WriteContext): Findings {
 }
 
 /** Deletes what was created, as long as the fields that were sent still have the values that the tenant answered. */
-function removal({ body }: WriteContext, response: ApiResponse, read: ApiCall): Inverse {
-  const answer = responseJson(response);
-  const compared = Object.keys(withoutFields(body, [...READ_ONLY.object, "source", "time", "externalIds", "password"]));
+function removal(sent: JsonObject, answer: unknown, read: ApiCall): Required<Pick<Inverse, "calls" | "left">> {
+  const compared = Object.keys(withoutFields(sent, [...READ_ONLY.object, "source", "time", "externalIds", "password"]));
   const fields = compared.map((field) => [field, valueAt(answer, field)]).filter(([, value]) => value !== undefined);
   return { calls: [{ method: "DELETE", path: read.path }], left: { read, fields: Object.fromEntries(fields) } };
+}
+
+/** Deleting an object takes along its fragments, its subgroups and its records, whoever added them since. */
+function objectRemoval(sent: unknown, answer: unknown, id: string): Inverse {
+  const { calls, left } = removal(isObject(sent) ? sent : {}, answer, stateRead("object", objectPath(id)));
+  const list = (path: string, filter: JsonObject) => ({
+    read: { path, query: { ...filter, pageSize: 500 } },
+    key: path.split("/").at(-1)!,
+  });
+  return {
+    calls,
+    left: {
+      ...left,
+      only: [
+        ...Object.keys({ ...sent as object, ...answer as object }),
+        ...READ_ONLY.object,
+        "owner",
+        "c8y_ActiveAlarmsStatus",
+      ],
+    },
+    dependents: [
+      list(OBJECTS, { query: `$filter=bygroupid(${id}) and has(c8y_IsDeviceGroup)`, withChildren: "false" }),
+      ...["/alarm/alarms", "/event/events", "/measurement/measurements"].map((path) => list(path, { source: id })),
+      list("/devicecontrol/operations", { deviceId: id }),
+    ],
+  };
 }
 
 /** A POST to a collection whose items are deleted at `<collection>/<id>`. */
@@ -28,7 +53,9 @@ export function creation({ note, idField }: { note?: string; idField?: string } 
     inspect: (write) => ({ ...asCreated(write), note }),
     inverse(write, _impact, response) {
       const id = idField ? textAt(responseJson(response), idField) : createdId(response);
-      return id ? removal(write, response, { path: `${write.request.path}/${encodeURIComponent(id)}` }) : undefined;
+      return id
+        ? removal(write.body, responseJson(response), { path: `${write.request.path}/${encodeURIComponent(id)}` })
+        : undefined;
     },
   };
 }
@@ -39,12 +66,12 @@ export const createObject: Effect = {
     return { ...asCreated(write), ...(batch && { kind: "Create several objects", reach: { objects: batch.length } }) };
   },
   inverse(write, _impact, response) {
+    const answer = responseJson(response);
     if (listAt(write.body, "managedObjects")) {
-      const ids = listAt(responseJson(response), "managedObjects")?.flatMap((object) => textAt(object, "id") ?? []);
-      return ids && { calls: ids.map((id) => ({ method: "DELETE", path: objectPath(id) })) };
+      return listAt(answer, "managedObjects")?.map((object) => objectRemoval(object, object, textAt(object, "id")!));
     }
     const id = createdId(response);
-    return id ? removal(write, response, stateRead("object", objectPath(id))) : undefined;
+    return id ? objectRemoval(write.body, answer, id) : undefined;
   },
 };
 
@@ -115,7 +142,14 @@ export const upload: Effect = {
     reversibility: "reversible",
   }),
   inverse({ request, segments }, _impact, response) {
-    if (segments[0]?.toLowerCase() === "event") return { calls: [{ method: "DELETE", path: request.path }] };
+    if (segments[0]?.toLowerCase() === "event") {
+      const [name, type, length] = ["name", "type", "length"].map((field) => valueAt(responseJson(response), field));
+      const left = {
+        read: { path: request.path.replace(/\/[^/]+$/, "") },
+        fields: { c8y_IsBinary: { name, type, length } },
+      };
+      return { calls: [{ method: "DELETE", path: request.path }], left };
+    }
     const id = createdId(response);
     if (!id) return undefined;
     return {

@@ -2,7 +2,7 @@ import { isObject, jsonBody, queryValue, targetOf } from "../../../api/mod.ts";
 import type { Impact, Read } from "../../platform.ts";
 import { textAt } from "../routes.ts";
 import { deviceOf, type Effect, type Findings, isStandIn, UNREADABLE, type WriteContext } from "./effect.ts";
-import { countMatches, countObjects, groupTree, readObject } from "./reach.ts";
+import { countMatches, groupTree, readObject, select } from "./reach.ts";
 
 /** What a write to a whole collection reaches through its filters. */
 export async function matching({ request }: WriteContext, read: Read, noun: string): Promise<Findings> {
@@ -39,7 +39,7 @@ export const deleteObject: Effect = {
     return {
       deviceId,
       detail: extras.filter(Boolean).join(" and ") || undefined,
-      reach: isStandIn(deviceId) && !extras[0] ? { objects: 1 } : await reachOfDeletion(write, read, isOn),
+      ...isStandIn(deviceId) && !extras[0] ? { reach: { objects: 1 } } : await reachOfDeletion(write, read, isOn),
       reversibility: "irreversible",
       note: "The alarms, events, measurements and operations of each deleted object go with it",
     };
@@ -50,19 +50,20 @@ async function reachOfDeletion(
   { segments }: WriteContext,
   read: Read,
   isOn: (parameter: string) => boolean,
-): Promise<Impact["reach"]> {
+): Promise<Pick<Impact, "reach" | "members">> {
   const id = segments.at(-1)!;
   const object = /^\d+$/.test(id) ? await readObject(read, id) : undefined;
-  if (!isObject(object)) return { objects: null };
+  if (!isObject(object)) return { reach: { objects: null } };
   const isGroup = "c8y_IsDeviceGroup" in object;
   const isDevice = "c8y_IsDevice" in object;
   if (isOn("forceCascade") || (isOn("cascade") && (isGroup || isDevice))) {
     const below = `$filter=isinhierarchyof(${id})`;
-    const [objects, devices] = await Promise.all([countObjects(read, below), countObjects(read, below, "q")]);
-    return { objects, devices };
+    const [objects, devices] = await Promise.all([select(read, below), select(read, below, "q")]);
+    return { reach: { objects: objects.count, devices: devices.count }, members: objects.members };
   }
-  if (isGroup) return { groups: (await groupTree(read, id))?.length ?? null };
-  return isDevice ? { devices: 1 } : { objects: 1 };
+  if (!isGroup) return { reach: isDevice ? { devices: 1 } : { objects: 1 } };
+  const members = await groupTree(read, id);
+  return { reach: { groups: members?.length ?? null }, members };
 }
 
 export const deleteExternalId: Effect = {

@@ -24,7 +24,7 @@ export type Findings = Omit<Impact, "kind"> & { kind?: string };
 /** What one sort of write does, and how to take it back. */
 export interface Effect {
   inspect(write: WriteContext, read: Read): Findings | Promise<Findings>;
-  inverse?(write: WriteContext, impact: Impact, response: ApiResponse): Inverse | undefined;
+  inverse?(write: WriteContext, impact: Impact, response: ApiResponse): Inverse | Inverse[] | undefined;
 }
 
 export const UNREADABLE: Findings = {

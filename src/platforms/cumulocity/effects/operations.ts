@@ -3,7 +3,7 @@ import { fieldChanges, withoutFields } from "../../_changes.ts";
 import type { Read } from "../../platform.ts";
 import { textAt } from "../routes.ts";
 import { createdId, type Effect, type Findings } from "./effect.ts";
-import { count, countMembers } from "./reach.ts";
+import { count, membersOf } from "./reach.ts";
 
 const OPERATIONS = "/devicecontrol/operations";
 
@@ -26,7 +26,7 @@ function commandOf(operation: JsonObject): Pick<Findings, "kind" | "changes"> {
   const changes = fieldChanges(withoutFields(operation, ["deviceId", "description"]));
   // A familiar name must not cover for a second command beside it.
   const kind = changes.length === 1 ? COMMANDS.get(changes[0]!.field) : undefined;
-  return kind && JSON.stringify(changes[0]!.after) === "{}" ? { kind } : { kind, changes };
+  return { kind, changes };
 }
 
 export const sendOperation: Effect = {
@@ -46,7 +46,8 @@ async function inspectBulk(bulk: JsonObject, read: Read): Promise<Omit<Findings,
   const [groupId, failedParentId] = [textAt(bulk, "groupId"), textAt(bulk, "failedParentId")];
   const { kind, changes = [] } = commandOf(isObject(bulk.operationPrototype) ? bulk.operationPrototype : {});
   let devices = null;
-  if (groupId) devices = await countMembers(read, groupId);
+  let members;
+  if (groupId) ({ count: devices, members } = await membersOf(read, groupId));
   else if (failedParentId) {
     devices = await count(read, OPERATIONS, [["bulkOperationId", failedParentId], ["status", "FAILED"]]);
   }
@@ -55,6 +56,7 @@ async function inspectBulk(bulk: JsonObject, read: Read): Promise<Omit<Findings,
     deviceId: groupId,
     changes: [...changes, ...fieldChanges(withoutFields(bulk, ["groupId", "operationPrototype", "note"]))],
     reach: { devices },
+    members,
   };
 }
 

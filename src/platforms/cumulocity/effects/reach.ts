@@ -2,6 +2,7 @@
 
 import { type ApiRequest, PlatformError, type QueryPairs } from "../../../api/mod.ts";
 import type { Read } from "../../platform.ts";
+import { MAX_PAGE_SIZE } from "../collections.ts";
 import { listAt, objectPath, OBJECTS, textAt, valueAt } from "../routes.ts";
 
 const MAX_GROUPS = 500;
@@ -27,8 +28,19 @@ export function countMatches({ path, query }: ApiRequest, read: Read): Promise<n
   return count(read, path, query.map(([name, value]) => [renamed[name] ?? name, value]));
 }
 
-export function countObjects(read: Read, query: string, parameter: "query" | "q" = "query"): Promise<number | null> {
-  return count(read, OBJECTS, [[parameter, query], ["withChildren", "false"]]);
+export interface Selection {
+  count: number | null;
+  /** Absent when there are more than fit a page. */
+  members?: string[];
+}
+
+/** The objects that an inventory query selects. */
+export async function select(read: Read, query: string, parameter: "query" | "q" = "query"): Promise<Selection> {
+  const filters: QueryPairs = [[parameter, query], ["withChildren", "false"]];
+  const total = await count(read, OBJECTS, filters);
+  if (total === null || total > MAX_PAGE_SIZE) return { count: total };
+  const page = await readOrNothing(read, OBJECTS, [...filters, ["pageSize", String(MAX_PAGE_SIZE)]]);
+  return { count: total, members: listAt(page, "managedObjects")?.flatMap((object) => textAt(object, "id") ?? []) };
 }
 
 export function readObject(read: Read, id: string): Promise<unknown> {
@@ -56,11 +68,12 @@ export async function groupTree(read: Read, groupId: string): Promise<string[] |
 }
 
 /** The devices in a group and its subgroups, or those that a smart group's query selects. */
-export async function countMembers(read: Read, groupId: string): Promise<number | null> {
+export async function membersOf(read: Read, groupId: string): Promise<Selection> {
   const group = /^\d+$/.test(groupId) ? await readObject(read, groupId) : undefined;
-  if (!group) return null;
   const smartQuery = textAt(group, "c8y_DeviceQueryString");
-  if (smartQuery) return countObjects(read, smartQuery, "q");
-  const groups = await groupTree(read, groupId);
-  return groups ? countObjects(read, `$filter=bygroupid(${groups.join(",")}) and not has(c8y_IsDeviceGroup)`) : null;
+  if (smartQuery) return select(read, smartQuery, "q");
+  const groups = group ? await groupTree(read, groupId) : undefined;
+  return groups
+    ? select(read, `$filter=bygroupid(${groups.join(",")}) and not has(c8y_IsDeviceGroup)`)
+    : { count: null };
 }
