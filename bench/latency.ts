@@ -125,7 +125,7 @@ export async function reportLatency(): Promise<void> {
     await row(
       "Catalog tool (the page is cut and kept)",
       500,
-      checked(catalog, "get_inventory_managedObjects_by_id", () => ({ path: { id } }), id),
+      checked(catalog, "get_inventory_managedObjects_by_id", () => ({ params: { id } }), id),
       checked(catalog, "get_inventory_managedObjects", () => ({ query: { pageSize: 2000 } }), "managedObjects"),
     ),
     await row(

@@ -6,7 +6,7 @@ import { type BenchTenant, median, medians, ms, printTable, serverFor, support, 
 const CLIENTS = 16;
 
 /** Calls a second from 16 clients, after a warm-up of the same length. */
-export async function throughput(url: string, tenant: BenchTenant, seconds = 4): Promise<number> {
+export async function throughput(url: string, tenant: BenchTenant, seconds = 8): Promise<number> {
   const calls = await Promise.all(
     tenant.deviceIds.slice(0, CLIENTS).map(async (id) => {
       return checked(await httpPeer(url, tenant.headers, "legacy"), "execute", () => ({ code: oneGet(id) }), id);

@@ -25,8 +25,12 @@ export interface Program extends AsyncDisposable {
   stop(signal: string): Promise<number>;
 }
 
+// Deno never replaces compiled code that it cached under other V8 flags, and then compiles at every start.
+const cache = Deno.makeTempDirSync({ prefix: "mc8yp-bench-" });
+addEventListener("unload", () => Deno.removeSync(cache, { recursive: true }));
+
 /** As the npm launcher, the image and the binaries set it. */
-export const RUNTIME = parseEnv(runtimeEnv);
+export const RUNTIME = { ...parseEnv(runtimeEnv), DENO_DIR: cache };
 
 export async function* linesOf(stream: ReadableStream<Uint8Array<ArrayBuffer>>): AsyncGenerator<string> {
   const decoder = new TextDecoder();

@@ -3,6 +3,7 @@ import { copyFile, cp, readdir, readFile, rename, rm, writeFile } from "node:fs/
 import { join } from "node:path";
 import project from "../deno.json" with { type: "json" };
 import { copyKeyrings, licenceNotices, programPackages } from "./dependencies.ts";
+import { withLateBuiltins } from "./late_builtins.ts";
 import { ALL_SNAPSHOTS, copySnapshots, lackOf } from "./snapshots.ts";
 import { deno, DIST, ROOT, scratchFolder, task } from "./tools.ts";
 
@@ -20,10 +21,6 @@ const REPLACED = {
   "@modelcontextprotocol/server/_shims": "./mcp_shims.js",
 };
 
-/** The bundler gives CommonJS packages a `require` for the runtime's modules, whose own module slows every start. */
-const EAGER_REQUIRE = /import ?\{ ?createRequire as (__deno_internal_createRequire) ?\} ?from "node:module";/;
-const LAZY_REQUIRE = "const $1 = () => (name) => process.getBuiltinModule(name);";
-
 async function bundle(folder: string): Promise<void> {
   // No --keep-names: it wraps functions in a helper, which the guest's functions cannot reach from a script's context.
   const command = ["bundle", "--quiet", "--minify"];
@@ -36,7 +33,7 @@ async function bundle(folder: string): Promise<void> {
       (text, [name, own]) => text.replace(new RegExp(`(?<=from ?|import\\()"${name}"`, "g"), `"${own}"`),
       code,
     );
-    await writeFile(join(folder, file), redirected.replace(EAGER_REQUIRE, LAZY_REQUIRE));
+    await writeFile(join(folder, file), withLateBuiltins(redirected));
   }
   for (const [file, source] of Object.entries(SINGLE_FILES)) await deno([...command, "-o", join(folder, file), source]);
 }

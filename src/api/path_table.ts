@@ -25,7 +25,8 @@ export class PathTable<T> {
 
   /** `segments` are decoded. */
   find(method: string, segments: readonly string[]): T | undefined {
-    return descend(this.#root, [method, ...segments].map((segment) => this.#fold(segment)), 0);
+    const start = this.#root.literals.get(this.#fold(method));
+    return start && descend(start, segments, 0, this.#ignoreCase);
   }
 
   #fold(segment: string): string {
@@ -49,13 +50,15 @@ export class PathTable<T> {
   }
 }
 
-function descend<T>(node: Node<T>, segments: readonly string[], index: number): T | undefined {
-  const segment = segments[index];
+function descend<T>(node: Node<T>, segments: readonly string[], index: number, ignoreCase: boolean): T | undefined {
+  const segment = ignoreCase ? segments[index]?.toLowerCase() : segments[index];
   if (segment === undefined) return node.value;
   const literal = node.literals.get(segment);
-  let found = literal && descend(literal, segments, index + 1);
+  let found = literal && descend(literal, segments, index + 1, ignoreCase);
   for (const pattern of node.patterns) {
-    if (found === undefined && pattern.expression.test(segment)) found = descend(pattern.node, segments, index + 1);
+    if (found === undefined && pattern.expression.test(segment)) {
+      found = descend(pattern.node, segments, index + 1, ignoreCase);
+    }
   }
   return found;
 }

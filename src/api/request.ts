@@ -74,7 +74,6 @@ export function targetOf({ path, query }: Pick<ApiRequest, "path" | "query">): s
 
 /** The decoded segments of a canonical path. */
 export function segmentsOf(path: string): string[] {
-  return path.split("/").filter(Boolean).map((segment) =>
-    segment.includes("%") ? decodeURIComponent(segment) : segment
-  );
+  const segments = path.split("/").filter(Boolean);
+  return path.includes("%") ? segments.map(decodeURIComponent) : segments;
 }

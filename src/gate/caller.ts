@@ -1,4 +1,4 @@
-import process from "node:process";
+import { hash } from "node:crypto";
 import type { Credential, Login, Platform } from "../platforms/mod.ts";
 
 /** Someone on whose behalf requests are sent. */
@@ -16,10 +16,7 @@ export interface Caller {
   tenantLabel: string;
 }
 
-export function fingerprintOf(credential: Credential): string {
-  // Loaded here, since opening a connection need not wait for it.
-  return process.getBuiltinModule("node:crypto").hash("sha256", JSON.stringify(credential));
-}
+export const fingerprintOf = (credential: Credential): string => hash("sha256", JSON.stringify(credential));
 
 /** `identity` is what the platform says of the credential; a local one is taken at its word. */
 export function callerFor(

@@ -1,4 +1,4 @@
-import { decodeLoosely, Failure, oneLine } from "../api/mod.ts";
+import { decodeLoosely, Failure, oneLine, segmentsOf } from "../api/mod.ts";
 import type { Reading } from "../platforms/mod.ts";
 
 const MAX_PATH_CHARS = 4096;
@@ -70,7 +70,7 @@ const REREADINGS: ((reading: Reading) => Reading)[] = [
 
 /** Every way in which a canonical path might be read, the plain one first. Letter case is left to the rules. */
 export function readingsOf(path: string): Reading[] {
-  const plain = path.split("/").filter(Boolean).map(decodeURIComponent);
+  const plain = segmentsOf(path);
   if (!path.includes("%")) return [plain];
   const found = new Map<string, Reading>([[JSON.stringify(plain), plain]]);
   // The map grows while it is walked, so the changes are tried in every order and any number of times.

@@ -10,17 +10,22 @@ const MAX_KEPT_BYTES = 8 * 2 ** 20;
 export const NO_PAYLOAD: Uint8Array = new Uint8Array();
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
+/** Small frames are cut from this, since a buffer of their own would cost more than all else in making them. */
+let slab = NO_PAYLOAD;
 
 /** The chunks to write, in order. A small frame is one chunk, and a large payload is not copied. */
 export function encodeFrame(message: unknown, payload: Uint8Array = NO_PAYLOAD): Uint8Array[] {
-  const json = encoder.encode(JSON.stringify(message));
+  const json = JSON.stringify(message);
   const joined = payload.length < 2 ** 16;
-  const head = new Uint8Array(PREFIX_BYTES + json.length + (joined ? payload.length : 0));
-  const lengths = new DataView(head.buffer);
-  lengths.setUint32(0, json.length);
+  const room = PREFIX_BYTES + 3 * json.length + (joined ? payload.length : 0);
+  if (room > slab.length) slab = new Uint8Array(Math.max(room, 2 ** 16));
+  const { written } = encoder.encodeInto(json, slab.subarray(PREFIX_BYTES));
+  const head = slab.subarray(0, PREFIX_BYTES + written + (joined ? payload.length : 0));
+  slab = room > 2 ** 17 ? NO_PAYLOAD : slab.subarray(head.length);
+  const lengths = new DataView(head.buffer, head.byteOffset);
+  lengths.setUint32(0, written);
   lengths.setUint32(4, payload.length);
-  head.set(json, PREFIX_BYTES);
-  if (joined) head.set(payload, PREFIX_BYTES + json.length);
+  if (joined) head.set(payload, PREFIX_BYTES + written);
   return joined ? [head] : [head, payload];
 }
 
@@ -29,6 +34,7 @@ export class FrameReader {
   readonly #maxBytes: number;
   /** Reused, since buffers that come and go are slow to collect. It grows to the largest frame so far. */
   #held = new Uint8Array(2 ** 17);
+  #view = new DataView(this.#held.buffer);
   #start = 0;
   #end = 0;
 
@@ -49,7 +55,7 @@ export class FrameReader {
   }
 
   #lengthAt(offset: number): number {
-    return new DataView(this.#held.buffer).getUint32(this.#start + offset);
+    return this.#view.getUint32(this.#start + offset);
   }
 
   /** The size of the first frame that is held, as far as it is known. */
@@ -65,7 +71,8 @@ export class FrameReader {
     const needed = Math.max(rest.length, this.#nextSize()) + Math.max(chunk.length, 2 ** 16);
     if (needed > this.#held.length || (this.#held.length > MAX_KEPT_BYTES && needed < MAX_KEPT_BYTES)) {
       (this.#held = new Uint8Array(needed)).set(rest);
-    } else if (this.#start > 0) this.#held.set(rest);
+      this.#view = new DataView(this.#held.buffer);
+    } else if (this.#start > 0 && rest.length > 0) this.#held.set(rest);
     this.#held.set(chunk, rest.length);
     [this.#start, this.#end] = [0, rest.length + chunk.length];
   }

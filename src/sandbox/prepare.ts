@@ -1,4 +1,4 @@
-import { stripTypeScriptTypes } from "node:module";
+import process from "node:process";
 import { type ModuleDeclaration, type Node, parse, type Statement, type Token } from "acorn";
 
 export class SourceError extends SyntaxError {
@@ -17,6 +17,12 @@ export function prepareScript(submitted: string): string {
   // A doubled byte-order mark makes the type stripper panic.
   const code = withoutFence(submitted).replace(/^\uFEFF+/, "").replace(/^#!/, "//");
   if (code.trim() === "") throw new SourceError("The code is empty");
+  try {
+    // Only type arguments, as in `f<T>(x)`, are JavaScript too and mean something else there.
+    if (!/^\s*\{|[^=]>\s*[(`]/.test(code)) return returningItsValue(code);
+  } catch {
+    // It is TypeScript, or in one of the forms below, or wrong.
+  }
   let failure: SourceError | undefined;
   for (const reading of readingsOf(code)) {
     try {
@@ -48,6 +54,8 @@ function* readingsOf(code: string): Generator<string> {
 }
 
 function withoutTypes(code: string): string {
+  // Loaded here, since it adds to the start and the memory of every sandbox.
+  const { stripTypeScriptTypes } = process.getBuiltinModule("node:module");
   try {
     return stripTypeScriptTypes(code);
   } catch {

@@ -5,24 +5,32 @@ export { bodyOf, listAt, textAt, valueAt } from "../_values.ts";
 
 /** Values filed under keys such as `PUT,DELETE /alarm/alarms/{id}`, found in any letter case. HEAD counts as GET. */
 export class Routes<T> {
-  readonly #table = new PathTable<T>({ ignoreCase: true });
+  readonly #entries: Record<string, T>;
+  #table?: PathTable<T>;
 
   /** A key may offer alternatives for a segment, as in `/inventory/managedObjects/{id}/childAssets|childDevices`. */
   constructor(entries: Record<string, T>) {
-    for (const [key, value] of Object.entries(entries)) {
+    this.#entries = entries;
+  }
+
+  /** On first use, since most tables are never needed for a read. */
+  #build(): PathTable<T> {
+    const table = new PathTable<T>({ ignoreCase: true });
+    for (const [key, value] of Object.entries(this.#entries)) {
       const [methods = "", path = ""] = key.split(" ");
       const templates = path.split("/").reduce(
         (heads, segment) => heads.flatMap((head) => segment.split("|").map((choice) => `${head}/${choice}`)),
         [""],
       );
       for (const method of methods.split(",")) {
-        for (const template of templates) this.#table.add(method, template, value);
+        for (const template of templates) table.add(method, template, value);
       }
     }
+    return table;
   }
 
   find({ method, path }: Pick<ApiRequest, "method" | "path">, reading: Reading = segmentsOf(path)): T | undefined {
-    return this.#table.find(method === "HEAD" ? "GET" : method, reading);
+    return (this.#table ??= this.#build()).find(method === "HEAD" ? "GET" : method, reading);
   }
 }
 
