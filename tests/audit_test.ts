@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { startTenant } from "../src/demo/mod.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
-import { basic, cli, scratch, until } from "./support/program.ts";
+import { findProgram, testWith } from "./support/needs.ts";
+import { basic, cli, scratch, startServer, until } from "./support/program.ts";
 
 const deviceOf = (tenant, index = 0) =>
   tenant.state.managedObjects.values().filter((object) => object.c8y_IsDevice).toArray()[index].id;
@@ -160,3 +161,26 @@ Deno.test("a damaged store gives a clear error, stops writes, and is left as it 
   assert.match((await agent.execute("'read'")).all, /^read\n.*audit record is incomplete/);
   assert.deepEqual([writesTo(tenant), await Deno.readTextFile(`${folder.path}/mc8yp.db`)], [[], damaged]);
 });
+
+const mayMount = findProgram("unshare") && new Deno.Command("unshare", { args: ["-rm", "true"] }).outputSync().success;
+
+testWith(
+  { missing: mayMount ? undefined : "unshare cannot make a private mount" },
+  "a full disk stops writes with a clear error, and loses nothing",
+  async () => {
+    await using tenant = await startTenant();
+    const onSmallDisk = (
+      line,
+    ) => ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=2m tmpfs "$MC8YP_HOME" && exec "$@"', "sh", ...line];
+    await using server = await startServer({ tenant, args: ["--allow-writes"], wrap: onSmallDisk });
+    await using agent = await connect({ tenant, url: `${server.url}/mcp` });
+    const { run } = await agent.execute(rename(deviceOf(tenant)));
+    const filler = `/proc/${server.process.pid}/root${server.home}/filler`;
+    await assert.rejects(Deno.writeFile(filler, new Uint8Array(3e6)), /No space left/);
+    assert.match((await agent.execute(rename(deviceOf(tenant)))).text, /was not sent.*disk is full/);
+    assert.match((await agent.execute("'read'")).all, /^read\n.*audit record is incomplete/);
+    assert.equal(writesTo(tenant).length, 1);
+    await Deno.remove(filler);
+    assert.match((await agent.execute(`await cumulocity.undo("${run}")`)).all, /^inverseWrites: 1[^]*1 done/);
+  },
+);

@@ -12,8 +12,8 @@ const SANDBOX_COMMAND = "__sandbox";
 
 export function launchArguments({ runtime }: Launch, maxHeapBytes: number, maxGrowthBytes: number): string[] {
   const own = [SANDBOX_COMMAND, String(maxGrowthBytes)];
-  // A binary's flags are the server's: they ban code from strings too, but set no heap limit, so the watchdog on
-  // resident memory alone ends a run that takes too much.
+  // A binary's flags are the server's: they ban code from strings too, but their heap limit is far above a run's, so
+  // the watchdog on resident memory alone ends a run that takes too much.
   if (!runtime) return own;
   const v8Flags = [
     // Below the limit, so that garbage is collected before the watchdog counts it.

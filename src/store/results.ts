@@ -11,8 +11,9 @@ const MAX_RESULTS_PER_OWNER = 20;
  */
 export async function keepResult(store: Store, owner: string, runId: string, json: string): Promise<void> {
   const maxTotalBytes = store.maxResultBytes;
-  // It is stored in base64.
-  if (Buffer.byteLength(json) * 4 / 3 > maxTotalBytes) {
+  // What it takes at most, in base64.
+  const size = Math.ceil(Buffer.byteLength(json) * 4 / 3);
+  if (size > maxTotalBytes) {
     const room = `${Math.floor(maxTotalBytes * 3 / 4 / 2 ** 20)} MB`;
     throw new Failure("LIMIT", `There is room for ${room} of results, so filter it in the script`);
   }
@@ -21,13 +22,13 @@ export async function keepResult(store: Store, owner: string, runId: string, jso
     const now = Date.now();
     const older = await db.selectFrom("results").select(["run_id", "owner", "at", "bytes"]).orderBy("at", "desc")
       .execute();
-    let [bytes, own] = [sealed.length, 1];
+    let [bytes, own] = [size, 1];
     const stale = older.filter((row) =>
       row.at < now - RESULT_LIFETIME_MS || (row.owner === owner && ++own > MAX_RESULTS_PER_OWNER) ||
       (bytes += row.bytes) > maxTotalBytes
     );
     if (stale.length) await db.deleteFrom("results").where("run_id", "in", stale.map((row) => row.run_id)).execute();
-    await db.insertInto("results").values({ run_id: runId, owner, at: now, bytes: sealed.length, sealed }).execute();
+    await db.insertInto("results").values({ run_id: runId, owner, at: now, bytes: size, sealed }).execute();
   });
 }
 

@@ -1,9 +1,14 @@
 import { Buffer } from "node:buffer";
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+import process from "node:process";
 import { Failure } from "../api/mod.ts";
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
+/** A longer text is deflated first, and marked so: that takes a fraction of the time of encrypting and storing it. */
+const LARGE_BYTES = 2 ** 16;
+const DEFLATED = "z:";
+const zlib = () => process.getBuiltinModule("node:zlib");
 
 /** AES-256-GCM under a key that is kept outside the database. `context` ties a text to the row that it is for. */
 export class Seal {
@@ -16,17 +21,20 @@ export class Seal {
   close(text: string, context: string): string {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv("aes-256-gcm", this.#key, nonce).setAAD(Buffer.from(context));
-    const body = [cipher.update(new TextEncoder().encode(text)), cipher.final()];
-    return Buffer.concat([nonce, cipher.getAuthTag(), ...body]).toBase64();
+    const bytes = new TextEncoder().encode(text);
+    const isLarge = bytes.length > LARGE_BYTES;
+    const body = [cipher.update(isLarge ? zlib().deflateRawSync(bytes, { level: 1 }) : bytes), cipher.final()];
+    return (isLarge ? DEFLATED : "") + Buffer.concat([nonce, cipher.getAuthTag(), ...body]).toBase64();
   }
 
   open(sealed: string, context: string): string {
     try {
-      const bytes = Uint8Array.fromBase64(sealed);
+      const isLarge = sealed.startsWith(DEFLATED);
+      const bytes = Uint8Array.fromBase64(sealed.slice(isLarge ? DEFLATED.length : 0));
       const decipher = createDecipheriv("aes-256-gcm", this.#key, bytes.subarray(0, NONCE_BYTES));
       decipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
-      const body = [decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()];
-      return new TextDecoder().decode(Buffer.concat(body));
+      const body = Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
+      return new TextDecoder().decode(isLarge ? zlib().inflateRawSync(body) : body);
     } catch (cause) {
       const message = "Cannot decrypt stored data: it is damaged, or was written under another key (MC8YP_SECRET_KEY)";
       throw new Failure("STORE", message, { cause });
