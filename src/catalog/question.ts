@@ -28,7 +28,7 @@ const VERBS: [Action[], string][] = [
     ["create"],
     "create add new make post insert upload register send submit generate define issue import assign " +
     "attach link bind connect grant copy clone duplicate start run execute trigger schedule publish subscribe invite " +
-    "simulate backfill",
+    "simulate backfill declare produce provide enter",
   ],
   [
     ["update"],
@@ -39,7 +39,7 @@ const VERBS: [Action[], string][] = [
   [
     ["delete"],
     "delete remove drop purge erase wipe destroy discard clean prune unassign detach unlink unbind " +
-    "revoke uninstall unsubscribe unregister deregister",
+    "revoke dispose uninstall unsubscribe unregister deregister",
   ],
   [["update", "delete"], "cancel stop abort clear reject withdraw"],
 ];
@@ -64,6 +64,15 @@ const PERIOD =
 const SPLIT_VERB = /\b(take|throw|call|roll|log|sign|shut|clear)((?: [\w'-]+){1,4}?) (out|away|off|down)\b/gi;
 /** Whatever was done, the question is about who did it. */
 const WHO_DID = /\bwho (?:has |last )?(?=\w+ed\b)/gi;
+/** A wish that something end is an order too: "the fan shouldn't be in this group". */
+const SHOULD_NOT = /\b(?:(?:should|must)(?:n t| not| no longer)|no longer (?:needs?|belongs?))\b/;
+/** The means is the order: "free space by deleting a file". */
+const BY_DOING = /\bby (creat|delet|remov|updat|chang|disabl|enabl|renam)ing\b/gi;
+const EMAIL = /\b[\w.+-]+@[\w.-]*\w/g;
+/** A capitalised word where a person would stand: "what can Jane see", "give Tom a role", "Anna's password". */
+const PERSON = /(?<=\b(?:can|may|does|did|[Gg]ive|[Gg]rant|[Ll]et) )[A-Z][a-z]+(?= [a-z])|\b[A-Z][a-z]+(?=['’]s )/g;
+/** Equipment goes by labels such as "GW-07". */
+const LABEL = /\b[A-Z]{1,4}-\d+\b/g;
 
 const ENGLISH = {
   "how many": "count",
@@ -103,8 +112,8 @@ export function understoodStems(vocabulary: Vocabulary): string[] {
 }
 
 export function readQuestion(question: string, vocabulary: Vocabulary, respell: (word: string) => string): Question {
-  const text = question.slice(0, MAX_QUESTION_CHARS).replace(/\b[a-z]+\b/gi, respell).replace(PERIOD, "")
-    .replace(SPLIT_VERB, "$1 $3$2").replace(WHO_DID, "who did ");
+  const text = explainNames(question.slice(0, MAX_QUESTION_CHARS), vocabulary).replace(/\b[a-z]+\b/gi, respell)
+    .replace(PERIOD, "").replace(BY_DOING, ", $1e").replace(SPLIT_VERB, "$1 $3$2").replace(WHO_DID, "who did ");
   const words = splitWords(text);
   const phrases = splitPhrases(words, vocabulary);
   const termsIn = (texts: string[]) => tellingTerms(texts.join(" "));
@@ -117,6 +126,13 @@ export function readQuestion(question: string, vocabulary: Vocabulary, respell: 
     actions: [...new Set(clauses.flat())],
     scope: scopeOf(words),
   };
+}
+
+/** A name says nothing to the documents, but its kind does. */
+function explainNames(text: string, vocabulary: Vocabulary): string {
+  const isOrdinary = (word: string) => tellingTerms(word).length === 0 || vocabulary.has(stem(word.toLowerCase()));
+  return text.replace(EMAIL, "someone").replace(PERSON, (name) => isOrdinary(name) ? name : `${name} someone`)
+    .replace(LABEL, "$& equipment");
 }
 
 /** Takes the longest known phrase at each place. */
@@ -143,6 +159,7 @@ function wantedActions(clause: string[], vocabulary: Vocabulary): Action[] {
   };
   const words = clause.join(" ").replace(PREAMBLE, "").split(" ");
   if (ASKING.test(words[0]!)) return ["read"];
+  if (SHOULD_NOT.test(words.join(" "))) return ["update", "delete"];
   // Keywords come in any order, as in "alarm delete".
   return orderIn(words) ?? (words.length === 2 ? orderIn(words.slice(1)) : undefined) ?? [];
 }

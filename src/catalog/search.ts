@@ -19,8 +19,8 @@ interface Entry {
   actions: Action[];
   /** The terms of its summary, and of each job that it serves. */
   names: string[][];
-  /** Whether the platform lists jobs for it. */
-  isEveryday: boolean;
+  /** How many jobs the platform lists for it: the more, the more often it is wanted. */
+  jobCount: number;
 }
 
 /** What a term counts for, by where the operation has it. */
@@ -31,6 +31,10 @@ const WEIGHTS = { said: 1, synonym: 0.9, misspelt: 0.8 };
 const RAREST_SHARE = 1 / 25;
 /** "Device by serial number" and "serial number of a device" differ only in their order. */
 const OUT_OF_ORDER = 0.85;
+/** A second name that the question says breaks the tie between operations that share their best one. */
+const SECOND_NAME = 0.3;
+/** The power of its number of jobs by which an operation's score grows. */
+const POPULARITY = 0.1;
 const CANDIDATES = 80;
 
 /**
@@ -53,7 +57,7 @@ export function indexOperations(operations: readonly Operation[], lore: Lore): (
     index.add({ id, title: [...path, ...summary].join(" "), jobs: jobs.flat().join(" "), context: context.join(" ") });
     for (const term of new Set([path, summary, ...jobs].flat())) uses.set(term, (uses.get(term) ?? 0) + 1);
     const names = [summary.length > 0 ? summary : path, ...jobs];
-    return { operation, actions: actionsDoneBy(operation), names, isEveryday: jobs.length > 0 };
+    return { operation, actions: actionsDoneBy(operation), names, jobCount: jobs.length };
   });
   const rarity = (term: string) => Math.log(1 + 1 / Math.max((uses.get(term) ?? 0) / operations.length, RAREST_SHARE));
 
@@ -102,11 +106,15 @@ export function indexOperations(operations: readonly Operation[], lore: Lore): (
       const order = places.every((place, index) => place >= (places[index - 1] ?? 0)) ? 1 : OUT_OF_ORDER;
       return said && order * said * (said / name.reduce((sum, term) => sum + rarity(term), 0)) ** 2;
     };
+    const bestFit = ({ names }: Entry) => {
+      const [best = 0, second = 0] = names.map(fit).sort((a, b) => b - a);
+      return best + SECOND_NAME * second;
+    };
     return [...scores]
       .map(([id, score]) => ({ entry: entries[id]!, score, factor: likelihood(entries[id]!, question) }))
       .sort((a, b) => b.score * b.factor - a.score * a.factor)
       .slice(0, CANDIDATES)
-      .map(({ entry, score, factor }) => ({ ...entry, score: (score + Math.max(...entry.names.map(fit))) * factor }))
+      .map(({ entry, score, factor }) => ({ ...entry, score: (score + bestFit(entry)) * factor }))
       .sort((a, b) => b.score - a.score || a.operation.path.length - b.operation.path.length)
       .map(({ operation }) => operation);
   };
@@ -127,10 +135,10 @@ function actionsDoneBy({ method, summary }: Operation): Action[] {
 }
 
 /** How likely the operation is to be meant, apart from its words. */
-function likelihood({ operation, actions, isEveryday }: Entry, question: Question): number {
+function likelihood({ operation, actions, jobCount }: Entry, question: Question): number {
   const isWrongScope = question.scope !== undefined && operation.method !== "POST" &&
     operation.path.endsWith("}") !== (question.scope === "one");
-  return agreement(question.actions, actions) * (isWrongScope ? 0.88 : 1) * (isEveryday ? 1.2 : 1) *
+  return agreement(question.actions, actions) * (isWrongScope ? 0.88 : 1) * (1 + jobCount) ** POPULARITY *
     (operation.raw.deprecated === true ? 0.8 : 1);
 }
 

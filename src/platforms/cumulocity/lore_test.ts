@@ -92,6 +92,20 @@ testWith(officialDocuments, "the vocabulary buries no operation: each is found b
   assert.deepEqual(buried, []);
 });
 
+testWith(officialDocuments, "search reads people's names, equipment labels and indirect orders", async () => {
+  const catalog = await official();
+  const expected = {
+    "which apps can Paul open": "GET /application/applicationsByUser/{username}",
+    "delete lena@example.com": "DELETE /user/{tenantId}/users/{userId}",
+    "rename XK-12": "PUT /inventory/managedObjects/{id}",
+    "free space by deleting a file": "DELETE /inventory/binaries/{id}",
+    "the fan shouldn't be in this group": "DELETE /inventory/managedObjects/{id}/childAssets/{childId}",
+  };
+  for (const [words, key] of Object.entries(expected)) {
+    assert.ok((await catalog.search(words, 3)).some((operation) => operation.key === key), words);
+  }
+});
+
 Deno.test("operators' words find the everyday operations in the essentials", async () => {
   const catalog = createCatalog((await loadSnapshots({ cache: "no-such-folder", download: false })).documents, LORE);
   const expected = {
