@@ -78,9 +78,9 @@ testWith(officialDocuments, "docs() finds the query language, within its budget"
   }
 });
 
-testWith(officialDocuments, "the first three hits answer 95% of tuned questions and 85% of held-out ones", async () => {
+testWith(officialDocuments, "the first three hits answer 95% of tuned questions and 90% of held-out ones", async () => {
   const { tuning, heldOut } = await searchAccuracy(await official());
-  assert.ok(tuning.top3 >= 0.95 && heldOut.top3 >= 0.85);
+  assert.ok(tuning.top3 >= 0.95 && heldOut.top3 >= 0.9);
 });
 
 testWith(officialDocuments, "the vocabulary buries no operation: each is found by its own summary", async () => {
