@@ -151,7 +151,10 @@ Deno.test("nothing more is sent once a client has gone, and the server lives on"
   for (const door of [{ url, era: "legacy" }, { url, era: "modern" }, { transport: "stdio" }]) {
     const agent = await connect({ tenant, ...door });
     const before = tenant.requests.length;
-    const call = agent.execute(`for (;;) await ${GET}.then(() => new Promise((resolve) => setTimeout(resolve, 10)))`)
+    // Too long for one packet, which changes how the runtime watches the connection.
+    const call = agent.execute(
+      `${" ".repeat(100_000)} for (;;) await ${GET}.then(() => new Promise((resolve) => setTimeout(resolve, 10)))`,
+    )
       .catch(() => {});
     await until(() => tenant.requests.length > before + 5);
     await agent[Symbol.asyncDispose]();
@@ -162,4 +165,16 @@ Deno.test("nothing more is sent once a client has gone, and the server lives on"
     );
   }
   assert.equal((await (await fetch(`${server.url}/health`)).json()).status, "UP");
+});
+
+testWith(procfs, "a signal to the whole process group lets a running script finish", async () => {
+  await using tenant = await startTenant();
+  const held = holdRequests(tenant);
+  await using agent = await connect({ tenant, transport: "http" });
+  const call = agent.execute(`await ${BLOCKED}; await ${GET}; "finished"`);
+  await until(() => held.count === 1);
+  for (const pid of [...await childrenOf(agent.pid), agent.pid]) Deno.kill(pid, "SIGTERM");
+  await delay(100);
+  held.release();
+  assert.deepEqual([(await call).text, await agent.server.ended], ["finished", 0]);
 });

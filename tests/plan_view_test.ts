@@ -62,13 +62,19 @@ Deno.test("a plan tells the person the truth", async (t) => {
       "mqtt.pass: hush",
       "Authorization: Basic hush",
       "login --password hush now",
+      "set token hush",
+      "<password>hush</password>",
+      `"secret":\n "a\\"hush"`,
+      "echo pwd=$PWD; reboot",
       "password=two hush; wipe",
     ];
     const { text } = await rehearse(
-      command(lines.join("\n")) + put(first.id, { setting: { key: "credentials.mqtt", value: "hush" } }),
+      [lines.slice(0, 5), lines.slice(5)].map((part) => command(part.join("\n"))).join("") +
+        put(first.id, { setting: { key: "credentials.mqtt", value: "hush" } }),
     );
     assert.doesNotMatch(text, /hush/);
-    assert.match(text, /\[redacted\] now.*password=\[redacted, and it holds spaces or shell syntax\]/);
+    assert.match(text, /pwd=\$PWD; reboot/);
+    assert.match(text, /\[redacted\] now[^]*password=\[redacted, and it holds spaces or shell syntax\]; wipe/);
     assert.ok((await rehearse(put(first.id, { text: "passw".repeat(40_000) }))).plan);
   });
 

@@ -152,6 +152,8 @@ Deno.test("a run rehearses its writes", async (t) => {
       const { text, isError } = await applying(plan).finally(remove);
       assert.match(text, new RegExp(`stopped[^]*Step 2[^]*1 done, 1 ${word}, 2 not sent`));
       assert.deepEqual([isError, (await applying(plan)).text, writesTo(tenant).length], [true, text, 2]);
+      const records = JSON.parse((await cli(["audit", "--json", "--run", plan], { home: agent.home })).stdout);
+      assert.deepEqual(records.map((record) => record.status), ["held", "failed"]);
     }
   });
 

@@ -34,6 +34,14 @@ Deno.test("cumulocity.request", async (t) => {
     assert.deepEqual(tenant.requests.at(-1).query.getAll("series"), ["a.b", "c.d"]);
   });
 
+  await t.step("reads a plus between words as a space", async () => {
+    assert.ok(
+      await agent.value(
+        `return (await cumulocity.request({ path: "/inventory/managedObjects?query=$filter=(name+eq+'Pump*')" })).managedObjects.length`,
+      ),
+    );
+  });
+
   await t.step("sends and receives files, CSV and multipart unchanged", async () => {
     const [isBytes, bytes, csv] = await agent.value(`
       const data = Uint8Array.from({ length: 256 }, (_, index) => index);
@@ -98,6 +106,7 @@ Deno.test("cumulocity.request", async (t) => {
         /"serial" in the body is undefined/,
       [`{ method: "POST", path: "/devicecontrol/operations", body: { deviceId: undefined } }`]:
         /"deviceId" in the body is undefined/,
+      [`{ method: "POST", path: "/event/events", body: { list: Array(2e5).fill({}) } }`]: /at most 200,000 values/,
       [`{ path: "/alarm/alarms", qs: {} }`]: /"qs" is not an option/,
       [`"/alarm/alarms"`]: /the form is request/,
       [`{ path: "/alarm/alarms", as: "text" }`]: /"as" can only be/,

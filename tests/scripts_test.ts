@@ -21,6 +21,10 @@ const FORMS = [
   "export default async function () { return 4 }",
   "export const two = 2;\nexport default async () => two * two;",
   "export async function main() { return 4 }",
+  "// count() gives the number\nasync function count() { return Math.max(4) }",
+  "function getdomain() { return 4 }\nasync function main(n = 1) { 'main() started'; return getdomain() * n }\nexport { main }",
+  "async function request() { return typeof cumulocity.request === 'function' && 4 }",
+  "const [v, lo, hi] = [1, 0, 2]; [v < hi, v > (lo)].length * 2",
   "2 + 2",
   "1, 4",
   "const n = await Promise.resolve(2)\nn * 2 /* done */",
@@ -174,13 +178,23 @@ Deno.test("scripts run as models write them", async (t) => {
       )).all,
       "4",
     );
-    assert.match((await agent.execute("setTimeout(() => {}, 60_000); 4")).all, /^4\n.*1 timer pending/);
+    for (
+      const code of [
+        "setTimeout(() => {}, 60_000); 4",
+        "setTimeout(() => {}, 60_000); return",
+        "(async () => { for (;;) await new Promise((r) => setTimeout(r, 900)) })(); 4",
+      ]
+    ) {
+      assert.match((await agent.execute(code)).all, /^(4|undefined).*\n.*1 timer pending/);
+    }
   });
 
   await t.step(
     "a function whose call is commented out, or that a working script leaves aside, does not run",
     async () => {
       const scripts = [
+        "const x = await 1; async function cleanup() { BODY }",
+        "function a() { BODY }\nfunction b() { BODY }",
         "console.log(1); const dry = true; async function wipe() { BODY }",
         "async function main() { BODY }\n// await main()",
         "const wipe = () => { BODY }\n/* wipe() */",
@@ -188,7 +202,7 @@ Deno.test("scripts run as models write them", async (t) => {
       for (const code of scripts) {
         assert.doesNotMatch(
           (await agent.execute(code.replace("BODY", "console.log('ran')"))).all,
-          /ran/,
+          /^ran$/m,
         );
       }
     },

@@ -68,7 +68,7 @@ Deno.test("undo", async (t) => {
       put(edited.id, { notes: "theirs" }) + assign(parent.id, child.id) + send("POST", "/event/events", event),
     );
     for (
-      const [{ run, id }, reason] of [[edited, /notes changed since/], [parent, /gained managedObjects/], [
+      const [{ run, id }, reason] of [[edited, /notes changed since/], [parent, /gained childAssets/], [
         used,
         /gained events/,
       ]]
@@ -76,6 +76,25 @@ Deno.test("undo", async (t) => {
       assert.match((await undo(run)).all, reason);
       assert.ok(tenant.state.managedObjects.has(id));
     }
+  });
+
+  await t.step("nor when that happens while the undo waits for approval, or cannot be ruled out", async () => {
+    const { run, id } = await create({ name: "E" });
+    await using blind = await connect({ tenant, home: agent.home, args: ["-r", "/event/**"] });
+    assert.match((await blind.execute(`await cumulocity.undo("${run}")`)).all, /its events cannot be read/);
+    const { plan } = await agent.execute(`await cumulocity.undo("${run}")`, { dryRun: true });
+    await agent.execute(put(id, { notes: "theirs" }));
+    assert.match((await agent.call("apply", { plan })).text, /^NOT DONE[^]*notes changed since/);
+    assert.ok(tenant.state.managedObjects.has(id));
+  });
+
+  await t.step("a group that the run both made and filled is removed again", async () => {
+    const { run, text } = await agent.execute(
+      `const { id } = ${send("POST", "/inventory/managedObjects", { name: "F", c8y_IsDeviceGroup: {} })}
+      ${assign("ID", devices[3].id).replace("/ID/", '/" + id + "/')} id`,
+    );
+    await undo(run);
+    assert.deepEqual([text, devices[3].id].map((id) => tenant.state.managedObjects.has(id)), [false, true]);
   });
 
   await t.step("an attachment is removed, unless it has been replaced", async () => {

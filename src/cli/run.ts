@@ -1,5 +1,5 @@
 import { Failure, messageOf, oneLine } from "../api/mod.ts";
-import { runNamedBy, standInsIn } from "../plans/mod.ts";
+import { runNamedBy } from "../plans/mod.ts";
 import { type Outcome, reportPlan, reportRun } from "../run/mod.ts";
 import { writesOf } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
@@ -49,7 +49,7 @@ export async function runScript(invocation: Invocation<RunFlags>): Promise<numbe
     log(`Chart: ${file}`);
   }
   const exitCode = await conclude(workshop, outcome, !dryRun);
-  const isNowTrue = outcome.plan && !dryRun && exitCode === 0 && standInsIn(outcome.json).length === 0;
+  const isNowTrue = outcome.holdsOnceApplied && !dryRun && exitCode === 0;
   if (isNowTrue) print(json ? outcome.json || "null" : main.slice(main.indexOf("\n") + 1));
   return exitCode;
 }

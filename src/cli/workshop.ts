@@ -128,9 +128,18 @@ export function announce(
   );
 }
 
-/** Resolves when the process is asked to end. */
+let interrupted: Promise<void> | undefined;
+
+/** Resolves when the process is asked to end. Asking again ends it at once. */
 export function interruption(): Promise<void> {
-  return new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => resolve());
+  return interrupted ??= new Promise((resolve) => {
+    let firstAt: number | undefined;
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+      process.on(signal, () => {
+        // A signal to the whole group arrives twice: directly, and passed on by the launcher.
+        if (Date.now() - (firstAt ??= Date.now()) > 1000) Deno.exit(1);
+        resolve();
+      });
+    }
   });
 }

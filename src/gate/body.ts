@@ -1,7 +1,9 @@
 import {
   type ApiRequest,
   type Body,
+  Failure,
   type FormPart,
+  grouped,
   isJsonType,
   isObject,
   jsonBody,
@@ -12,6 +14,8 @@ import type { Operation } from "../catalog/mod.ts";
 import { notSent } from "./path.ts";
 
 const FORM = /^multipart\/form-data/i;
+/** A value costs the server far more, in time and memory, than the few bytes of its text. */
+const MAX_JSON_VALUES = 200_000;
 const URL_ENCODED = /^application\/x-www-form-urlencoded/i;
 
 /**
@@ -32,6 +36,9 @@ export function canonicalBody(
     const takesJson = contentType ? isJsonType(contentType) : declared.length === 0 || declared.some(isJsonType);
     if (!takesJson || (!contentType && !/^\s*[{[]/.test(body.text))) return body;
   }
+  if (valueCount(body.text) > MAX_JSON_VALUES) {
+    throw new Failure("LIMIT", `Nothing was sent: a JSON body may hold at most ${grouped(MAX_JSON_VALUES)} values`);
+  }
   let value: unknown;
   try {
     value = parseJson(body.text.replace(/^\uFEFF/, ""), rawNumber);
@@ -51,6 +58,18 @@ export function canonicalBody(
     return { kind: "text", text: String(new URLSearchParams(pairs)) };
   }
   return jsonBody(value);
+}
+
+/** About how many values a JSON text holds, without parsing it. */
+export function valueCount(json: string): number {
+  let count = 0;
+  for (let index = 0, isInText = false; index < json.length; index++) {
+    const character = json[index];
+    if (character === "\\") index++;
+    else if (character === '"') isInText = !isInText;
+    else if (!isInText && (character === "," || character === "[" || character === "{")) count++;
+  }
+  return count;
 }
 
 const fieldText = (value: unknown): string => typeof value === "string" ? value : JSON.stringify(value);

@@ -141,8 +141,10 @@ export class Gate {
   ): RequestRecord {
     const { journal, platform } = this.context;
     for (const id of platform.devicesIn?.(request) ?? []) journal.devices.add(id);
-    const target = oneLine(redactTarget(request, journal.secrets), MAX_RECORDED_CHARS);
-    const body = request.body && oneLine(redactBody(request, journal.secrets)!, MAX_RECORDED_CHARS);
+    const secrets = new Set<string>();
+    const target = oneLine(redactTarget(request, secrets), MAX_RECORDED_CHARS);
+    const body = request.body && oneLine(redactBody(request, secrets)!, MAX_RECORDED_CHARS);
+    journal.noteSecrets(secrets);
     return { method: request.method, target, body, risk: verdict.risk, rule: verdict.rule, status, internal };
   }
 

@@ -4,6 +4,9 @@ import { beginWrite, type CallRecord, finishWrite, type RequestRecord, saveCall,
 import type { Caller } from "./caller.ts";
 import { redactScript, withoutLiterals, withoutSecrets } from "./redact_text.ts";
 
+/** Each one costs a pass over every text that is checked. */
+const MAX_SECRETS = 200;
+
 /** Where records go besides the store. */
 export interface AuditSink {
   /** The write is not sent if this fails. */
@@ -26,8 +29,6 @@ export class Journal {
   /** All other requests. */
   readonly requests: RequestRecord[] = [];
   readonly devices = new Set<string>();
-  /** Secrets seen in this call's requests. */
-  readonly secrets = new Set<string>();
   /** Failures to record what had already happened. */
   readonly problems = new Set<string>();
   caller?: Caller;
@@ -35,6 +36,8 @@ export class Journal {
   runId = this.id;
   readonly #at = Date.now();
   readonly #start = performance.now();
+  /** The latest secrets in this call's requests, which an error might repeat. */
+  readonly #secrets = new Set<string>();
   #opened?: Promise<CallRecord>;
 
   constructor(readonly store: Store, readonly sinks: readonly AuditSink[], readonly facts: CallFacts) {}
@@ -51,8 +54,8 @@ export class Journal {
 
   /** Never throws: by now the call has happened. */
   async finish(status: CallRecord["status"], error?: string): Promise<void> {
-    const secrets = new Set([...this.secrets, ...this.caller?.login.secrets() ?? []]);
-    const call = this.#record(status, (script) => redactScript(script, secrets));
+    const secrets = new Set([...this.#secrets, ...this.caller?.login.secrets() ?? []]);
+    const call = this.#record(status, (script) => redactScript(script, secrets, this.#secrets.size > 0));
     // The quoted line of the script would bring back what was taken out of it.
     call.error = error && withoutSecrets(error.replace(/^( +at line \d+): .*/m, "$1"), secrets).slice(0, 2000);
     call.durationMs = Math.round((performance.now() - this.#start) * 10) / 10;
@@ -62,8 +65,15 @@ export class Journal {
     }
   }
 
+  noteSecrets(found: Iterable<string>): void {
+    for (const secret of found) {
+      this.#secrets.delete(secret);
+      if (this.#secrets.add(secret).size > MAX_SECRETS) this.#secrets.delete(this.#secrets.values().next().value!);
+    }
+  }
+
   hideSecrets(text: string): string {
-    return withoutSecrets(withoutSecrets(text, this.secrets), this.caller?.login.secrets() ?? []);
+    return withoutSecrets(withoutSecrets(text, this.#secrets), this.caller?.login.secrets() ?? []);
   }
 
   async #open(): Promise<CallRecord> {

@@ -1,25 +1,29 @@
 import { type ApiResponse, parseJson, responseText } from "../api/mod.ts";
 import type { Inverse } from "../platforms/mod.ts";
 
+const QUOTED_DIGITS = /(?<!\\)"(-?\d{16,})"(?!:)/g;
+
 /** Before-images hold an integer that is too large for a number as a string. An undo must put it back as a number. */
 export class LargeIntegers {
   readonly #digits = new Set<string>();
-  /** Whether the same digits were also there as a string, so that the two cannot be told apart. */
-  #isAmbiguous = false;
+  /** Digits that were also there as a string, so that the two cannot be told apart. */
+  readonly #ambiguous = new Set<string>();
 
   readonly noteIn = (response: ApiResponse): void => {
     const text = responseText(response);
+    const strings = new Set(text.match(QUOTED_DIGITS));
     parseJson(text, (digits) => {
       this.#digits.add(digits);
-      this.#isAmbiguous ||= text.includes(`"${digits}"`);
+      if (strings.has(`"${digits}"`)) this.#ambiguous.add(`"${digits}"`);
     });
   };
 
   restoreIn(inverses: Inverse[]): Inverse[] {
-    if (this.#isAmbiguous) return [];
+    const bodies = inverses.flatMap(({ calls }) => calls).map(({ body }) => body?.kind === "json" ? body.text : "");
+    if (bodies.some((text) => text.match(QUOTED_DIGITS)?.some((quoted) => this.#ambiguous.has(quoted)))) return [];
     const restore = (text: string): string =>
       text.replace(
-        /(?<=[:,[])"(-?\d{16,})"(?=[,\]}])/g,
+        QUOTED_DIGITS,
         (quoted, digits) => this.#digits.has(digits) ? digits : quoted,
       );
     return inverses.map((inverse) => ({

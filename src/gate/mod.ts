@@ -1,3 +1,4 @@
+export { valueCount } from "./body.ts";
 export { type Caller, callerFor, fingerprintOf } from "./caller.ts";
 export { prepare } from "./canonical.ts";
 export { type Admission, Gate, type GateContext } from "./gate.ts";

@@ -24,8 +24,10 @@ const isBlank = (value: unknown): boolean =>
 /** The call's query string and `query` together, encoded as the operation declares. */
 export function encodeFilters(search: string, query: ApiCall["query"] = {}, operation?: Operation): Filters {
   const encoded = search.replace(/(?<=\d\d:\d\d(?:\.\d{1,9})?)\+(?=\d\d:?\d\d)/g, "%2B");
-  // Outside a time zone a plus stands for a space, which whoever wrote spaces beside it cannot have meant.
-  if (encoded.split("&").some((pair) => pair.includes("+") && /[ ']/.test(pair))) {
+  // Outside a time zone a plus stands for a space, which is in doubt beside real spaces or within raw quotes.
+  const isInDoubt = (pair: string): boolean =>
+    pair.split("'").some((part, index) => part.includes("+") && (index % 2 || pair.includes(" ")));
+  if (encoded.split("&").some(isInDoubt)) {
     throw notSent(`a "+" in the path's query string would be read as a space: pass the filter in query`);
   }
   const inPath = [...new URLSearchParams(encoded)];

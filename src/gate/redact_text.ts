@@ -7,13 +7,22 @@ const REDACTED_WORDS = "[redacted, and it holds spaces or shell syntax]";
 const SECRET_NAME =
   /pass(w|phrase|code)|(^|[^a-z])pass$|pwd|secret|token|credential|authorization|bearer|cookie|(api|access|private|host|signing)[-_. ]?key|tfa[-_]?code|^(pin|otp)$/i;
 
-export const isSecretName = (name: string): boolean => SECRET_NAME.test(name) || /[a-z]Pass$/.test(name);
+const HARMLESS_NAME = /(low|high|band)[-_]?pass$|(max|min|total|num)[-_]?tokens$/i;
+
+export const isSecretName = (name: string): boolean =>
+  (SECRET_NAME.test(name) || /[a-z]Pass$/.test(name)) && !HARMLESS_NAME.test(name);
 
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)([^\s/@]{1,200})(?=@)/g;
-/** A name, and what parts it from its value. */
-const LABEL = /(?<![\w.-])([\w.-]{1,80})["']?(?:[ \t]{0,20}([=:])[ \t]{0,20}|[ \t]{1,20})/g;
-const QUOTED = /"[^"\n]*"|'[^'\n]*'/y;
-const REST_OF_LINE = /[^\r\n]+/y;
+/** A name that may be a secret's, and what parts it from its value. */
+const LABEL =
+  /(?<![\w.-]|<\/)(?=[\w.-]{0,60}?(?:pass|pwd|secret|token|cred|auth|bearer|cookie|key|code|pin|otp))([\w.-]{1,80})["']?(?:[ \t]{0,20}([=:>])\s{0,20}|[ \t]{1,20})/gi;
+/** With only a space after them, other names are words of a sentence. */
+const TAKES_NEXT_WORD = /^(-.*|passw(or)?d|passphrase|pwd|secret|token|api[-_]?key|bearer)$/i;
+/** A variable or an option, which is no secret and which the approver should see. */
+const NO_VALUE = /"?\$([({]|[A-Z_]+([\s";]|$))|-{1,2}[a-z]+(\s|$)/y;
+const QUOTED = /"(?:\\.|[^"\\\n])*"|'[^'\n]*'/y;
+/** Up to the next command or closing tag. */
+const REST_OF_LINE = /(?:(?!;\s|\s[&|]|<\/)[^\r\n])+/y;
 const WORD = /\S+/y;
 
 /** What was taken out is added to `found`. */
@@ -21,11 +30,10 @@ export function redactText(given: string, found?: Set<string>): string {
   const text = given.replace(URL_PASSWORD, (_match, start, password) => (found?.add(password), start + REDACTED));
   let [result, copied] = ["", 0];
   for (const { 0: label, 1: name = "", 2: sign, index } of text.matchAll(LABEL)) {
-    // With only a space between them, most names are words of a sentence.
-    if (index < copied || !(sign || /^(-.*|passw(or)?d|bearer)$/i.test(name)) || !isSecretName(name)) continue;
+    if (index < copied || !(sign || TAKES_NEXT_WORD.test(name)) || !isSecretName(name)) continue;
     const start = index + label.length;
     const valueBy = (pattern: RegExp): string | undefined => (pattern.lastIndex = start, pattern.exec(text)?.[0]);
-    const secret = valueBy(QUOTED) ?? valueBy(sign ? REST_OF_LINE : WORD);
+    const secret = valueBy(NO_VALUE) ? undefined : valueBy(QUOTED) ?? valueBy(sign ? REST_OF_LINE : WORD);
     if (!secret) continue;
     found?.add(secret);
     result += text.slice(copied, start) + (/[\s;|&`$<>]/.test(secret) ? REDACTED_WORDS : REDACTED);
@@ -56,8 +64,9 @@ export function withoutLiterals(code: string, found?: Set<string>): string {
  * A secret can be put together in ways that no pattern follows, so a script that so much as speaks of one, or that
  * sent one, loses its literals. They are added to `secrets`.
  */
-export function redactScript(code: string, secrets: Set<string>): string {
+export function redactScript(code: string, secrets: Set<string>, hasSentOne: boolean): string {
   const plain = withoutSecrets(code, secrets);
-  const isSuspect = plain !== code || plain.match(/[\w-]+/g)?.some(isSecretName) || code.search(URL_PASSWORD) >= 0;
+  const isSuspect = hasSentOne || plain !== code || plain.match(/[\w-]+/g)?.some(isSecretName) ||
+    code.search(URL_PASSWORD) >= 0;
   return isSuspect ? withoutLiterals(plain, secrets) : code;
 }

@@ -1,14 +1,11 @@
-import {
-  createMcpHandler,
-  isLegacyRequest,
-  WebStandardStreamableHTTPServerTransport,
-} from "@modelcontextprotocol/server";
+import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
 import { Failure, isObject, oneLine } from "../api/mod.ts";
 import type { Scope } from "../auth/mod.ts";
 import { InvalidRules } from "../gate/mod.ts";
 import { createServer, type Session } from "../mcp/mod.ts";
 import { admitCaller, grants, refusalOf } from "./admission.ts";
 import { readBody } from "./body.ts";
+import { answerAsJson, streamedWhenSlow } from "./call_response.ts";
 import { connectionPolicy, connectionTools } from "./connection_policy.ts";
 import { connectionOf, type Front } from "./front.ts";
 
@@ -24,24 +21,6 @@ export function rpcError(
   { code = -32000, data, headers }: { code?: number; data?: unknown; headers?: HeadersInit } = {},
 ): Response {
   return Response.json({ jsonrpc: "2.0", id: null, error: { code, message, data } }, { status, headers });
-}
-
-/** The SDK's handler always answers the older revisions with an event stream, which costs both ends more than JSON. */
-async function answerAsJson(session: Session, request: Request, parsedBody: unknown): Promise<Response> {
-  const transport = new WebStandardStreamableHTTPServerTransport({
-    sessionIdGenerator: undefined,
-    enableJsonResponse: true,
-  });
-  await createServer(session, "legacy").connect(transport);
-  if (request.signal.aborted) return new Response(null, { status: 499 });
-  return new Promise((resolve, reject) => {
-    // Closing the transport cancels the call.
-    request.signal.addEventListener(
-      "abort",
-      () => transport.close().finally(() => resolve(new Response(null, { status: 499 }))),
-    );
-    transport.handleRequest(request, { parsedBody }).then(resolve, reject);
-  });
 }
 
 /** `POST /mcp`, for the 2026-07-28 revision and the older ones, with no state between requests. */
@@ -103,12 +82,11 @@ export function mcpRoute(front: Front): (request: Request) => Promise<Response> 
     const wantsProgress = messages.some(({ params }) =>
       isObject(params) && isObject(params._meta) && "progressToken" in params._meta
     );
-    const isPlainCall = calls.length === 1 && !Array.isArray(parsedBody) && !wantsProgress;
-    if (isPlainCall && await isLegacyRequest(request, parsedBody)) return answerAsJson(session, request, parsedBody);
-    return handler.fetch(request, {
-      parsedBody,
-      authInfo: { token: "", clientId: "", scopes: [], extra: { session } },
-    });
+    const isOneCall = calls.length === 1 && !Array.isArray(parsedBody);
+    const answer = isOneCall && !wantsProgress && await isLegacyRequest(request, parsedBody)
+      ? answerAsJson(session, request, parsedBody)
+      : handler.fetch(request, { parsedBody, authInfo: { token: "", clientId: "", scopes: [], extra: { session } } });
+    return isOneCall ? streamedWhenSlow(answer) : answer;
   }
 
   return (request) =>

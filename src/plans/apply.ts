@@ -5,6 +5,7 @@ import { findDrift } from "./drift.ts";
 import type { Plan, PlanSecret } from "./plan.ts";
 import { inspectAll } from "./review.ts";
 import { withRealIds } from "./stand_in.ts";
+import { findUndoDrift } from "./undo.ts";
 
 const HEARTBEAT_MS = 1000;
 /** An apply that has been silent this long is taken for dead. It is never resumed, so no step can be sent twice. */
@@ -44,6 +45,7 @@ export async function applyClaimed(
     const gate = new Gate({ ...context, policy, signal: AbortSignal.any([context.signal, lost.signal]) });
     const admissions = steps.map(({ request }) => gate.admit(request));
     const drift = findDrift(admissions, steps.map(({ impact }) => impact), await inspectAll(gate, admissions));
+    drift.push(...await findUndoDrift(gate, steps.flatMap(({ undoes }) => undoes ?? [])));
     if (drift.length) return ending = { status: "drifted", ending: drift.join("\n") };
 
     context.journal.runId = plan.runId;

@@ -1,9 +1,14 @@
 import { type ApiResponse, Failure } from "../api/mod.ts";
-import type { Admission, Gate } from "../gate/mod.ts";
+import { type Admission, type Gate, valueCount } from "../gate/mod.ts";
 import { standInMaker, standInsIn } from "./stand_in.ts";
 import { WriteIndex } from "./write_index.ts";
 
+/** What a JSON value counts for beside its text, since the review holds it parsed. */
+const CHARS_PER_VALUE = 50;
+
 export interface HeldWrite {
+  /** Where it takes back a write: that write's run, and the call as `planUndo` gave it. */
+  undoes?: { runId: string; call: string };
   admission: Admission;
   standIn: string;
 }
@@ -26,7 +31,8 @@ export class Draft {
   hold(admission: Admission): ApiResponse {
     const { request, operation } = admission;
     const { platform, limits } = this.#gate.context;
-    if ((this.#chars += JSON.stringify(request).length) > limits.responseBytes / 2) {
+    const values = request.body?.kind === "json" ? valueCount(request.body.text) : 0;
+    if ((this.#chars += JSON.stringify(request).length + values * CHARS_PER_VALUE) > limits.responseBytes / 2) {
       const megabytes = limits.responseBytes / 2 / 2 ** 20;
       throw new Failure("LIMIT", `A plan may hold at most ${megabytes} MB of requests (half of --max-response-mb)`);
     }

@@ -7,8 +7,9 @@ const MAX_LINES = 20;
 
 function driftOf({ request }: Admission, seen: Impact, found: Impact): string[] {
   const drifts: string[] = [];
+  const [then, now] = [seen, found].map(({ changes = [] }) => new Map(changes.map((change) => [change.field, change])));
   for (const { field, before } of seen.changes ?? []) {
-    const current = found.changes?.find((change) => change.field === field);
+    const current = now!.get(field);
     if (!current) drifts.push(`${oneLine(field)} has changed or can no longer be read`);
     else {
       for (const change of leafChanges(field, fieldName(request, field), before, current.before)) {
@@ -19,7 +20,7 @@ function driftOf({ request }: Admission, seen: Impact, found: Impact): string[] 
     }
   }
   for (const { field } of found.changes ?? []) {
-    if (!seen.changes?.some((change) => change.field === field)) {
+    if (!then!.has(field)) {
       drifts.push(`it would now also change ${oneLine(field)}`);
     }
   }

@@ -43,7 +43,7 @@ export type Plan = PlanState & Contents;
 
 /** What only the server sees. */
 export interface PlanSecret {
-  steps: { request: ApiRequest; standIn: string; impact: Impact }[];
+  steps: { request: ApiRequest; standIn: string; impact: Impact; undoes?: HeldWrite["undoes"] }[];
   /** The limits that it was made under, which still hold wherever it is applied. */
   layers: Layer[];
 }
@@ -74,7 +74,8 @@ export async function createPlan(gate: Gate, held: HeldWrite[], fromTerminal: bo
     steps,
   };
   const secret: PlanSecret = {
-    steps: held.map(({ admission, standIn }, index) => ({
+    steps: held.map(({ admission, standIn, undoes }, index) => ({
+      undoes,
       request: admission.request,
       standIn,
       impact: impacts[index]!,

@@ -5,6 +5,12 @@ import { writesOf } from "../store/mod.ts";
 import { runNamedBy } from "./plan.ts";
 import { stableJson } from "./review.ts";
 
+/** A record, or a link to an object. */
+interface Dependent {
+  id?: unknown;
+  managedObject?: { id: string };
+}
+
 export interface Undoing {
   /** The inverse writes, last write first. */
   calls: ApiCall[];
@@ -24,6 +30,7 @@ export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
     .flatMap(({ record, inverse }) =>
       (JSON.parse(inverse ?? "[null]") as (Inverse | null)[]).map((inverse) => ({ record, inverse }))
     );
+  const touchedIds = new Set(stored.map(({ record }) => record.deviceId));
   const ownIds = new Set(stored.map(({ record }) => record.createdId));
 
   // Each object as it will be when the undo gets to it: as it is now, less the later writes already taken back.
@@ -32,13 +39,14 @@ export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
   const checks = writes.flatMap(({ inverse }) => [inverse?.left ?? [], inverse?.dependents ?? []].flat());
   const reads = new Set(checks.map(({ read }) => JSON.stringify(read)));
   const strangers = ({ dependents = [] }: Inverse): string | undefined => {
-    const lists = dependents.filter(({ read, key }) => {
-      const items = (states.get(JSON.stringify(read)) as Record<string, { id: unknown }[]> | undefined)?.[key];
-      return items?.some(({ id }) => !ownIds.has(String(id)));
-    });
-    return lists.length
-      ? `it has gained ${lists.map(({ key }) => key).join(" and ")} since, which would go with it`
-      : undefined;
+    for (const { read, key } of dependents) {
+      const items = (states.get(JSON.stringify(read)) as Record<string, Dependent[]> | undefined)?.[key];
+      const noun = read.path.split("/").at(-1);
+      if (!items) return `its ${noun} cannot be read, and would go with it`;
+      const isOwn = ({ id, managedObject }: Dependent) =>
+        managedObject ? touchedIds.has(managedObject.id) || ownIds.has(managedObject.id) : ownIds.has(String(id));
+      if (!items.every(isOwn)) return `it has gained ${noun} since, which would go with it`;
+    }
   };
   await Promise.all(
     [...reads].map((read) => slots.run(async () => states.set(read, await gate.read(JSON.parse(read))))),
@@ -59,6 +67,19 @@ export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
     }
   }
   return undoing;
+}
+
+/** Why held inverse writes would now overwrite or destroy what has happened since they were worked out. */
+export async function findUndoDrift(gate: Gate, held: { runId: string; call: string }[]): Promise<string[]> {
+  const drift: string[] = [];
+  for (const [runId, steps] of Map.groupBy(held, ({ runId }) => runId)) {
+    const { calls, cannotUndo } = await planUndo(gate, runId);
+    const possible = new Set(calls.map((call) => JSON.stringify(call)));
+    if (steps.some(({ call }) => !possible.has(call))) {
+      drift.push(`Part of ${runId} can no longer be undone:`, ...cannotUndo.slice(0, 10));
+    }
+  }
+  return drift;
 }
 
 function conflictWith({ fields, only }: NonNullable<Inverse["left"]>, state: unknown): string | undefined {

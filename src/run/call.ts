@@ -10,7 +10,7 @@ import {
   Journal,
   type Limits,
 } from "../gate/mod.ts";
-import { createPlan } from "../plans/mod.ts";
+import { createPlan, standInsIn } from "../plans/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { Store } from "../store/mod.ts";
 import { Explorer } from "./explorer.ts";
@@ -129,7 +129,8 @@ export class Call {
     this.limitTime("No plan was made, since working out what it would change");
     const plan = await createPlan(new Gate(this.context), held, this.connection.isTerminal ?? false);
     this.journal.facts.plan = plan.id;
-    return { ...result, plan };
+    const holdsOnceApplied = !requests.hasReadAfterHolding && standInsIn(result.json).length === 0;
+    return { ...result, plan, holdsOnceApplied };
   }
 
   /** Never throws: a failure is part of the outcome, and is recorded like any other end. */
@@ -165,12 +166,9 @@ export class Call {
         `${counted(blocked.length, "request")} did not get past the gate, such as ${method} ${target} (${rule})`,
       );
     }
-    const status = failure
-      ? failure.code === "POLICY_DENIED" ? "refused" : "failed"
-      : plan?.status === "pending"
-      ? "held"
-      : "ok";
-    await journal.finish(status, failure?.message);
+    const error = failure?.message ?? (plan?.applyId === journal.id ? plan.ending : undefined);
+    if (error !== undefined) await journal.finish(failure?.code === "POLICY_DENIED" ? "refused" : "failed", error);
+    else await journal.finish(plan?.status === "pending" ? "held" : "ok");
     const notices = [...this.notices.list(), ...journal.problems];
     return { runId: journal.id, writes: journal.writes, notices, logs, images, caller, ...result };
   }

@@ -22,7 +22,13 @@ export async function undoRun(
     const rest = cannotUndo.length > MAX_LISTED ? `\n  and ${cannotUndo.length - MAX_LISTED} more` : "";
     requests.options.notices.add(`${counted(cannotUndo.length, "write")} cannot be undone:${lines}${rest}`);
   }
-  for (const call of calls) await requests.pass(await requests.admit(call));
+  for (const call of calls) {
+    const admission = await requests.admit(call);
+    const answer = requests.pass(admission);
+    const held = requests.draft.held.at(-1);
+    if (held?.admission === admission) held.undoes = { runId: String(runId), call: JSON.stringify(call) };
+    await answer;
+  }
   return { inverseWrites: calls.length, cannotUndo };
 }
 

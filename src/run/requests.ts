@@ -16,6 +16,7 @@ export interface RequestsOptions {
 export class Requests {
   readonly draft: Draft;
   count = 0;
+  hasReadAfterHolding = false;
   #unasked = 0;
   #services?: Promise<unknown>;
   #isFlagged = false;
@@ -54,6 +55,7 @@ export class Requests {
     const { request, verdict } = admission;
     const { notices, dryRun } = this.options;
     if (verdict.risk === "low") {
+      this.hasReadAfterHolding ||= this.draft.held.length > 0;
       if (!this.#isFlagged && this.draft.index.affects(request)) {
         this.#isFlagged = true;
         notices.add(

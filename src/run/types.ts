@@ -41,6 +41,8 @@ export interface Outcome {
   failure?: Failure;
   /** The plan that the call made, or was asked to apply. */
   plan?: Plan;
+  /** Whether the value rests on no stand-in id, and on no read that a held write might have changed. */
+  holdsOnceApplied?: boolean;
   /** Writes that were sent; for an apply, every step of the plan. */
   writes: RequestRecord[];
   notices: string[];

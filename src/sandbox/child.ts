@@ -12,6 +12,10 @@ worker.onerror = (event) => {
   Deno.exit(1);
 };
 
+// Ctrl-C and service managers signal a whole group. The server lets running scripts finish, and then ends this process.
+const signals: Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM", "SIGHUP"];
+for (const signal of signals) Deno.addSignalListener(signal, () => {});
+
 let reportedBytes = 0;
 let reportedAt = 0;
 

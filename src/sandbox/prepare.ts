@@ -1,13 +1,12 @@
 import process from "node:process";
-import { type ModuleDeclaration, type Node, parse, type Statement, type Token } from "acorn";
+import { type Comment, type Node, parse, type Token } from "acorn";
+import { entryAmong, type TopLevel, uncalledFunctions } from "./entry.ts";
 
 export class SourceError extends SyntaxError {
   constructor(message: string, readonly line?: number) {
     super(message);
   }
 }
-
-type TopLevel = Statement | ModuleDeclaration;
 
 /**
  * Turns code as models write it into the body of an async function, with every line in its place.
@@ -19,7 +18,8 @@ export function prepareScript(submitted: string): string {
   if (code.trim() === "") throw new SourceError("The code is empty");
   try {
     // Only type arguments, as in `f<T>(x)`, are JavaScript too and mean something else there.
-    if (!/^\s*\{|[^=]>\s*[(`]/.test(code)) return returningItsValue(code);
+    const mayHaveTypeArguments = /[\w$]</.test(code) && /[^=]>\s*[(`]/.test(code);
+    if (!mayHaveTypeArguments && !code.trimStart().startsWith("{")) return returningItsValue(code);
   } catch {
     // It is TypeScript, or in one of the forms below, or wrong.
   }
@@ -70,7 +70,7 @@ function withoutTypes(code: string): string {
   }
 }
 
-function parseTopLevel(code: string, tokens: Token[]): TopLevel[] {
+function parseTopLevel(code: string, tokens: Token[], comments: Comment[]): TopLevel[] {
   try {
     return parse(code, {
       ecmaVersion: "latest",
@@ -79,6 +79,7 @@ function parseTopLevel(code: string, tokens: Token[]): TopLevel[] {
       allowAwaitOutsideFunction: true,
       allowImportExportEverywhere: true,
       onToken: tokens,
+      onComment: comments,
     }).body.filter((statement) => statement.type !== "EmptyStatement");
   } catch (error) {
     const { message, loc } = error as Error & { loc?: { line: number } };
@@ -88,7 +89,8 @@ function parseTopLevel(code: string, tokens: Token[]): TopLevel[] {
 
 function returningItsValue(code: string): string {
   const tokens: Token[] = [];
-  const statements = parseTopLevel(code, tokens);
+  const comments: Comment[] = [];
+  const statements = parseTopLevel(code, tokens, comments);
   const edits: [start: number, end: number, text: string][] = [];
   let entry: string | undefined;
   const takeAsEntry = (statement: Node): void => {
@@ -116,31 +118,16 @@ function returningItsValue(code: string): string {
   }
   if (!entry && !statements.some((statement) => statement.type === "ReturnStatement")) {
     const last = statements.findLast((statement) => statement.type !== "FunctionDeclaration");
-    const words = tokens.map((token) => code.slice(token.start, token.end));
-    const uncalled = uncalledFunction(statements, words);
-    // A call that was commented out is meant not to happen, and so is one that a working script never makes.
-    const isSwitchedOff = uncalled &&
-      code.split(`${uncalled}(`).length > (code.includes(`function ${uncalled}(`) ? 2 : 1);
-    const onlyDeclares = statements.every(({ type }) => type.endsWith("Declaration"));
-    if (uncalled && !isSwitchedOff && (onlyDeclares || isEntryName(uncalled))) entry = uncalled;
-    else if (last?.type === "ExpressionStatement") takeAsEntry(last);
+    const idle = uncalledFunctions(code, statements, tokens);
+    const hasValue = last?.type === "ExpressionStatement";
+    entry = entryAmong(idle, code, statements, comments);
+    if (!entry && hasValue) takeAsEntry(last);
+    else if (!entry && idle[0] && statements.every(({ type }) => type.endsWith("Declaration"))) {
+      throw new SourceError(
+        `Nothing ran: ${idle.join(" and ")} would never be called. Call what should run, and return its value`,
+      );
+    }
   }
   const edited = edits.reduceRight((text, [start, end, part]) => text.slice(0, start) + part + text.slice(end), code);
   return entry ? `${edited}\n;return ${entry}` : edited;
-}
-
-const isEntryName = (name: string): boolean => name === "main" || name === "$unnamed";
-
-/** A function that the script ends by defining and never mentions again: it is meant to be called. */
-function uncalledFunction(statements: TopLevel[], words: string[]): string | undefined {
-  const candidates: string[] = [];
-  for (const outer of statements.toReversed()) {
-    const statement = outer.type === "ExportNamedDeclaration" ? outer.declaration : outer;
-    const variable = statement?.type === "VariableDeclaration" ? statement.declarations.at(-1) : undefined;
-    const value = variable?.init ?? statement;
-    const id = statement?.type === "FunctionDeclaration" ? statement.id : variable?.id;
-    if (!value || !("params" in value) || id?.type !== "Identifier") break;
-    if (value.params.length === 0 && words.indexOf(id.name) === words.lastIndexOf(id.name)) candidates.push(id.name);
-  }
-  return candidates.find(isEntryName) ?? candidates[0];
 }

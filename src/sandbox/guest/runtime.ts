@@ -65,6 +65,7 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
   let dequeued = 0;
   let answered = 0;
   let early = 0;
+  let returnedAt = 0;
   let setup: Setup;
   let ending: TurnReport["ending"];
   let value = "";
@@ -136,8 +137,8 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
 
   function earliestTimer(): { at: number; run(): void } | undefined {
     let earliest;
-    // A script with no value is still at work. After a value, a distant timer is more likely a lost race's timeout.
-    const horizon = ending && value ? Date.now() + 2000 : Infinity;
+    // A script with no value is still at work. A distant timer, though, is more likely a lost race's timeout.
+    const horizon = !ending ? Infinity : value ? returnedAt + 2000 : Date.now() + 5000;
     for (const timer of typeof ending === "object" ? [] : timers.values()) {
       if (timer.at < (earliest?.at ?? horizon) && !(ending && timer.repeat)) earliest = timer;
     }
@@ -161,6 +162,7 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
       main().then((result) => typeof result === "function" ? result() : result).then((result) => {
         value = guest.toJson(result, setup.maxValueChars) ?? "";
         ending ??= "done";
+        returnedAt = Date.now();
         if (value) early = open.size;
       }).catch(fail);
     },

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { type ApiCall, type Body, isObject, jsonBody, type JsonObject, responseJson } from "../../../api/mod.ts";
 import { fieldChanges, withoutFields } from "../../_changes.ts";
 import type { Inverse } from "../../platform.ts";
-import { listAt, objectPath, OBJECTS, textAt, valueAt } from "../routes.ts";
+import { listAt, objectPath, textAt, valueAt } from "../routes.ts";
 import { childBodyKind } from "../shape.ts";
 import { asSent, createdId, deviceOf, type Effect, type Findings, isStandIn, UNREADABLE } from "./effect.ts";
 import type { WriteContext } from "./effect.ts";
@@ -21,7 +21,7 @@ function removal(sent: JsonObject, answer: unknown, read: ApiCall): Required<Pic
   return { calls: [{ method: "DELETE", path: read.path }], left: { read, fields: Object.fromEntries(fields) } };
 }
 
-/** Deleting an object takes along its fragments, its subgroups and its records, whoever added them since. */
+/** Deleting an object takes along its fragments, its links, its subgroups and its records, whoever added them since. */
 function objectRemoval(sent: unknown, answer: unknown, id: string): Inverse {
   const { calls, left } = removal(isObject(sent) ? sent : {}, answer, stateRead("object", objectPath(id)));
   const list = (path: string, filter: JsonObject) => ({
@@ -40,7 +40,10 @@ function objectRemoval(sent: unknown, answer: unknown, id: string): Inverse {
       ],
     },
     dependents: [
-      list(OBJECTS, { query: `$filter=bygroupid(${id}) and has(c8y_IsDeviceGroup)`, withChildren: "false" }),
+      ...["childAssets", "childDevices", "childAdditions"].map((relation) => ({
+        ...list(`${objectPath(id)}/${relation}`, {}),
+        key: "references",
+      })),
       ...["/alarm/alarms", "/event/events", "/measurement/measurements"].map((path) => list(path, { source: id })),
       list("/devicecontrol/operations", { deviceId: id }),
     ],
