@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Ajv } from "ajv";
 import addFormats from "ajv-formats";
-import { parse } from "yaml";
+import { load as parse } from "js-yaml";
 import { basic, plainClient } from "../src/demo/cumulocity/_test_client.ts";
 import { startTenant } from "../src/demo/mod.ts";
 import { officialDocuments, OPENAPI_DIR, testWith } from "./support/needs.ts";

@@ -11,7 +11,7 @@ export interface Prepared {
   filters: Filters;
 }
 
-const STANDARD_HEADERS = [
+export const STANDARD_HEADERS = [
   ...["accept", "accept-language", "content-type", "content-disposition", "range"],
   ...["if-match", "if-none-match", "if-modified-since", "if-unmodified-since"],
 ];

@@ -1,6 +1,6 @@
 export { valueCount } from "./body.ts";
 export { type Caller, callerFor, fingerprintOf } from "./caller.ts";
-export { prepare } from "./canonical.ts";
+export { prepare, STANDARD_HEADERS } from "./canonical.ts";
 export { type Admission, Gate, type GateContext } from "./gate.ts";
 export { type AuditSink, type CallFacts, Journal } from "./journal.ts";
 export { DEFAULT_LIMITS, type Limits } from "./limits.ts";

@@ -1,12 +1,9 @@
 /** What of a REST caller's request goes on to the gate. */
 import { type ApiCall, type Body, Failure, type FormPart, oneLine } from "../api/mod.ts";
-import { type Caller, prepare } from "../gate/mod.ts";
+import { type Caller, prepare, STANDARD_HEADERS } from "../gate/mod.ts";
 import { formatOf, type Runner } from "../run/mod.ts";
 import { readBody } from "./body.ts";
 
-/** Beside the platform's own. */
-const PASSED_HEADERS =
-  /^(accept(-language)?|content-(type|disposition)|range|if-(none-)?match|if-(un)?modified-since)$/;
 /** A document may declare these, but here they are the caller's words to this server. */
 const OUR_HEADERS = /^(authorization|cookie|host|content-length|mc8yp-.*)$/;
 
@@ -62,7 +59,7 @@ export async function callOf(runner: Runner, caller: Caller, request: Request): 
   const path = request.url.replace(/^\w+:\/\/[^/]*\/[^/?]*\/?/, "/");
   const { operation } = prepare(platform, await runner.catalogFor(caller), { method, path });
   const declared = platform.scriptHeaders(operation).filter((name) => !OUR_HEADERS.test(name));
-  const passed = [...headers].filter(([name]) => PASSED_HEADERS.test(name) || declared.includes(name))
+  const passed = [...headers].filter(([name]) => STANDARD_HEADERS.includes(name) || declared.includes(name))
     // Runtimes add this by themselves. It asks for nothing, and would clutter every step of a plan.
     .filter(([name, value]) => name !== "accept-language" || value !== "*");
   return { method, path, headers: Object.fromEntries(passed), body: await bodyOf(headers, bytes) };

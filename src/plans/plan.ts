@@ -5,8 +5,8 @@ import { insertPlan, movePlan, type PlanState, selectPlans, type Store } from ".
 import type { HeldWrite } from "./draft.ts";
 import { inspectAll, showSteps } from "./review.ts";
 
-export const PENDING_MS = 60 * 60_000;
-export const APPROVAL_MS = 15 * 60_000;
+const PENDING_MS = 60 * 60_000;
+const APPROVAL_MS = 15 * 60_000;
 
 /** A step as people see it: from the request and the platform's state, with no secret. Values are JSON. */
 export interface ShownStep {

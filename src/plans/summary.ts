@@ -75,6 +75,9 @@ function deviceOf({ deviceId, deviceName }: ShownStep): string[] {
 const effectsOf = ({ changes = [] }: ShownStep): string[] =>
   changes.map(({ field, after }) => `${after === undefined ? "removes" : "sets"} ${field}`);
 
+const WEIGHTS: Record<Reversibility, number> = { irreversible: 0, cancellable: 1, reversible: 2 };
+
+/** What cannot be undone comes first, so that a long plan cannot push it out of sight. */
 export function groupSteps(steps: ShownStep[]): Group[] {
   const numbered = steps.map((step, index) => ({ ...step, number: index + 1 }));
   return Map.groupBy(numbered, (step) => `${step.kind} ${step.risk} ${step.reversibility}`).values().map((members) => {
@@ -102,7 +105,7 @@ export function groupSteps(steps: ShownStep[]): Group[] {
       effects: tally,
       variants: rarestFirst,
     };
-  }).toArray();
+  }).toArray().sort((a, b) => WEIGHTS[a.reversibility] - WEIGHTS[b.reversibility]);
 }
 
 /** The plan as text. Unless it is `whole`, long lists are cut and the text says where the rest can be seen. */

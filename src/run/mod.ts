@@ -2,6 +2,6 @@ export { chooseCaller } from "./callers.ts";
 export { standingOf } from "./explorer.ts";
 export { guideFor } from "./guide.ts";
 export { formatOf, visibleHeaders } from "./reply.ts";
-export { howToApprove, type Report, reportApply, reportPlan, reportRun } from "./report.ts";
+export { type Report, reportApply, reportPlan, reportRun } from "./report.ts";
 export { Runner } from "./runner.ts";
 export type { CallOptions, Connection, Outcome, RunOptions } from "./types.ts";

@@ -37,7 +37,7 @@ function listWrites(writes: RequestRecord[]): string[] {
   return writes.length > lines.length ? [...lines, `… and ${grouped(writes.length - lines.length)} more`] : lines;
 }
 
-export function howToApprove({ id }: Plan, { approvalsUrl, isTerminal }: Approvals): string {
+function howToApprove({ id }: Plan, { approvalsUrl, isTerminal }: Approvals): string {
   if (isTerminal) return `To approve and apply it, run in a terminal: mc8yp plans approve ${id}`;
   const then = `apply({ plan: "${id}" })`;
   const way = approvalsUrl

@@ -7,7 +7,7 @@ export interface Frame {
 
 const PREFIX_BYTES = 8;
 const MAX_KEPT_BYTES = 8 * 2 ** 20;
-export const NO_PAYLOAD: Uint8Array = new Uint8Array();
+const NO_PAYLOAD: Uint8Array = new Uint8Array();
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 /** Small frames are cut from this, since a buffer of their own would cost more than all else in making them. */

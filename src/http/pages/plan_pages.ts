@@ -101,9 +101,7 @@ export function planPage(
   const title = plan.status === "pending" ? `Approve ${writes}?` : `Plan of ${writes}`;
   const asked = Number(/^[1-9]\d*$/.exec(new URL(request.url).searchParams.get("page") ?? "")?.[0]) || undefined;
   const isLive = plan.status === "applying";
-  // What cannot be undone comes first, so that a long plan cannot push it out of sight.
-  const weight = { irreversible: 0, cancellable: 1, reversible: 2 };
-  const groups = groupSteps(plan.steps).sort((a, b) => weight[a.reversibility] - weight[b.reversibility]);
+  const groups = groupSteps(plan.steps);
   const body = html`
     <h1>${title}</h1>
     <p>

@@ -1,4 +1,4 @@
-export const FONT_PX = 13;
+const FONT_PX = 13;
 export const INK = "#2b3138";
 
 type Attributes = Record<string, string | number>;
