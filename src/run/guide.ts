@@ -20,7 +20,7 @@ A script is JavaScript or TypeScript: a body with \`await\` and \`return\`, an e
 - \`search(words)\`: ranked \`[{ operation, summary, risk, allowed }]\`.
 - \`describe("GET /path")\`: parameters, types, traps and a call ready to run.
 - \`docs(words)\`: the prose of the API's documents and of this guide.
-- \`result("run_…")\`: the whole value of an earlier run that was too large to show, kept for an hour.
+- \`result("run_…")\`: a value that was cut, in full, for an hour.
 - \`refreshServices()\`: looks again for the tenant's own services, and returns their names.
 - \`console.log\`, timers, \`Intl\`, \`URL\`, \`URLSearchParams\`, \`TextEncoder\`, \`TextDecoder\`, \`atob\`, \`btoa\`, \`structuredClone\`.
 
@@ -34,7 +34,7 @@ A script is JavaScript or TypeScript: a body with \`await\` and \`return\`, an e
 ${filter}- Independent requests run side by side under \`Promise.all\`.
 
 ## Writes, plans and undo
-A write that needs approval is not sent. It joins the run's plan, as does every later write, and the script gets a stand-in answer whose \`id\` later writes can use. So put all the writes of a job in one script, and read their effects in another once the plan is applied. Only a person can approve; then \`apply({ plan })\` sends exactly those requests, once. Do not run the script again. \`dryRun: true\` holds every write. \`await ${client}.undo("run_…")\` makes the inverse writes of a run, which are held like any others.
+From the first write that needs approval onwards, writes are collected in a plan and not sent. Each gets a stand-in answer, whose \`id\` works in further writes. So put all the writes of a job in one script, and read their effects in another once the plan is applied. Only a person can approve; then \`apply({ plan })\` sends exactly those requests, once. Do not run the script again. \`dryRun: true\` holds every write. \`await ${client}.undo("run_…")\` makes the inverse writes of a run, which are held like any others.
 
 ## Charts
 ${CHART_GUIDE}
