@@ -68,7 +68,7 @@ for (;;) {
   channel.post({ type: "ready" });
   const { message } = channel.receive(({ type }) => type === "run");
   const value = await vm.runInThisContext(message.code)(channel);
-  channel.post({ type: "done", abandoned: 0, calls: [] }, new TextEncoder().encode(JSON.stringify(value)));
+  channel.post({ type: "done", calls: [] }, new TextEncoder().encode(JSON.stringify(value)));
 }`;
 
 Deno.test("code that owns the Worker, as if the context had failed", async (t) => {
@@ -158,8 +158,7 @@ Deno.test("code that owns the Worker, as if the context had failed", async (t) =
       assert.match((await owned(`Deno.stdout.writeSync(${bytes}); receive()`)).text, /^The script was ended/);
     }
     await using apart = await connect({ tenant, url: `${server.url}/mcp?read-only` });
-    const notJson =
-      `post({ type: "done", abandoned: 0, calls: [] }, new TextEncoder().encode("{")); receive(() => false)`;
+    const notJson = `post({ type: "done", calls: [] }, new TextEncoder().encode("{")); receive(() => false)`;
     assert.match((await apart.execute(`({ post, receive }) => { ${notJson} }`)).text, /cannot be shown/);
     const names = [
       "request",

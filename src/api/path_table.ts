@@ -1,3 +1,5 @@
+import { splitPath } from "./request.ts";
+
 interface Node<T> {
   literals: Map<string, Node<T>>;
   /** Segments such as `{id}.json` and `{id}`, the more specific first. */
@@ -19,7 +21,7 @@ export class PathTable<T> {
   /** Keeps the first value when two templates differ only in their placeholders' names. */
   add(method: string, template: string, value: T): void {
     let node = this.#root;
-    for (const segment of [method, ...template.split("/").filter(Boolean)]) node = this.#child(node, segment);
+    for (const segment of [method, ...splitPath(template)]) node = this.#child(node, segment);
     node.value ??= value;
   }
 

@@ -72,8 +72,13 @@ export function targetOf({ path, query }: Pick<ApiRequest, "path" | "query">): s
   return `${path}?${query.map((pair) => pair.map(encodeURIComponent).join("=")).join("&")}`;
 }
 
+/** The segments of a path or a template as they are written, without empty ones. */
+export function splitPath(path: string): string[] {
+  return path.split("/").filter(Boolean);
+}
+
 /** The decoded segments of a canonical path. */
 export function segmentsOf(path: string): string[] {
-  const segments = path.split("/").filter(Boolean);
+  const segments = splitPath(path);
   return path.includes("%") ? segments.map(decodeURIComponent) : segments;
 }

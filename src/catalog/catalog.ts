@@ -1,4 +1,4 @@
-import { decodeLoosely, METHODS, PathTable } from "../api/mod.ts";
+import { decodeLoosely, METHODS, PathTable, splitPath } from "../api/mod.ts";
 import { nearestOperations } from "./nearest.ts";
 import { operationsOf } from "./operations.ts";
 import { objectOf } from "./references.ts";
@@ -68,10 +68,6 @@ function without(document: ApiDocument, hidden: readonly Operation[]): ApiDocume
 function once<T>(make: () => T): () => T {
   let made: T | undefined;
   return () => made ??= make();
-}
-
-function splitPath(path: string): string[] {
-  return path.split("/").filter(Boolean);
 }
 
 function tableOf(operations: readonly Operation[], ignoreCase: boolean): PathTable<Operation> {

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { splitPath } from "../api/mod.ts";
 import type { Operation } from "./types.ts";
 
 const MAX_SEGMENTS = 12;
@@ -19,7 +20,7 @@ export function nearestOperations(operations: readonly Operation[], method: stri
 }
 
 function foldedSegments(path: string): string[] {
-  return path.toLowerCase().split("/").filter(Boolean).slice(0, MAX_SEGMENTS);
+  return splitPath(path.toLowerCase()).slice(0, MAX_SEGMENTS);
 }
 
 function unlikeness(segment: string, known: string): number {

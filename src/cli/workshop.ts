@@ -2,7 +2,7 @@ import { totalmem } from "node:os";
 import process from "node:process";
 import { Failure, messageOf } from "../api/mod.ts";
 import { isLoopback } from "../auth/oauth/redirects.ts";
-import { type AuditSink, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
+import { type AuditSink, isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
 import { type Connection, Runner } from "../run/mod.ts";
 import { SandboxPool } from "../sandbox/mod.ts";
 import { closeLapsedPlans, forgetBefore, forgetLapsedAccess, forgetLapsedResults, Store } from "../store/mod.ts";
@@ -115,11 +115,8 @@ export function announce(
   describeWrites: (policy: Policy) => string = summarizeWrites,
 ): void {
   // Nothing lifts the operator's read-only, so it needs no qualifying.
-  const isReadOnly = policy.layers.some(({ ceiling }) => ceiling?.risk === "low");
-  say((isReadOnly ? summarizeWrites : describeWrites)(policy));
-  const services = policy.layers.flatMap((layer) => layer.disabled).filter((name) =>
-    !Object.hasOwn(platform.specGlobals, name)
-  );
+  say((isReadOnly(policy) ? summarizeWrites : describeWrites)(policy));
+  const services = policy.layers.flatMap((layer) => layer.disabled).filter((name) => isService(platform, name));
   if (services.length) say(`Disabled as the names of services or documents: ${services.join(", ")}.`);
   // After a moment, so that a client which is already waiting gets its first answer before the parsing.
   setTimeout(

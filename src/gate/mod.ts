@@ -7,4 +7,4 @@ export { DEFAULT_LIMITS, type Limits } from "./limits.ts";
 export { canonicalPath, readingsOf } from "./path.ts";
 export * from "./policy.ts";
 export { fieldName, labelOf, redact, redactBody, redactTarget } from "./redact.ts";
-export { type Court, isServicePath, judge, type Verdict } from "./verdict.ts";
+export { type Court, isService, isServicePath, judge, type Verdict } from "./verdict.ts";

@@ -85,11 +85,15 @@ export function narrow(policy: Policy, own: Policy, { mayEnable }: { mayEnable: 
   };
 }
 
+const refusesWrites = ({ ceiling }: Layer): boolean => ceiling?.risk === "low";
+
+export const isReadOnly = ({ layers }: Policy): boolean => layers.some(refusesWrites);
+
 const listed = (rules: Rule[]): string => rules.map((rule) => oneLine(rule.text)).join(", ");
 
 /** Which writes run unasked and which are held, in one line. */
 export function summarizeWrites({ layers, allowWrites, enabling, preApproved }: Policy): string {
-  const readOnly = layers.find((layer) => layer.ceiling?.risk === "low");
+  const readOnly = layers.find(refusesWrites);
   if (readOnly) return `Every write is refused: ${readOnly.ceiling!.reason}.`;
   const writing = enabling.filter((rule) => !["GET", "HEAD", "OPTIONS"].includes(rule.method!));
   const unasked = [

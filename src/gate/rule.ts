@@ -1,4 +1,4 @@
-import { decodeLoosely, METHODS } from "../api/mod.ts";
+import { decodeLoosely, METHODS, splitPath } from "../api/mod.ts";
 import type { Reading } from "../platforms/mod.ts";
 
 /** Plain data, so that a plan can keep the rules that it was made under. */
@@ -25,7 +25,7 @@ export function parseRule(written: string): Rule {
   // Taken as text these would match nothing, and a deny rule would be lost without a word.
   if (/[{}]/.test(path)) throw new SyntaxError('write "*" in place of a {placeholder}');
   if (/[,\s]\s*([a-z*]+:)?\//i.test(path)) throw new SyntaxError("it looks like two rules: give each by itself");
-  const segments = path.split("/").filter(Boolean).map((segment) => {
+  const segments = splitPath(path).map((segment) => {
     if (segment === "." || segment === "..") throw new SyntaxError(`the path cannot hold a "${segment}" segment`);
     if (segment === "**") return segment;
     if (segment.includes("**")) throw new SyntaxError('"**" must be a segment of its own');

@@ -22,7 +22,7 @@ export interface Court {
   hasUnlistedServices?: boolean;
 }
 
-const isService = (platform: Platform, family: string): boolean => !Object.hasOwn(platform.specGlobals, family);
+export const isService = (platform: Platform, family: string): boolean => !Object.hasOwn(platform.specGlobals, family);
 
 export function isServicePath({ platform, catalog }: Omit<Court, "policy">, reading: Reading): boolean {
   return platform.familiesOf(reading, catalog).some((family) => isService(platform, family));

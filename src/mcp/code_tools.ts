@@ -1,4 +1,5 @@
 import { Failure } from "../api/mod.ts";
+import { isReadOnly } from "../gate/mod.ts";
 import { reportRun } from "../run/mod.ts";
 import { applyOrAsk, resultOfRun } from "./approval.ts";
 import { resultOf, type ServedTool, type Session } from "./tool.ts";
@@ -30,7 +31,7 @@ export function queryTool({ runner: { platform } }: Session): ServedTool {
 }
 
 export function executeTool({ runner: { platform }, connection, transport }: Session): ServedTool {
-  const isReadOnly = connection.policy.layers.some((layer) => layer.ceiling?.risk === "low");
+  const readOnly = isReadOnly(connection.policy);
   return {
     definition: {
       name: "execute",
@@ -48,7 +49,7 @@ export function executeTool({ runner: { platform }, connection, transport }: Ses
         },
         required: ["code"],
       },
-      annotations: { readOnlyHint: isReadOnly, destructiveHint: !isReadOnly, openWorldHint: true },
+      annotations: { readOnlyHint: readOnly, destructiveHint: !readOnly, openWorldHint: true },
     },
     async call(input, call) {
       const { code, dryRun, tenantUrl } = input as { code: string; dryRun?: boolean; tenantUrl?: string };

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { splitPath } from "../api/mod.ts";
 import type { Operation } from "../catalog/mod.ts";
 
 /** Cursor allows 60 characters for the server's name and the tool's together. */
@@ -7,7 +8,7 @@ const DIGEST_CHARS = 8;
 
 /** The method, the path's fixed segments, and the placeholders that end it. Operation ids are too often missing or `list_15`. */
 function wordsOf({ method, path }: Operation): string[] {
-  const segments = path.split("/").filter(Boolean);
+  const segments = splitPath(path);
   const isFixed = (segment: string): boolean => !/^\{[^}]*\}$/.test(segment);
   const last = segments.slice(segments.findLastIndex(isFixed) + 1);
   return [method.toLowerCase(), ...segments.filter(isFixed), ...last.length ? ["by", ...last] : []]

@@ -1,6 +1,6 @@
-import { type ApiRequest, Failure, newId, oneLine } from "../api/mod.ts";
+import { type ApiRequest, Failure, newId, oneLine, splitPath } from "../api/mod.ts";
 import type { ApiDocument, Catalog, Operation, Standing } from "../catalog/mod.ts";
-import { type Court, judge } from "../gate/mod.ts";
+import { type Court, isService, judge } from "../gate/mod.ts";
 import { hasPaths } from "./services.ts";
 
 /** How long a question about the core API waits for the tenant's own services, the first time only. */
@@ -12,9 +12,7 @@ const versionOf = (document: ApiDocument): string => versions.getOrInsertCompute
 
 /** How the policy sees an operation, judged on a request that could be made of it. */
 export function standingOf(court: Court, { method, path }: Operation): Standing {
-  const segments = path.split("/").filter(Boolean).map((segment) =>
-    encodeURIComponent(segment.replace(/\{[^}]*\}/g, "1"))
-  );
+  const segments = splitPath(path).map((segment) => encodeURIComponent(segment.replace(/\{[^}]*\}/g, "1")));
   const request: ApiRequest = {
     method,
     path: `/${segments.join("/")}`,
@@ -114,8 +112,8 @@ export class Explorer {
   }
 
   #services({ documents }: Catalog): Map<string, ApiDocument[]> {
-    const { specGlobals } = this.#library.court.platform;
-    const own = documents.filter((document) => !Object.hasOwn(specGlobals, document.family) && hasPaths(document));
+    const { platform } = this.#library.court;
+    const own = documents.filter((document) => isService(platform, document.family) && hasPaths(document));
     return Map.groupBy(own, ({ family }) => family);
   }
 

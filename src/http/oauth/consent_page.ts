@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { isReadOnly } from "../../gate/mod.ts";
 import { type Consent, CONSENTS, type Scope, type Terms } from "../../auth/mod.ts";
 import { type Client, isLoopback } from "../../auth/oauth/mod.ts";
 import { type Html, notice, type Page, text } from "../pages/layout.ts";
@@ -33,7 +34,7 @@ export function consentPage(
   { access: { caller, policy }, formToken, base }: Visit,
   { client, redirectUri, most }: { client: Client; redirectUri: string; most: Terms },
 ): Page {
-  const limit = policy.layers.some(({ ceiling }) => ceiling?.risk === "low")
+  const limit = isReadOnly(policy)
     ? "The operator has made this gateway read-only."
     : most.consent === "read-only"
     ? "Your roles allow no changes."

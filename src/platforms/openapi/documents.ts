@@ -1,9 +1,9 @@
+import { splitPath } from "../../api/mod.ts";
 import { type ApiDocument, basePathOf, parseDocument } from "../../catalog/mod.ts";
 import { type DocumentFile, familyNames } from "../_document_files.ts";
 import { objectAt } from "../_values.ts";
 import { checkExtensions } from "./extensions.ts";
 
-const split = (path: string): string[] => path.split("/").filter(Boolean);
 const joined = (segments: string[]): string => segments.map((segment) => `/${segment}`).join("");
 
 function sharedStart([first = [], ...others]: string[][]): string[] {
@@ -18,7 +18,7 @@ function overlap(head: string[], tail: string[]): number {
   return count;
 }
 
-const pathsOf = ({ spec }: ApiDocument): string[][] => Object.keys(objectAt(spec, "paths")).map(split);
+const pathsOf = ({ spec }: ApiDocument): string[][] => Object.keys(objectAt(spec, "paths")).map(splitPath);
 
 export interface Api {
   documents: ApiDocument[];
@@ -37,7 +37,7 @@ export async function readApi(files: readonly DocumentFile[]): Promise<Api> {
   const plain = await Promise.all(files.map((_, index) => parse(index)));
   plain.forEach((document, index) => checkExtensions(document, files[index]!.source));
 
-  const bases = plain.map(({ spec }) => split(basePathOf(spec)));
+  const bases = plain.map(({ spec }) => splitPath(basePathOf(spec)));
   const base = sharedStart(bases);
   const documents = await Promise.all(plain.map((document, index) => {
     const own = bases[index]!.slice(base.length);
@@ -49,7 +49,7 @@ export async function readApi(files: readonly DocumentFile[]): Promise<Api> {
     documents,
     baseUrlFor(url) {
       const { origin, pathname } = new URL(url);
-      const given = split(pathname);
+      const given = splitPath(pathname);
       const repeated = overlap(given, base);
       // A path that has nothing of the documents' base path takes its place.
       const whole = given.length > 0 && repeated === 0 ? given : [...given, ...base.slice(repeated)];
