@@ -2,7 +2,7 @@
 import { deepStrictEqual } from "node:assert";
 import { decode } from "@toon-format/toon";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
-import { type SimulatedTenant, startTenant } from "../src/demo/mod.ts";
+import { type SimulatedTenant, startTenant } from "../src/simulator/mod.ts";
 import { fleetOf, type Job, NOW } from "./jobs_fleet.ts";
 import { HISTORY_JOBS } from "./jobs_history.ts";
 import { INVENTORY_JOBS } from "./jobs_inventory.ts";

@@ -1,5 +1,5 @@
 /** The truth about a simulated fleet, read from its state and never through its API. */
-import type { SimulatedTenant } from "../src/demo/mod.ts";
+import type { SimulatedTenant } from "../src/simulator/mod.ts";
 
 export type Fleet = ReturnType<typeof fleetOf>;
 

@@ -2,7 +2,7 @@
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { Argument, Command } from "commander";
-import { normalizeUrl } from "../src/api/mod.ts";
+import { normalizeUrl } from "../src/core/mod.ts";
 import { commonCases, HEADING, reportLatency } from "./latency.ts";
 import { reportLoad, throughput } from "./load.ts";
 import { httpPeer } from "./peer.ts";

@@ -1,7 +1,7 @@
 /** The processes that benchmarks run against. */
 import { parseEnv } from "node:util";
 import runtimeEnv from "../runtime.env" with { type: "text" };
-import type { Account } from "../src/demo/mod.ts";
+import type { Account } from "../src/simulator/mod.ts";
 
 // By address, because the tests' helpers have no types to check.
 export const support = (name: string) => import(import.meta.resolve(`../tests/support/${name}.ts`));

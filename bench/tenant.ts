@@ -1,5 +1,5 @@
 /** The simulated tenant in a process of its own. Prints how to reach it, and ends when its input closes. */
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 
 const { replay, port = 0, ...options } = JSON.parse(Deno.args[0]!);
 const tenant = await startTenant({

@@ -9,8 +9,8 @@ import { deno, DIST, ROOT, scratchFolder, task } from "./tools.ts";
 
 /** Files that stand alone. A sandbox starts sooner from two small files than from shared chunks. */
 const SINGLE_FILES = {
-  "child.js": "src/sandbox/child.ts",
-  "worker.js": "src/sandbox/worker.ts",
+  "child.js": "src/sandbox/child/child.ts",
+  "worker.js": "src/sandbox/child/worker.ts",
   "keyring.js": "scripts/bundle/keyring.ts",
   "mcp_shims.js": "scripts/bundle/mcp_shims.ts",
 };

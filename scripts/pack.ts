@@ -1,6 +1,6 @@
 /** `deno task pack`: the npm package's tarball, which plain `npm pack` would make even without the snapshots. */
 import { execSync } from "node:child_process";
-import { SPECS } from "../src/platforms/cumulocity/snapshots.ts";
+import { SPECS } from "../src/platforms/cumulocity/specs/snapshots.ts";
 import { prepareRelease } from "./release.ts";
 import { finishRelease, ROOT, task } from "./tools.ts";
 

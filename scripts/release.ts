@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Option } from "commander";
-import { VERSION } from "../src/api/version.ts";
-import { SPECS } from "../src/platforms/cumulocity/snapshots.ts";
+import { VERSION } from "../src/core/version.ts";
+import { SPECS } from "../src/platforms/cumulocity/specs/snapshots.ts";
 import { lackOf } from "./snapshots.ts";
 import { deno, DIST, OUT } from "./tools.ts";
 

@@ -4,8 +4,8 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import process from "node:process";
 import { parseDocument } from "../src/catalog/mod.ts";
-import { homeFolder } from "../src/cli/installation.ts";
-import { listSnapshots, SPECS } from "../src/platforms/cumulocity/snapshots.ts";
+import { homeFolder } from "../src/app/installation.ts";
+import { listSnapshots, SPECS } from "../src/platforms/cumulocity/specs/snapshots.ts";
 
 export const ALL_SNAPSHOTS: string[] = [...SPECS, "dtm"];
 

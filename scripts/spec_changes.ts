@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
 import { parseDocument } from "../src/catalog/mod.ts";
-import { listSnapshots } from "../src/platforms/cumulocity/snapshots.ts";
+import { listSnapshots } from "../src/platforms/cumulocity/specs/snapshots.ts";
 
 const MAX_LISTED = 40;
 

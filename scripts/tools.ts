@@ -1,7 +1,7 @@
 /** What the build scripts share. */
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
-import { messageOf } from "../src/api/failure.ts";
+import { messageOf } from "../src/core/failure.ts";
 
 export const ROOT: string = dirname(import.meta.dirname!);
 export const DIST: string = join(ROOT, "dist");

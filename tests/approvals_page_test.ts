@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { startPlatform, startTenant } from "../src/demo/mod.ts";
-import { manifestFor } from "../src/platforms/cumulocity/manifest.ts";
+import { startPlatform, startTenant } from "../src/simulator/mod.ts";
+import { manifestFor } from "../src/platforms/cumulocity/microservice/manifest.ts";
 import { connect } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
 import { machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
 import { findProgram, testWith } from "./support/needs.ts";
 import { basic, cli, scratch, startServer, until } from "./support/program.ts";

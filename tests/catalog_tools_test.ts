@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { startTenant } from "../src/demo/mod.ts";
-import { nameOperations } from "../src/mcp/tool_names.ts";
+import { startTenant } from "../src/simulator/mod.ts";
+import { nameOperations } from "../src/mcp/tools/tool_names.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
 import { startServer } from "./support/program.ts";
 

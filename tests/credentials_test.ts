@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { connect } from "./support/agent.ts";
 import { program, testWith } from "./support/needs.ts";
 import { dc3Fixture } from "./support/platform_fixtures.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { dc3Documents } from "../src/demo/mod.ts";
+import { dc3Documents } from "../src/simulator/mod.ts";
 import { dc3Platform } from "../src/platforms/dc3/mod.ts";
 import { readDocumentFiles } from "../src/platforms/mod.ts";
 import { approve, connect } from "./support/agent.ts";
@@ -213,7 +213,7 @@ Deno.test("DC3's permissions say which risks an account may take", async () => {
   const { accounts } = await dc3Platform([]);
   const risksOf = async ({ user, password }) => {
     const credential = await accounts.signIn({ url: `${url}/api/v3/`, user: `default/${user}`, password });
-    const { may } = await accounts.identify(credential, accounts.login(credential));
+    const { may } = await accounts.identify(credential, accounts.authorizer(credential));
     return Object.keys(may).filter((risk) => may[risk]).join();
   };
   const risks = await Promise.all(Object.values(plant.accounts).map(risksOf));

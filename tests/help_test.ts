@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Command } from "commander";
-import { defineCommands } from "../src/cli/commands.ts";
+import { defineCommands } from "../src/cli/commands/define.ts";
 import { cli } from "./support/program.ts";
 
 Deno.test("every command, argument and flag is explained", () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as delay } from "node:timers/promises";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { connect } from "./support/agent.ts";
 import { testWith } from "./support/needs.ts";
 import { childrenOf, isAlive, procfs } from "./support/processes.ts";

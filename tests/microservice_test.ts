@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { parseSettings } from "../src/auth/microservice_settings.ts";
-import { startPlatform } from "../src/demo/mod.ts";
-import { proxiedSite } from "../src/http/proxied_site.ts";
-import { DEFAULT_SETTINGS, manifestFor, SERVICE_ROLE } from "../src/platforms/cumulocity/manifest.ts";
+import { parseSettings } from "../src/app/microservice/settings.ts";
+import { startPlatform } from "../src/simulator/mod.ts";
+import { proxiedSite } from "../src/app/microservice/site.ts";
+import { DEFAULT_SETTINGS, manifestFor, SERVICE_ROLE } from "../src/platforms/cumulocity/microservice/manifest.ts";
 import {
   beginWrite,
   findCalls,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { browser, openBrowser } from "./support/browser.ts";
 import { machinesOf, restart, restartsAt } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { SCOPES } from "../src/auth/mod.ts";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { approve, connect } from "./support/agent.ts";
 import { machinesOf, restart, restartsAt, update } from "./support/held_writes.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { decodeJwt, decodeProtectedHeader, generateKeyPair, importJWK, SignJWT, UnsecuredJWT } from "jose";
 import * as oauth from "oauth4webapi";
 import { SCOPES } from "../src/auth/mod.ts";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { selectSigningKeys, Store } from "../src/store/mod.ts";
 import { authorization, codeFor, consentAt, post, REDIRECT, refresh, register } from "./support/oauth.ts";
 import { signedIn, statusWith, tokenFor, visitor } from "./support/oauth.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { openApiPlatform } from "../src/platforms/openapi/mod.ts";
 import { approve, connect } from "./support/agent.ts";
 import { LARGE_ID, largeDocument, ordersDocument, startOrdersApi, TOKENS } from "./support/orders_api.ts";
@@ -174,7 +174,7 @@ Deno.test("two credentials are one caller only where the API says so", async () 
     return Promise.all(
       Object.values(TOKENS).map(async (token) => {
         const credential = accounts.fromRequest(new Headers({ "x-key": token }), accounts.normalizeUrl(url));
-        return (await accounts.identify(credential, accounts.login(credential))).user;
+        return (await accounts.identify(credential, accounts.authorizer(credential))).user;
       }),
     );
   };

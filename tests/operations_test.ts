@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { startTenant } from "../src/demo/mod.ts";
-import { RateLimit } from "../src/http/rate_limit.ts";
+import { startTenant } from "../src/simulator/mod.ts";
+import { RateLimit } from "../src/http/middleware/rate_limit.ts";
 import { connect } from "./support/agent.ts";
 import { basic, startServer } from "./support/program.ts";
 

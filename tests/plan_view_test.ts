@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
 import { assign, devicesOf, put, restartAll, send } from "./support/fleet.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
 import { program, testWith } from "./support/needs.ts";
 import { devicesOf, put, restartAll } from "./support/fleet.ts";

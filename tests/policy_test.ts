@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { request as httpRequest } from "node:http";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
 import { basic, cli, startServer } from "./support/program.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
 import { basic, cli, scratch } from "./support/program.ts";
 

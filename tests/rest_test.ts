@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { approvePlan } from "../src/plans/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { decode } from "@toon-format/toon";
 import { decode as decodePng } from "fast-png";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
 import { program, testWith } from "./support/needs.ts";
 import { cli, inTerminal, scratch } from "./support/program.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { connect } from "./support/agent.ts";
 
 const BLOCKED = /^Request blocked by MCP connection policy\./;

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { BasicAuth, Client, QueriesUtil } from "@c8y/client";
-import { startTenant } from "../src/demo/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 
 async function start() {
   // This client asks for plain JSON when it creates an external id.

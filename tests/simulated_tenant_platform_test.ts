@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { basic, plainClient } from "../src/demo/cumulocity/_test_client.ts";
-import { startPlatform } from "../src/demo/mod.ts";
+import { basic, plainClient } from "../src/simulator/cumulocity/_test_client.ts";
+import { startPlatform } from "../src/simulator/mod.ts";
 
 const manifest = {
   name: "probe",

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import addFormats from "ajv-formats";
 import { load as parse } from "js-yaml";
-import { basic, plainClient } from "../src/demo/cumulocity/_test_client.ts";
-import { startTenant } from "../src/demo/mod.ts";
+import { basic, plainClient } from "../src/simulator/cumulocity/_test_client.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { officialDocuments, OPENAPI_DIR, testWith } from "./support/needs.ts";
 
 const essentials = parse(Deno.readTextFileSync(new URL("../openapi/essentials.yaml", import.meta.url)));

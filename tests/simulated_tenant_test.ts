@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { basic, plainClient } from "../src/demo/cumulocity/_test_client.ts";
-import { startTenant } from "../src/demo/mod.ts";
-import { totpCode } from "../src/demo/totp.ts";
+import { basic, plainClient } from "../src/simulator/cumulocity/_test_client.ts";
+import { startTenant } from "../src/simulator/mod.ts";
+import { totpCode } from "../src/simulator/totp.ts";
 
 const NOW = "2026-03-01T00:00:00Z";
 const vnd = (resource) => `application/vnd.com.nsn.cumulocity.${resource}+json`;

@@ -5,18 +5,21 @@ import { ROOT } from "./support/program.ts";
 
 const LAYERS = [
   "cli",
+  "app",
   "http",
   "auth",
   "mcp",
   "run",
+  "output",
   "sandbox",
   "plans",
   "gate",
+  "audit",
   "platforms",
   "catalog",
   "store",
-  "demo",
-  "api",
+  "simulator",
+  "core",
 ];
 const SOURCE = join(ROOT, "src");
 const files = globSync("**/*.ts", { cwd: SOURCE }).filter((file) => !/_test\.ts$|_testing/.test(file));
@@ -33,7 +36,8 @@ Deno.test("imports between folders run one way, and only the command line uses t
   const wrong = files.flatMap((file) =>
     importsOf(file).filter((target) => {
       const [from, to] = [file, target].map(folderOf);
-      return LAYERS.indexOf(to) < LAYERS.indexOf(from) || (to === "demo" && from !== "cli" && from !== "demo");
+      return LAYERS.indexOf(to) < LAYERS.indexOf(from) ||
+        (to === "simulator" && from !== "cli" && from !== "app" && from !== "simulator");
     }).map((target) => `${file} → ${target}`)
   );
   assert.deepEqual(wrong, []);

@@ -1,7 +1,7 @@
 /** Runs a `buildah` container of the image and calls `/mcp`: `image.ts CONTAINER MANIFEST`. It takes ports 80 and 3000. */
 import assert from "node:assert/strict";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { startPlatform, startTenant } from "../../src/demo/mod.ts";
+import { startPlatform, startTenant } from "../../src/simulator/mod.ts";
 import { run, scratchFolder } from "../tools.ts";
 import { answers, openSession, step, until, useTools } from "./session.ts";
 

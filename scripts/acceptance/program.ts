@@ -5,8 +5,8 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { VERSION } from "../../src/api/version.ts";
-import { startTenant } from "../../src/demo/mod.ts";
+import { VERSION } from "../../src/core/version.ts";
+import { startTenant } from "../../src/simulator/mod.ts";
 import { scratchFolder } from "../tools.ts";
 import { openSession, step, useTools } from "./session.ts";
 

@@ -1,5 +1,5 @@
 import type { Caller, Policy } from "../gate/mod.ts";
-import type { Session } from "../mcp/mod.ts";
+import type { McpContext } from "../mcp/mod.ts";
 
 export const SCOPES = ["mcp:tools:list", "mcp:tools:call", "mcp:tools:call:high", "mcp:resources:read"] as const;
 export type Scope = typeof SCOPES[number];
@@ -14,7 +14,7 @@ export interface Access {
   /** Absent without OAuth, where nothing but the policy limits a caller. */
   scopes?: readonly Scope[];
   /** The OAuth grant that the token belongs to. */
-  grant?: Session["grant"];
+  grant?: McpContext["grant"];
 }
 
 /** One way of telling who is calling. */

@@ -1,30 +1,30 @@
-import { decodeLoosely, METHODS, PathTable, splitPath } from "../api/mod.ts";
-import { nearestOperations } from "./nearest.ts";
-import { operationsOf } from "./operations.ts";
-import { objectOf } from "./references.ts";
-import type { ApiDocument, Catalog, Lore, Operation } from "./types.ts";
+import { decodeLoosely, METHODS, PathTable, splitPath } from "../core/mod.ts";
+import { nearestOperations } from "./search/nearest.ts";
+import { operationsOf } from "./parse/operations.ts";
+import { objectOf } from "./parse/references.ts";
+import type { ApiDocument, Catalog, CatalogHints, Operation } from "./types.ts";
 
 /** Where two documents describe one operation, the earlier wins. */
-export function createCatalog(documents: readonly ApiDocument[], lore: Lore): Catalog {
-  return extend(undefined, documents, lore);
+export function createCatalog(documents: readonly ApiDocument[], hints: CatalogHints): Catalog {
+  return extend(undefined, documents, hints);
 }
 
-function extend(base: Catalog | undefined, added: readonly ApiDocument[], lore: Lore): Catalog {
+function extend(base: Catalog | undefined, added: readonly ApiDocument[], hints: CatalogHints): Catalog {
   const byKey = new Map<string, Operation>();
   for (const operation of added.flatMap(operationsOf)) {
     if (byKey.has(operation.key) || base?.match(operation.method, splitPath(operation.path))) continue;
     byKey.set(operation.key, operation);
   }
   const own = [...byKey.values()];
-  const isVisible = (operation: Operation) => !lore.isHidden?.(operation);
+  const isVisible = (operation: Operation) => !hints.isHidden?.(operation);
   const operations = [...base?.operations ?? [], ...own.filter(isVisible)];
   const hidden = own.filter((operation) => !isVisible(operation));
   const documents = [...base?.documents ?? [], ...added.map((document) => without(document, hidden))];
 
   const exactTable = once(() => tableOf(own, false));
   const foldedTable = once(() => tableOf(own, true));
-  const searchIndex = once(async () => (await import("./search.ts")).indexOperations(operations, lore));
-  const proseIndex = once(async () => (await import("./docs.ts")).indexProse(documents, operations, lore));
+  const searchIndex = once(async () => (await import("./search/search.ts")).indexOperations(operations, hints));
+  const proseIndex = once(async () => (await import("./search/docs.ts")).indexProse(documents, operations, hints));
 
   const catalog: Catalog = {
     documents,
@@ -43,10 +43,10 @@ function extend(base: Catalog | undefined, added: readonly ApiDocument[], lore: 
       const ranked = (await searchIndex())(words);
       return (named ? [named, ...ranked.filter((operation) => operation !== named)] : ranked).slice(0, limit);
     },
-    describe: async (operation, standing) => (await import("./describe.ts")).describe(operation, standing, lore),
+    describe: async (operation, access) => (await import("./describe/describe.ts")).describe(operation, access, hints),
     docs: async (words, guide) => /^(guide)?$/i.test(words.trim()) ? guide : (await proseIndex())(words, guide),
-    inputSchemas: async (operation) => (await import("./input_schemas.ts")).inputSchemas(operation),
-    with: (more) => more.length > 0 ? extend(catalog, more, lore) : catalog,
+    inputSchemas: async (operation) => (await import("./describe/input_schemas.ts")).inputSchemas(operation),
+    with: (more) => more.length > 0 ? extend(catalog, more, hints) : catalog,
   };
   return catalog;
 }

@@ -55,7 +55,7 @@ const spec = {
     },
   },
 };
-const lore = {
+const hints = {
   client: "api",
   vocabulary: { "scrap": "delete", "water mover": "pump" },
   isHidden: ({ raw }) => raw["x-hidden"] === true,
@@ -63,7 +63,7 @@ const lore = {
   traps: ({ method }) => method === "DELETE" ? ["Takes the readings too."] : [],
   roles: () => "PLUMBER",
 };
-const catalog = createCatalog([{ family: "plant", spec }], lore);
+const catalog = createCatalog([{ family: "plant", spec }], hints);
 const first = async (words, from = catalog) => (await from.search(words))[0]?.key;
 
 Deno.test("match() prefers a literal segment, and ignores case only when told to", () => {

@@ -1,4 +1,4 @@
-import type { JsonObject, Method, Risk } from "../api/mod.ts";
+import type { JsonObject, Method, Risk } from "../core/mod.ts";
 
 export interface ApiDocument {
   /** What `--disable-openapi` calls it: `core`, `dtm`, a microservice's context path, a file's name. */
@@ -39,7 +39,7 @@ export interface Operation {
 }
 
 /** What a platform knows about its documents that they do not say, or not in a standard way. */
-export interface Lore {
+export interface CatalogHints {
   /** The name of the client in scripts: `cumulocity`, `dc3` or `api`. */
   client: string;
   /**
@@ -63,7 +63,7 @@ export interface Lore {
 }
 
 /** How the connection's policy sees an operation. */
-export interface Standing {
+export interface OperationAccess {
   risk: Risk;
   allowed: boolean;
 }
@@ -81,7 +81,7 @@ export interface Catalog {
   /** Best first. The index is built on first use. */
   search(words: string, limit?: number): Promise<Operation[]>;
   /** Compact TypeScript, a call ready to run, risk, roles and traps. */
-  describe(operation: Operation, standing: Standing): Promise<string>;
+  describe(operation: Operation, access: OperationAccess): Promise<string>;
   /** The passages that best match, from the documents' prose and from `guide`, which is Markdown. */
   docs(words: string, guide: string): Promise<string>;
   /** Self-contained JSON Schemas of bounded size, for a tool that stands for the operation. */

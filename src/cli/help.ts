@@ -54,7 +54,7 @@ export function configureHelp(program: Command): void {
 export async function refuseUnknownCommand(parent: Command, typed: string): Promise<never> {
   const [{ closest, distance }, { oneLine }] = await Promise.all([
     import("fastest-levenshtein"),
-    import("../api/text.ts"),
+    import("../core/text.ts"),
   ]);
   const word = typed.toLowerCase().slice(0, 40);
   const nearest = closest(word, parent.commands.map((command) => command.name()));

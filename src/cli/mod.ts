@@ -1,13 +1,13 @@
 import process from "node:process";
 import { Command, CommanderError } from "commander";
-import { Failure, messageOf } from "../api/failure.ts";
-import { VERSION } from "../api/version.ts";
-import { defineCommands } from "./commands.ts";
-import { addFlags } from "./flags.ts";
+import { Failure, messageOf } from "../core/failure.ts";
+import { VERSION } from "../core/version.ts";
+import { defineCommands } from "./commands/define.ts";
+import { addFlags } from "../app/flags.ts";
 import { configureHelp, refuseUnknownCommand } from "./help.ts";
-import { installationOf } from "./installation.ts";
-import type { Invocation } from "./invocation.ts";
-import { exitCodeOf, log } from "./output.ts";
+import { installationOf } from "../app/installation.ts";
+import type { Invocation } from "../app/invocation.ts";
+import { exitCodeOf, log } from "../core/terminal.ts";
 
 export async function main(argv: string[], mainUrl: string): Promise<never> {
   const program = new Command("mc8yp").description(

@@ -1,6 +1,6 @@
 import process from "node:process";
 import { createInterface } from "node:readline";
-import { Failure } from "../api/mod.ts";
+import { Failure } from "../core/mod.ts";
 
 export type Ask = (question: string, options?: { masked?: boolean }) => Promise<string>;
 

@@ -1,12 +1,12 @@
 import { userInfo } from "node:os";
 import process from "node:process";
 import { createInterface } from "node:readline/promises";
-import { Failure, oneLine, pause } from "../api/mod.ts";
+import { Failure, oneLine, pause } from "../core/mod.ts";
 import { approvePlan, type Plan, renderPlan } from "../plans/mod.ts";
 import { type CallOptions, reportApply } from "../run/mod.ts";
 import type { Store } from "../store/mod.ts";
-import { exitCodeOf, log } from "./output.ts";
-import { interruption, type Workshop } from "./workshop.ts";
+import { exitCodeOf, log } from "../core/terminal.ts";
+import { type App, interruption } from "../app/app.ts";
 
 export const CLIENT = "mc8yp command line";
 
@@ -55,7 +55,7 @@ export async function askToApprove(store: Store, plan: Plan): Promise<boolean> {
 }
 
 /** Returns the exit code. */
-export async function applyHere({ runner, localConnection }: Workshop, plan: Plan): Promise<number> {
+export async function applyHere({ runner, localConnection }: App, plan: Plan): Promise<number> {
   const connection = localConnection(CLIENT, { isTerminal: true });
   const outcome = await attended((options) => runner.apply(connection, plan.id, { ...options, waitMs: Infinity }));
   const { main, more, isError } = reportApply(outcome, connection);

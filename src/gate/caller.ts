@@ -1,34 +1,30 @@
 import { hash } from "node:crypto";
-import type { Credential, Login, Platform } from "../platforms/mod.ts";
+import { type Principal, principalId } from "../core/mod.ts";
+import type { Authorizer, Credential, Identity, Platform } from "../platforms/mod.ts";
 
-/** Someone on whose behalf requests are sent. */
+/** A principal, and the credential with which the platform is reached for them. */
 export interface Caller {
-  url: string;
-  /** Empty where the platform has no tenants, or a local credential does not say. */
-  tenantId: string;
-  user: string;
-  /** Whose plans, results and audit records these are. It outlives any one token. */
-  owner: string;
+  readonly principal: Principal;
+  readonly credential: Credential;
+  readonly authorizer: Authorizer;
   /** Differs between any two credentials. */
-  fingerprint: string;
-  login: Login;
-  /** The tenant as people know it. */
-  tenantLabel: string;
+  readonly fingerprint: string;
 }
 
 export const fingerprintOf = (credential: Credential): string => hash("sha256", JSON.stringify(credential));
 
-/** `identity` is what the platform says of the credential; a local one is taken at its word. */
+/** `identity` is what the platform says of the credential. Without one, the credential is taken at its word. */
 export function callerFor(
   platform: Platform,
   credential: Credential,
-  identity?: { tenantId: string; user: string },
-  login: Login = platform.accounts.login(credential),
+  identity?: Omit<Identity, "may">,
+  authorizer: Authorizer = platform.accounts.authorizer(credential),
 ): Caller {
   const { url } = credential;
   const fingerprint = fingerprintOf(credential);
-  const tenantId = identity?.tenantId ?? credential.tenantId ?? "";
-  const user = identity?.user ?? credential.user ?? `token ${fingerprint.slice(0, 12)}`;
-  const tenantLabel = tenantId ? `${url} (${tenantId})` : url;
-  return { url, tenantId, user, owner: JSON.stringify([url, tenantId, user]), fingerprint, login, tenantLabel };
+  const claimed = { tenantId: credential.tenantId ?? "", user: credential.user ?? `token ${fingerprint.slice(0, 12)}` };
+  const { tenantId, user, roles } = identity ?? { ...claimed, roles: [] };
+  const [id, tenantLabel] = [principalId({ url, tenantId, user }), tenantId ? `${url} (${tenantId})` : url];
+  const principal = { id, platform: platform.name, url, tenantId, user, roles, tenantLabel };
+  return { principal, credential, authorizer, fingerprint };
 }

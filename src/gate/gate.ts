@@ -1,19 +1,19 @@
-import { type ApiCall, type ApiResponse, Failure, grouped, isSafeMethod, messageOf } from "../api/mod.ts";
-import { oneLine, PlatformError, responseJson, Slots, targetOf, Unreachable } from "../api/mod.ts";
+import { type ApiCall, type ApiResponse, Failure, grouped, isSafeMethod, messageOf } from "../core/mod.ts";
+import { oneLine, PlatformError, responseJson, Slots, targetOf, Unreachable } from "../core/mod.ts";
 import type { Impact, Inverse } from "../platforms/mod.ts";
 import type { RequestRecord } from "../store/mod.ts";
-import { accepted, errorFor, isRedirect } from "./answer.ts";
+import { accepted, errorFor, isRedirect } from "./send/answer.ts";
 import type { Caller } from "./caller.ts";
-import { prepare, type Prepared } from "./canonical.ts";
-import type { Journal } from "./journal.ts";
-import { LargeIntegers } from "./large_integers.ts";
+import { prepare, type Prepared } from "./request/canonical.ts";
+import type { Journal } from "../audit/journal.ts";
+import { LargeIntegers } from "./send/large_integers.ts";
 import type { Limits } from "./limits.ts";
-import { checkFilters, queryParametersOf } from "./query.ts";
-import { redactBody, redactTarget } from "./redact.ts";
-import { transmit } from "./transmit.ts";
-import { type Court, judge, type Verdict } from "./verdict.ts";
+import { checkFilters, queryParametersOf } from "./request/query.ts";
+import { redactBody, redactTarget } from "../audit/redact.ts";
+import { transmit } from "./send/transmit.ts";
+import { judge, type PolicyContext, type Verdict } from "./policy/verdict.ts";
 
-export interface GateContext extends Court {
+export interface GateContext extends PolicyContext {
   caller: Caller;
   limits: Limits;
   journal: Journal;
@@ -155,7 +155,7 @@ export class Gate {
       return accepted(this.context, admission, response);
     }
     const { request } = admission;
-    const base = this.context.caller.url;
+    const base = this.context.caller.principal.url;
     const target = URL.parse(response.headers.get("location")!, base + targetOf(request));
     if (!target?.href.startsWith(`${base}/`) || redirects >= MAX_REDIRECTS) {
       const reason = redirects >= MAX_REDIRECTS

@@ -1,10 +1,10 @@
-export { valueCount } from "./body.ts";
+export { valueCount } from "./request/body.ts";
 export { type Caller, callerFor, fingerprintOf } from "./caller.ts";
-export { prepare, STANDARD_HEADERS } from "./canonical.ts";
+export { prepare, STANDARD_HEADERS } from "./request/canonical.ts";
 export { type Admission, Gate, type GateContext } from "./gate.ts";
-export { type AuditSink, type CallFacts, Journal } from "./journal.ts";
+export { type AuditSink, type CallFacts, Journal } from "../audit/journal.ts";
 export { DEFAULT_LIMITS, type Limits } from "./limits.ts";
-export { canonicalPath, readingsOf } from "./path.ts";
-export * from "./policy.ts";
-export { fieldName, labelOf, redact, redactBody, redactTarget } from "./redact.ts";
-export { type Court, isService, isServicePath, judge, type Verdict } from "./verdict.ts";
+export { canonicalPath, readingsOf } from "./request/path.ts";
+export * from "./policy/policy.ts";
+export { fieldName, labelOf, redact, redactBody, redactTarget } from "../audit/redact.ts";
+export { isService, isServicePath, judge, type PolicyContext, type Verdict } from "./policy/verdict.ts";

@@ -1,5 +1,5 @@
-export { createApp } from "./app.ts";
-export type { Front } from "./front.ts";
-export { Metrics } from "./metrics.ts";
-export { RateLimit } from "./rate_limit.ts";
-export { directSite, type Site } from "./site.ts";
+export { createRoutes } from "./routes.ts";
+export type { HttpDeps } from "./deps.ts";
+export { Metrics } from "./middleware/metrics.ts";
+export { RateLimit } from "./middleware/rate_limit.ts";
+export { directSite, type Site } from "./middleware/site.ts";

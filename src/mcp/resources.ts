@@ -1,10 +1,10 @@
 /** The guide, the OpenAPI documents and kept results. See https://modelcontextprotocol.io/specification/2026-07-28/server/resources. */
 import type { ReadResourceResult, Resource } from "@modelcontextprotocol/server";
-import { Failure, oneLine } from "../api/mod.ts";
+import { Failure, oneLine } from "../core/mod.ts";
 import type { ApiDocument } from "../catalog/mod.ts";
 import { guideFor } from "../run/mod.ts";
 import { findResult, listResults } from "../store/mod.ts";
-import type { Session } from "./tool.ts";
+import type { McpContext } from "./tools/tool.ts";
 
 const JSON_TYPE = "application/json";
 const GUIDE = {
@@ -25,17 +25,17 @@ export const resultUri = (runId: string): string => RESULT_TEMPLATE.uriTemplate.
 const specUri = ({ family }: ApiDocument): string => `mc8yp://specs/${encodeURIComponent(family)}`;
 
 async function holdingsOf(
-  { runner, connection, transport }: Session,
+  { runner, connection, transport }: McpContext,
 ): Promise<{ documents: readonly ApiDocument[]; owners: string[] }> {
   const callers = await connection.callers().catch(() => []);
   const { documents } = await runner.catalogFor(callers.length === 1 ? callers[0] : undefined);
   // A local query that ran with no tenant keeps its value under no owner.
-  return { documents, owners: [...callers.map(({ owner }) => owner), ...transport === "stdio" ? [""] : []] };
+  return { documents, owners: [...callers.map(({ principal }) => principal.id), ...transport === "stdio" ? [""] : []] };
 }
 
-export async function listResources(session: Session): Promise<Resource[]> {
-  const { documents, owners } = await holdingsOf(session);
-  const kept = await Promise.all(owners.map((owner) => listResults(session.runner.store, owner)));
+export async function listResources(mcp: McpContext): Promise<Resource[]> {
+  const { documents, owners } = await holdingsOf(mcp);
+  const kept = await Promise.all(owners.map((owner) => listResults(mcp.runner.store, owner)));
   return [
     GUIDE,
     ...documents.map((document) => ({
@@ -49,12 +49,12 @@ export async function listResources(session: Session): Promise<Resource[]> {
 }
 
 /** Someone else's result is as good as missing. Throws `INVALID`. */
-export async function readResource(session: Session, uri: string): Promise<ReadResourceResult> {
-  const { runner: { platform, limits, store }, connection } = session;
+export async function readResource(mcp: McpContext, uri: string): Promise<ReadResourceResult> {
+  const { runner: { platform, limits, store }, connection } = mcp;
   if (uri === GUIDE.uri) {
     return { contents: [{ uri, mimeType: GUIDE.mimeType, text: guideFor(platform, connection.policy, limits) }] };
   }
-  const { documents, owners } = await holdingsOf(session);
+  const { documents, owners } = await holdingsOf(mcp);
   const runId = /run_\w+$/.exec(uri.slice(0, 100))?.[0];
   const text = runId && uri === resultUri(runId)
     ? await findResult(store, owners, runId)

@@ -1,10 +1,17 @@
 import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
-import { Failure, isObject, oneLine, VERSION } from "../api/mod.ts";
+import { Failure, isObject, oneLine, VERSION } from "../core/mod.ts";
 import { guideFor } from "../run/mod.ts";
-import { resume } from "./approval.ts";
-import { APPLY_TOOL, CREDENTIALS_TOOL, executeTool, queryTool } from "./code_tools.ts";
+import { resume } from "./elicitation.ts";
+import { APPLY_TOOL, CREDENTIALS_TOOL, executeTool, queryTool } from "./tools/code_tools.ts";
 import { listResources, readResource, RESULT_TEMPLATE } from "./resources.ts";
-import { checkedInput, resultOf, type ServedTool, type Session, type ToolCall, type ToolResult } from "./tool.ts";
+import {
+  checkedInput,
+  type McpContext,
+  resultOf,
+  type ServedTool,
+  type ToolCall,
+  type ToolResult,
+} from "./tools/tool.ts";
 
 const GUIDE_PROMPT = {
   name: "code-mode-guide",
@@ -18,32 +25,32 @@ const INSTRUCTIONS = {
 };
 
 /** All but the catalog's. */
-function toolsOf(session: Session): ServedTool[] {
+function toolsOf(mcp: McpContext): ServedTool[] {
   return [
-    ...session.tools === "catalog" ? [] : [queryTool(session), executeTool(session)],
+    ...mcp.tools === "catalog" ? [] : [queryTool(mcp), executeTool(mcp)],
     APPLY_TOOL,
-    ...session.transport === "stdio" ? [CREDENTIALS_TOOL] : [],
+    ...mcp.transport === "stdio" ? [CREDENTIALS_TOOL] : [],
   ];
 }
 
-async function catalogToolsOf(session: Session) {
-  return session.tools === "catalog" ? (await import("./catalog_tools.ts")).catalogTools(session) : undefined;
+async function catalogToolsOf(mcp: McpContext) {
+  return mcp.tools === "catalog" ? (await import("./tools/catalog_tools.ts")).catalogTools(mcp) : undefined;
 }
 
 /** Cheap, since HTTP makes one for every request. */
-export function createServer(session: Session, era: ToolCall["era"]): Server {
-  const { runner: { platform, limits }, connection } = session;
+export function createServer(mcp: McpContext, era: ToolCall["era"]): Server {
+  const { runner: { platform, limits }, connection } = mcp;
   const server = new Server({ name: "mc8yp", version: VERSION }, {
     capabilities: { tools: {}, prompts: {}, resources: {} },
-    instructions: INSTRUCTIONS[session.tools ?? "code"],
+    instructions: INSTRUCTIONS[mcp.tools ?? "code"],
   });
   server.setRequestHandler("tools/list", async () => {
-    const operations = await (await catalogToolsOf(session))?.list(session) ?? [];
-    return { tools: [...toolsOf(session).map((tool) => tool.definition), ...operations] };
+    const operations = await (await catalogToolsOf(mcp))?.list(mcp) ?? [];
+    return { tools: [...toolsOf(mcp).map((tool) => tool.definition), ...operations] };
   });
   server.setRequestHandler("tools/call", async ({ params }, context) => {
-    using cancellation = era === "legacy" ? session.watchCancellation?.(context.mcpReq.id) : undefined;
-    const call = toolCall({ ...session, name: params.name, server, context, era }, cancellation?.signal);
+    using cancellation = era === "legacy" ? mcp.watchCancellation?.(context.mcpReq.id) : undefined;
+    const call = toolCall({ ...mcp, name: params.name, server, context, era }, cancellation?.signal);
     return await callTool(call, params.arguments);
   });
   server.setRequestHandler("prompts/list", () => ({ prompts: [GUIDE_PROMPT] }));
@@ -55,22 +62,22 @@ export function createServer(session: Session, era: ToolCall["era"]): Server {
       messages: [{ role: "user", content: { type: "text", text: guideFor(platform, connection.policy, limits) } }],
     };
   });
-  serveResources(server, session);
+  serveResources(server, mcp);
   return server;
 }
 
-function serveResources(server: Server, session: Session): void {
-  const { runner, connection, hidesResources } = session;
+function serveResources(server: Server, mcp: McpContext): void {
+  const { runner, connection, hidesResources } = mcp;
   server.setRequestHandler(
     "resources/list",
-    async () => ({ resources: hidesResources ? [] : await listResources(session) }),
+    async () => ({ resources: hidesResources ? [] : await listResources(mcp) }),
   );
   server.setRequestHandler(
     "resources/templates/list",
     () => ({ resourceTemplates: hidesResources ? [] : [RESULT_TEMPLATE] }),
   );
   server.setRequestHandler("resources/read", async ({ params: { uri } }) => {
-    const result = await readResource(session, uri).catch(async (error) => {
+    const result = await readResource(mcp, uri).catch(async (error) => {
       if (!(error instanceof Failure)) throw error;
       await runner.record(connection, "resources/read", error);
       const code = error.code === "INVALID" ? ProtocolErrorCode.InvalidParams : ProtocolErrorCode.InternalError;

@@ -1,5 +1,5 @@
-export { applyClaimed, claimPlan, stepOutcomes } from "./apply.ts";
-export { Draft } from "./draft.ts";
+export { applyClaimed, claimPlan, stepOutcomes } from "./executor/apply.ts";
+export { Draft } from "./draft/draft.ts";
 export {
   approvePlan,
   createPlan,
@@ -10,6 +10,6 @@ export {
   runNamedBy,
   type ShownStep,
 } from "./plan.ts";
-export { standInsIn } from "./stand_in.ts";
-export { type Group, groupSteps, renderPlan, REVERSIBILITY_WORDS, type Variant } from "./summary.ts";
+export { standInsIn } from "./draft/stand_in.ts";
+export { type Group, groupSteps, renderPlan, REVERSIBILITY_WORDS, type Variant } from "./review/summary.ts";
 export { planUndo } from "./undo.ts";

@@ -1,9 +1,9 @@
-import { type ApiRequest, Failure, newId, oneLine, type Risk } from "../api/mod.ts";
+import { type ApiRequest, Failure, newId, oneLine, type Risk } from "../core/mod.ts";
 import type { Gate, Layer } from "../gate/mod.ts";
 import type { Impact, Reversibility } from "../platforms/mod.ts";
 import { insertPlan, movePlan, type PlanState, selectPlans, type Store } from "../store/mod.ts";
-import type { HeldWrite } from "./draft.ts";
-import { inspectAll, showSteps } from "./review.ts";
+import type { HeldWrite } from "./draft/draft.ts";
+import { inspectAll, showSteps } from "./review/review.ts";
 
 const PENDING_MS = 60 * 60_000;
 const APPROVAL_MS = 15 * 60_000;
@@ -58,7 +58,7 @@ export async function createPlan(gate: Gate, held: HeldWrite[], fromTerminal: bo
   const now = Date.now();
   const state = {
     id: newId("plan"),
-    owner: caller.owner,
+    owner: caller.principal.id,
     status: "pending",
     createdAt: now,
     expiresAt: now + PENDING_MS,
@@ -66,8 +66,8 @@ export async function createPlan(gate: Gate, held: HeldWrite[], fromTerminal: bo
   const { client } = journal.facts;
   const contents = {
     runId: journal.id,
-    tenant: caller.tenantLabel,
-    user: caller.user,
+    tenant: caller.principal.tenantLabel,
+    user: caller.principal.user,
     client,
     fromTerminal,
     sentBefore: journal.writes.length,

@@ -1,9 +1,9 @@
-import { type ApiCall, Failure, isObject, oneLine, parseJson, Slots } from "../api/mod.ts";
+import { type ApiCall, Failure, isObject, oneLine, parseJson, Slots } from "../core/mod.ts";
 import type { Gate } from "../gate/mod.ts";
 import type { Inverse } from "../platforms/mod.ts";
 import { writesOf } from "../store/mod.ts";
 import { runNamedBy } from "./plan.ts";
-import { stableJson } from "./review.ts";
+import { stableJson } from "./review/review.ts";
 
 /** A record, or a link to an object. */
 interface Dependent {
@@ -22,7 +22,9 @@ export interface Undoing {
 export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
   const { journal, caller, limits } = gate.context;
   const id = await runNamedBy(journal.store, String(runId));
-  const stored = /^run_\w+$/.test(id) ? await writesOf(journal.store, caller.owner, id, { withInverse: true }) : [];
+  const stored = /^run_\w+$/.test(id)
+    ? await writesOf(journal.store, caller.principal.id, id, { withInverse: true })
+    : [];
   if (stored.length === 0) {
     throw new Failure("INVALID", `No write of yours on this tenant is recorded for "${oneLine(id, 60)}"`);
   }

@@ -1,4 +1,4 @@
-import type { ApiCall, ApiRequest, ApiResponse, Risk, Send } from "../api/mod.ts";
+import type { ApiCall, ApiRequest, ApiResponse, Risk, Send } from "../core/mod.ts";
 import type { ApiDocument, Catalog, Operation } from "../catalog/types.ts";
 
 /** Plain data, so that the keyring and the OAuth gateway can store it. It never leaves the server process. */
@@ -16,7 +16,7 @@ export interface Credential {
 }
 
 /** A credential in use. It lives as long as its caller is known, so a platform that issues tokens logs in once. */
-export interface Login {
+export interface Authorizer {
   headers(): Promise<Record<string, string>>;
   /** Called after a 401 to a request with these headers. Returns whether `headers()` now has something new to try. */
   renew?(rejected: Record<string, string>): Promise<boolean>;
@@ -50,9 +50,9 @@ export interface Accounts {
   fromRequest(headers: Headers, url: string): Credential | undefined;
   /** Checks a person's login and returns what to keep. Throws `AUTHENTICATION`, or `CODE_REQUIRED` for a one-time code. */
   signIn(form: { url: string; tenantId?: string; user: string; password: string; code?: string }): Promise<Credential>;
-  login(credential: Credential): Login;
+  authorizer(credential: Credential): Authorizer;
   /** Asks the platform. Throws `AUTHENTICATION` when it does not accept the credential. */
-  identify(credential: Credential, login: Login): Promise<Identity>;
+  identify(credential: Credential, authorizer: Authorizer): Promise<Identity>;
 }
 
 export interface Classification {
@@ -67,7 +67,7 @@ export interface Classification {
 export type Reading = readonly string[];
 
 /** A page as paging sees it: `outline` is the `outlineOf` its JSON. */
-export interface Page {
+export interface CollectionPage {
   request: ApiRequest;
   headers: Headers;
   outline: unknown;
@@ -86,7 +86,7 @@ export interface PageTurn {
 export interface Pager {
   first: ApiCall;
   /** Called with each page in turn. Throws when the page cannot be understood: never a short list. */
-  turn(page: Page): PageTurn;
+  turn(page: CollectionPage): PageTurn;
 }
 
 export type Reversibility = "reversible" | "cancellable" | "irreversible";
@@ -141,7 +141,7 @@ export interface Writes {
 }
 
 /** The platform's part of what agents are told. */
-export interface Teaching {
+export interface AgentGuide {
   /** Two or three sentences for the `execute` tool's description, with one short example. */
   execute: string;
   /** A search that the `query` tool's description gives as an example. */
@@ -158,7 +158,7 @@ export interface Platform {
   title: string;
   /** The name of the client in scripts. */
   client: string;
-  teaching: Teaching;
+  agentGuide: AgentGuide;
   accounts: Accounts;
   writes: Writes;
 
@@ -204,7 +204,7 @@ export interface Platform {
    * What a script that read this answer by itself should know, such as that more pages exist.
    * A later remark on the same `topic` replaces this one, and one without `text` withdraws it.
    */
-  remarkOn(page: Page, operation: Operation | undefined): { topic: string; text?: string } | undefined;
+  remarkOn(page: CollectionPage, operation: Operation | undefined): { topic: string; text?: string } | undefined;
   /** The same for an answer that is not JSON, such as a page of CSV. */
   remarkOnExport?(request: ApiRequest, response: ApiResponse): ReturnType<Platform["remarkOn"]>;
   /** Writes a value into the platform's query language, for the client's `filter` template. */

@@ -1,23 +1,23 @@
-import { counted, Failure, messageOf, oneLine } from "../api/mod.ts";
+import { counted, Failure, messageOf, oneLine } from "../core/mod.ts";
 import type { Catalog } from "../catalog/mod.ts";
 import {
   type AuditSink,
   type Caller,
   type CallFacts,
-  type Court,
   Gate,
   type GateContext,
   Journal,
   type Limits,
+  type PolicyContext,
 } from "../gate/mod.ts";
 import { createPlan, standInsIn } from "../plans/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { Store } from "../store/mod.ts";
-import { Explorer } from "./explorer.ts";
+import { Explorer } from "./spec_tools.ts";
 import { guideFor } from "./guide.ts";
 import { Notices } from "./notices.ts";
 import { Requests } from "./requests.ts";
-import type { TenantServices } from "./services.ts";
+import type { TenantServices } from "../gate/tenant_services.ts";
 import type { CallOptions, Connection, Outcome } from "./types.ts";
 
 /** What all calls share. */
@@ -45,15 +45,15 @@ export class Call {
   #requests?: Requests;
   #base!: Catalog;
   /** Its catalog grows when the tenant's own services are found. */
-  readonly #court: Court;
+  readonly #policyContext: PolicyContext;
   #context?: GateContext;
 
   constructor(readonly engine: Engine, readonly connection: Connection, facts: Omit<CallFacts, "client">) {
     const { platform, store, sinks, limits } = engine;
     this.journal = new Journal(store, sinks, { ...facts, client: oneLine(connection.client, 100) });
-    this.#court = { platform, policy: connection.policy } as Court;
+    this.#policyContext = { platform, policy: connection.policy } as PolicyContext;
     this.explorer = new Explorer({
-      court: this.#court,
+      policyContext: this.#policyContext,
       withServices: (options) => this.#withServices(options),
       guide: () => guideFor(platform, connection.policy, limits),
     });
@@ -69,7 +69,7 @@ export class Call {
 
   get context(): GateContext {
     const { caller, journal, signal, engine: { limits } } = this;
-    return { ...this.#court, caller: caller!, limits, journal, signal };
+    return { ...this.#policyContext, caller: caller!, limits, journal, signal };
   }
 
   abort(failure: Failure): void {
@@ -81,7 +81,7 @@ export class Call {
     this.journal.caller = caller;
     const { catalog, notice } = await this.engine.platform.catalog();
     this.#base = catalog;
-    this.#court.catalog = this.engine.services.known(caller) ?? catalog;
+    this.#policyContext.catalog = this.engine.services.known(caller) ?? catalog;
     return notice;
   }
 
@@ -174,14 +174,16 @@ export class Call {
   }
 
   async #withServices(options: { waitMs?: number; refresh?: boolean }): Promise<Catalog> {
-    if (!this.caller) return this.#court.catalog;
+    if (!this.caller) return this.#policyContext.catalog;
     const { catalog, problems } = await this.engine.services.discover(this.context, this.#base, options);
     // A question about the core API is not troubled with what is missing elsewhere.
     if (problems.length && (options.waitMs ?? Infinity) > 1000) {
       this.notices.add(`The tenant's own services may be missing: ${oneLine(problems.join("; "), 600)}`);
     }
     const hasUnlistedServices = problems.length > 0 && catalog === this.#base;
-    for (const court of [this.#court, this.#context ?? {}]) Object.assign(court, { catalog, hasUnlistedServices });
+    for (const policyContext of [this.#policyContext, this.#context ?? {}]) {
+      Object.assign(policyContext, { catalog, hasUnlistedServices });
+    }
     return catalog;
   }
 }

@@ -1,4 +1,4 @@
-import { Failure, oneLine } from "../api/mod.ts";
+import { Failure, oneLine } from "../core/mod.ts";
 import type { Caller } from "../gate/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { Connection } from "./types.ts";
@@ -7,9 +7,9 @@ import type { Connection } from "./types.ts";
 export async function chooseCaller(platform: Platform, connection: Connection, tenantUrl?: string): Promise<Caller> {
   const callers = await connection.callers();
   const wanted = tenantUrl?.trim() ? platform.accounts.normalizeUrl(tenantUrl) : undefined;
-  const matching = callers.filter(({ url }) => !wanted || url === wanted);
+  const matching = callers.filter(({ principal }) => !wanted || principal.url === wanted);
   if (matching.length === 1) return matching[0]!;
-  const known = callers.map(({ url }) => url).join(", ");
+  const known = callers.map(({ principal }) => principal.url).join(", ");
   if (matching.length > 1) {
     throw new Failure("INVALID", `Several tenants are known, so tenantUrl must name one of ${known}`);
   }

@@ -1,8 +1,8 @@
-import { counted, Failure, isObject, oneLine } from "../api/mod.ts";
+import { counted, Failure, isObject, oneLine } from "../core/mod.ts";
 import { type Admission, judge, prepare } from "../gate/mod.ts";
 import { planUndo } from "../plans/mod.ts";
 import type { ResponseReply, Served } from "../sandbox/mod.ts";
-import { Pages } from "./pages.ts";
+import { Pages } from "./pagination.ts";
 import { formatOf, payloadOf, textPayload, visibleHeaders } from "./reply.ts";
 import type { Requests } from "./requests.ts";
 

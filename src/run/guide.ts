@@ -1,11 +1,11 @@
-import { grouped } from "../api/mod.ts";
+import { grouped } from "../core/mod.ts";
 import { describePolicy, type Limits, type Policy } from "../gate/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
-import { CHART_GUIDE } from "./chart/mod.ts";
+import { CHART_GUIDE } from "../output/chart/mod.ts";
 
 /** The full reference for agents, as Markdown. */
 export function guideFor(
-  { title, client, specGlobals, teaching, quote }: Platform,
+  { title, client, specGlobals, agentGuide, quote }: Platform,
   policy: Policy,
   limits: Limits,
 ): string {
@@ -39,7 +39,7 @@ From the first write that needs approval onwards, writes are collected in a plan
 ## Charts
 ${CHART_GUIDE}
 
-${teaching.guide.trim()}
+${agentGuide.guide.trim()}
 
 ## This connection's policy
 ${describePolicy(policy).map((line) => `- ${line}`).join("\n")}

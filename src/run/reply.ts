@@ -1,4 +1,4 @@
-import { type ApiResponse, Failure, isJsonType } from "../api/mod.ts";
+import { type ApiResponse, Failure, isJsonType } from "../core/mod.ts";
 import type { ResponseReply, Served } from "../sandbox/mod.ts";
 
 const TEXT = /^text\/|[/+](xml|yaml|json-stream|x-ndjson|javascript|x-www-form-urlencoded|x-pem-file)\s*(;|$)/i;

@@ -1,4 +1,4 @@
-import { type ApiCall, type ApiRequest, type ApiResponse, counted, Failure, grouped, oneLine } from "../api/mod.ts";
+import { type ApiCall, type ApiRequest, type ApiResponse, counted, Failure, grouped, oneLine } from "../core/mod.ts";
 import { type Admission, canonicalPath, type Gate, isServicePath, readingsOf } from "../gate/mod.ts";
 import { Draft } from "../plans/mod.ts";
 import type { Notices } from "./notices.ts";

@@ -1,4 +1,4 @@
-import { type ApiCall, Failure, pause, within } from "../api/mod.ts";
+import { type ApiCall, Failure, pause, within } from "../core/mod.ts";
 import type { Catalog } from "../catalog/mod.ts";
 import type { AuditSink, Caller, Limits } from "../gate/mod.ts";
 import { applyClaimed, claimPlan, getPlan, type Plan, stepOutcomes } from "../plans/mod.ts";
@@ -8,10 +8,10 @@ import { keepResult, type RequestRecord, type Store } from "../store/mod.ts";
 import { Call, type Engine } from "./call.ts";
 import { chooseCaller } from "./callers.ts";
 import { undoRun } from "./client_calls.ts";
-import { MAX_LISTED_WRITES } from "./report.ts";
+import { MAX_LISTED_WRITES } from "../output/report.ts";
 import type { Requests } from "./requests.ts";
 import { runInSandbox } from "./script.ts";
-import { TenantServices } from "./services.ts";
+import { TenantServices } from "../gate/tenant_services.ts";
 import type { CallOptions, Connection, Outcome, RunOptions } from "./types.ts";
 
 export interface RunnerOptions {
@@ -134,9 +134,9 @@ export class Runner implements Engine {
       async () => {
         const callers = await connection.callers();
         if (callers.length === 1) call.journal.caller = callers[0];
-        let plan = await getPlan(this.store, planId, callers.map(({ owner }) => owner));
+        let plan = await getPlan(this.store, planId, callers.map(({ principal }) => principal.id));
         call.journal.facts.plan = plan.id;
-        await call.begin(callers.find(({ owner }) => owner === plan.owner));
+        await call.begin(callers.find(({ principal }) => principal.id === plan.owner));
         if (plan.status === "approved" && await claimPlan(this.store, plan, call.journal.id)) {
           const { length } = plan.steps;
           const ending = await applyClaimed(

@@ -1,8 +1,8 @@
-import { counted, Failure, grouped, oneLine } from "../api/mod.ts";
+import { counted, Failure, grouped, oneLine } from "../core/mod.ts";
 import { runScript, type SandboxPool, type Served } from "../sandbox/mod.ts";
 import { findResult } from "../store/mod.ts";
 import type { Call } from "./call.ts";
-import { drawChart } from "./chart/mod.ts";
+import { drawChart } from "../output/chart/mod.ts";
 import { clientHandlers, type Handlers } from "./client_calls.ts";
 import type { Requests } from "./requests.ts";
 
@@ -28,7 +28,7 @@ export async function runInSandbox(call: Call, pool: SandboxPool, code: string, 
   const { signal, caller, connection, logs } = call;
   let logChars = 0;
   const key = `${caller?.fingerprint} ${JSON.stringify(connection.policy)}`;
-  const sandbox = await pool.borrow({ key, owner: caller?.owner ?? "", signal });
+  const sandbox = await pool.borrow({ key, owner: caller?.principal.id ?? "", signal });
   const ending = await runScript(sandbox, {
     code,
     signal,
@@ -81,7 +81,9 @@ function commonHandlers(call: Call): Handlers {
     serviceSpecs: async () => ({ value: await explorer.serviceSpecs() }),
     document: (version) => jsonPayload(explorer.document(version)),
     async result(id) {
-      const owners = (call.caller ? [call.caller] : await call.connection.callers()).map(({ owner }) => owner);
+      const owners = (call.caller ? [call.caller] : await call.connection.callers()).map(({ principal }) =>
+        principal.id
+      );
       const wanted = String(id).trim().toLowerCase();
       // A query that ran with no tenant keeps its value under no owner, which only such a query can read.
       const json = /^run_\w+$/.test(wanted) &&

@@ -1,4 +1,4 @@
-import type { ApiResponse, Failure } from "../api/mod.ts";
+import type { ApiResponse, Failure } from "../core/mod.ts";
 import type { Caller, Policy } from "../gate/mod.ts";
 import type { Plan } from "../plans/mod.ts";
 import type { RequestRecord } from "../store/mod.ts";

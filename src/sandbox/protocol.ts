@@ -27,7 +27,7 @@ export type ServerMessage =
   | { type: "reply"; id: number; value?: unknown; error?: ScriptError; decoding?: Decoding }
   | { type: "wake" };
 
-export interface Call {
+export interface GuestCall {
   id: number;
   name: string;
   input: unknown;
@@ -44,12 +44,12 @@ export type SandboxMessage =
   /** Ready for its first run. */
   | { type: "ready" }
   /** The script has yielded, having handled `seen` messages of this run. */
-  | { type: "turn"; seen: number; calls: Call[]; wakeMs?: number }
+  | { type: "turn"; seen: number; calls: GuestCall[]; wakeMs?: number }
   /** A call whose reply the script waits for without yielding. */
-  | { type: "ask"; call: Call }
+  | { type: "ask"; call: GuestCall }
   | { type: "log"; text: string }
   /** The payload is the value as JSON; it is empty for `undefined`. */
-  | LooseEnds & { type: "done"; calls: Call[] }
+  | LooseEnds & { type: "done"; calls: GuestCall[] }
   | { type: "failed"; message: string; code?: string; line?: number };
 
 /** The child's exit code when it has passed its memory limit. */

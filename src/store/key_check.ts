@@ -1,4 +1,4 @@
-import { Failure } from "../api/mod.ts";
+import { Failure } from "../core/mod.ts";
 import type { Store } from "./store.ts";
 
 const CONTEXT = "key check";

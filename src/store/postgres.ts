@@ -1,7 +1,7 @@
 import { Kysely, PostgresDialect, PostgresQueryCompiler } from "kysely";
 // @ts-types="@types/pg"
 import pg from "pg";
-import type { Engine } from "./store.ts";
+import type { Database } from "./store.ts";
 import { migrate, type Tables } from "./schema.ts";
 
 const MIGRATION_LOCK = "select pg_advisory_xact_lock(8797001)";
@@ -13,7 +13,7 @@ class Compiler extends PostgresQueryCompiler {
   }
 }
 
-export async function openPostgres(url: string): Promise<Engine> {
+export async function openPostgres(url: string): Promise<Database> {
   // The only 64-bit columns are times and counts, which numbers hold exactly.
   pg.types.setTypeParser(pg.types.builtins.INT8, Number);
   const pool = new pg.Pool({ connectionString: url, max: 8, connectionTimeoutMillis: 5000, query_timeout: 15_000 });

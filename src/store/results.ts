@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { Failure } from "../api/mod.ts";
+import { Failure } from "../core/mod.ts";
 import type { Store } from "./store.ts";
 
 const RESULT_LIFETIME_MS = 3_600_000;

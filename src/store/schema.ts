@@ -1,5 +1,5 @@
 import { type Kysely, sql } from "kysely";
-import { Failure } from "../api/mod.ts";
+import { Failure } from "../core/mod.ts";
 
 /** Times are milliseconds since 1970. `record` columns are JSON; `sealed` columns are encrypted JSON. */
 export interface Tables {

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
 import process from "node:process";
-import { Failure } from "../api/mod.ts";
+import { Failure } from "../core/mod.ts";
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;

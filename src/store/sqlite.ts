@@ -2,14 +2,14 @@ import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlit
 import { setTimeout as delay } from "node:timers/promises";
 import { CompiledQuery, type DatabaseConnection, Kysely, type QueryResult } from "kysely";
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
-import type { Engine } from "./store.ts";
+import type { Database } from "./store.ts";
 import { migrate, type Tables } from "./schema.ts";
 
 const MAX_LOCK_WAIT_MS = 3000;
 const MAX_CACHED_STATEMENTS = 200;
 
 /** `path` may be `:memory:`. */
-export async function openSqlite(path: string): Promise<Engine> {
+export async function openSqlite(path: string): Promise<Database> {
   // SQLite gives its journal files the permissions of the database file.
   if (path !== ":memory:") (await Deno.open(path, { write: true, create: true, mode: 0o600 })).close();
   const database = new DatabaseSync(path);

@@ -1,17 +1,17 @@
 import { join } from "node:path";
 import type { Kysely } from "kysely";
-import { Failure, messageOf } from "../api/mod.ts";
+import { Failure, messageOf } from "../core/mod.ts";
 import type { Tables } from "./schema.ts";
 import type { Seal } from "./seal.ts";
 
-export interface Engine {
+export interface Database {
   db: Kysely<Tables>;
   /** The same database; a statement returns only once it would survive a power cut. */
   durable: Kysely<Tables>;
   close(): Promise<void>;
 }
 
-export interface OpenStore extends Engine {
+export interface OpenStore extends Database {
   seal: Seal;
 }
 

@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { basic, COMMAND, environment, scratch, startServer } from "./program.ts";
 
 /** Both transports with both generations of the protocol. */
-export const DOORS = ["stdio", "http"].flatMap((transport) => ["legacy", "modern"].map((era) => ({ transport, era })));
+export const TRANSPORTS = ["stdio", "http"].flatMap((transport) =>
+  ["legacy", "modern"].map((era) => ({ transport, era }))
+);
 
 async function library(era) {
   if (era === "modern") {

@@ -1,5 +1,5 @@
-import { serveSimulation } from "../../src/demo/server.ts";
-import { parseJson, rawNumber } from "../../src/api/mod.ts";
+import { serveSimulation } from "../../src/simulator/server.ts";
+import { parseJson, rawNumber } from "../../src/core/mod.ts";
 
 export const TOKENS = { ada: "ada-first-token-0001", adaAgain: "ada-second-token-0002", bob: "bob-only-token-00003" };
 export const LARGE_ID = "9007199254740993";

@@ -3,7 +3,7 @@
  * calls on one collection: `list` it, and `rename` (medium risk) or `remove` (high risk) the `item` of that list.
  */
 import { join } from "node:path";
-import { dc3Documents, startDc3, startTenant } from "../../src/demo/mod.ts";
+import { dc3Documents, startDc3, startTenant } from "../../src/simulator/mod.ts";
 import { ordersDocument, startOrdersApi, TOKENS } from "./orders_api.ts";
 import { basic, scratch } from "./program.ts";
 

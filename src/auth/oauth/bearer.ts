@@ -1,8 +1,8 @@
-import { Failure } from "../../api/mod.ts";
+import { Failure } from "../../core/mod.ts";
 import type { Policy } from "../../gate/mod.ts";
 import { type Authenticator, SCOPES } from "../access.ts";
-import { policyUnder } from "../terms.ts";
-import { unlessRefused } from "../verifier.ts";
+import { policyUnder } from "../granted_access.ts";
+import { unlessRefused } from "../signin/verifier.ts";
 import { type GrantsOptions, liveGrants } from "./grants.ts";
 
 export interface BearerOptions extends Omit<GrantsOptions, "say"> {

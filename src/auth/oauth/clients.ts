@@ -1,10 +1,10 @@
-import { Failure, isObject, newId, oneLine } from "../../api/mod.ts";
+import { Failure, isObject, newId, oneLine } from "../../core/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
 import { type ClientState, insertClient, putLogin, selectClients, type Store } from "../../store/mod.ts";
 import { digestOf, newSecret } from "../_secrets.ts";
-import { attempt } from "../attempts.ts";
-import { narrowTerms, type Terms } from "../terms.ts";
-import type { Verified } from "../verifier.ts";
+import { attempt } from "../signin/attempts.ts";
+import { narrowTerms, type Terms } from "../granted_access.ts";
+import type { Verified } from "../signin/verifier.ts";
 import { OAuthError } from "./error.ts";
 import { faultOfRedirect } from "./redirects.ts";
 
@@ -75,11 +75,14 @@ export async function bindClient(
 ): Promise<Terms & { id: string; secret: string }> {
   const granted = narrowTerms(terms, identity.may);
   if (granted.scopes.length === 0) {
-    throw new Failure("INVALID", `Cannot add the client: the roles of ${caller.user} allow none of its scopes`);
+    throw new Failure(
+      "INVALID",
+      `Cannot add the client: the roles of ${caller.principal.user} allow none of its scopes`,
+    );
   }
   const secret = newSecret("secret");
-  const state = { id: newId("client"), createdAt: Date.now(), loginId: newId("login"), owner: caller.owner };
-  const account = { ...granted, user: caller.user, tenant: caller.tenantLabel };
+  const state = { id: newId("client"), createdAt: Date.now(), loginId: newId("login"), owner: caller.principal.id };
+  const account = { ...granted, user: caller.principal.user, tenant: caller.principal.tenantLabel };
   await insertClient(store, state, { name: nameOf(name), secretDigest: digestOf(secret), redirectUris: [], account });
   await putLogin(store, { id: state.loginId, credential });
   return { ...granted, id: state.id, secret };

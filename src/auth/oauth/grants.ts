@@ -1,5 +1,5 @@
 /** The three grants of OAuth 2.1, and revocation (RFC 7009). */
-import { newId } from "../../api/mod.ts";
+import { newId } from "../../core/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
 import {
   deleteGrant,
@@ -15,9 +15,9 @@ import {
 } from "../../store/mod.ts";
 import { digestOf, newSecret } from "../_secrets.ts";
 import type { Scope } from "../access.ts";
-import type { SignedIn } from "../people.ts";
-import { narrowTerms, type Terms } from "../terms.ts";
-import { unlessRefused, type Verified, type Verifier } from "../verifier.ts";
+import type { SignedIn } from "../sessions.ts";
+import { narrowTerms, type Terms } from "../granted_access.ts";
+import { unlessRefused, type Verified, type Verifier } from "../signin/verifier.ts";
 import type { Client, ClientRecord } from "./clients.ts";
 import { OAuthError } from "./error.ts";
 import { lifetimeSeconds, type Tokens } from "./tokens.ts";
@@ -167,7 +167,14 @@ export class Grants {
 
   async #open(client: Client, loginId: string, { caller }: Verified, terms: Terms, lifeMs: number): Promise<string> {
     const [id, createdAt] = [newId("grant"), Date.now()];
-    const grant = { id, clientId: client.id, loginId, owner: caller.owner, createdAt, expiresAt: createdAt + lifeMs };
+    const grant = {
+      id,
+      clientId: client.id,
+      loginId,
+      owner: caller.principal.id,
+      createdAt,
+      expiresAt: createdAt + lifeMs,
+    };
     await insertGrant(this.#options.store, { ...grant, ...terms });
     return id;
   }
@@ -180,7 +187,7 @@ export class Grants {
   }
 
   async #issue(request: TokenRequest, grantId: string, { caller }: Verified, scopes: Scope[]): Promise<TokenResponse> {
-    const subject = [caller.tenantId, caller.user].filter(Boolean).join("/");
+    const subject = [caller.principal.tenantId, caller.principal.user].filter(Boolean).join("/");
     const facts = { grantId, clientId: request.client.id, subject, scopes };
     return {
       access_token: await this.#options.tokens.sign(request.issuer, facts),

@@ -1,6 +1,6 @@
 /** Access tokens (RFC 9068) and the keys that sign them. */
 import { errors, exportJWK, generateKeyPair, importJWK, type JWK, jwtVerify, SignJWT } from "jose";
-import { Failure, newId } from "../../api/mod.ts";
+import { Failure, newId } from "../../core/mod.ts";
 import { addSigningKey, selectSigningKeys, type SigningKey, type Store } from "../../store/mod.ts";
 import type { Scope } from "../access.ts";
 

@@ -4,8 +4,8 @@ import { html } from "hono/html";
 import { CONSENTS, narrowTerms } from "../../auth/mod.ts";
 import { type Client, findClient, type Grants, isLoopback, matchesRedirect, OAuthError } from "../../auth/oauth/mod.ts";
 import type { Store } from "../../store/mod.ts";
-import { problemPage, respond, seeOther, text } from "../pages/layout.ts";
-import type { Lobby, Reception } from "../pages/reception.ts";
+import { problemPage, respond, seeOther, text } from "../console/layout.ts";
+import type { Lobby, Reception } from "../console/require_sign_in.ts";
 import { consentPage } from "./consent_page.ts";
 import { Parameters } from "./parameters.ts";
 

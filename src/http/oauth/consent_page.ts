@@ -2,8 +2,8 @@ import { html } from "hono/html";
 import { isReadOnly } from "../../gate/mod.ts";
 import { type Consent, CONSENTS, type Scope, type Terms } from "../../auth/mod.ts";
 import { type Client, isLoopback } from "../../auth/oauth/mod.ts";
-import { type Html, notice, type Page, text } from "../pages/layout.ts";
-import type { Visit } from "../pages/reception.ts";
+import { type Html, type HtmlPage, notice, text } from "../console/layout.ts";
+import type { Visit } from "../console/require_sign_in.ts";
 
 export const CONSENT_WORDS: Record<Consent, [label: string, meaning: string]> = {
   "read-only": ["Read-only", "It can look, and can change nothing."],
@@ -33,7 +33,7 @@ function destinationOf(redirectUri: string): Html {
 export function consentPage(
   { access: { caller, policy }, formToken, base }: Visit,
   { client, redirectUri, most }: { client: Client; redirectUri: string; most: Terms },
-): Page {
+): HtmlPage {
   const limit = isReadOnly(policy)
     ? "The operator has made this gateway read-only."
     : most.consent === "read-only"
@@ -56,7 +56,7 @@ export function consentPage(
   const scopes = most.scopes.filter((scope) => !limit || scope !== "mcp:tools:call:high");
   const body = html`
     <h1>Connect “${text(client.name)}”?</h1>
-    <p>It will act as <b>${text(caller.user)}</b> on <b>${text(caller.tenantLabel)}</b>.</p>
+    <p>It will act as <b>${text(caller.principal.user)}</b> on <b>${text(caller.principal.tenantLabel)}</b>.</p>
     ${notice("", html`Access goes to ${destinationOf(redirectUri)}. Go on only if you have just asked it to connect.`)}
     <form method="post" class="card">
       ${formToken}

@@ -1,8 +1,8 @@
 /** The OAuth server: https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization. */
 import { type Context, Hono } from "hono";
 import { audienceOf, type Grants, registerClient, type Tokens } from "../../auth/oauth/mod.ts";
-import { addressOf, smallBody } from "../pages/incoming.ts";
-import { type Lobby, Reception } from "../pages/reception.ts";
+import { addressOf, smallBody } from "../console/incoming.ts";
+import { type Lobby, Reception } from "../console/require_sign_in.ts";
 import { authorize } from "./authorize.ts";
 import { showConnections } from "./connections_page.ts";
 import { resourceMetadata, serverMetadata } from "./metadata.ts";

@@ -1,7 +1,7 @@
 /** The endpoints that clients call themselves. */
 import { Buffer } from "node:buffer";
 import { unescape } from "node:querystring";
-import { Failure } from "../../api/mod.ts";
+import { Failure } from "../../core/mod.ts";
 import { TooManyAttempts } from "../../auth/mod.ts";
 import { authenticateClient, type Client, type Grants, OAuthError, type TokenResponse } from "../../auth/oauth/mod.ts";
 import type { Store } from "../../store/mod.ts";

@@ -1,7 +1,7 @@
 /** The adapter behind a real gate, in front of a simulated tenant. For tests only. */
 
-import { type ApiCall, type ApiRequest, jsonBody, outlineOf, responseJson, responseText } from "../../api/mod.ts";
-import { startTenant, type TenantOptions } from "../../demo/mod.ts";
+import { type ApiCall, type ApiRequest, jsonBody, outlineOf, responseJson, responseText } from "../../core/mod.ts";
+import { startTenant, type TenantOptions } from "../../simulator/mod.ts";
 import { callerFor, DEFAULT_LIMITS, Gate, Journal, parsePolicy, prepare } from "../../gate/mod.ts";
 import { Store } from "../../store/mod.ts";
 import { cumulocityPlatform } from "./mod.ts";

@@ -1,21 +1,21 @@
 import { type ApiDocument, createCatalog } from "../../catalog/mod.ts";
 import type { Platform } from "../platform.ts";
-import { cumulocityAccounts } from "./accounts.ts";
-import { check } from "./checks.ts";
-import { devicesIn } from "./devices.ts";
-import { discover } from "./discovery.ts";
-import { errorIn } from "./errors.ts";
-import { validQuery } from "./filters.ts";
-import { LORE } from "./lore.ts";
-import { SERVICE_NAME } from "./manifest.ts";
-import { pager, remarkOn, remarkOnExport } from "./paging.ts";
-import { quote } from "./query_language.ts";
-import { classify } from "./risk.ts";
-import { aliasesOf, familiesOf } from "./services.ts";
-import { answersJson, scriptHeaders, shape } from "./shape.ts";
-import { loadSnapshots, type SnapshotOptions } from "./snapshots.ts";
-import { TEACHING } from "./teaching.ts";
-import { writes } from "./writes.ts";
+import { cumulocityAccounts } from "./auth/accounts.ts";
+import { check } from "./requests/checks.ts";
+import { devicesIn } from "./requests/devices.ts";
+import { discover } from "./specs/discovery.ts";
+import { errorIn } from "./requests/errors.ts";
+import { validQuery } from "./requests/filters.ts";
+import { HINTS } from "./specs/hints.ts";
+import { SERVICE_NAME } from "./microservice/manifest.ts";
+import { pager, remarkOn, remarkOnExport } from "./requests/paging.ts";
+import { quote } from "./requests/query_language.ts";
+import { classify } from "./requests/risk.ts";
+import { aliasesOf, familiesOf } from "./requests/services.ts";
+import { answersJson, scriptHeaders, shape } from "./requests/shape.ts";
+import { loadSnapshots, type SnapshotOptions } from "./specs/snapshots.ts";
+import { AGENT_GUIDE } from "./specs/agent_guide.ts";
+import { writes } from "./writes/writes.ts";
 
 export interface CumulocityOptions {
   snapshots: SnapshotOptions;
@@ -32,14 +32,14 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
 
   async function loadCatalog() {
     const [{ documents, notice }, extra = []] = await Promise.all([loadSnapshots(snapshots), extraDocuments?.()]);
-    return { catalog: createCatalog([...documents, ...extra], LORE), notice };
+    return { catalog: createCatalog([...documents, ...extra], HINTS), notice };
   }
 
   return {
     name: "cumulocity",
     title: "Cumulocity",
     client: "cumulocity",
-    teaching: TEACHING,
+    agentGuide: AGENT_GUIDE,
     accounts: cumulocityAccounts(applicationKey),
     writes,
     catalog: () =>

@@ -1,7 +1,7 @@
-import { type ApiRequest, PathTable, segmentsOf } from "../../api/mod.ts";
+import { type ApiRequest, PathTable, segmentsOf } from "../../core/mod.ts";
 import type { Reading } from "../platform.ts";
 
-export { bodyOf, listAt, textAt, valueAt } from "../_values.ts";
+export { bodyOf, listAt, textAt, valueAt } from "../shared/values.ts";
 
 /** Values filed under keys such as `PUT,DELETE /alarm/alarms/{id}`, found in any letter case. HEAD counts as GET. */
 export class Routes<T> {

@@ -1,8 +1,8 @@
-import { Failure, normalizeUrl } from "../../api/mod.ts";
-import { parseBasic } from "../_authorization.ts";
+import { Failure, normalizeUrl } from "../../core/mod.ts";
+import { parseBasic } from "../shared/authorization.ts";
 import type { Accounts, Credential } from "../platform.ts";
 import { identify } from "./identity.ts";
-import { Dc3Login, DEFAULT_TENANT } from "./login.ts";
+import { Dc3Authorizer, DEFAULT_TENANT } from "./login.ts";
 
 /** People also give the address of the API, or of one service. */
 function gatewayOf(input: string): string {
@@ -36,10 +36,10 @@ export const accounts: Accounts = {
 
   async signIn({ url, tenantId, user, password }) {
     const credential = credentialOf(gatewayOf(url), user, password, tenantId);
-    await new Dc3Login(credential).headers();
+    await new Dc3Authorizer(credential).headers();
     return credential;
   },
 
-  login: (credential) => new Dc3Login(credential),
+  authorizer: (credential) => new Dc3Authorizer(credential),
   identify,
 };

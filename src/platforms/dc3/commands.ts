@@ -1,6 +1,6 @@
 /** DC3 only queues a command for a device. Its history says later what became of it. */
-import { type ApiRequest, type ApiResponse, Failure, pause } from "../../api/mod.ts";
-import { textAt } from "../_values.ts";
+import { type ApiRequest, type ApiResponse, Failure, pause } from "../../core/mod.ts";
+import { textAt } from "../shared/values.ts";
 import type { Platform } from "../platform.ts";
 import { payloadOf } from "./envelope.ts";
 import { DATA, routeOf } from "./paths.ts";

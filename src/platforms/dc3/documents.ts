@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { Failure } from "../../api/mod.ts";
+import { Failure } from "../../core/mod.ts";
 import { type ApiDocument, basePathOf, parseDocument } from "../../catalog/mod.ts";
-import type { DocumentFile } from "../_document_files.ts";
-import { objectAt } from "../_values.ts";
+import type { DocumentFile } from "../shared/document_files.ts";
+import { objectAt } from "../shared/values.ts";
 import { API, SERVICES } from "./paths.ts";
 
 function serviceIn(text: string): string | undefined {

@@ -1,11 +1,11 @@
 /** Generation A wraps every answer in `{ ok, code, message, data }`. Generation B sends the resource or a problem. */
 import { Buffer } from "node:buffer";
-import { type ApiResponse, isObject, type JsonObject, parseJson, rawNumber } from "../../api/mod.ts";
-import { responseJson, responseText } from "../../api/mod.ts";
+import { type ApiResponse, isObject, type JsonObject, parseJson, rawNumber } from "../../core/mod.ts";
+import { responseJson, responseText } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
-import { answerFields } from "../_bodies.ts";
-import { plainError } from "../_errors.ts";
-import { textAt, valueAt } from "../_values.ts";
+import { answerFields } from "../shared/bodies.ts";
+import { plainError } from "../shared/errors.ts";
+import { textAt, valueAt } from "../shared/values.ts";
 
 const ENVELOPE_FIELDS = ["ok", "code", "message", "data"];
 

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
-import { type ApiResponse, exchange, Failure, PlatformError, responseJson, type Risk } from "../../api/mod.ts";
-import { listAt, textAt } from "../_values.ts";
-import type { Credential, Identity, Login } from "../platform.ts";
+import { type ApiResponse, exchange, Failure, PlatformError, responseJson, type Risk } from "../../core/mod.ts";
+import { listAt, textAt } from "../shared/values.ts";
+import type { Authorizer, Credential, Identity } from "../platform.ts";
 import { errorIn, unwrap } from "./envelope.ts";
 import { DEFAULT_TENANT, TOKEN_HEADER } from "./login.ts";
 import { AUTH } from "./paths.ts";
@@ -23,12 +23,12 @@ function principalIn(headers: Record<string, string>): string | undefined {
 }
 
 /** DC3 has no call that says who is asking: the login itself vouches for the tenant and the name. */
-export async function identify(credential: Credential, login: Login): Promise<Identity> {
+export async function identify(credential: Credential, authorizer: Authorizer): Promise<Identity> {
   const { url, tenantId = DEFAULT_TENANT, user = "" } = credential;
   async function get(path: string, mayRenew = true): Promise<ApiResponse> {
-    const headers = await login.headers();
+    const headers = await authorizer.headers();
     const response = await exchange(url + AUTH + path, { headers });
-    return response.status === 401 && mayRenew && await login.renew?.(headers) ? get(path, false) : response;
+    return response.status === 401 && mayRenew && await authorizer.renew?.(headers) ? get(path, false) : response;
   }
   /** `undefined` when the account may not read it. */
   async function read(path: string): Promise<unknown> {
@@ -41,7 +41,7 @@ export async function identify(credential: Credential, login: Login): Promise<Id
     return errorIn(response) === undefined ? responseJson(unwrap(response)) : undefined;
   }
 
-  const principal = principalIn(await login.headers()) ??
+  const principal = principalIn(await authorizer.headers()) ??
     textAt(await read(`/user_profile/get_by_name?name=${encodeURIComponent(user)}`), "principalId");
   const resources = principal &&
     listAt(await read(`/role_resource/list_resource_by_principal?principal_id=${encodeURIComponent(principal)}`));

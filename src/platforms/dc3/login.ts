@@ -1,7 +1,7 @@
-import { type ApiResponse, exchange, Failure } from "../../api/mod.ts";
-import { expiryOf } from "../_authorization.ts";
-import { textAt } from "../_values.ts";
-import type { Credential, Login } from "../platform.ts";
+import { type ApiResponse, exchange, Failure } from "../../core/mod.ts";
+import { expiryOf } from "../shared/authorization.ts";
+import { textAt } from "../shared/values.ts";
+import type { Authorizer, Credential } from "../platform.ts";
 import { errorIn, payloadOf, unwrap } from "./envelope.ts";
 import { AUTH } from "./paths.ts";
 
@@ -56,7 +56,7 @@ async function logIn(credential: Credential): Promise<Session> {
 }
 
 /** Logs in on first use, and again when the token ends. Requests that need a token meanwhile share that login. */
-export class Dc3Login implements Login {
+export class Dc3Authorizer implements Authorizer {
   readonly #credential: Credential;
   #session?: Session;
   #pending?: Promise<Session>;

@@ -1,28 +1,28 @@
 import { createCatalog } from "../../catalog/mod.ts";
-import type { DocumentFile } from "../_document_files.ts";
+import type { DocumentFile } from "../shared/document_files.ts";
 import type { Platform } from "../platform.ts";
 import { accounts } from "./accounts.ts";
 import { outcomeOf } from "./commands.ts";
 import { readDocuments } from "./documents.ts";
 import { errorIn, unwrap } from "./envelope.ts";
-import { LORE } from "./lore.ts";
+import { HINTS } from "./hints.ts";
 import { pager, remarkOn } from "./paging.ts";
 import { aliasesOf, familiesOf } from "./paths.ts";
 import { check, deviceIn, shape } from "./requests.ts";
 import { classify } from "./risk.ts";
-import { TEACHING } from "./teaching.ts";
+import { AGENT_GUIDE } from "./agent_guide.ts";
 import { writes } from "./writes.ts";
 
 const NO_DOCUMENTS = "No DC3 documents were given (--openapi), so search finds nothing and every POST is high risk";
 
 /** IoT DC3 behind its gateway, as its own documents describe it. Throws `INVALID` for one that cannot be used. */
 export async function dc3Platform(files: readonly DocumentFile[]): Promise<Platform> {
-  const catalog = createCatalog(await readDocuments(files), LORE);
+  const catalog = createCatalog(await readDocuments(files), HINTS);
   return {
     name: "dc3",
     title: "DC3",
-    client: LORE.client,
-    teaching: TEACHING,
+    client: HINTS.client,
+    agentGuide: AGENT_GUIDE,
     accounts,
     writes,
     catalog: () => Promise.resolve({ catalog, notice: files.length === 0 ? NO_DOCUMENTS : undefined }),

@@ -1,9 +1,9 @@
-import { type ApiRequest, Failure, isObject, type JsonObject, outlinedLength } from "../../api/mod.ts";
-import { targetOf, withQuery } from "../../api/mod.ts";
+import { type ApiRequest, Failure, isObject, type JsonObject, outlinedLength } from "../../core/mod.ts";
+import { targetOf, withQuery } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
-import { answerFields, bodyFields, withFields } from "../_bodies.ts";
-import { bodyOf, countAt, objectAt, textAt, valueAt } from "../_values.ts";
-import type { Page, Pager, Platform } from "../platform.ts";
+import { answerFields, bodyFields, withFields } from "../shared/bodies.ts";
+import { bodyOf, countAt, objectAt, textAt, valueAt } from "../shared/values.ts";
+import type { CollectionPage, Pager, Platform } from "../platform.ts";
 import { isEnveloped } from "./envelope.ts";
 import { routeOf } from "./paths.ts";
 
@@ -67,7 +67,7 @@ interface Position {
 }
 
 /** Goes by the answer and not by the document, which may be of the other generation. */
-function positionOf({ request, outline }: Page, style: Style): Position | undefined {
+function positionOf({ request, outline }: CollectionPage, style: Style): Position | undefined {
   const key = ["records", "items"].find((name) => outlinedLength(valueAt(outline, name)) !== undefined);
   if (!key) return undefined;
   const length = outlinedLength(valueAt(outline, key))!;

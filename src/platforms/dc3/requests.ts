@@ -1,7 +1,7 @@
-import { type ApiRequest, Failure, jsonBody, oneLine, queryValue, segmentsOf } from "../../api/mod.ts";
+import { type ApiRequest, Failure, jsonBody, oneLine, queryValue, segmentsOf } from "../../core/mod.ts";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
-import { bodyFields, shapeByDocument } from "../_bodies.ts";
-import { bodyOf, textAt } from "../_values.ts";
+import { bodyFields, shapeByDocument } from "../shared/bodies.ts";
+import { bodyOf, textAt } from "../shared/values.ts";
 import { PAGING_FIELDS } from "./paging.ts";
 import { API, routeOf, SERVICES } from "./paths.ts";
 import { declaredRisk } from "./risk.ts";

@@ -1,7 +1,7 @@
-import { type ApiRequest, isSafeMethod, type Risk, RISKS } from "../../api/mod.ts";
+import { type ApiRequest, isSafeMethod, type Risk, RISKS } from "../../core/mod.ts";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
-import { candidatesFor, operationsAt, worstOf } from "../_classification.ts";
-import { textAt, valueAt } from "../_values.ts";
+import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";
+import { textAt, valueAt } from "../shared/values.ts";
 import type { Classification, Reading } from "../platform.ts";
 import { routeOf } from "./paths.ts";
 

@@ -1,7 +1,7 @@
-import { type ApiCall, type ApiRequest, isObject, jsonBody, type JsonObject } from "../../api/mod.ts";
-import { queryValue, responseJson } from "../../api/mod.ts";
-import { differs, fieldChanges, valuesBefore, withoutFields } from "../_changes.ts";
-import { bodyOf, textAt, valueAt } from "../_values.ts";
+import { type ApiCall, type ApiRequest, isObject, jsonBody, type JsonObject } from "../../core/mod.ts";
+import { queryValue, responseJson } from "../../core/mod.ts";
+import { differs, fieldChanges, valuesBefore, withoutFields } from "../shared/changes.ts";
+import { bodyOf, textAt, valueAt } from "../shared/values.ts";
 import type { Impact, Read, Writes } from "../platform.ts";
 import { commandIdIn, commandKind } from "./commands.ts";
 import { isEnveloped } from "./envelope.ts";

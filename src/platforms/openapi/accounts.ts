@@ -1,8 +1,8 @@
-import { Failure, type JsonObject, normalizeUrl } from "../../api/mod.ts";
+import { Failure, type JsonObject, normalizeUrl } from "../../core/mod.ts";
 import { type ApiDocument, type Operation, resolveReference } from "../../catalog/mod.ts";
-import { basicHeader, parseBasic } from "../_authorization.ts";
-import { objectAt } from "../_values.ts";
-import type { Accounts, Credential, Login } from "../platform.ts";
+import { basicHeader, parseBasic } from "../shared/authorization.ts";
+import { objectAt } from "../shared/values.ts";
+import type { Accounts, Authorizer, Credential } from "../platform.ts";
 import type { Api } from "./documents.ts";
 import { identifyWith, NO_WITNESS } from "./identity.ts";
 
@@ -45,7 +45,7 @@ function tokenHeader(token: string, expected: string[], source: string): Record<
   throw new Failure("INVALID", `Cannot tell whether ${source} goes in ${expected.join(" or ")}: use --header`);
 }
 
-function login({ user, password, headers: given }: Credential): Login {
+function authorizer({ user, password, headers: given }: Credential): Authorizer {
   const headers = given ?? (user && password ? { authorization: basicHeader(user, password) } : {});
   // An API may repeat a whole value, or only what follows its scheme or a cookie's name.
   const parts = Object.entries(headers).flatMap(([name, value]) => [
@@ -87,12 +87,12 @@ export function accountsOf(api: Api, ownHeaders: Record<string, string>, witness
     async signIn({ url, user, password }) {
       const credential = { url: baseUrlOf(url), user: user.trim(), password };
       if (takesPasswords) {
-        await identify(credential, login(credential));
+        await identify(credential, authorizer(credential));
         return credential;
       }
       // The token stays in `password` too: another token may have other rights, so it counts as a new password.
       const withToken = { ...credential, headers: tokenHeader(password.trim(), expected, "the token") };
-      const identity = await identify(withToken, login(withToken)).catch((cause) => {
+      const identity = await identify(withToken, authorizer(withToken)).catch((cause) => {
         if (!(cause instanceof Failure && cause.code === "AUTHENTICATION")) throw cause;
         throw new Failure(cause.code, `${cause.message}. This API takes a token: give yours as the password`, {
           cause,
@@ -100,7 +100,7 @@ export function accountsOf(api: Api, ownHeaders: Record<string, string>, witness
       });
       return { ...withToken, user: identity.user };
     },
-    login,
+    authorizer,
     identify,
   };
 }

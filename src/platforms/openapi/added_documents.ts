@@ -1,6 +1,6 @@
 import { type ApiDocument, basePathOf, createCatalog, parseDocument } from "../../catalog/mod.ts";
-import { candidatesFor, operationsAt, worstOf } from "../_classification.ts";
-import { type DocumentFile, familyNames } from "../_document_files.ts";
+import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";
+import { type DocumentFile, familyNames } from "../shared/document_files.ts";
 import type { Platform } from "../platform.ts";
 import { checkExtensions, classificationOf, extensionsOf, isExcluded } from "./extensions.ts";
 

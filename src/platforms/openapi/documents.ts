@@ -1,7 +1,7 @@
-import { splitPath } from "../../api/mod.ts";
+import { splitPath } from "../../core/mod.ts";
 import { type ApiDocument, basePathOf, parseDocument } from "../../catalog/mod.ts";
-import { type DocumentFile, familyNames } from "../_document_files.ts";
-import { objectAt } from "../_values.ts";
+import { type DocumentFile, familyNames } from "../shared/document_files.ts";
+import { objectAt } from "../shared/values.ts";
 import { checkExtensions } from "./extensions.ts";
 
 const joined = (segments: string[]): string => segments.map((segment) => `/${segment}`).join("");

@@ -1,7 +1,7 @@
 /** What a document tells us with `x-mc8yp-*` fields. A slip in one could expose an operation, so each is checked. */
-import { Failure, isObject, isSafeMethod, type JsonObject, METHODS, type Risk, RISKS } from "../../api/mod.ts";
+import { Failure, isObject, isSafeMethod, type JsonObject, METHODS, type Risk, RISKS } from "../../core/mod.ts";
 import { type ApiDocument, basePathOf, type Operation } from "../../catalog/mod.ts";
-import { listAt, objectAt } from "../_values.ts";
+import { listAt, objectAt } from "../shared/values.ts";
 import type { Classification } from "../platform.ts";
 import { type PagingRule, readPagingRule } from "./paging_rule.ts";
 

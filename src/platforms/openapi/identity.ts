@@ -1,8 +1,8 @@
 import { scrypt } from "node:crypto";
 import { promisify } from "node:util";
-import { exchange, Failure, PlatformError, responseJson } from "../../api/mod.ts";
+import { exchange, Failure, PlatformError, responseJson } from "../../core/mod.ts";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
-import { textAt } from "../_values.ts";
+import { textAt } from "../shared/values.ts";
 import type { Accounts } from "../platform.ts";
 import { classificationOf, extensionsOf } from "./extensions.ts";
 
@@ -35,7 +35,7 @@ async function pseudonymOf(headers: Record<string, string>, url: string): Promis
 
 export function identifyWith(witness: Operation | undefined): Accounts["identify"] {
   let refusesStrangers = false;
-  return async ({ url }, login) => {
+  return async ({ url }, authorizer) => {
     if (!witness) throw new Failure("INVALID", `Cannot tell who is calling: ${NO_WITNESS}`);
     const ask = async (headers: Record<string, string>) => {
       const response = await exchange(url + witness.path, {
@@ -45,7 +45,7 @@ export function identifyWith(witness: Operation | undefined): Accounts["identify
       if (status < 500 && ![404, 405, 429].includes(status)) return response;
       throw new PlatformError(`API request failed with ${status} (${witness.key})`, status, undefined);
     };
-    const headers = await login.headers();
+    const headers = await authorizer.headers();
     const response = await ask(headers);
     if (response.status >= 300) {
       throw new Failure(

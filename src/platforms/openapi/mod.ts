@@ -1,18 +1,18 @@
-import { type ApiRequest, type ApiResponse, Failure, isSafeMethod } from "../../api/mod.ts";
-import { responseJson, segmentsOf } from "../../api/mod.ts";
-import { createCatalog, type Lore } from "../../catalog/mod.ts";
-import { shapeByDocument } from "../_bodies.ts";
-import { candidatesFor, operationsAt, worstOf } from "../_classification.ts";
-import type { DocumentFile } from "../_document_files.ts";
-import { plainError } from "../_errors.ts";
-import { objectAt, textAt, valueAt } from "../_values.ts";
+import { type ApiRequest, type ApiResponse, Failure, isSafeMethod } from "../../core/mod.ts";
+import { responseJson, segmentsOf } from "../../core/mod.ts";
+import { type CatalogHints, createCatalog } from "../../catalog/mod.ts";
+import { shapeByDocument } from "../shared/bodies.ts";
+import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";
+import type { DocumentFile } from "../shared/document_files.ts";
+import { plainError } from "../shared/errors.ts";
+import { objectAt, textAt, valueAt } from "../shared/values.ts";
 import type { Classification, Platform, Reading } from "../platform.ts";
 import { accountsOf, credentialHeadersOf, parseHeaderLines } from "./accounts.ts";
 import { readApi } from "./documents.ts";
 import { classificationOf, isExcluded } from "./extensions.ts";
 import { witnessIn } from "./identity.ts";
 import { isCollection, pagingAt } from "./paging.ts";
-import { TEACHING } from "./teaching.ts";
+import { AGENT_GUIDE } from "./agent_guide.ts";
 import { writesOf } from "./writes.ts";
 
 export interface OpenApiOptions {
@@ -22,7 +22,7 @@ export interface OpenApiOptions {
   headers?: readonly string[];
 }
 
-const LORE: Lore = { client: "api", isCollection, isHidden: isExcluded };
+const HINTS: CatalogHints = { client: "api", isCollection, isHidden: isExcluded };
 
 /** Knows problem details (RFC 9457) and the commonest other forms. A list of errors is shown whole. */
 function errorIn(response: ApiResponse): string | undefined {
@@ -36,9 +36,9 @@ function errorIn(response: ApiResponse): string | undefined {
 export async function openApiPlatform(files: readonly DocumentFile[], options: OpenApiOptions): Promise<Platform> {
   const ownHeaders = parseHeaderLines(options.headers ?? []);
   const api = await readApi(files);
-  const catalog = createCatalog(api.documents, LORE);
+  const catalog = createCatalog(api.documents, HINTS);
   // Where two documents describe one operation the catalog keeps the first, but the stricter must count.
-  const eachDocument = files.length > 1 ? api.documents.map((one) => createCatalog([one], LORE)) : [catalog];
+  const eachDocument = files.length > 1 ? api.documents.map((one) => createCatalog([one], HINTS)) : [catalog];
   const accounts = accountsOf(api, ownHeaders, witnessIn(catalog));
   const baseUrl = accounts.normalizeUrl(options.url);
   const base = segmentsOf(new URL(baseUrl).pathname);
@@ -68,8 +68,8 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
   return {
     name: "openapi",
     title: "API",
-    client: LORE.client,
-    teaching: TEACHING,
+    client: HINTS.client,
+    agentGuide: AGENT_GUIDE,
     accounts,
     writes: writesOf(catalog),
     catalog: () => Promise.resolve({ catalog }),

@@ -1,8 +1,8 @@
-import { type ApiRequest, Failure, oneLine, outlinedLength, targetOf, withQuery } from "../../api/mod.ts";
+import { type ApiRequest, Failure, oneLine, outlinedLength, targetOf, withQuery } from "../../core/mod.ts";
 import { type Operation, resolveReference } from "../../catalog/mod.ts";
-import { answerFields, bodyFields, withFields } from "../_bodies.ts";
-import { bodyOf, countAt, objectAt, textAt, valueAt } from "../_values.ts";
-import type { Page, Pager, Platform } from "../platform.ts";
+import { answerFields, bodyFields, withFields } from "../shared/bodies.ts";
+import { bodyOf, countAt, objectAt, textAt, valueAt } from "../shared/values.ts";
+import type { CollectionPage, Pager, Platform } from "../platform.ts";
 import { extensionsOf } from "./extensions.ts";
 import type { PagingRule } from "./paging_rule.ts";
 
@@ -53,7 +53,7 @@ function positionOf(request: ApiRequest, rule: PagingRule): number {
 }
 
 /** `seen` counts the items from the collection's start to the end of this page, where that is known. */
-function nextByRule(page: Page, rule: PagingRule, baseUrl: string, seen?: number): ApiRequest | undefined {
+function nextByRule(page: CollectionPage, rule: PagingRule, baseUrl: string, seen?: number): ApiRequest | undefined {
   const { request, outline, headers } = page;
   const length = outlinedLength(valueAt(outline, ...rule.items));
   const total = rule.total && countAt(outline, ...rule.total);
@@ -81,7 +81,7 @@ function nextByRule(page: Page, rule: PagingRule, baseUrl: string, seen?: number
 }
 
 /** Without a rule, the items are the answer itself or the only list in it. */
-function ruleFromAnswer({ request, outline, headers }: Page, operation: Operation | undefined): PagingRule {
+function ruleFromAnswer({ request, outline, headers }: CollectionPage, operation: Operation | undefined): PagingRule {
   const isBare = outlinedLength(outline) !== undefined;
   const inputs = [...operation?.parameters.map(({ name }) => name) ?? [], ...Object.keys(bodyFields(operation))];
   const isWhole = isBare && operation && !inputs.some((name) => HINTS_AT_PAGES.test(name));
@@ -140,7 +140,7 @@ export function pagingAt(baseUrl: string): Pick<Platform, "pager" | "remarkOn"> 
     };
   }
 
-  function remarkOn({ request, outline, headers }: Page, operation: Operation | undefined) {
+  function remarkOn({ request, outline, headers }: CollectionPage, operation: Operation | undefined) {
     const rule = ruleOf(operation);
     const at = (keys?: string[]) => keys && valueAt(outline, ...keys);
     const length = outlinedLength(at(rule?.items)) ?? 0;

@@ -1,4 +1,4 @@
-import { isObject } from "../../api/mod.ts";
+import { isObject } from "../../core/mod.ts";
 
 /** The value of `x-mc8yp-paging`. With none of `next`, `cursor`, `page` and `offset`, the `Link` header leads on. */
 export interface PagingRule {

@@ -1,7 +1,7 @@
-import { isObject, requestJson, responseJson, segmentsOf } from "../../api/mod.ts";
+import { isObject, requestJson, responseJson, segmentsOf } from "../../core/mod.ts";
 import type { Catalog } from "../../catalog/mod.ts";
-import { fieldChanges } from "../_changes.ts";
-import { bodyOf, objectAt, textAt } from "../_values.ts";
+import { fieldChanges } from "../shared/changes.ts";
+import { bodyOf, objectAt, textAt } from "../shared/values.ts";
 import type { Writes } from "../platform.ts";
 
 /** No document says how to take a write back, so none is reversible. */

@@ -2,7 +2,7 @@
  * All that scripts see. Each installer's source text is evaluated inside the script's context, so an installer may
  * import types only, and reaches the others through the `Guest` that it is given.
  */
-import { outlineOf, parseJson } from "../../api/json.ts";
+import { outlineOf, parseJson } from "../../core/json.ts";
 import { installClient } from "./client.ts";
 import { installClone } from "./clone.ts";
 import { installConsole } from "./console.ts";

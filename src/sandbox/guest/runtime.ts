@@ -1,5 +1,5 @@
-import type { Bridge, Service } from "../host.ts";
-import type { Call, LooseEnds, ScriptError, Setup } from "../protocol.ts";
+import type { Bridge, Service } from "../child/bridge.ts";
+import type { GuestCall, LooseEnds, ScriptError, Setup } from "../protocol.ts";
 
 export interface Answer<Value = unknown> {
   value: Value;
@@ -31,7 +31,7 @@ export interface Guest {
 }
 
 export interface TurnReport extends LooseEnds {
-  calls: Call[];
+  calls: GuestCall[];
   wakeMs?: number;
   ending?: "done" | { message: string; code?: string; line?: number };
 }
@@ -49,7 +49,7 @@ export interface Entrances {
 }
 
 export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entrances } {
-  // Call sites and WebAssembly's errors are objects of the Worker's realm; the others block or call back later.
+  // GuestCall sites and WebAssembly's errors are objects of the Worker's realm; the others block or call back later.
   Object.defineProperty(Error, "prepareStackTrace", { value: undefined, writable: false, configurable: false });
   Object.defineProperty(globalThis, "Error", { value: Error, writable: false, configurable: false });
   for (const name of ["WebAssembly", "SharedArrayBuffer", "Atomics", "FinalizationRegistry", "queueMicrotask"]) {
@@ -59,8 +59,8 @@ export function installRuntime(bridge: Bridge): { guest: Guest; entrances: Entra
   const { parse, stringify } = JSON;
   const open = new Map<number, (reply: { value?: unknown; error?: ScriptError }, content: string) => void>();
   const timers = new Map<number, { at: number; repeat: boolean; run(): void }>();
-  const queued: Call[] = [];
-  let outbox: Call[] = [];
+  const queued: GuestCall[] = [];
+  let outbox: GuestCall[] = [];
   let nextId = 1;
   let dequeued = 0;
   let answered = 0;

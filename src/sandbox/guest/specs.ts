@@ -1,4 +1,4 @@
-import type { Piece } from "../spec_nodes.ts";
+import type { Piece } from "../child/spec_nodes.ts";
 import type { Guest } from "./runtime.ts";
 
 /** The documents' globals. References read as what they point to; one that closes a circle stays `{ $ref }`. */

@@ -1,0 +1,142 @@
+import { totalmem } from "node:os";
+import process from "node:process";
+import { Failure, messageOf } from "../core/mod.ts";
+import { isLoopback } from "../auth/oauth/redirects.ts";
+import { type AuditSink, isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
+import { type Connection, Runner } from "../run/mod.ts";
+import { SandboxPool } from "../sandbox/mod.ts";
+import { closeLapsedPlans, forgetBefore, forgetLapsedAccess, forgetLapsedResults, Store } from "../store/mod.ts";
+import { limitsFrom, policySettingsFrom } from "./flags.ts";
+import { homeFolder } from "./installation.ts";
+import type { Invocation } from "./invocation.ts";
+import { LocalCallers, usesKeyring } from "./local_callers.ts";
+import { log } from "../core/terminal.ts";
+import { chooseTarget, type Target } from "./platforms.ts";
+
+const TIDY_EVERY_MS = 10 * 60_000;
+const MB = 2 ** 20;
+
+/** The parts that run scripts and plans, wired from the flags. */
+export interface App extends AsyncDisposable {
+  target: Target;
+  policy: Policy;
+  runner: Runner;
+  /** With this machine's own credentials. */
+  localConnection(client: string, own?: Partial<Connection>): Connection;
+}
+
+export interface AppOptions {
+  /** A server keeps a sandbox ready and tidies the store. */
+  isServer?: boolean;
+  store?: Store;
+  sinks?: AuditSink[];
+  /** Told of failures in the background. */
+  warn?(message: string): void;
+}
+
+export const databaseUrlOf = ({ flags, variables }: Invocation): string | undefined =>
+  (flags.database ?? variables.MC8YP_DATABASE_URL)?.trim() || undefined;
+
+export function openStore(invocation: Invocation): Store {
+  const { variables } = invocation;
+  const databaseUrl = databaseUrlOf(invocation);
+  if (databaseUrl && !/^postgres(ql)?:\/\//i.test(databaseUrl)) {
+    throw new Failure(
+      "INVALID",
+      "Cannot use --database: it must begin with postgres://. For SQLite, set MC8YP_HOME to a folder",
+    );
+  }
+  return new Store({
+    home: homeFolder(variables),
+    databaseUrl,
+    secret: variables.MC8YP_SECRET_KEY?.trim() || undefined,
+  });
+}
+
+export const operatorPolicy = ({ flags }: Invocation): Policy => parsePolicy("the operator", policySettingsFrom(flags));
+
+export async function openApp(invocation: Invocation, options: AppOptions = {}): Promise<App> {
+  const { flags, installation } = invocation;
+  const { isServer = false, store = openStore(invocation), sinks, warn = log } = options;
+  const policy = operatorPolicy(invocation);
+  const limits = limitsFrom(flags);
+  const machineBytes = Math.min(totalmem() / 2, process.constrainedMemory?.() || Infinity);
+  const maxTotalBytes = flags.maxMemoryMb ? flags.maxMemoryMb * MB : Math.min(2048 * MB, machineBytes);
+  const pool = new SandboxPool({
+    launch: installation.launch,
+    maxRunBytes: limits.runBytes,
+    maxTotalBytes,
+    keepSpare: isServer,
+  });
+
+  const isReal = (url: string): boolean => !isLoopback(new URL(url));
+  const target: Target = await chooseTarget(
+    invocation,
+    async () => target.url ? isReal(target.url) : (await callers.list()).some(({ principal }) => isReal(principal.url)),
+  );
+  const callers = new LocalCallers(target, usesKeyring(invocation));
+  // What the operator named must be usable before anything is served.
+  if (flags.spec || flags.openapi) await target.platform.catalog();
+  const runner = new Runner({ platform: target.platform, store, pool, limits, sinks });
+
+  const tidy = (): Promise<unknown> =>
+    Promise.all([
+      forgetBefore(store, Date.now() - flags.auditDays * 86_400_000),
+      forgetLapsedResults(store),
+      forgetLapsedAccess(store),
+      closeLapsedPlans(store),
+    ])
+      .catch((error) => warn(messageOf(error)));
+  const timers = isServer ? [setTimeout(tidy, 2000), setInterval(tidy, TIDY_EVERY_MS)] : [];
+
+  return {
+    target,
+    policy,
+    runner,
+    localConnection: (client, own) => ({
+      policy,
+      client,
+      callers: () => callers.list(),
+      credentialHelp: () => callers.help,
+      ...own,
+    }),
+    async [Symbol.asyncDispose]() {
+      for (const timer of timers) clearTimeout(timer);
+      await runner.close();
+      await Promise.all([store.close(), target.simulator?.[Symbol.asyncDispose]()]);
+    },
+  };
+}
+
+/** What a server says as it starts. The documents load meanwhile. */
+export function announce(
+  { policy, target: { platform } }: App,
+  say: (message: string) => void = log,
+  describeWrites: (policy: Policy) => string = summarizeWrites,
+): void {
+  // Nothing lifts the operator's read-only, so it needs no qualifying.
+  say((isReadOnly(policy) ? summarizeWrites : describeWrites)(policy));
+  const services = policy.layers.flatMap((layer) => layer.disabled).filter((name) => isService(platform, name));
+  if (services.length) say(`Disabled as the names of services or documents: ${services.join(", ")}.`);
+  // After a moment, so that a client which is already waiting gets its first answer before the parsing.
+  setTimeout(
+    () => platform.catalog().then(({ notice }) => notice && say(notice), (error) => say(messageOf(error))),
+    20,
+  );
+}
+
+let interrupted: Promise<void> | undefined;
+
+/** Resolves when the process is asked to end. Asking again ends it at once. */
+export function interruption(): Promise<void> {
+  return interrupted ??= new Promise((resolve) => {
+    let firstAt: number | undefined;
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+      process.on(signal, () => {
+        // A signal to the whole group arrives twice: directly, and passed on by the launcher.
+        if (Date.now() - (firstAt ??= Date.now()) > 1000) Deno.exit(1);
+        resolve();
+      });
+    }
+  });
+}

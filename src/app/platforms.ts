@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import { Failure, oneLine } from "../core/mod.ts";
+import type { SnapshotOptions } from "../platforms/cumulocity/specs/snapshots.ts";
+import { type Credential, type DocumentFile, type Platform, readDocumentFiles } from "../platforms/mod.ts";
+import type { Flags } from "./flags.ts";
+import { homeFolder } from "./installation.ts";
+import type { Invocation } from "./invocation.ts";
+
+export interface Target {
+  platform: Platform;
+  /** The address from a flag or a variable. */
+  url?: string;
+  /** The credential from flags or variables, for stdio and the terminal. Throws when they hold half of one. */
+  credential(): Credential | undefined;
+  /** With `--demo`. */
+  simulator?: AsyncDisposable;
+}
+
+export function snapshotOptions({ flags, variables, installation }: Invocation): SnapshotOptions {
+  const folder = variables.MC8YP_OPENAPI_DIR?.trim() || undefined;
+  return {
+    spec: flags.spec,
+    folder,
+    embedded: installation.embedded,
+    cache: join(homeFolder(variables), "openapi"),
+    download: false,
+  };
+}
+
+interface Choice {
+  invocation: Invocation;
+  files: DocumentFile[];
+  hasRealTenant(): Promise<boolean>;
+}
+
+interface Adapter {
+  load(choice: Choice): Promise<Platform>;
+  /** Starts the simulated platform of `--demo`. */
+  simulate?(): Promise<{ simulator: AsyncDisposable; credential: Credential }>;
+  /** The flags that mean nothing for this platform. */
+  refuses: ("header" | "spec")[];
+}
+
+const ADAPTERS: Record<string, Adapter> = {
+  cumulocity: {
+    refuses: ["header"],
+    async load({ invocation, files, hasRealTenant }) {
+      const { cumulocityPlatform } = await import("../platforms/cumulocity/mod.ts");
+      const snapshots = { ...snapshotOptions(invocation), download: hasRealTenant };
+      const { C8Y_BOOTSTRAP_USER, APPLICATION_KEY } = invocation.variables;
+      const options = { snapshots, applicationKey: C8Y_BOOTSTRAP_USER && APPLICATION_KEY?.trim() };
+      if (files.length === 0) return cumulocityPlatform(options);
+      const { withAddedDocuments } = await import("../platforms/openapi/added_documents.ts");
+      return withAddedDocuments(files, (extraDocuments) => cumulocityPlatform({ ...options, extraDocuments }));
+    },
+    async simulate() {
+      const simulator = await (await import("../simulator/mod.ts")).startTenant({ recordRequests: false });
+      const { url, tenantId, accounts: { admin } } = simulator;
+      return { simulator, credential: { url, tenantId, ...admin } };
+    },
+  },
+  dc3: {
+    refuses: ["header", "spec"],
+    async load({ invocation: { flags }, files }) {
+      const documents = flags.demo && files.length === 0 ? (await import("../simulator/mod.ts")).dc3Documents() : files;
+      return (await import("../platforms/dc3/mod.ts")).dc3Platform(documents);
+    },
+    async simulate() {
+      const simulator = (await import("../simulator/mod.ts")).startDc3({ recordRequests: false });
+      const { url, tenantId, plant: { accounts: { admin: { user, password } } } } = simulator;
+      return { simulator, credential: { url, tenantId, user, password } };
+    },
+  },
+  openapi: {
+    refuses: ["spec"],
+    async load({ invocation: { flags: { url, header } }, files }) {
+      if (!url || files.length === 0) {
+        throw new Failure("INVALID", "--platform openapi needs --url (the API's address) and --openapi (its document)");
+      }
+      return (await import("../platforms/openapi/mod.ts")).openApiPlatform(files, { url, headers: header });
+    },
+  },
+};
+
+function adapterFor(flags: Flags): Adapter {
+  const name = flags.platform;
+  if (!Object.hasOwn(ADAPTERS, name)) {
+    throw new Failure("INVALID", `There is no platform "${oneLine(name)}": choose ${Object.keys(ADAPTERS).join(", ")}`);
+  }
+  const adapter = ADAPTERS[name]!;
+  const idle = flags.demo && !adapter.simulate ? "demo" : adapter.refuses.find((flag) => flags[flag]);
+  if (idle) throw new Failure("INVALID", `Cannot use --${idle} with --platform ${name}`);
+  return adapter;
+}
+
+/** `hasRealTenant` decides whether the official documents are downloaded when they are missing. */
+export async function chooseTarget(invocation: Invocation, hasRealTenant: () => Promise<boolean>): Promise<Target> {
+  const { flags, variables } = invocation;
+  const adapter = adapterFor(flags);
+  const platform = await adapter.load({
+    invocation,
+    files: await readDocumentFiles(flags.openapi ?? []),
+    hasRealTenant,
+  });
+  const { accounts } = platform;
+  if (flags.demo) {
+    const { simulator, credential } = await adapter.simulate!();
+    return { platform, url: credential.url, credential: () => credential, simulator };
+  }
+  const named = accounts.urlFrom(variables);
+  const url = flags.url ? accounts.normalizeUrl(flags.url) : named;
+  // The variables' credential belongs to the variables' address, and goes to no other.
+  return {
+    platform,
+    url,
+    credential: () => url && (named ?? url) === url ? accounts.fromEnvironment(variables, url) : undefined,
+  };
+}

@@ -1,0 +1,102 @@
+import { Failure, messageOf, normalizeUrl, oneLine, within } from "../core/mod.ts";
+import { platformLogin, Verifier } from "../auth/mod.ts";
+import { summarizeWrites } from "../gate/mod.ts";
+import { createRoutes, directSite, Metrics, RateLimit } from "../http/mod.ts";
+import { requireSameKey } from "../store/mod.ts";
+import type { Invocation } from "./invocation.ts";
+import { ServerLog } from "./server_log.ts";
+import type { ServeFlags, ServeMode } from "./serve_mode.ts";
+import { announce, databaseUrlOf, interruption, openApp } from "./app.ts";
+
+/** Under the 30 seconds after which container platforms kill. */
+const DRAIN_MS = 20_000;
+const DEFAULT_CALLS_PER_MINUTE = 1200;
+
+async function modeOf(invocation: Invocation<ServeFlags>): Promise<ServeMode> {
+  if (invocation.variables.C8Y_BOOTSTRAP_USER) {
+    return (await import("./microservice/mode.ts")).microserviceMode(invocation);
+  }
+  if (invocation.flags.oauth) return (await import("./serve_oauth.ts")).oauthMode(invocation);
+  return {
+    invocation,
+    describeWrites: (operator) =>
+      operator.allowWrites
+        ? summarizeWrites(operator)
+        : `${summarizeWrites(operator)} That is the default: a connection can enable medium-risk writes for itself.`,
+    open({ app: { policy, target: { platform, simulator, credential } }, url, verifier, site }) {
+      const demoCredential = simulator && credential();
+      return Promise.resolve({
+        site,
+        authenticator: platformLogin({ platform, verifier, url, policy, demoCredential }),
+      });
+    },
+  };
+}
+
+/** A server that only this machine can reach has no other callers to be fair to. */
+function rateLimitFor(host: string, flags: ServeFlags, given?: number): RateLimit | undefined {
+  const isPrivate = /^(localhost|127\.[\d.]+|::1)$/i.test(host) && !flags.oauth && !flags.publicUrl &&
+    !flags.allowedHost;
+  const callsPerMinute = given ?? (isPrivate ? 0 : DEFAULT_CALLS_PER_MINUTE);
+  return callsPerMinute ? new RateLimit(callsPerMinute) : undefined;
+}
+
+export async function serve(given: Invocation<ServeFlags & { rateLimit?: number }>): Promise<void> {
+  const mode = await modeOf(given);
+  const { invocation } = mode;
+  const { flags, variables } = invocation;
+  const host = (flags.host ?? variables.HOST)?.trim() || "127.0.0.1";
+  const port = (flags.port ?? (variables.PORT || variables.SERVER_PORT))?.trim() || "3000";
+  if (!/^\d+$/.test(port) || Number(port) > 65535) {
+    throw new Failure("INVALID", `Cannot listen on "${oneLine(port)}": it is not a port`);
+  }
+
+  await using log = new ServerLog();
+  const metrics = new Metrics();
+  // A mode with sinks of its own logs its calls itself.
+  const sinks = [...mode.app?.sinks ?? [log], metrics];
+  await using app = await openApp(invocation, { ...mode.app, sinks, isServer: true, warn: log.error });
+  const { runner, policy, target: { platform, url } } = app;
+  if (!url) {
+    throw new Failure("INVALID", `Cannot serve without the address of ${platform.title}: give --url, or try --demo`);
+  }
+  const { cannotIdentify } = platform.accounts;
+  if (cannotIdentify) {
+    throw new Failure("INVALID", `Cannot serve, since callers could not be checked: ${cannotIdentify}`);
+  }
+  if (flags.oauth || databaseUrlOf(invocation)) await requireSameKey(runner.store);
+  const verifier = new Verifier(platform);
+  const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
+  const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });
+  const routes = createRoutes({
+    runner,
+    policy,
+    url,
+    verifier,
+    metrics,
+    tools: flags.tools,
+    rateLimit: rateLimitFor(host, flags, given.flags.rateLimit),
+    ...await mode.open({ app, url, verifier, site, say: log.info }),
+  }, log.error);
+
+  const interrupted = interruption();
+  const server = listen(host, Number(port), routes.fetch);
+  log.info(`Serving ${url} at http://${host.includes(":") ? `[${host}]` : host}:${server.addr.port}/mcp`);
+  announce(app, log.info, mode.describeWrites);
+  await interrupted;
+  const closed = server.shutdown();
+  await runner.close(DRAIN_MS);
+  await within(2000, closed);
+}
+
+function listen(
+  hostname: string,
+  port: number,
+  handler: (request: Request) => Response | Promise<Response>,
+): Deno.HttpServer<Deno.NetAddr> {
+  try {
+    return Deno.serve({ hostname, port, onListen() {} }, handler);
+  } catch (error) {
+    throw new Failure("NETWORK", `Cannot listen on ${hostname}:${port}: ${messageOf(error)}`);
+  }
+}

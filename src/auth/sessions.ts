@@ -1,0 +1,86 @@
+import { Failure, newId } from "../core/mod.ts";
+import { fingerprintOf } from "../gate/mod.ts";
+import type { Credential, Platform } from "../platforms/mod.ts";
+import { deleteLogin, deleteSession, findLogin, insertSession, putLogin, type Store } from "../store/mod.ts";
+import { digestOf, newSecret } from "./_secrets.ts";
+import { attempt } from "./signin/attempts.ts";
+import { unlessRefused, type Verified, type Verifier } from "./signin/verifier.ts";
+
+export const SESSION_MS = 12 * 3_600_000;
+
+export interface SignedIn extends Verified {
+  loginId: string;
+}
+
+export interface PeopleOptions {
+  platform: Platform;
+  store: Store;
+  verifier: Verifier;
+  /** The platform's address. */
+  url: string;
+}
+
+/** Who is at a browser. The platform checks every login; a session is a random cookie that leads to its credential. */
+export class People {
+  readonly #options: PeopleOptions;
+
+  constructor(options: PeopleOptions) {
+    this.#options = options;
+  }
+
+  /** Returns the new session's cookie. Throws `AUTHENTICATION`, `CODE_REQUIRED` or `TooManyAttempts`. */
+  async signIn(form: { user: string; password: string; code?: string }, address: string): Promise<string> {
+    const { platform, store, verifier, url } = this.#options;
+    const account = form.user.split("/").at(-1)!.trim().toLowerCase();
+    const counts = [
+      await attempt(store, "failed logins from this address", address),
+      await attempt(store, "failed logins for this account", account),
+    ];
+    const forgive = (): Promise<unknown> => Promise.all(counts.map((uncount) => uncount()));
+    const credential = await platform.accounts.signIn({ ...form, url }).catch(async (error) => {
+      if (!(error instanceof Failure && error.code === "AUTHENTICATION")) await forgive();
+      throw error;
+    });
+    await forgive();
+
+    const owner = (await verifier.verify(credential, { fresh: true })).caller.principal.id;
+    const id = await this.#loginToReplace(owner, credential) ?? newId("login");
+    const cookie = newSecret("session");
+    await insertSession(store, digestOf(cookie), id, Date.now() + SESSION_MS);
+    await putLogin(store, { id, credential }, owner);
+    return cookie;
+  }
+
+  /** `undefined` when the session has ended, or the platform no longer accepts its credential. */
+  async find(cookie: string): Promise<SignedIn | undefined> {
+    const { store, verifier, url } = this.#options;
+    const login = await findLogin<Credential>(store, { session: digestOf(cookie) });
+    if (login?.credential.url !== url) return undefined;
+    const verified = await verifier.verify(login.credential).catch(unlessRefused);
+    // Sending an old password again at every page could lock the account.
+    if (!verified) await this.signOut(cookie);
+    return verified && { ...verified, loginId: login.id };
+  }
+
+  signOut(cookie: string): Promise<void> {
+    return deleteSession(this.#options.store, digestOf(cookie));
+  }
+
+  /**
+   * All of a person's browsers and connections move to their newest credential, so that together they need only one of
+   * the sessions that the platform allows. What the platform has already cut off, by a new password say, stays so.
+   */
+  async #loginToReplace(person: string, credential: Credential): Promise<string | undefined> {
+    const { store, verifier } = this.#options;
+    const earlier = await findLogin<Credential>(store, { person });
+    if (!earlier) return undefined;
+    if (fingerprintOf(earlier.credential) === fingerprintOf(credential)) return earlier.id;
+    // A platform may go on honouring a token that it issued for the old password.
+    const isOutdated = credential.password && earlier.credential.password &&
+      credential.password !== earlier.credential.password;
+    if (!isOutdated && await verifier.verify(earlier.credential, { fresh: true }).catch(unlessRefused)) {
+      return earlier.id;
+    }
+    await deleteLogin(store, earlier.id);
+  }
+}

@@ -1,0 +1,88 @@
+import { counted, Failure, oneLine } from "../../core/mod.ts";
+import { runNamedBy } from "../../plans/mod.ts";
+import { type CallRecord, findCalls } from "../../store/mod.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { log, print, printJson, printTable, showTime } from "../../core/terminal.ts";
+import { openStore } from "../../app/app.ts";
+
+interface AuditFlags {
+  since?: string;
+  until?: string;
+  user?: string;
+  run?: string;
+  device?: string;
+  limit: number;
+  json?: boolean;
+}
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+
+function parseTime(flag: string, written?: string): number | undefined {
+  if (written === undefined) return undefined;
+  const text = written.trim();
+  const [, count, unit] = /^-?(\d+) ?([smhdw])$/i.exec(text) ?? [];
+  if (unit) return Date.now() - Number(count) * UNIT_MS[unit.toLowerCase()]!;
+  try {
+    return (/\d:\d.*(z|[+-]\d[\d:]*)$/i.test(text)
+      ? Temporal.Instant.from(text)
+      : Temporal.PlainDateTime.from(text).toZonedDateTime("UTC")).epochMilliseconds;
+  } catch {
+    throw new Failure(
+      "INVALID",
+      `Cannot read ${flag} "${
+        oneLine(text)
+      }": write a date such as 2027-01-31, a time such as 2027-01-31T08:00Z, or an age such as 2h`,
+    );
+  }
+}
+
+export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
+  const { since, until, user, run, device, limit, json } = invocation.flags;
+  const times = { since: parseTime("--since", since), until: parseTime("--until", until) };
+  await using store = openStore(invocation);
+  const found = await findCalls(store, {
+    ...times,
+    user: user?.trim(),
+    run: run && await runNamedBy(store, run),
+    device: device?.trim(),
+    limit: limit + 1,
+  });
+  const calls = found.slice(-limit);
+  if (json) printJson(calls.map((call) => ({ ...call, at: new Date(call.at).toISOString() })));
+  else if (calls.length === 0) log("No record matches.");
+  else if (run) calls.forEach(printCall);
+  else printTable([["TIME", "RUN", "USER", "TENANT", "TOOL", "STATUS", "REQUESTS"], ...calls.map(rowOf)]);
+  if (found.length > limit) log(`These are the newest ${limit}; --limit shows more.`);
+}
+
+function rowOf({ at, id, user, tenant, tool, status, requests }: CallRecord): string[] {
+  const kinds = Map.groupBy(
+    requests,
+    (request) => request.risk === "low" && request.status !== "refused" ? "read" : request.status,
+  );
+  const summary = [...kinds].map(([kind, { length }]) => kind === "read" ? counted(length, kind) : `${length} ${kind}`);
+  return [showTime(at), id, user, tenant, tool, status, summary.join(", ")];
+}
+
+function printCall(
+  { id, at, tool, user, tenant, client, status, durationMs, plan, error, script, requests }: CallRecord,
+): void {
+  const facts = [`${id} ${showTime(at)} ${tool}: ${status}`, durationMs !== undefined && `${durationMs} ms`, plan];
+  print(oneLine(`${facts.filter(Boolean).join(", ")}; by ${user} on ${tenant} through ${client}`, 600));
+  for (const text of [script, error]) {
+    if (text) print(text.split("\n").map((line) => `  | ${oneLine(line.trimEnd(), 400)}`).join("\n"));
+  }
+  const rows = requests.map((
+    each,
+  ) => [
+    each.status,
+    each.httpStatus,
+    each.durationMs,
+    each.risk,
+    each.method,
+    each.target,
+    each.approver ?? each.rule,
+  ]);
+  if (rows.length) printTable([["STATUS", "HTTP", "MS", "RISK", "METHOD", "TARGET", "APPROVER OR RULE"], ...rows]);
+  print("");
+}

@@ -1,0 +1,82 @@
+import { Failure, messageOf } from "../../core/mod.ts";
+import type { Credential, Platform } from "../../platforms/mod.ts";
+import { removeLogin, saveLogin } from "../../store/mod.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { keyringService, savedCredentials, usesKeyring } from "../../app/local_callers.ts";
+import { log, printJson, printTable, showTime } from "../../core/terminal.ts";
+import { chooseTarget } from "../../app/platforms.ts";
+import { openPrompts } from "../prompts.ts";
+
+type Saved = Awaited<ReturnType<typeof savedCredentials>>;
+
+/** Reads the keyring first, so that nobody types a password that cannot be saved. */
+async function openKeyring(invocation: Invocation): Promise<{ platform: Platform; saved: Saved; url?: string }> {
+  if (invocation.flags.demo) throw new Failure("INVALID", "Cannot use --demo with creds: it needs no saved login");
+  const { platform } = await chooseTarget(invocation, () => Promise.resolve(false));
+  if (platform.accounts.withoutKeyring) {
+    throw new Failure(
+      "INVALID",
+      `No login is saved for --platform ${platform.name}: give ${platform.accounts.variables}`,
+    );
+  }
+  const saved = await savedCredentials(platform, usesKeyring(invocation)).catch((error) => {
+    throw new Failure("STORE", `${messageOf(error)}. Set ${platform.accounts.variables} instead`);
+  });
+  return { platform, saved, url: invocation.args[0] ?? invocation.flags.url };
+}
+
+export async function signInByPrompt(
+  platform: Platform,
+  given: { url?: string; user?: string; tenantId?: string },
+): Promise<Credential> {
+  const ask = await openPrompts();
+  const url = platform.accounts.normalizeUrl(given.url ?? await ask(`${platform.title} address`));
+  const user = given.user ?? await ask("User name");
+  const form = { url, user: user.trim(), tenantId: given.tenantId, password: await ask("Password", { masked: true }) };
+  return platform.accounts.signIn(form).catch(async (error) => {
+    if (!(error instanceof Failure && error.code === "CODE_REQUIRED")) throw error;
+    return platform.accounts.signIn({ ...form, code: await ask("One-time code") });
+  });
+}
+
+export async function add(invocation: Invocation<{ user?: string; tenant?: string }>): Promise<void> {
+  const { platform, saved, url: named } = await openKeyring(invocation);
+  const { url, ...login } = await signInByPrompt(platform, {
+    url: named,
+    user: invocation.flags.user,
+    tenantId: invocation.flags.tenant,
+  });
+  await saveLogin(keyringService(platform), { tenantUrl: url, ...login });
+  // An entry for the same tenant under another spelling would compete with this one.
+  for (const { account, credential } of saved) {
+    if (credential.url === url && account !== url) await removeLogin(keyringService(platform), account);
+  }
+  log(
+    `Saved the login of ${login.user} for ${url}${login.expiresAt ? `, good until ${showTime(login.expiresAt)}` : ""}.`,
+  );
+}
+
+export async function list(invocation: Invocation<{ json?: boolean }>): Promise<void> {
+  const rows = (await openKeyring(invocation)).saved.map(({ credential: { url, tenantId, user, expiresAt } }) => {
+    return { tenantUrl: url, tenantId, user, expires: expiresAt ? showTime(expiresAt) : undefined };
+  });
+  if (invocation.flags.json) printJson(rows);
+  else if (rows.length) printTable([["TENANT", "ID", "USER", "EXPIRES"], ...rows.map(Object.values)]);
+  else log("No login is saved. Add one with mc8yp creds add.");
+}
+
+export async function remove(invocation: Invocation): Promise<void> {
+  const { platform, saved, url: named } = await openKeyring(invocation);
+  const known = saved.map(({ credential }) => credential.url).join(", ") || "none";
+  const url = platform.accounts.normalizeUrl(
+    named ?? await (await openPrompts())(`Address to forget (saved: ${known})`),
+  );
+  const matching = saved.filter(({ credential }) => credential.url === url);
+  if (matching.length === 0) throw new Failure("INVALID", `No login is saved for ${url}. Saved: ${known}`);
+  for (const { account } of matching) {
+    if (!await removeLogin(keyringService(platform), account)) {
+      throw new Failure("STORE", `The keyring did not remove ${url}`);
+    }
+  }
+  log(`Removed the login for ${url}.`);
+}

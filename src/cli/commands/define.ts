@@ -1,0 +1,91 @@
+import type { Command } from "commander";
+import { defineAccessCommands } from "./define_clients.ts";
+import { JSON_FLAG, numberFrom, repeatable } from "../../app/flags.ts";
+import { defineGatewayCommands } from "../remote/commands.ts";
+import type { Run } from "../../app/invocation.ts";
+
+function defineRunning(program: Command, run: Run): void {
+  program.action(run(async () => (await import("./stdio.ts")).stdio));
+  program.command("serve").description("serve MCP over HTTP, at POST /mcp")
+    .option("--host <host>", "address to listen on (or HOST; default: 127.0.0.1)")
+    .option("--port <port>", "port to listen on (or PORT, SERVER_PORT; default: 3000)")
+    .option("--public-url <url>", "the address that callers use, for links")
+    .addOption(repeatable("--allowed-host <name>", "a further host name to answer to"))
+    .option(
+      "--rate-limit <count>",
+      "calls of one caller in a minute, or 0 for no limit (default: 1200, and none where only this machine can call)",
+      numberFrom(0, { whole: true }),
+    )
+    .option("--oauth", "be an OAuth gateway: callers bring its tokens, and no password")
+    .action(run(async () => (await import("../../app/serve.ts")).serve));
+  program.command("demo").description("take a short tour of a simulated tenant")
+    .action(run(async () => (await import("./demo.ts")).demo));
+  program.command("run").description("run one script against the platform")
+    .argument("[file]", "JavaScript or TypeScript (default: standard input)")
+    .option("-e, --eval <code>", "the script itself, in place of a file")
+    .option(...JSON_FLAG)
+    .option("--dry-run", "hold every write")
+    .action(run(async () => (await import("./run.ts")).runScript));
+}
+
+function defineSetUp(program: Command, run: Run): void {
+  const creds = program.command("creds").description("keep logins in the system's keyring");
+  creds.command("add").description("check a login and save it; asks for what you leave out")
+    .argument("[url]", "the platform's address, such as acme.cumulocity.com")
+    .option("--user <name>", "the account's name")
+    .option("--tenant <id>", "the tenant's id, where the address does not tell it")
+    .action(run(async () => (await import("./creds.ts")).add));
+  creds.command("list").description("list saved logins, without their secrets").option(...JSON_FLAG)
+    .action(run(async () => (await import("./creds.ts")).list));
+  creds.command("remove").description("forget a login").argument("[url]", "the platform's address")
+    .action(run(async () => (await import("./creds.ts")).remove));
+  program.command("doctor").description("check the set-up, and say how to mend it")
+    .action(run(async () => (await import("./doctor.ts")).doctor));
+  const specs = program.command("specs").description("download or list Cumulocity's OpenAPI documents");
+  specs.command("pull").description("download the official documents")
+    .argument("[names...]", "as specs list shows them (default: all)")
+    .action(run(async () => (await import("./specs.ts")).pull));
+  specs.command("list").description("show which documents are at hand").option(...JSON_FLAG)
+    .action(run(async () => (await import("./specs.ts")).list));
+  program.command("policy").description("try out the policy flags").command("explain")
+    .description("say whether a request would run, be held or be blocked; sends nothing")
+    .argument("<method>", "such as DELETE").argument("<path>", "such as /inventory/managedObjects/42")
+    .action(run(async () => (await import("./policy.ts")).explain));
+}
+
+function defineWrites(program: Command, run: Run): void {
+  const planId = ["[id]", "plan_… (default: the only open plan)"] as const;
+  const plans = program.command("plans").description("see, approve and reject held writes");
+  plans.command("list", { isDefault: true }).description("list open plans")
+    .option("--all", "also those that have ended").option(...JSON_FLAG)
+    .action(run(async () => (await import("./plans.ts")).list)).allowExcessArguments();
+  plans.command("show").description("show every step of a plan").argument(...planId).option(...JSON_FLAG)
+    .action(run(async () => (await import("./plans.ts")).show));
+  plans.command("approve").description("show a plan and ask y/N; needs a terminal").argument(...planId)
+    .action(run(async () => (await import("./plans.ts")).approve));
+  plans.command("reject").description("end a plan without sending it").argument(...planId)
+    .action(run(async () => (await import("./plans.ts")).reject));
+  program.command("undo").description("make the plan that takes back a run's writes")
+    .argument("<run>", "run_…, from a result or from mc8yp audit")
+    .action(run(async () => (await import("./run.ts")).undo));
+  program.command("audit").description("show the record of tool calls")
+    .option("--since <time>", "an ISO date or time (UTC unless it has a zone), or an age such as 2h or 7d")
+    .option("--until <time>", "a date, time or age, as for --since")
+    .option("--user <name>", "only this account's calls")
+    .option("--run <id>", "one run in full, with its script and requests")
+    .option("--device <id>", "only calls that concern this device")
+    .option("--limit <count>", "how many of the newest to show", numberFrom(1, { whole: true }), 100)
+    .option(...JSON_FLAG)
+    .action(run(async () => (await import("./audit.ts")).audit));
+}
+
+/** Each command's module is loaded only when it runs. */
+export function defineCommands(program: Command, run: Run): void {
+  defineRunning(program.commandsGroup("Running:"), run);
+  defineSetUp(program.commandsGroup("Setting up:"), run);
+  defineWrites(program.commandsGroup("Writes:"), run);
+  defineAccessCommands(program.commandsGroup("The OAuth gateway (serve --oauth) and its client:"), run);
+  defineGatewayCommands(program, run);
+  // Last, since later commands would inherit its heading.
+  program.commandsGroup("Setting up:").helpCommand("help [command]", "show a command's flags");
+}

@@ -1,0 +1,26 @@
+import { oneLine } from "../../core/mod.ts";
+import { judge, prepare, readingsOf } from "../../gate/mod.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { print } from "../../core/terminal.ts";
+import { chooseTarget } from "../../app/platforms.ts";
+import { operatorPolicy } from "../../app/app.ts";
+
+const WORDS = { send: "allowed: runs unasked", hold: "held for approval", refuse: "blocked" };
+
+export async function explain(invocation: Invocation): Promise<void> {
+  const [method, path = ""] = invocation.args;
+  const policy = operatorPolicy(invocation);
+  const { platform } = await chooseTarget(invocation, () => Promise.resolve(false));
+  const { catalog } = await platform.catalog();
+  const { request, operation } = prepare(platform, catalog, { method, path: path.replace(/\{[^}]*\}/g, "1") });
+  const { action, risk, rule } = judge({ platform, catalog, policy }, request);
+  const others = readingsOf(request.path).slice(1).map((reading) => oneLine(`/${reading.join("/")}`));
+  const lines = [
+    `${request.method} ${request.path} is ${WORDS[action]}`,
+    `Risk: ${risk}`,
+    `Reason: ${rule}`,
+    operation && `Operation: ${operation.key} (${oneLine(operation.summary)})`,
+    others.length && `Also judged as: ${others.join(", ")}`,
+  ];
+  print(lines.filter(Boolean).join("\n"));
+}

@@ -1,0 +1,83 @@
+import { Failure, messageOf, oneLine } from "../../core/mod.ts";
+import { runNamedBy } from "../../plans/mod.ts";
+import { type Outcome, reportPlan, reportRun } from "../../run/mod.ts";
+import { writesOf } from "../../store/mod.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { exitCodeOf, log, print } from "../../core/terminal.ts";
+import { applyHere, askToApprove, attended, CLIENT, hasPerson } from "../terminal.ts";
+import { type App, openApp } from "../../app/app.ts";
+
+interface RunFlags {
+  eval?: string;
+  json?: boolean;
+  dryRun?: boolean;
+}
+
+async function readScript({ flags, args: [file] }: Invocation<RunFlags>): Promise<string> {
+  if (flags.eval !== undefined && file) throw new Failure("INVALID", "Give either a file or -e, not both");
+  if (flags.eval !== undefined) return flags.eval;
+  if (!file && Deno.stdin.isTerminal()) {
+    throw new Failure("INVALID", "Give a file, -e CODE, or a script on standard input");
+  }
+  try {
+    const bytes = !file || file === "-" ? await new Response(Deno.stdin.readable).bytes() : await Deno.readFile(file);
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch (error) {
+    const reason = error instanceof TypeError ? "it is not UTF-8 text" : messageOf(error);
+    throw new Failure("INVALID", `Cannot read the script ${oneLine(file ?? "on standard input")}: ${reason}`);
+  }
+}
+
+export async function runScript(invocation: Invocation<RunFlags>): Promise<number> {
+  const { json, dryRun } = invocation.flags;
+  const code = await readScript(invocation);
+  await using app = await openApp(invocation);
+  const { runner, target, localConnection } = app;
+  const connection = localConnection(CLIENT, { isTerminal: true });
+  const outcome = await attended((options) =>
+    runner.execute(connection, code, { ...options, dryRun, tenantUrl: target.url })
+  );
+  // The budget is for a model's context: a file or a pipe gets the whole value.
+  const limits = { ...runner.limits, resultChars: Infinity };
+  const { main, more } = await reportRun({ store: runner.store, limits }, outcome, "toon");
+  if (outcome.failure || outcome.plan) log(main);
+  else print(json ? outcome.json || "null" : main);
+  for (const block of more) log(block);
+  for (const [index, png] of outcome.images.entries()) {
+    const file = `chart-${outcome.runId}${index ? `-${index + 1}` : ""}.png`;
+    await Deno.writeFile(file, png);
+    log(`Chart: ${file}`);
+  }
+  const exitCode = await conclude(app, outcome, !dryRun);
+  const isNowTrue = outcome.holdsOnceApplied && !dryRun && exitCode === 0;
+  if (isNowTrue) print(json ? outcome.json || "null" : main.slice(main.indexOf("\n") + 1));
+  return exitCode;
+}
+
+export async function undo(invocation: Invocation): Promise<number> {
+  await using app = await openApp(invocation);
+  const { runner, localConnection } = app;
+  const connection = localConnection(CLIENT, { isTerminal: true });
+  const runId = await runNamedBy(runner.store, invocation.args[0]!);
+  let tenantUrl = app.target.url;
+  for (const { principal: { id: owner, url } } of await connection.callers()) {
+    if ((await writesOf(runner.store, owner, runId)).length) tenantUrl = url;
+  }
+  const outcome = await attended((options) => runner.undo(connection, runId, { ...options, tenantUrl }));
+  for (const line of [outcome.failure?.message, ...outcome.notices]) if (line) log(line);
+  if (!outcome.failure && !outcome.plan) throw new Failure("INVALID", `Nothing of ${runId} can be undone`);
+  return await conclude(app, outcome, true);
+}
+
+/** Offers the plan to the person at the terminal, if there is one of each. Returns the exit code. */
+async function conclude(app: App, { failure, plan }: Outcome, mayAsk: boolean): Promise<number> {
+  if (failure) return exitCodeOf(failure);
+  if (!plan) return 0;
+  if (mayAsk && hasPerson()) return await askToApprove(app.runner.store, plan) ? applyHere(app, plan) : 1;
+  log(reportPlan({ plan, writes: [] }, app.localConnection(CLIENT, { isTerminal: true })).main);
+  if (app.target.platform.name !== "cumulocity") {
+    log("\nGive plans approve the same platform flags as this command.");
+  }
+  // Held writes have not happened, which a calling script must not take for success.
+  return mayAsk ? 1 : 0;
+}

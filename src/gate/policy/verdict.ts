@@ -1,0 +1,86 @@
+import { type ApiRequest, oneLine, type Risk, RISKS } from "../../core/mod.ts";
+import type { Catalog } from "../../catalog/mod.ts";
+import type { Platform, Reading } from "../../platforms/mod.ts";
+import { readingsOf } from "../request/path.ts";
+import type { Layer, Policy } from "./policy.ts";
+import { covers, foldCase, type Rule } from "./rule.ts";
+
+export interface Verdict {
+  action: "send" | "hold" | "refuse";
+  risk: Risk;
+  /** What decided it. */
+  rule: string;
+  /** Whether it runs because medium risk is enabled, and so counts toward the run's allowance. */
+  enabled?: boolean;
+}
+
+export interface PolicyContext {
+  platform: Platform;
+  catalog: Catalog;
+  policy: Policy;
+  /** Set when the tenant's own services could not be listed, so that their other names are not known. */
+  hasUnlistedServices?: boolean;
+}
+
+export const isService = (platform: Platform, family: string): boolean => !Object.hasOwn(platform.specGlobals, family);
+
+export function isServicePath({ platform, catalog }: Omit<PolicyContext, "policy">, reading: Reading): boolean {
+  return platform.familiesOf(reading, catalog).some((family) => isService(platform, family));
+}
+
+const rank = (risk: Risk): number => RISKS.indexOf(risk);
+
+/** What the policy makes of a request: the worst of all the ways in which the platform might read its path. */
+export function judge(policyContext: PolicyContext, request: ApiRequest): Verdict {
+  const { platform, catalog, policy } = policyContext;
+  const { method } = request;
+  const spelled = readingsOf(request.path);
+  // What narrows is matched in any letter case and under a service's other names; what widens, only as written.
+  const possible = spelled.flatMap((reading) => [reading, ...platform.aliasesOf?.(reading, catalog) ?? []])
+    .flatMap((reading) => request.path.includes("%") ? [reading, reading.map(foldCase)] : [reading]);
+  const grantIn = (rules: Rule[]): Rule | undefined => {
+    const grants = spelled.map((reading) => rules.find((rule) => covers(rule, method, reading)));
+    return grants.every(Boolean) ? grants[0] : undefined;
+  };
+
+  const classes = possible.map((reading) => platform.classify(request, reading, catalog));
+  const risk = RISKS[Math.max(...classes.map((each) => rank(each.risk)))]!;
+
+  function refusalBy({ source, deny, allow, disabled, ceiling }: Layer): string | undefined {
+    // A server answers HEAD by doing the GET.
+    const methods = method === "HEAD" ? [method, "GET"] : [method];
+    const denies = (rule: Rule, reading: Reading) =>
+      methods.some((each) => covers(rule, each, reading, { ignoreCase: true }));
+    const denial = deny.find((rule) => possible.some((reading) => denies(rule, reading)));
+    if (denial) return `${source} denies ${oneLine(denial.text)}`;
+    const family = disabled.find((name) =>
+      possible.some((reading) => platform.familiesOf(reading, catalog).includes(name))
+    );
+    if (family) return `${source} disabled the ${family} family`;
+    const service = policyContext.hasUnlistedServices && disabled.find((name) => isService(platform, name));
+    if (service && possible.some((reading) => isServicePath(policyContext, reading))) {
+      return `${source} disabled ${service}, and this may be another name for it: the tenant's services cannot be listed`;
+    }
+    if (allow.length && !grantIn(allow)) {
+      const why = spelled.length > 1 ? "in every way that the path could be read" : "(letter case counts)";
+      return `${source} allows only ${
+        oneLine(allow.map((rule) => rule.text).join(", "), 600)
+      }, and none covers it ${why}`;
+    }
+    return ceiling && rank(risk) > rank(ceiling.risk) ? `it is ${risk} risk, and ${ceiling.reason}` : undefined;
+  }
+
+  let refusal = classes.find((each) => each.refusal)?.refusal ?? policy.layers.values().map(refusalBy).find(Boolean);
+  if (classes.some((each) => each.secret) && !grantIn(policy.secrets)) {
+    refusal ??= `it returns or issues secrets, which needs --allow-secrets "${method}:${request.path}"`;
+  }
+  if (refusal) return { action: "refuse", risk, rule: refusal };
+  if (risk === "low") return { action: "send", risk, rule: "low risk" };
+
+  const preApproval = grantIn(policy.preApproved);
+  if (preApproval) return { action: "send", risk, rule: `pre-approved by ${preApproval.text}` };
+  const enabler = risk === "medium" && (policy.allowWrites ? "allow-writes" : grantIn(policy.enabling)?.text);
+  if (enabler) return { action: "send", risk, rule: `enabled by ${enabler}`, enabled: true };
+  const flag = risk === "medium" ? "--allow-writes" : "--pre-approve";
+  return { action: "hold", risk, rule: `${risk} risk needs approval unless ${flag} covers it` };
+}

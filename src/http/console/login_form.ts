@@ -1,0 +1,40 @@
+import { html } from "hono/html";
+import { type HtmlPage, notice, text } from "./layout.ts";
+
+export interface LoginForm {
+  /** The platform's name and address. */
+  title: string;
+  url: string;
+  user?: string;
+  /** Only ever the simulated tenant's. */
+  password?: string;
+  problem?: string;
+  needsCode?: boolean;
+  status?: number;
+}
+
+/** The code is asked for along with the password, so that no page or store holds a password between two steps. */
+export function loginPage({ title, url, user, password, problem, needsCode, status }: LoginForm): HtmlPage {
+  const body = html`
+    <h1>Sign in</h1>
+    <p class="quiet">Use your ${title} account on <b>${new URL(url).host}</b>.</p>
+    ${problem && notice(needsCode ? "warn" : "bad", text(problem))}
+    ${password && notice("", "This is a simulated platform, so its administrator's login is filled in.")}
+    <form method="post" class="card">
+      <input type="hidden" name="intent" value="sign-in">
+      <label>User name
+        <input name="user" value="${user}" autocomplete="username" autocapitalize="none" required ${!user &&
+          "autofocus"}>
+      </label>
+      <label>Password
+        <input name="password" type="password" value="${password}" autocomplete="current-password" required ${user &&
+          "autofocus"}>
+      </label>
+      <label>One-time code ${!needsCode && html`<small>(if you use an authenticator app)</small>`}
+        <input name="code" inputmode="numeric" autocomplete="one-time-code" ${needsCode && "required"}>
+      </label>
+      <button class="main">Sign in</button>
+    </form>
+  `;
+  return { title: "Sign in", body, status, isNarrow: true };
+}

@@ -1,0 +1,36 @@
+import type { Hono } from "hono";
+import type { Access, Authenticator, Verifier } from "../auth/mod.ts";
+import { narrow, type Policy } from "../gate/mod.ts";
+import type { ToolSet } from "../mcp/mod.ts";
+import type { Connection, Runner } from "../run/mod.ts";
+import type { Metrics } from "./middleware/metrics.ts";
+import type { RateLimit } from "./middleware/rate_limit.ts";
+import type { Site } from "./middleware/site.ts";
+
+/** What all routes share. */
+export interface HttpDeps {
+  runner: Runner;
+  authenticator: Authenticator;
+  site: Site;
+  /** The platform's address. */
+  url: string;
+  verifier: Verifier;
+  /** Further routes, such as the OAuth server's. */
+  routes?: Hono;
+  /** The operator's, for requests that need no caller. */
+  policy: Policy;
+  /** For connections that do not choose. */
+  tools?: ToolSet;
+  rateLimit?: RateLimit;
+  metrics?: Metrics;
+}
+
+/** The connection of a request with its own policy, `own`. It has no caller without `access`. */
+export function connectionOf(deps: HttpDeps, request: Request, own: Policy, access?: Access): Connection {
+  return {
+    policy: narrow(access?.policy ?? deps.policy, own, { mayEnable: access?.mayEnable ?? true }),
+    client: access?.grant?.client ?? request.headers.get("user-agent") ?? "unknown",
+    callers: () => Promise.resolve(access ? [access.caller] : []),
+    approvalsUrl: `${deps.site.urlFor(request)}/approvals`,
+  };
+}

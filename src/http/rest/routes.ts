@@ -1,0 +1,89 @@
+import { Hono } from "hono";
+import { Failure, isSafeMethod } from "../../core/mod.ts";
+import type { Caller } from "../../gate/mod.ts";
+import { getPlan, stepOutcomes } from "../../plans/mod.ts";
+import type { Connection } from "../../run/mod.ts";
+import { admitCaller } from "../middleware/require_caller.ts";
+import { connectionPolicy } from "../middleware/connection_policy.ts";
+import { connectionOf, type HttpDeps } from "../deps.ts";
+import { callOf } from "./request.ts";
+import { errorResponse, failed, finished, passedOn, planResponse } from "./response.ts";
+
+interface Visit {
+  connection: Connection;
+  caller: Caller;
+  siteUrl: string;
+}
+
+/**
+ * A browser adds cookies and remembered passwords to any page's request, so only this origin's own pages may ask,
+ * and then not for code. Another port of the same host is another origin.
+ */
+function isForeignToBrowser({ headers, method }: Request, siteUrl: string): boolean {
+  const [site, origin] = [headers.get("sec-fetch-site"), headers.get("origin")];
+  if (!/^(empty|document|image)$/.test(headers.get("sec-fetch-dest") ?? "empty")) return true;
+  if (site !== null) return site !== "same-origin" && !(site === "none" && isSafeMethod(method));
+  return origin !== null && origin !== new URL(siteUrl).origin;
+}
+
+/** `/api/<platform path>`, and `/plans` for the writes that it holds. */
+export function restRoutes(deps: HttpDeps): Hono {
+  const { runner } = deps;
+
+  async function serve(request: Request, tool: string, answer: (visit: Visit) => Promise<Response>): Promise<Response> {
+    if (isForeignToBrowser(request, deps.site.urlFor(request))) {
+      return finished(
+        errorResponse(403, "cross_site", { message: "Requests from another site's pages are not accepted" }),
+      );
+    }
+    try {
+      const own = connectionPolicy(request.headers);
+      const access = await admitCaller(deps, request, own, { scopes: ["mcp:tools:call"], calls: [tool] });
+      const connection = connectionOf(deps, request, own, access);
+      // Behind a proxy, the public address may be known only once the caller is.
+      const siteUrl = deps.site.urlFor(request);
+      return await answer({ connection, caller: access.caller, siteUrl }).catch(async (error) => {
+        if (error instanceof Failure) await runner.record(connection, tool, error);
+        throw error;
+      });
+    } catch (error) {
+      if (error instanceof Failure) return finished(failed(deps, request, error));
+      throw error;
+    }
+  }
+
+  function servePlan(request: Request, id: string, tool: "plans" | "apply"): Promise<Response> {
+    return serve(request, tool, async ({ connection, caller, siteUrl }) => {
+      const plan = await getPlan(runner.store, id, [caller.principal.id]).catch((error) => {
+        if (error.code !== "INVALID") throw error;
+        return error as Failure;
+      });
+      if (plan instanceof Failure) {
+        const outcome = await runner.record(connection, tool, plan);
+        return finished(errorResponse(404, "not_found", { message: plan.message }), outcome);
+      }
+      if (tool === "plans") {
+        return finished(planResponse({ plan, writes: await stepOutcomes(runner.store, plan) }, siteUrl, 200));
+      }
+      const outcome = await runner.apply(connection, plan.id);
+      if (outcome.failure) return finished(failed(deps, request, outcome.failure), outcome);
+      const { status } = outcome.plan!;
+      return finished(
+        planResponse(outcome, siteUrl, status === "applied" ? 200 : status === "applying" ? 202 : 409),
+        outcome,
+      );
+    });
+  }
+
+  return new Hono({ strict: false })
+    .all("/api/*", ({ req: { raw: request } }) =>
+      serve(request, "api", async ({ connection, caller, siteUrl }) => {
+        const call = await callOf(runner, caller, request);
+        const outcome = await runner.request(connection, "api", call, { signal: request.signal });
+        if (outcome.failure) return finished(failed(deps, request, outcome.failure), outcome);
+        if (outcome.plan) return finished(planResponse(outcome, siteUrl, 202), outcome);
+        return finished(passedOn(outcome.response!, caller, `${siteUrl}/api`), outcome);
+      }))
+    .get("/plans/:id", ({ req }) => servePlan(req.raw, req.param("id"), "plans"))
+    .post("/plans/:id/apply", ({ req }) => servePlan(req.raw, req.param("id"), "apply"));
+}

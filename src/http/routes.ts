@@ -1,0 +1,34 @@
+import { Hono } from "hono";
+import { messageOf, VERSION } from "../core/mod.ts";
+import type { HttpDeps } from "./deps.ts";
+import { mcpRoute, rpcError } from "./mcp/route.ts";
+import { pageRoutes } from "./console/routes.ts";
+import { restRoutes } from "./rest/routes.ts";
+
+export function createRoutes(deps: HttpDeps, log: (message: string) => void): Hono {
+  const app = new Hono({ strict: false });
+  // Probes reach the container by its own address, and learn nothing.
+  app.get("/health", (context) => context.json({ status: "UP", version: VERSION }));
+  app.use(async (context, next) => {
+    const refusal = deps.site.refusalOf(context.req.raw);
+    if (refusal) context.res = rpcError(403, refusal);
+    else await next();
+    deps.metrics?.countResponse(context.req.path, context.res.status);
+  });
+  const { metrics } = deps;
+  if (metrics) app.get("/metrics", () => metrics.respond());
+  const mcp = mcpRoute(deps);
+  app.post("/mcp", (context) => mcp(context.req.raw));
+  app.all(
+    "/mcp",
+    () => rpcError(405, "This server keeps no sessions or streams: use POST", { headers: { allow: "POST" } }),
+  );
+  app.route("/", restRoutes(deps));
+  app.route("/", pageRoutes(deps));
+  if (deps.routes) app.route("/", deps.routes);
+  app.onError((error) => {
+    log(`Internal error: ${messageOf(error)}`);
+    return rpcError(500, "Internal error", { code: -32603 });
+  });
+  return app;
+}

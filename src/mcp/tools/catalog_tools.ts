@@ -1,0 +1,81 @@
+/** One fixed tool for each operation of the documents, for hosts that do not want scripts. */
+import type { Tool } from "@modelcontextprotocol/server";
+import type { Catalog, Operation } from "../../catalog/mod.ts";
+import { parsePolicy, type PolicyContext } from "../../gate/mod.ts";
+import { accessTo } from "../../run/mod.ts";
+import { callOperation } from "./catalog_call.ts";
+import { defineTool } from "./catalog_definition.ts";
+import { TENANT_URL } from "./code_tools.ts";
+import type { McpContext, ServedTool } from "./tool.ts";
+import { nameOperations } from "./tool_names.ts";
+
+const MAX_LISTINGS = 64;
+
+/** Whether the operation's medium-risk writes run unasked. */
+function isEnabled(policyContext: PolicyContext, operation: Operation): boolean {
+  const { allowWrites, enabling, preApproved } = policyContext.policy;
+  const allow = [...enabling, ...preApproved].map((rule) => rule.text);
+  if (allowWrites || allow.length === 0) return allowWrites;
+  const policy = { ...parsePolicy("", { allow }), secrets: policyContext.policy.secrets };
+  return accessTo({ ...policyContext, policy }, operation).allowed;
+}
+
+/** Names, definitions and each policy's list are made once, since HTTP asks anew with every request. */
+class CatalogTools {
+  readonly #catalog: Catalog;
+  readonly #operations: Map<string, Operation>;
+  readonly #definitions = new Map<string, Promise<Tool>>();
+  readonly #listings = new Map<string, Promise<Tool[]>>();
+
+  constructor(catalog: Catalog) {
+    this.#catalog = catalog;
+    this.#operations = nameOperations(catalog.operations);
+  }
+
+  list(mcp: McpContext): Promise<Tool[]> {
+    const key = JSON.stringify([mcp.transport, mcp.connection.policy]);
+    const listing = this.#listings.getOrInsertComputed(key, () => {
+      const policyContext = this.#policyContextOf(mcp);
+      const listed = [...this.#operations].filter(([, operation]) => {
+        const { risk, allowed } = accessTo(policyContext, operation);
+        return allowed && (risk !== "medium" || isEnabled(policyContext, operation));
+      });
+      return Promise.all(listed.map(([name, operation]) => this.#define(mcp, name, operation)));
+    });
+    if (this.#listings.size > MAX_LISTINGS) this.#listings.delete(this.#listings.keys().next().value!);
+    return listing;
+  }
+
+  /** Listed or not: the gate judges the request itself, and says why it holds or refuses it. */
+  async find(mcp: McpContext, name: string): Promise<ServedTool | undefined> {
+    const operation = this.#operations.get(name);
+    return operation && {
+      definition: await this.#define(mcp, name, operation),
+      call: (input, call) => callOperation(this.#catalog, operation, input, call),
+    };
+  }
+
+  #policyContextOf({ runner: { platform }, connection: { policy } }: McpContext): PolicyContext {
+    return { platform, policy, catalog: this.#catalog };
+  }
+
+  #define(mcp: McpContext, name: string, operation: Operation): Promise<Tool> {
+    return this.#definitions.getOrInsertComputed(`${mcp.transport} ${name}`, async () => {
+      const tool = await defineTool(
+        this.#catalog,
+        name,
+        operation,
+        accessTo(this.#policyContextOf(mcp), operation).risk,
+      );
+      if (mcp.transport === "stdio") tool.inputSchema.properties!.tenantUrl = TENANT_URL;
+      return tool;
+    });
+  }
+}
+
+const made = new WeakMap<Catalog, CatalogTools>();
+
+/** Without the tenant's own services, whose tools would come and go as they are discovered. */
+export async function catalogTools({ runner }: McpContext): Promise<CatalogTools> {
+  return made.getOrInsertComputed(await runner.catalogFor(), (catalog) => new CatalogTools(catalog));
+}

@@ -1,0 +1,110 @@
+import { type ApiCall, type ApiResponse, counted, Failure, isObject, outlinedLength } from "../core/mod.ts";
+import type { Admission } from "../gate/mod.ts";
+import type { Pager } from "../platforms/mod.ts";
+import type { TurnReply } from "../sandbox/mod.ts";
+import { describe, type Requests } from "./requests.ts";
+
+type Fetched = Promise<{ admission: Admission; response: ApiResponse }>;
+
+/** What pages fetched early may hold of the server's memory, for one collection. */
+const MAX_AHEAD_BYTES = 24 * 2 ** 20;
+
+interface Cursor {
+  pager: Pager;
+  limit: number;
+  items: number;
+  next?: ApiCall;
+  /** The page that the script has been given, until its outline comes back. */
+  given?: { admission: Admission; headers: Headers; bytes: number };
+  ahead: Map<string, Fetched>;
+  closing: AbortController;
+}
+
+/** The server's side of `paginate`. */
+export class Pages {
+  readonly #requests: Requests;
+  readonly #cursors = new Map<unknown, Cursor>();
+  #lastId = 0;
+
+  constructor(requests: Requests) {
+    this.#requests = requests;
+  }
+
+  /** Opens a collection, or gives an open one's next page. */
+  async page(input: unknown): Promise<{ id: unknown; response: ApiResponse }> {
+    const { cursor: given, call, limit } = isObject(input) ? input : {} as Record<string, unknown>;
+    const id = given ?? await this.#open(call, limit);
+    const cursor = this.#cursors.get(id);
+    if (!cursor?.next) throw new Failure("INVALID", "The collection has no further page");
+    const key = JSON.stringify(cursor.next);
+    const fetched = cursor.ahead.get(key) ?? this.#fetch(cursor, cursor.next);
+    cursor.ahead.delete(key);
+    cursor.next = undefined;
+    const { admission, response } = await fetched;
+    cursor.given = { admission, headers: response.headers, bytes: response.body.length };
+    return { id, response };
+  }
+
+  turn(input: unknown): TurnReply {
+    const { cursor: id, outline, repeats } = isObject(input) ? input : {} as Record<string, unknown>;
+    const cursor = this.#cursors.get(id);
+    if (!cursor?.given) throw new Failure("INVALID", "No page is waiting to be turned");
+    const { admission: { request }, headers, bytes } = cursor.given;
+    const { itemsAt, next, ahead = [] } = cursor.pager.turn({ request, headers, outline });
+    const length = outlinedLength(itemsAt.reduce((at, key) => isObject(at) ? at[key] : undefined, outline));
+    if (length === undefined) {
+      throw new Failure("PLATFORM", `The answer to ${describe(request)} holds no list of items`);
+    }
+    const fresh = length - (Number(repeats) || 0);
+    const take = Math.min(fresh, cursor.limit - cursor.items);
+    cursor.items += take;
+    const isFull = cursor.items === cursor.limit;
+    if (isFull && (next || take < fresh)) {
+      const text = `paginate stopped at its limit of ${counted(cursor.limit, "item")}, so the list may be incomplete`;
+      this.#requests.options.notices.add(`${describe(request)}: ${text}`);
+    }
+    if (isFull || !next) {
+      this.close(id);
+      return { itemsAt, take, more: false };
+    }
+    Object.assign(cursor, { next, given: undefined });
+    const room = Math.min(MAX_AHEAD_BYTES / bytes, this.#requests.gate.context.limits.requests - this.#requests.count);
+    // Only where the platform says that it is safe.
+    for (const call of ahead.length ? [next, ...ahead].slice(0, room) : []) {
+      cursor.ahead.getOrInsertComputed(JSON.stringify(call), () => this.#fetch(cursor, call)).catch(() => {});
+    }
+    return { itemsAt, take, more: true };
+  }
+
+  close(id: unknown): void {
+    this.#cursors.get(id)?.closing.abort(new Failure("CANCELLED", "The page is no longer wanted"));
+    this.#cursors.delete(id);
+  }
+
+  async #open(call: unknown, limit: unknown): Promise<number> {
+    if (limit !== undefined && !(Number.isInteger(limit) && (limit as number) > 0)) {
+      throw new Failure("INVALID", "Nothing was sent: limit must be a whole number of items, above zero");
+    }
+    const { request, operation } = await this.#admitRead(call);
+    // Nothing is sent for this admission: the pager makes the first request from it.
+    this.#requests.count--;
+    const pager = this.#requests.gate.context.platform.pager(request, operation, limit as number | undefined);
+    const cursor = { pager, limit: Number(limit ?? Infinity), items: 0, next: pager.first };
+    this.#cursors.set(++this.#lastId, { ...cursor, ahead: new Map(), closing: new AbortController() });
+    return this.#lastId;
+  }
+
+  async #admitRead(call: unknown): Promise<Admission> {
+    const admission = await this.#requests.admit(call);
+    if (admission.verdict.risk === "low") return admission;
+    throw new Failure(
+      "INVALID",
+      `Nothing was sent: paginate only reads, and ${describe(admission.request)} is a write`,
+    );
+  }
+
+  async #fetch(cursor: Cursor, call: ApiCall): Fetched {
+    const admission = await this.#admitRead(call);
+    return { admission, response: await this.#requests.pass(admission, cursor.closing.signal) };
+  }
+}

@@ -1,0 +1,255 @@
+import { Failure } from "../../core/mod.ts";
+import type { Launch } from "./launch.ts";
+import { NEW_SANDBOX_BYTES, Sandbox, WORKER_BYTES } from "./sandbox.ts";
+
+export interface PoolOptions {
+  launch: Launch;
+  maxRunBytes: number;
+  /** For the server and all its sandboxes together. */
+  maxTotalBytes: number;
+  /** Whether to keep a sandbox ready for the next caller. */
+  keepSpare: boolean;
+}
+
+export interface Borrower {
+  /** A sandbox is only ever reused under the same key: one credential and one policy. */
+  key: string;
+  /** Who is held to a fair share of the pool. */
+  owner: string;
+  signal: AbortSignal;
+}
+
+interface Slot {
+  sandbox: Sandbox;
+  state: "starting" | "idle" | "busy";
+  since: number;
+  /** Absent for a spare, which has never run a script. */
+  key?: string;
+  owner?: string;
+}
+
+interface Waiter extends Borrower {
+  since: number;
+  resolve(sandbox: Sandbox): void;
+  reject(failure: unknown): void;
+}
+
+/** A run older than this is slow, and nobody waits behind it. */
+const SLOW_RUN_MS = 40;
+/**
+ * More runs at once help only while they wait for the platform, so a key gets a sandbox for each so many milliseconds
+ * that its runs take. This is more than a run's work for the processor, so that a busy machine does not grow the pool.
+ */
+const MS_PER_SANDBOX = 4;
+const BUSY_AFTER_MS = 1000;
+/** How long a key keeps its last sandbox, and its others. */
+const IDLE_MS = 30_000;
+const SURPLUS_MS = 1500;
+const MAX_WAITERS_PER_OWNER = 128;
+const MAX_STARTING = 4;
+/** What one owner may hold of all the sandboxes that fit. */
+const OWNER_SHARE = 2 / 3;
+
+const busy = (reason: string): Failure =>
+  new Failure("BUSY", `The server is busy: ${reason}. Nothing ran; try again shortly`);
+
+/** Lends out sandboxes: grows while runs wait behind slow ones, shrinks when idle, and keeps within its memory. */
+export class SandboxPool {
+  readonly #options: PoolOptions;
+  readonly #slots = new Map<Sandbox, Slot>();
+  /** The quickest of each key's recent runs: the others may have waited for the processor. */
+  readonly #usualMs = new Map<string, number>();
+  readonly #exits = new Set<Promise<void>>();
+  readonly #sweeper = setInterval(() => this.#sweep(), 1000);
+  #waiters: Waiter[] = [];
+  #recheck?: ReturnType<typeof setTimeout>;
+  #serverBytes = Deno.memoryUsage().rss;
+  #closed = false;
+  #failedToStart = false;
+
+  constructor(options: PoolOptions) {
+    this.#options = options;
+    Deno.unrefTimer(this.#sweeper);
+    this.#dispatch();
+  }
+
+  get usage(): { sandboxes: number; busy: number; waiting: number; bytes: number } {
+    const running = this.#where((slot) => slot.state === "busy").length;
+    return { sandboxes: this.#slots.size, busy: running, waiting: this.#waiters.length, bytes: this.#usedBytes() };
+  }
+
+  /** Throws `BUSY` past capacity, and the signal's reason when that comes first. */
+  borrow(borrower: Borrower): Promise<Sandbox> {
+    if (this.#closed) throw busy("it is shutting down");
+    if (this.#waiters.filter(({ owner }) => owner === borrower.owner).length >= MAX_WAITERS_PER_OWNER) {
+      throw busy(`${MAX_WAITERS_PER_OWNER} of your calls are already waiting`);
+    }
+    return new Promise((resolve, reject) => {
+      this.#waiters.push({ ...borrower, since: performance.now(), resolve, reject });
+      this.#dispatch();
+    });
+  }
+
+  giveBack(sandbox: Sandbox): void {
+    const slot = this.#slots.get(sandbox);
+    if (slot?.key) {
+      this.#usualMs.set(slot.key, Math.min(performance.now() - slot.since, this.#usualFor(slot.key)));
+    }
+    // What a run leaves resident would count against the next one's limit.
+    if (sandbox.failure || sandbox.grownBytes > WORKER_BYTES + this.#options.maxRunBytes / 3) this.#retire(sandbox);
+    else if (slot) Object.assign(slot, { state: "idle", since: performance.now() });
+    this.#dispatch();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearInterval(this.#sweeper);
+    clearTimeout(this.#recheck);
+    for (const waiter of this.#waiters.splice(0)) waiter.reject(busy("it is shutting down"));
+    for (const sandbox of this.#slots.keys()) this.#retire(sandbox);
+    await Promise.all(this.#exits);
+  }
+
+  #where(test: (slot: Slot) => boolean): Slot[] {
+    return this.#slots.values().filter(test).toArray();
+  }
+
+  #usualFor(key: string): number {
+    return this.#usualMs.get(key) ?? MS_PER_SANDBOX;
+  }
+
+  #usedBytes(): number {
+    return this.#slots.keys().reduce((sum, sandbox) => sum + sandbox.bytes, this.#serverBytes);
+  }
+
+  #dispatch(): void {
+    if (this.#closed) return;
+    const now = performance.now();
+    // New sandboxes on their way, less those that earlier waiters are counting on.
+    let unclaimed = this.#where((slot) => slot.state === "starting").length;
+    const claims = new Map<string, number>();
+    // Keys whose runs will soon make way for their waiters.
+    const moving = new Set<string>();
+    this.#waiters = this.#waiters.filter((waiter) => {
+      if (waiter.signal.aborted) return void waiter.reject(waiter.signal.reason);
+      if (moving.has(waiter.key)) return true;
+      const own = this.#where((slot) => slot.key === waiter.key);
+      const claimed = claims.get(waiter.key) ?? 0;
+      const quick = own.filter((slot) => slot.state === "busy" && now - slot.since < SLOW_RUN_MS).length;
+      if (quick > 0 && quick + claimed >= 1 + Math.ceil(this.#usualFor(waiter.key) / MS_PER_SANDBOX)) {
+        return moving.add(waiter.key);
+      }
+      // The most recently used, so that the others can go idle and be retired.
+      const warm = own.filter((slot) => slot.state === "idle").sort((a, b) => b.since - a.since)[0];
+      if (warm) return void this.#lend(warm, waiter);
+      // Doubling at most, so that a burst of quick runs does not start a sandbox each.
+      if (claimed >= Math.max(1, own.length)) return true;
+      if (this.#isWithinShare(waiter.owner, claimed)) {
+        const [spare] = this.#where((slot) => slot.state === "idle" && !slot.key);
+        if (spare) return void this.#lend(spare, waiter);
+        if (unclaimed > 0 || this.#makeRoom()) {
+          if (unclaimed > 0) unclaimed--;
+          else if (this.#where((slot) => slot.state === "starting").length < MAX_STARTING) this.#start();
+          return claims.set(waiter.key, claimed + 1);
+        }
+      }
+      if (now - waiter.since < BUSY_AFTER_MS) return true;
+      waiter.reject(busy("every sandbox that fits in its memory (--max-memory-mb), or your share of them, is in use"));
+    });
+
+    const hasSpare = this.#slots.values().some((slot) => !slot.key);
+    if (this.#options.keepSpare && !hasSpare && !this.#failedToStart && this.#hasRoom()) this.#start();
+    if (this.#waiters.length === 0) return;
+    this.#recheck ??= setTimeout(() => {
+      this.#recheck = undefined;
+      this.#dispatch();
+    }, SLOW_RUN_MS / 4);
+  }
+
+  #lend(slot: Slot, { key, owner, resolve }: Waiter): void {
+    Object.assign(slot, { state: "busy", since: performance.now(), key, owner });
+    resolve(slot.sandbox);
+  }
+
+  #isWithinShare(owner: string, claimed: number): boolean {
+    const fitting = (this.#options.maxTotalBytes - this.#serverBytes) / NEW_SANDBOX_BYTES;
+    const held = this.#where((slot) => slot.state === "busy" && slot.owner === owner).length + claimed;
+    return held < Math.max(1, Math.floor(fitting * OWNER_SHARE));
+  }
+
+  #hasRoom(): boolean {
+    return this.#slots.size === 0 || this.#usedBytes() + NEW_SANDBOX_BYTES <= this.#options.maxTotalBytes;
+  }
+
+  #makeRoom(): boolean {
+    while (!this.#hasRoom()) if (!this.#retireOldestIdle()) return false;
+    return true;
+  }
+
+  #retireOldestIdle(): boolean {
+    const [oldest] = this.#where((slot) => slot.state === "idle").sort((a, b) => a.since - b.since);
+    if (oldest) this.#retire(oldest.sandbox);
+    return Boolean(oldest);
+  }
+
+  #start(): void {
+    const sandbox = new Sandbox(this.#options.launch, this.#options.maxRunBytes);
+    const slot: Slot = { sandbox, state: "starting", since: performance.now() };
+    this.#slots.set(sandbox, slot);
+    sandbox.onMemory = () => this.#keepWithinMemory();
+    sandbox.started.then(() => {
+      // A sandbox that cannot start fails one waiter, and is not started over and over as a spare.
+      this.#failedToStart = Boolean(sandbox.failure);
+      if (sandbox.failure) {
+        this.#slots.delete(sandbox);
+        this.#waiters.shift()?.reject(sandbox.failure);
+      }
+      slot.state = "idle";
+      this.#dispatch();
+    });
+    this.#exits.add(sandbox.exited);
+    sandbox.exited.then(() => {
+      this.#exits.delete(sandbox.exited);
+      if (this.#slots.delete(sandbox)) this.#dispatch();
+    });
+  }
+
+  #retire(
+    sandbox: Sandbox,
+    failure = new Failure("CANCELLED", "The script was ended: the server is shutting down"),
+  ): void {
+    this.#slots.delete(sandbox);
+    sandbox.kill(failure);
+  }
+
+  /** Idle sandboxes go first, then the largest run, so that a hog ends no run but its own. */
+  #keepWithinMemory(): void {
+    while (this.#usedBytes() > this.#options.maxTotalBytes) {
+      if (this.#slots.size > 1 && this.#retireOldestIdle()) continue;
+      const [largest] = this.#where((slot) => slot.state === "busy").sort((a, b) => b.sandbox.bytes - a.sandbox.bytes);
+      if (!largest || largest.sandbox.bytes < 1.5 * NEW_SANDBOX_BYTES) return;
+      const megabytes = Math.round(this.#options.maxTotalBytes / 2 ** 20);
+      const message =
+        `The script was ended: it was the largest when the server's ${megabytes} MB of memory ran out (--max-memory-mb)`;
+      this.#retire(largest.sandbox, new Failure("LIMIT", message));
+    }
+  }
+
+  #sweep(): void {
+    this.#serverBytes = Deno.memoryUsage().rss;
+    const idle = this.#where((slot) => slot.state === "idle" && slot.key !== undefined).sort((a, b) =>
+      b.since - a.since
+    );
+    const keys = new Set<string | undefined>(this.#where((slot) => slot.state === "busy").map(({ key }) => key));
+    for (const { sandbox, key, since } of idle) {
+      // The most recent stays, since an agent often thinks for longer than this between calls.
+      const keepMs = keys.has(key) ? SURPLUS_MS : keys.size ? IDLE_MS : Infinity;
+      if (performance.now() - since > keepMs) this.#retire(sandbox);
+      else keys.add(key);
+    }
+    for (const [key, usualMs] of this.#usualMs) {
+      if (keys.has(key)) this.#usualMs.set(key, Math.min(2 * usualMs, SLOW_RUN_MS));
+      else this.#usualMs.delete(key);
+    }
+  }
+}

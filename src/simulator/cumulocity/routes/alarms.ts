@@ -1,0 +1,116 @@
+import { audit } from "./audit.ts";
+import {
+  applyChanges,
+  bodyOf,
+  type Call,
+  commaList,
+  emptyResponse,
+  isOn,
+  isStored,
+  oneOf,
+  route,
+  sortByTime,
+} from "../call.ts";
+import { pageOf } from "../paging.ts";
+import {
+  guardBulkChange,
+  newReport,
+  reportFilter,
+  reportFor,
+  reportView,
+  SOURCE_OR_DATE,
+  visibleReports,
+} from "../reports.ts";
+import { type Alarm, iso, removeWhere } from "../state.ts";
+
+const STATUSES = ["ACTIVE", "ACKNOWLEDGED", "CLEARED"];
+const SEVERITIES = ["CRITICAL", "MAJOR", "MINOR", "WARNING"];
+/** A bulk update of more alarms than this answers 202, and finishes in the background. */
+const UPDATED_AT_ONCE = 1000;
+
+/** The dates that each call reads. */
+const DATES = {
+  list: ["date", "created", "lastUpdated"],
+  count: ["date"],
+  update: ["date", "created"],
+  delete: ["date", "created"],
+};
+
+function alarmFilter(call: Call, use: keyof typeof DATES): (alarm: Alarm) => boolean {
+  const inScope = reportFilter(call, DATES[use]);
+  const resolved = isOn(call, "resolved") ? ["CLEARED"] : ["ACTIVE", "ACKNOWLEDGED"];
+  const statuses = call.query.get("resolved") ? resolved : commaList(call, "status");
+  const severities = commaList(call, "severity");
+  const types = use === "update" ? undefined : commaList(call, "type");
+  statuses?.forEach((status) => oneOf(status, "status", STATUSES));
+  severities?.forEach((severity) => oneOf(severity, "severity", SEVERITIES));
+  if (use !== "list" && severities && severities.length > 1) return () => false;
+  return (alarm) =>
+    (statuses?.includes(alarm.status) ?? true) && (severities?.includes(alarm.severity) ?? true) &&
+    (types?.includes(alarm.type) ?? true) && inScope(alarm);
+}
+
+function raise(call: Call): Alarm {
+  const { state } = call;
+  const report = newReport(call, "ALARM", bodyOf(call), "text", "severity");
+  const severity = oneOf(report.severity, "severity", SEVERITIES);
+  const status = oneOf(report.status ?? "ACTIVE", "status", STATUSES);
+  const now = iso(state.now());
+  const open = isStored(call) &&
+    state.alarms.find((alarm) =>
+      alarm.source.id === report.source.id && alarm.type === report.type && alarm.status !== "CLEARED"
+    );
+  if (open) return Object.assign(open, { count: open.count + 1, time: report.time, lastUpdated: now });
+  const times = { firstOccurrenceTime: report.time, creationTime: now, lastUpdated: now };
+  const alarm = { ...report, ...times, text: String(report.text), severity, status, count: 1 };
+  if (isStored(call)) {
+    state.alarms.push(alarm);
+    audit(call, "Alarm", "Alarm created", alarm.id);
+  }
+  return alarm;
+}
+
+function update(call: Call, alarm: Alarm, changes: Record<string, unknown>): void {
+  if ("status" in changes) oneOf(changes.status, "status", STATUSES);
+  if ("severity" in changes) oneOf(changes.severity, "severity", SEVERITIES);
+  applyChanges(alarm, changes, "source", "type", "time", "count", "firstOccurrenceTime");
+  alarm.lastUpdated = iso(call.state.now());
+  audit(call, "Alarm", "Alarm updated", alarm.id);
+}
+
+const view = (call: Call, alarm: Alarm) => reportView(call, "ALARM", alarm);
+
+export const alarmRoutes = [
+  route("GET /alarm/alarms", "alarmcollection", (call) =>
+    pageOf<Alarm>(call, {
+      key: "alarms",
+      visible: visibleReports(call, "ALARM"),
+      items: sortByTime(call.state.alarms.filter(alarmFilter(call, "list")), true),
+      render: (alarm) => view(call, alarm),
+    })),
+  route("GET /alarm/alarms/count", "*", (call) => {
+    const alarms = call.state.alarms.filter(alarmFilter(call, "count"));
+    return new Response(String(alarms.filter(visibleReports(call, "ALARM") ?? Boolean).length));
+  }),
+  route("POST /alarm/alarms", "alarm", (call) => view(call, raise(call))),
+  route("PUT /alarm/alarms", "alarm", (call) => {
+    guardBulkChange(call, "ALARM", [...SOURCE_OR_DATE, "status", "severity", "resolved"]);
+    const status = oneOf(bodyOf(call, "status").status, "status", STATUSES);
+    const alarms = call.state.alarms.filter(alarmFilter(call, "update"));
+    const change = (batch: Alarm[]) => batch.forEach((alarm) => update(call, alarm, { status }));
+    change(alarms.splice(0, UPDATED_AT_ONCE));
+    if (alarms.length === 0) return emptyResponse(200);
+    call.later(500, () => change(alarms));
+    return emptyResponse(202);
+  }),
+  route("DELETE /alarm/alarms", "*", (call) => {
+    guardBulkChange(call, "ALARM", SOURCE_OR_DATE);
+    removeWhere(call.state.alarms, alarmFilter(call, "delete"));
+  }),
+  route("GET /alarm/alarms/{id}", "alarm", (call) => view(call, reportFor(call, "READ", "ALARM", call.state.alarms))),
+  route("PUT /alarm/alarms/{id}", "alarm", (call) => {
+    const alarm = reportFor(call, "ADMIN", "ALARM", call.state.alarms);
+    update(call, alarm, bodyOf(call));
+    return view(call, alarm);
+  }),
+];

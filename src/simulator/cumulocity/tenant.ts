@@ -1,0 +1,144 @@
+import { type ReceivedRequest, serveSimulation, type Simulator, type SimulatorOptions } from "../server.ts";
+import { type Accounts, addAccounts } from "./fleet/accounts.ts";
+import { type Quirks, Refusal, type Tenant } from "./call.ts";
+import { dispatch } from "./dispatch.ts";
+import { addFleet } from "./fleet/fleet.ts";
+import { Hierarchy } from "./hierarchy.ts";
+import { addApplication, type ApplicationOptions, defaultApplications } from "./fleet/installed.ts";
+import { authenticate } from "./login.ts";
+import { type ReadingFilter, readings } from "./fleet/readings.ts";
+import { MATCH_ALL } from "./routes/retention.ts";
+import type { Application, Report, TenantState } from "./state.ts";
+
+export interface TenantOptions extends SimulatorOptions, Partial<Quirks> {
+  /** Defaults to "t100". */
+  tenantId?: string;
+  /** Gateways and machines together. Defaults to 60. */
+  devices?: number;
+  /** The same seed and `now` give the same fleet. */
+  seed?: number;
+  /** When the fleet's four weeks of history end, and the tenant's clock starts. Defaults to the present. */
+  now?: Date | string | number;
+  /** Added after the default ones: three web applications, `dtm` and `maintenance`. */
+  applications?: ApplicationOptions[];
+}
+
+/** A tenant's data, beside its API. */
+export interface TenantContents {
+  tenantId: string;
+  accounts: Accounts;
+  state: TenantState;
+  /** Can be changed while the tenant runs. */
+  quirks: Quirks;
+  /** Posted and computed measurements, oldest first. */
+  measurements(filter?: ReadingFilter): IteratorObject<Report>;
+  addApplication(options: ApplicationOptions): Application;
+}
+
+export interface SimulatedTenant extends Simulator, TenantContents {}
+
+/**
+ * Starts a simulated Cumulocity tenant on loopback, with a factory fleet and the real platform's quirks.
+ *
+ * ```ts
+ * await using tenant = await startTenant({ devices: 500 });
+ * const { user, password } = tenant.accounts.reader;
+ * await fetch(`${tenant.url}/alarm/alarms`, { headers: { authorization: `Basic ${btoa(`${user}:${password}`)}` } });
+ * ```
+ */
+export function startTenant(options: TenantOptions = {}): Promise<SimulatedTenant> {
+  return Promise.try(() => {
+    const { tenant, contents, stop } = createTenant(options);
+    const simulator = serveSimulation({
+      answer: (request, original) => dispatch(tenant, request, original),
+      identify: (request) => callerName(tenant, request),
+      stop,
+    }, options);
+    return { ...contents, ...simulator };
+  });
+}
+
+export function callerName({ state }: Tenant, request: ReceivedRequest): string | undefined {
+  const user = authenticate(state, request);
+  return user instanceof Refusal ? undefined : user.userName;
+}
+
+export function createTenant(options: TenantOptions): { tenant: Tenant; contents: TenantContents; stop(): void } {
+  const {
+    tenantId = "t100",
+    devices = 60,
+    seed = 1,
+    now = Date.now(),
+    applications = [],
+    operationDelayMs = 100,
+    externalIdNeedsVendorType = true,
+    scanEnd = "missing",
+    maxSessionsPerUser = 5,
+    tokenLifeSeconds = 2 * 86_400,
+  } = options;
+  const nowMs = new Date(now).getTime();
+  const state = emptyState(tenantId, nowMs);
+  const [firstSite] = addFleet(state, { devices, seed, nowMs });
+  const accounts = addAccounts(state, firstSite!);
+  for (const application of [...defaultApplications(state), ...applications]) addApplication(state, application);
+
+  const timers = new Set<ReturnType<typeof setTimeout>>();
+  const quirks = { operationDelayMs, externalIdNeedsVendorType, scanEnd, maxSessionsPerUser, tokenLifeSeconds };
+  const tenant: Tenant = {
+    state,
+    quirks,
+    neighbours: [],
+    later(delayMs, work) {
+      // A timer with a longer delay would fire at once.
+      if (delayMs >= 2 ** 31) return;
+      const timer = setTimeout(() => {
+        timers.delete(timer);
+        work();
+      }, Math.max(delayMs, 0));
+      timers.add(timer);
+    },
+  };
+  const contents: TenantContents = {
+    tenantId,
+    accounts,
+    state,
+    quirks,
+    measurements: (filter = {}) => readings(state, filter, false).map((reading) => reading.build()),
+    addApplication: (application) => addApplication(state, application),
+  };
+  return { tenant, contents, stop: () => timers.forEach((timer) => clearTimeout(timer)) };
+}
+
+function emptyState(tenantId: string, nowMs: number): TenantState {
+  const clockOffsetMs = nowMs - Date.now();
+  let serial = 1000;
+  return {
+    tenantId,
+    domain: `${tenantId}.cumulocity.invalid`,
+    managedObjects: new Map(),
+    hierarchy: new Hierarchy(),
+    externalIds: [],
+    alarms: [],
+    events: [],
+    measurements: [],
+    sensors: [],
+    operations: [],
+    bulkOperations: [],
+    auditRecords: [],
+    files: new Map(),
+    users: new Map(),
+    groups: [],
+    inventoryRoles: [],
+    sessions: new Map(),
+    options: [
+      { category: "access.control", key: "allow.origin", value: "*" },
+      { category: "factory", key: "shift.start", value: "06:00" },
+      { category: "factory", key: "credentials.erp.password", value: "simulated-erp-secret" },
+    ],
+    retentionRules: [{ id: "1", ...MATCH_ALL, maximumAge: 60 }],
+    applications: [],
+    services: new Map(),
+    now: () => Date.now() + clockOffsetMs,
+    nextId: () => `${10 + ++serial * 37 % 90}${serial}`,
+  };
+}
