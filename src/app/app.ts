@@ -1,6 +1,6 @@
 import { totalmem } from "node:os";
 import process from "node:process";
-import { Failure, messageOf } from "../core/mod.ts";
+import { type Clock, Failure, messageOf, systemClock } from "../core/mod.ts";
 import { isLoopback } from "../auth/oauth/redirects.ts";
 import { type AuditSink, isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
 import { type Connection, Runner } from "../run/mod.ts";
@@ -20,6 +20,7 @@ const MB = 2 ** 20;
 export interface App extends AsyncDisposable {
   target: Target;
   policy: Policy;
+  clock: Clock;
   runner: Runner;
   /** With this machine's own credentials. */
   localConnection(client: string, own?: Partial<Connection>): Connection;
@@ -92,6 +93,7 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
   return {
     target,
     policy,
+    clock: systemClock,
     runner,
     localConnection: (client, own) => ({
       policy,

@@ -1,3 +1,4 @@
+export * from "./clock.ts";
 export * from "./concurrency.ts";
 export * from "./failure.ts";
 export * from "./http.ts";
@@ -5,5 +6,6 @@ export * from "./json.ts";
 export * from "./path_table.ts";
 export * from "./principal.ts";
 export * from "./request.ts";
+export * from "./stand_in.ts";
 export * from "./text.ts";
 export * from "./version.ts";

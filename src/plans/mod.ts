@@ -10,6 +10,5 @@ export {
   runNamedBy,
   type ShownStep,
 } from "./plan.ts";
-export { standInsIn } from "./draft/stand_in.ts";
 export { type Group, groupSteps, renderPlan, REVERSIBILITY_WORDS, type Variant } from "./review/summary.ts";
 export { planUndo } from "./undo.ts";

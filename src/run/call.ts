@@ -1,4 +1,4 @@
-import { counted, Failure, messageOf, oneLine } from "../core/mod.ts";
+import { counted, Failure, messageOf, oneLine, standInsIn } from "../core/mod.ts";
 import type { Catalog } from "../catalog/mod.ts";
 import {
   type AuditSink,
@@ -10,7 +10,7 @@ import {
   type Limits,
   type PolicyContext,
 } from "../gate/mod.ts";
-import { createPlan, standInsIn } from "../plans/mod.ts";
+import { createPlan } from "../plans/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { Store } from "../store/mod.ts";
 import { Explorer } from "./spec_tools.ts";

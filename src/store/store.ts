@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Kysely } from "kysely";
-import { Failure, messageOf } from "../core/mod.ts";
+import { type Clock, Failure, messageOf, systemClock } from "../core/mod.ts";
 import type { Tables } from "./schema.ts";
 import type { Seal } from "./seal.ts";
 
@@ -13,6 +13,7 @@ export interface Database {
 
 export interface OpenStore extends Database {
   seal: Seal;
+  now(): number;
 }
 
 export interface StoreOptions {
@@ -23,6 +24,7 @@ export interface StoreOptions {
   secret?: string;
   /** The room for all kept results together. Defaults to 1 GB in a lasting store, and 48 MB in memory. */
   maxResultBytes?: number;
+  clock?: Clock;
 }
 
 /** Opens on first use, and again after a failure to open. */
@@ -74,7 +76,7 @@ export class Store {
   }
 
   async #open(): Promise<OpenStore> {
-    const { home, databaseUrl, secret } = this.#options;
+    const { home, databaseUrl, secret, clock = systemClock } = this.#options;
     try {
       const { newSecret, Seal, secretIn } = await import("./seal.ts");
       if (home) await Deno.mkdir(home, { recursive: true, mode: 0o700 });
@@ -82,7 +84,7 @@ export class Store {
       const engine = databaseUrl
         ? await (await import("./postgres.ts")).openPostgres(databaseUrl)
         : await (await import("./sqlite.ts")).openSqlite(this.location);
-      return { ...engine, seal };
+      return { ...engine, seal, now: () => clock.now() };
     } catch (cause) {
       this.#opening = undefined;
       throw this.#failure(cause);

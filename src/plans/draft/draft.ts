@@ -1,6 +1,5 @@
-import { type ApiResponse, Failure } from "../../core/mod.ts";
+import { type ApiResponse, Failure, standInMaker, standInsIn } from "../../core/mod.ts";
 import { type Admission, type Gate, valueCount } from "../../gate/mod.ts";
-import { standInMaker, standInsIn } from "./stand_in.ts";
 import { WriteIndex } from "./write_index.ts";
 
 /** What a JSON value counts for beside its text, since the review holds it parsed. */

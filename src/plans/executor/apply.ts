@@ -4,7 +4,7 @@ import { movePlan, type PlanChange, planSecret, type RequestRecord, type Store, 
 import { findDrift } from "./drift.ts";
 import type { Plan, PlanSecret } from "../plan.ts";
 import { inspectAll } from "../review/review.ts";
-import { withRealIds } from "../draft/stand_in.ts";
+import { withRealIds } from "./real_ids.ts";
 import { findUndoDrift } from "../undo.ts";
 
 const HEARTBEAT_MS = 1000;

@@ -1,4 +1,4 @@
-import { type ApiCall, isObject, oneLine, Slots } from "../../core/mod.ts";
+import { type ApiCall, isObject, oneLine, Slots, standInsIn } from "../../core/mod.ts";
 import {
   type Admission,
   fieldName,
@@ -12,7 +12,6 @@ import {
 import type { Impact, Read } from "../../platforms/mod.ts";
 import type { HeldWrite } from "../draft/draft.ts";
 import type { ShownStep } from "../plan.ts";
-import { standInsIn } from "../draft/stand_in.ts";
 import { WriteIndex } from "../draft/write_index.ts";
 
 /** JSON that is the same for equal values, whatever the order of their keys. */

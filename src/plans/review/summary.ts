@@ -1,5 +1,5 @@
 /** A plan arranged for a person: steps grouped by kind, and within a kind by what they send. */
-import { counted, grouped, oneLine, type Risk } from "../../core/mod.ts";
+import { counted, grouped, isStandIn, oneLine, type Risk, stepOfStandIn } from "../../core/mod.ts";
 import type { Reversibility } from "../../platforms/mod.ts";
 import type { Plan, ShownStep } from "../plan.ts";
 
@@ -67,7 +67,7 @@ function variantOf(step: ShownStep): Pick<Variant, "request" | "lines"> {
 
 function deviceOf({ deviceId, deviceName }: ShownStep): string[] {
   if (!deviceId) return [];
-  const step = /^new_\w+_(\d+)$/.exec(deviceId)?.[1];
+  const step = isStandIn(deviceId) && stepOfStandIn(deviceId);
   return [step ? `(made in step ${step})` : deviceName ? `${oneLine(deviceName, 80)} (${deviceId})` : deviceId];
 }
 

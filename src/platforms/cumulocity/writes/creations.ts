@@ -1,10 +1,18 @@
 import { Buffer } from "node:buffer";
-import { type ApiCall, type Body, isObject, jsonBody, type JsonObject, responseJson } from "../../../core/mod.ts";
+import {
+  type ApiCall,
+  type Body,
+  isObject,
+  isStandIn,
+  jsonBody,
+  type JsonObject,
+  responseJson,
+} from "../../../core/mod.ts";
 import { fieldChanges, withoutFields } from "../../shared/changes.ts";
 import type { Inverse } from "../../platform.ts";
 import { listAt, objectPath, textAt, valueAt } from "../routes.ts";
 import { childBodyKind } from "../requests/shape.ts";
-import { asSent, createdId, deviceOf, type Effect, type Findings, isStandIn, UNREADABLE } from "./effect.ts";
+import { asSent, createdId, deviceOf, type Effect, type Findings, UNREADABLE } from "./effect.ts";
 import type { WriteContext } from "./effect.ts";
 import { READ_ONLY, stateRead } from "./updates.ts";
 

@@ -1,7 +1,7 @@
-import { isObject, jsonBody, queryValue, targetOf } from "../../../core/mod.ts";
+import { isObject, isStandIn, jsonBody, queryValue, targetOf } from "../../../core/mod.ts";
 import type { Impact, Read } from "../../platform.ts";
 import { textAt } from "../routes.ts";
-import { deviceOf, type Effect, type Findings, isStandIn, UNREADABLE, type WriteContext } from "./effect.ts";
+import { deviceOf, type Effect, type Findings, UNREADABLE, type WriteContext } from "./effect.ts";
 import { countMatches, groupTree, readObject, select } from "./reach.ts";
 
 /** What a write to a whole collection reaches through its filters. */

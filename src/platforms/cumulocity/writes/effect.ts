@@ -32,11 +32,6 @@ export const UNREADABLE: Findings = {
   note: "Its present state could not be read, so there is nothing to go back to",
 };
 
-/** Whether this is the id of something that an earlier step of the same plan will create. */
-export function isStandIn(id: string | undefined): boolean {
-  return /^new_[a-z\d]+_\d+$/i.test(id ?? "");
-}
-
 /** The object that an alarm, event, measurement or operation belongs to. */
 export function deviceOf(record: unknown): string | undefined {
   return textAt(record, "source", "id") ?? textAt(record, "deviceId");

@@ -1,7 +1,7 @@
-import { isObject, jsonBody } from "../../../core/mod.ts";
+import { isObject, isStandIn, jsonBody } from "../../../core/mod.ts";
 import { MAX_PAGE_SIZE } from "../requests/collections.ts";
 import { listAt, textAt, valueAt } from "../routes.ts";
-import { type Effect, isStandIn, UNREADABLE, type WriteContext } from "./effect.ts";
+import { type Effect, UNREADABLE, type WriteContext } from "./effect.ts";
 
 /** Paths are `/user/<tenant>/<groups|users>/<holder>/<users|roles>`, and then the member for a DELETE. */
 function grantOf({ request, segments, body }: WriteContext) {

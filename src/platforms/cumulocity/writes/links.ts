@@ -1,9 +1,9 @@
-import { type ApiCall, isObject, jsonBody, responseJson } from "../../../core/mod.ts";
+import { type ApiCall, isObject, isStandIn, jsonBody, responseJson } from "../../../core/mod.ts";
 import { differs } from "../../shared/changes.ts";
 import type { Impact, Read } from "../../platform.ts";
 import { quote } from "../requests/query_language.ts";
 import { listAt, textAt, valueAt } from "../routes.ts";
-import { type Effect, type Findings, isStandIn, UNREADABLE, type WriteContext } from "./effect.ts";
+import { type Effect, type Findings, UNREADABLE, type WriteContext } from "./effect.ts";
 import { readObject } from "./reach.ts";
 
 /** Each link takes one read to inspect. */

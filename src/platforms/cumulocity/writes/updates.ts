@@ -1,9 +1,9 @@
-import { type ApiCall, isObject, jsonBody, type JsonObject, responseJson } from "../../../core/mod.ts";
+import { type ApiCall, isObject, isStandIn, jsonBody, type JsonObject, responseJson } from "../../../core/mod.ts";
 import { type Change, differs, fieldChanges, valuesBefore, withoutFields } from "../../shared/changes.ts";
 import type { Read } from "../../platform.ts";
 import { listAt, OBJECTS, textAt } from "../routes.ts";
 import { matching } from "./deletions.ts";
-import { deviceOf, type Effect, type Findings, isStandIn, UNREADABLE, type WriteContext } from "./effect.ts";
+import { deviceOf, type Effect, type Findings, UNREADABLE, type WriteContext } from "./effect.ts";
 
 const STAMPS = ["id", "self", "creationTime", "lastUpdated"];
 const RELATIVES = ["childAdditions", "childAssets", "childDevices", "additionParents", "assetParents", "deviceParents"];

@@ -1,4 +1,4 @@
-import { type ApiRequest, type JsonObject, queryValue, requestJson, segmentsOf } from "../../../core/mod.ts";
+import { type ApiRequest, isStandIn, type JsonObject, queryValue, requestJson, segmentsOf } from "../../../core/mod.ts";
 import type { Impact, Writes } from "../../platform.ts";
 import { asSent, createdId, deviceOf, type WriteContext } from "./effect.ts";
 import { readObjects } from "./updates.ts";
@@ -50,7 +50,7 @@ function placeOf({ path }: ApiRequest): { area: string; id?: string } {
   const id = segments.slice(service ? 3 : 2).join("/");
   const isAsset = service === "dtm" && segments[2] === "assets";
   const area = isAsset ? "inventory" : segments.slice(0, service ? 2 : 1).join("/");
-  return { area, id: /^(\d+|new_\w+)$/.test(id) ? id : undefined };
+  return { area, id: /^\d+$/.test(id) || isStandIn(id) ? id : undefined };
 }
 
 export const writes: Writes = {

@@ -229,7 +229,7 @@ Deno.test("a reach that the tenant will not count is unknown, not zero", async (
 });
 
 Deno.test("writes to something that the plan will create have an impact without a read", async () => {
-  const id = "new_ab12cd_3";
+  const id = "new_mc8yp_ab12cd_3";
   for (
     const [method, path, json] of [
       ["PUT", `${OBJECTS}/${id}`, { name: "Later" }],

@@ -1,24 +1,16 @@
-import { type ApiRequest, type Body, Failure } from "../../core/mod.ts";
+import { type ApiRequest, type Body, Failure, stepOfStandIn } from "../../core/mod.ts";
 
-const STAND_IN = /new_[\da-f]{6}_\d+/g;
-
-/** Gives the ids that stand for what one run's held writes would create, by step number. */
-export function standInMaker(): (step: number) => string {
-  const run = crypto.getRandomValues(new Uint8Array(3)).toHex();
-  return (step) => `new_${run}_${step}`;
-}
-
-export function standInsIn(value: unknown): string[] {
-  return JSON.stringify(value)?.match(STAND_IN) ?? [];
-}
-
-/** Throws `INVALID` when the platform gave no id for a step that this one depends on. */
+/** `realIds` has the stand-in of each earlier step. Throws `INVALID` when the platform gave no id for one that is used. */
 export function withRealIds(request: ApiRequest, realIds: Map<string, string | undefined>): ApiRequest {
+  const [first] = realIds.keys();
+  if (!first) return request;
+  // A plan's stand-ins differ only in their last number.
+  const own = new RegExp(first.replace(/\d+$/, "\\d+"), "g");
   const fill = (text: string, escape: (id: string) => string = String): string =>
-    text.replace(STAND_IN, (standIn) => {
+    text.replace(own, (standIn) => {
       const id = realIds.get(standIn);
       if (id !== undefined) return escape(id);
-      throw new Failure("INVALID", `Step ${standIn.split("_")[2]} gave no id for this step to use`);
+      throw new Failure("INVALID", `Step ${stepOfStandIn(standIn)} gave no id for this step to use`);
     });
   const fillBody = (body: Body): Body => {
     if (body.kind === "json") return { ...body, text: fill(body.text, (id) => JSON.stringify(id).slice(1, -1)) };
