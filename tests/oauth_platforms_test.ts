@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { SCOPES } from "../src/auth/mod.ts";
-import { insertSession, putLogin, Store } from "../src/store/mod.ts";
+import { insertSession, putCredential, Store } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
 import { post, refresh, signedIn, statusWith, tokenFor, visitor } from "./support/oauth.ts";
 import { TOKENS } from "./support/orders_api.ts";
@@ -69,7 +69,7 @@ Deno.test("a server erases the credentials of sessions that lapsed while it was 
   using home = scratch();
   await using store = new Store({ home: home.path });
   await insertSession(store, "hash", "login_1", Date.now() - 1);
-  await putLogin(store, { id: "login_1", credential: { password: "old" } });
+  await putCredential(store, { id: "login_1", credential: { password: "old" } });
   await using fixture = openApiFixture();
   await using _server = await startServer({ ...on(fixture), home: home.path });
   await until(async () => (await store.use(({ db }) => db.selectFrom("logins").select("id").execute())).length === 0);

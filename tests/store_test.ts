@@ -132,8 +132,8 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
       ]];
       for (const [id, clientId, lifeMs] of grants) {
         const terms = { consent: "ask", scopes: ["a", "b"], createdAt: now + Number(id), expiresAt: now + lifeMs };
-        await sql.insertGrant(store, { id, clientId, loginId: id, owner: "ann", ...terms });
-        await sql.putLogin(store, { id, credential: { password: "hidden" } });
+        await sql.insertGrant(store, { id, clientId, credentialId: id, owner: "ann", ...terms });
+        await sql.putCredential(store, { id, credential: { password: "hidden" } });
       }
       const live = async (filter = {}) => (await sql.selectGrants(other, filter)).map(({ id }) => id).join(" ");
       assert.deepEqual([await live(), await live({ owner: "bob" })], ["4 2 1", ""]);
@@ -145,7 +145,7 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
       await sql.addSigningKey(store, key("key_3", now + 2), 0);
       assert.deepEqual([await live({ id: "1", keyId: "key_1" }), await live({ id: "1", keyId: "key_3" })], ["", "1"]);
       await sql.deleteClient(store, { id: "client_a" });
-      await sql.deleteLogin(store, "4");
+      await sql.deleteCredential(store, "4");
       await sql.forgetLapsedAccess(store);
       assert.equal(await live(), "2");
       const left = await Array.fromAsync(
@@ -158,14 +158,14 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
     await t.step("a session ends in time", async () => {
       await sql.insertSession(store, "live", "2", now + HOUR_MS);
       await sql.insertSession(store, "lapsed", "2", now - 1);
-      assert.equal((await sql.findLogin(other, { session: "live" })).id, "2");
-      assert.equal(await sql.findLogin(other, { session: "lapsed" }), undefined);
+      assert.equal((await sql.findCredential(other, { session: "live" })).id, "2");
+      assert.equal(await sql.findCredential(other, { session: "lapsed" }), undefined);
     });
 
     await t.step("a voucher is spent once, and attempts are counted exactly, whoever races", async () => {
       const racing = [store, other, store, other];
-      await sql.insertVoucher(store, { hash: "h", grantId: "2", expiresAt: now + HOUR_MS, contents: {} });
-      assert.equal(await winners(racing.map((each) => sql.spendVoucher(each, "h"))), 1);
+      await sql.insertOAuthToken(store, { hash: "h", grantId: "2", expiresAt: now + HOUR_MS, contents: {} });
+      assert.equal(await winners(racing.map((each) => sql.spendOAuthToken(each, "h"))), 1);
       const counts = await Promise.all(racing.map((each) => sql.countAttempt(each, "login", HOUR_MS)));
       assert.deepEqual(counts.map(({ tally }) => tally).sort(), [1, 2, 3, 4]);
       await sql.countAttempt(store, "brief", -1);

@@ -1,7 +1,7 @@
 import { Failure, messageOf } from "../core/mod.ts";
 import { type Caller, callerFor, fingerprintOf } from "../gate/mod.ts";
 import type { Credential, Platform } from "../platforms/mod.ts";
-import { listLogins } from "../store/mod.ts";
+import { listKeyringEntries } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Target } from "./platforms.ts";
 
@@ -20,8 +20,8 @@ export async function savedCredentials(
   isKeyringOn: boolean,
 ): Promise<{ account: string; credential: Credential }[]> {
   if (!isKeyringOn) throw new Failure("STORE", KEYRING_OFF);
-  return (await listLogins(keyringService(platform))).flatMap(
-    ({ account, login: { tenantUrl, user, password, tenantId, token, expiresAt } }) => {
+  return (await listKeyringEntries(keyringService(platform))).flatMap(
+    ({ account, entry: { tenantUrl, user, password, tenantId, token, expiresAt } }) => {
       try {
         return {
           account,

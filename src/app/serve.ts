@@ -1,5 +1,5 @@
 import { Failure, messageOf, normalizeUrl, oneLine, within } from "../core/mod.ts";
-import { platformLogin, Verifier } from "../auth/mod.ts";
+import { platformAuthenticator, Sessions, Verifier } from "../auth/mod.ts";
 import { summarizeWrites } from "../gate/mod.ts";
 import { createRoutes, directSite, Metrics, RateLimit } from "../http/mod.ts";
 import { requireSameKey } from "../store/mod.ts";
@@ -27,7 +27,7 @@ async function modeOf(invocation: Invocation<ServeFlags>): Promise<ServeMode> {
       const demoCredential = simulator && credential();
       return Promise.resolve({
         site,
-        authenticator: platformLogin({ platform, verifier, url, policy, demoCredential }),
+        authenticator: platformAuthenticator({ platform, verifier, url, policy, demoCredential }),
       });
     },
   };
@@ -72,7 +72,7 @@ export async function serve(given: Invocation<ServeFlags & { rateLimit?: number 
     runner,
     policy,
     url,
-    verifier,
+    sessions: new Sessions({ platform, store: runner.store, verifier, url }),
     metrics,
     tools: flags.tools,
     rateLimit: rateLimitFor(host, flags, given.flags.rateLimit),

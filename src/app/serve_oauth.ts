@@ -1,6 +1,6 @@
 import { Failure, normalizeUrl } from "../core/mod.ts";
 import { policyUnder, SCOPES } from "../auth/mod.ts";
-import { bearerLogin, Grants, isLoopback, Tokens } from "../auth/oauth/mod.ts";
+import { bearerAuthenticator, Grants, isLoopback, Tokens } from "../auth/oauth/mod.ts";
 import { summarizeWrites } from "../gate/mod.ts";
 import { oauthRoutes } from "../http/oauth/mod.ts";
 import type { Invocation } from "./invocation.ts";
@@ -37,11 +37,10 @@ export function oauthMode(invocation: Invocation<ServeFlags>): ServeMode {
       const tokens = new Tokens(store);
       const grants = new Grants({ store, tokens, verifier, url, say });
       const authenticator = {
-        ...bearerLogin({ store, tokens, verifier, url, policy, issuerFor: urlFor }),
-        demoLogin: target.simulator && target.credential(),
+        ...bearerAuthenticator({ store, tokens, verifier, url, policy, issuerFor: urlFor }),
+        demoAccount: target.simulator && target.credential(),
       };
-      const routes = oauthRoutes({ runner, authenticator, site, url, verifier, policy }, { tokens, grants });
-      return Promise.resolve({ site, authenticator, routes });
+      return Promise.resolve({ site, authenticator, routes: (deps) => oauthRoutes(deps, { tokens, grants }) });
     },
   };
 }

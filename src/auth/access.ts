@@ -1,5 +1,4 @@
 import type { Caller, Policy } from "../gate/mod.ts";
-import type { McpContext } from "../mcp/mod.ts";
 
 export const SCOPES = ["mcp:tools:list", "mcp:tools:call", "mcp:tools:call:high", "mcp:resources:read"] as const;
 export type Scope = typeof SCOPES[number];
@@ -13,8 +12,8 @@ export interface Access {
   mayEnable: boolean;
   /** Absent without OAuth, where nothing but the policy limits a caller. */
   scopes?: readonly Scope[];
-  /** The OAuth grant that the token belongs to. */
-  grant?: McpContext["grant"];
+  /** The OAuth grant that the token belongs to, its client's name, and whether no person is at that client. */
+  grant?: { id: string; client: string; isUnattended: boolean };
 }
 
 /** One way of telling who is calling. */
@@ -28,7 +27,7 @@ export interface Authenticator {
   /** Whether people have OAuth connections to see and revoke. */
   hasConnections?: boolean;
   /** The simulated tenant's account, which the login form fills in. */
-  demoLogin?: { user?: string; password?: string };
+  demoAccount?: { user?: string; password?: string };
   /**
    * The person at a browser, where a proxy in front has logged them in. Without it, pages have their own login form.
    * Throws `AUTHENTICATION`.

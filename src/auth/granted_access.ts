@@ -7,7 +7,7 @@ import { type Scope, SCOPES } from "./access.ts";
 export const CONSENTS = ["read-only", "ask", "allow-writes"] as const;
 export type Consent = typeof CONSENTS[number];
 
-export interface Terms {
+export interface GrantedAccess {
   consent: Consent;
   scopes: readonly Scope[];
 }
@@ -21,28 +21,28 @@ export function parseScopes(text = ""): Scope[] {
   return SCOPES.filter((scope) => named.length === 0 || named.includes(scope));
 }
 
-/** Never wider than `terms`. Each scope is judged on its own, and someone with no role may only list. */
-export function narrowTerms(terms: Terms, may: Identity["may"]): Terms {
-  const consent = may.medium || may.high ? terms.consent : "read-only";
+/** Never wider than `granted`. Each scope is judged on its own, and someone with no role may only list. */
+export function narrowAccess(granted: GrantedAccess, may: Identity["may"]): GrantedAccess {
+  const consent = may.medium || may.high ? granted.consent : "read-only";
   const earned: Record<Scope, boolean> = {
     "mcp:tools:list": true,
     "mcp:tools:call": may.low || may.medium || may.high,
     "mcp:tools:call:high": may.high && consent !== "read-only",
     "mcp:resources:read": may.low,
   };
-  return { consent, scopes: terms.scopes.filter((scope) => earned[scope]) };
+  return { consent, scopes: granted.scopes.filter((scope) => earned[scope]) };
 }
 
-function ceilingOf({ consent, scopes }: Terms): Layer["ceiling"] {
+function ceilingOf({ consent, scopes }: GrantedAccess): Layer["ceiling"] {
   if (consent === "read-only") return { risk: "low", reason: "this connection was granted read-only access" };
   if (scopes.includes("mcp:tools:call:high")) return undefined;
   return { risk: "medium", reason: "this connection's token lacks the scope mcp:tools:call:high" };
 }
 
 /** The operator's limits all stay. What runs unasked is the choice of whoever lent their account. */
-export function policyUnder(operator: Policy, terms: Terms): Policy {
-  const allowWrites = terms.consent === "allow-writes";
-  const layer = { source: "the OAuth grant", deny: [], allow: [], disabled: [], ceiling: ceilingOf(terms) };
+export function policyUnder(operator: Policy, granted: GrantedAccess): Policy {
+  const allowWrites = granted.consent === "allow-writes";
+  const layer = { source: "the OAuth grant", deny: [], allow: [], disabled: [], ceiling: ceilingOf(granted) };
   return {
     ...operator,
     layers: [...operator.layers, layer],

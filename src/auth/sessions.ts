@@ -1,7 +1,14 @@
 import { Failure, newId } from "../core/mod.ts";
 import { fingerprintOf } from "../gate/mod.ts";
 import type { Credential, Platform } from "../platforms/mod.ts";
-import { deleteLogin, deleteSession, findLogin, insertSession, putLogin, type Store } from "../store/mod.ts";
+import {
+  deleteCredential,
+  deleteSession,
+  findCredential,
+  insertSession,
+  putCredential,
+  type Store,
+} from "../store/mod.ts";
 import { digestOf, newSecret } from "./_secrets.ts";
 import { attempt } from "./signin/attempts.ts";
 import { unlessRefused, type Verified, type Verifier } from "./signin/verifier.ts";
@@ -9,10 +16,10 @@ import { unlessRefused, type Verified, type Verifier } from "./signin/verifier.t
 export const SESSION_MS = 12 * 3_600_000;
 
 export interface SignedIn extends Verified {
-  loginId: string;
+  credentialId: string;
 }
 
-export interface PeopleOptions {
+export interface SessionsOptions {
   platform: Platform;
   store: Store;
   verifier: Verifier;
@@ -21,10 +28,10 @@ export interface PeopleOptions {
 }
 
 /** Who is at a browser. The platform checks every login; a session is a random cookie that leads to its credential. */
-export class People {
-  readonly #options: PeopleOptions;
+export class Sessions {
+  readonly #options: SessionsOptions;
 
-  constructor(options: PeopleOptions) {
+  constructor(options: SessionsOptions) {
     this.#options = options;
   }
 
@@ -44,22 +51,22 @@ export class People {
     await forgive();
 
     const owner = (await verifier.verify(credential, { fresh: true })).caller.principal.id;
-    const id = await this.#loginToReplace(owner, credential) ?? newId("login");
+    const id = await this.#credentialToReplace(owner, credential) ?? newId("login");
     const cookie = newSecret("session");
     await insertSession(store, digestOf(cookie), id, Date.now() + SESSION_MS);
-    await putLogin(store, { id, credential }, owner);
+    await putCredential(store, { id, credential }, owner);
     return cookie;
   }
 
   /** `undefined` when the session has ended, or the platform no longer accepts its credential. */
   async find(cookie: string): Promise<SignedIn | undefined> {
     const { store, verifier, url } = this.#options;
-    const login = await findLogin<Credential>(store, { session: digestOf(cookie) });
-    if (login?.credential.url !== url) return undefined;
-    const verified = await verifier.verify(login.credential).catch(unlessRefused);
+    const stored = await findCredential<Credential>(store, { session: digestOf(cookie) });
+    if (stored?.credential.url !== url) return undefined;
+    const verified = await verifier.verify(stored.credential).catch(unlessRefused);
     // Sending an old password again at every page could lock the account.
     if (!verified) await this.signOut(cookie);
-    return verified && { ...verified, loginId: login.id };
+    return verified && { ...verified, credentialId: stored.id };
   }
 
   signOut(cookie: string): Promise<void> {
@@ -70,9 +77,9 @@ export class People {
    * All of a person's browsers and connections move to their newest credential, so that together they need only one of
    * the sessions that the platform allows. What the platform has already cut off, by a new password say, stays so.
    */
-  async #loginToReplace(person: string, credential: Credential): Promise<string | undefined> {
+  async #credentialToReplace(person: string, credential: Credential): Promise<string | undefined> {
     const { store, verifier } = this.#options;
-    const earlier = await findLogin<Credential>(store, { person });
+    const earlier = await findCredential<Credential>(store, { person });
     if (!earlier) return undefined;
     if (fingerprintOf(earlier.credential) === fingerprintOf(credential)) return earlier.id;
     // A platform may go on honouring a token that it issued for the old password.
@@ -81,6 +88,6 @@ export class People {
     if (!isOutdated && await verifier.verify(earlier.credential, { fresh: true }).catch(unlessRefused)) {
       return earlier.id;
     }
-    await deleteLogin(store, earlier.id);
+    await deleteCredential(store, earlier.id);
   }
 }

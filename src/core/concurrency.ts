@@ -1,25 +1,3 @@
-/** Lets a fixed number of tasks run at once, and starts the others in the order in which they came. */
-export class Slots {
-  readonly #waiting = new Set<() => void>();
-  #free: number;
-
-  constructor(count: number) {
-    this.#free = count;
-  }
-
-  async run<Result>(task: () => Promise<Result>): Promise<Result> {
-    if (this.#free > 0) this.#free--;
-    else await new Promise<void>((resolve) => this.#waiting.add(resolve));
-    try {
-      return await task();
-    } finally {
-      const [next] = this.#waiting;
-      if (next && this.#waiting.delete(next)) next();
-      else this.#free++;
-    }
-  }
-}
-
 /** The promise's value, or `undefined` when it takes longer than this. The work itself goes on. */
 export async function within<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
   const late = Promise.withResolvers<undefined>();

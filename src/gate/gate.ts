@@ -1,5 +1,6 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import { type ApiCall, type ApiResponse, Failure, grouped, isSafeMethod, messageOf } from "../core/mod.ts";
-import { oneLine, PlatformError, responseJson, Slots, targetOf, Unreachable } from "../core/mod.ts";
+import { oneLine, PlatformError, responseJson, targetOf, Unreachable } from "../core/mod.ts";
 import type { Impact, Inverse } from "../platforms/mod.ts";
 import type { RequestRecord } from "../store/mod.ts";
 import { accepted, errorFor, isRedirect } from "./send/answer.ts";
@@ -44,7 +45,7 @@ const BLOCKED = "Request blocked by MCP connection policy.";
 
 /** Every request made for a caller passes here. One gate serves one tool call. */
 export class Gate {
-  readonly #slots: Slots;
+  readonly #limit: LimitFunction;
   readonly #admitted = new WeakSet<Admission>();
   /** The last write to each object, so that the next one's before-image is true. */
   readonly #lastWrites = new Map<string, Promise<unknown>>();
@@ -52,7 +53,7 @@ export class Gate {
   #bufferedBytes = 0;
 
   constructor(readonly context: GateContext) {
-    this.#slots = new Slots(context.limits.inFlight);
+    this.#limit = pLimit(context.limits.inFlight);
   }
 
   /** Puts outside input in canonical form and judges it. Throws `INVALID` or `POLICY_DENIED`. */
@@ -236,7 +237,7 @@ export class Gate {
   ): Promise<ApiResponse> {
     const { caller, limits, platform } = this.context;
     const isRead = admission.verdict.risk === "low";
-    return this.#slots.run(async () => {
+    return this.#limit(async () => {
       const start = performance.now();
       let bytes = 0;
       try {

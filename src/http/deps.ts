@@ -1,5 +1,5 @@
 import type { Hono } from "hono";
-import type { Access, Authenticator, Verifier } from "../auth/mod.ts";
+import type { Access, Authenticator, Sessions } from "../auth/mod.ts";
 import { narrow, type Policy } from "../gate/mod.ts";
 import type { ToolSet } from "../mcp/mod.ts";
 import type { Connection, Runner } from "../run/mod.ts";
@@ -14,9 +14,9 @@ export interface HttpDeps {
   site: Site;
   /** The platform's address. */
   url: string;
-  verifier: Verifier;
+  sessions: Sessions;
   /** Further routes, such as the OAuth server's. */
-  routes?: Hono;
+  routes?(deps: HttpDeps): Hono;
   /** The operator's, for requests that need no caller. */
   policy: Policy;
   /** For connections that do not choose. */

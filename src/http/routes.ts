@@ -25,7 +25,7 @@ export function createRoutes(deps: HttpDeps, log: (message: string) => void): Ho
   );
   app.route("/", restRoutes(deps));
   app.route("/", pageRoutes(deps));
-  if (deps.routes) app.route("/", deps.routes);
+  if (deps.routes) app.route("/", deps.routes(deps));
   app.onError((error) => {
     log(`Internal error: ${messageOf(error)}`);
     return rpcError(500, "Internal error", { code: -32603 });

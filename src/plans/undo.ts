@@ -1,4 +1,5 @@
-import { type ApiCall, Failure, isObject, oneLine, parseJson, Slots } from "../core/mod.ts";
+import pLimit from "p-limit";
+import { type ApiCall, Failure, isObject, oneLine, parseJson } from "../core/mod.ts";
 import type { Gate } from "../gate/mod.ts";
 import type { Inverse } from "../platforms/mod.ts";
 import { writesOf } from "../store/mod.ts";
@@ -37,7 +38,7 @@ export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
 
   // Each object as it will be when the undo gets to it: as it is now, less the later writes already taken back.
   const states = new Map<string, unknown>();
-  const slots = new Slots(limits.inFlight);
+  const limit = pLimit(limits.inFlight);
   const checks = writes.flatMap(({ inverse }) => [inverse?.left ?? [], inverse?.dependents ?? []].flat());
   const reads = new Set(checks.map(({ read }) => JSON.stringify(read)));
   const strangers = ({ dependents = [] }: Inverse): string | undefined => {
@@ -51,7 +52,7 @@ export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
     }
   };
   await Promise.all(
-    [...reads].map((read) => slots.run(async () => states.set(read, await gate.read(JSON.parse(read))))),
+    [...reads].map((read) => limit(async () => states.set(read, await gate.read(JSON.parse(read))))),
   );
 
   const undoing: Undoing = { calls: [], cannotUndo: [] };

@@ -1,7 +1,7 @@
 import { Failure, isObject, messageOf, within } from "../core/mod.ts";
 
 /** The JSON in a keyring entry, whose account is `tenantUrl`. */
-export interface SavedLogin {
+export interface KeyringEntry {
   tenantUrl: string;
   user?: string;
   password?: string;
@@ -28,30 +28,30 @@ async function withKeyring<Result>(work: (library: Library) => Promise<Result>):
   }
 }
 
-function isLogin(value: unknown): value is SavedLogin {
-  const has = (field: keyof SavedLogin): boolean => isObject(value) && typeof value[field] === "string";
+function isEntry(value: unknown): value is KeyringEntry {
+  const has = (field: keyof KeyringEntry): boolean => isObject(value) && typeof value[field] === "string";
   return has("tenantUrl") && (has("token") || (has("user") && has("password")));
 }
 
-/** Each login with the account that it is filed under. Entries that are not ours are left out. */
-export async function listLogins(service: string): Promise<{ account: string; login: SavedLogin }[]> {
+/** Each entry with the account that it is filed under. Those that are not ours are left out. */
+export async function listKeyringEntries(service: string): Promise<{ account: string; entry: KeyringEntry }[]> {
   const entries = await withKeyring(({ findCredentialsAsync }) => findCredentialsAsync(service));
   return entries.flatMap(({ account, password }) => {
     try {
-      const login = JSON.parse(password);
-      return isLogin(login) ? { account, login } : [];
+      const entry = JSON.parse(password);
+      return isEntry(entry) ? { account, entry } : [];
     } catch {
       return [];
     }
   });
 }
 
-export function saveLogin(service: string, login: SavedLogin): Promise<void> {
+export function saveKeyringEntry(service: string, entry: KeyringEntry): Promise<void> {
   return withKeyring(({ AsyncEntry }) =>
-    new AsyncEntry(service, login.tenantUrl, LASTING).setPassword(JSON.stringify(login))
+    new AsyncEntry(service, entry.tenantUrl, LASTING).setPassword(JSON.stringify(entry))
   );
 }
 
-export function removeLogin(service: string, account: string): Promise<boolean> {
+export function removeKeyringEntry(service: string, account: string): Promise<boolean> {
   return withKeyring(({ AsyncEntry }) => new AsyncEntry(service, account, LASTING).deleteCredential());
 }

@@ -4,7 +4,7 @@ export * from "./oauth_clients.ts";
 export * from "./oauth_grants.ts";
 export * from "./key_check.ts";
 export * from "./keyring.ts";
-export * from "./logins.ts";
+export * from "./credentials.ts";
 export * from "./plans.ts";
 export * from "./results.ts";
 export type { Tables } from "./schema.ts";

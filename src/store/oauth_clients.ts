@@ -1,11 +1,11 @@
-import { forgetUnusedLogins } from "./logins.ts";
+import { forgetUnusedCredentials } from "./credentials.ts";
 import type { Store } from "./store.ts";
 
 export interface ClientState {
   id: string;
   createdAt: number;
   /** For one that is bound to a platform account. */
-  loginId?: string;
+  credentialId?: string;
   owner?: string;
 }
 
@@ -16,7 +16,7 @@ export async function insertClient(
   record: object,
   expiresAt?: number,
 ): Promise<void> {
-  const { id, createdAt: created_at, loginId: login_id, owner } = state;
+  const { id, createdAt: created_at, credentialId: login_id, owner } = state;
   const row = { id, created_at, login_id, owner, expires_at: expiresAt, record: JSON.stringify(record) };
   await store.use(({ db }) => db.insertInto("clients").values(row).execute());
 }
@@ -33,7 +33,7 @@ export function selectClients<Contents>(
       ...JSON.parse(row.record),
       id: row.id,
       createdAt: row.created_at,
-      loginId: row.login_id ?? undefined,
+      credentialId: row.login_id ?? undefined,
       owner: row.owner ?? undefined,
     }));
   });
@@ -46,6 +46,6 @@ export async function deleteClient(store: Store, filter: { id: string; owner?: s
     if (numDeletedRows) await durable.deleteFrom("grants").where("client_id", "=", filter.id).execute();
     return numDeletedRows > 0;
   });
-  await forgetUnusedLogins(store);
+  await forgetUnusedCredentials(store);
   return existed;
 }

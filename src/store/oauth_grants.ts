@@ -1,10 +1,10 @@
-import { forgetUnusedLogins } from "./logins.ts";
+import { forgetUnusedCredentials } from "./credentials.ts";
 import type { OpenStore, Store } from "./store.ts";
 
 export interface GrantState {
   id: string;
   clientId: string;
-  loginId: string;
+  credentialId: string;
   owner: string;
   consent: string;
   scopes: readonly string[];
@@ -20,7 +20,7 @@ export interface LiveGrant<Client, Credential> extends GrantState {
 }
 
 /** A code or a refresh token. */
-export interface Voucher<Contents> {
+export interface OAuthToken<Contents> {
   hash: string;
   grantId: string;
   expiresAt: number;
@@ -28,7 +28,7 @@ export interface Voucher<Contents> {
 }
 
 export async function insertGrant(store: Store, grant: GrantState): Promise<void> {
-  const { id, clientId: client_id, loginId: login_id, owner, consent, createdAt: created_at, expiresAt } = grant;
+  const { id, clientId: client_id, credentialId: login_id, owner, consent, createdAt: created_at, expiresAt } = grant;
   const row = { id, client_id, login_id, owner, consent, created_at, expires_at: expiresAt };
   await store.use(async ({ db }) => {
     await db.insertInto("grants").values({ ...row, scopes: grant.scopes.join(" ") }).execute();
@@ -43,7 +43,7 @@ function liveGrants({ db }: OpenStore) {
 }
 
 /**
- * The grants whose client and login still stand, newest first, in one query.
+ * The grants whose client and credential still stand, newest first, in one query.
  * With `keyId`, there are none unless that signing key stands too.
  */
 export function selectGrants<Client, Credential>(
@@ -62,7 +62,7 @@ export function selectGrants<Client, Credential>(
     return (await query.execute()).map((row) => ({
       id: row.id,
       clientId: row.client_id,
-      loginId: row.login_id,
+      credentialId: row.login_id,
       owner: row.owner,
       consent: row.consent,
       scopes: row.scopes.split(" "),
@@ -75,7 +75,7 @@ export function selectGrants<Client, Credential>(
   });
 }
 
-/** Notes that the grant has got a token, on these terms. */
+/** Notes that the grant has got a token, with this access. */
 export async function renewGrant(
   store: Store,
   { id, consent, scopes, expiresAt }: Pick<GrantState, "id" | "consent" | "scopes" | "expiresAt">,
@@ -92,20 +92,20 @@ export async function deleteGrant(
   const { numDeletedRows } = await store.use(({ durable }) =>
     durable.deleteFrom("grants").where((eb) => eb.and(filter)).executeTakeFirst()
   );
-  await forgetUnusedLogins(store);
+  await forgetUnusedCredentials(store);
   return numDeletedRows > 0;
 }
 
-export async function insertVoucher(store: Store, voucher: Voucher<object>): Promise<void> {
-  const { hash, grantId: grant_id, expiresAt: expires_at, contents } = voucher;
+export async function insertOAuthToken(store: Store, token: OAuthToken<object>): Promise<void> {
+  const { hash, grantId: grant_id, expiresAt: expires_at, contents } = token;
   const row = { hash, grant_id, expires_at, spent: 0, record: JSON.stringify(contents) };
   await store.use(({ db }) => db.insertInto("vouchers").values(row).execute());
 }
 
-export function findVoucher<Contents>(
+export function findOAuthToken<Contents>(
   store: Store,
   hash: string,
-): Promise<Voucher<Contents> & { isSpent: boolean } | undefined> {
+): Promise<OAuthToken<Contents> & { isSpent: boolean } | undefined> {
   return store.use(async ({ db }) => {
     const row = await db.selectFrom("vouchers").selectAll().where("hash", "=", hash)
       .where("expires_at", ">", Date.now()).executeTakeFirst();
@@ -116,7 +116,7 @@ export function findVoucher<Contents>(
 }
 
 /** Of any number of callers and processes, one gets `true`. */
-export async function spendVoucher(store: Store, hash: string): Promise<boolean> {
+export async function spendOAuthToken(store: Store, hash: string): Promise<boolean> {
   const { numUpdatedRows } = await store.use(({ durable }) =>
     durable.updateTable("vouchers").set({ spent: 1 }).where("hash", "=", hash).where("spent", "=", 0).executeTakeFirst()
   );

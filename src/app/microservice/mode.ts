@@ -1,5 +1,5 @@
 import { Failure, messageOf, normalizeUrl, oneLine } from "../../core/mod.ts";
-import { microserviceLogin } from "./sign_in.ts";
+import { microserviceAuthenticator } from "./sign_in.ts";
 import { microserviceAudit } from "./audit.ts";
 import { type AuditSink, summarizeWrites } from "../../gate/mod.ts";
 import { forwardedHostname, proxiedSite } from "./site.ts";
@@ -99,7 +99,7 @@ export function microserviceMode(invocation: Invocation<ServeFlags>): ServeMode 
     describeWrites: (operator) =>
       `${summarizeWrites(operator)} That is the default: a tenant's settings or a connection can enable more.`,
     open({ app: { policy, target: { platform } }, url, verifier, say }) {
-      const authenticator = microserviceLogin({
+      const authenticator = microserviceAuthenticator({
         platform,
         verifier,
         url,

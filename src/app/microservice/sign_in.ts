@@ -15,7 +15,7 @@ import type { Verifier } from "../../auth/signin/verifier.ts";
 
 const SETTINGS_FRESH_MS = 3000;
 
-export interface MicroserviceLoginOptions {
+export interface MicroserviceAuthenticatorOptions {
   platform: Platform;
   verifier: Verifier;
   /** The in-cluster address that all tenants share. */
@@ -28,13 +28,13 @@ export interface MicroserviceLoginOptions {
   hostnameOf(request: Request): string;
 }
 
-export interface MicroserviceLogin extends Authenticator {
+export interface MicroserviceAuthenticator extends Authenticator {
   /** The domain of the tenant whose user made this request, once it is authenticated. */
   domainOf(request: Request): string | undefined;
 }
 
 /** Callers come through the platform's proxy, from any tenant that subscribes, each under its own tenant's policy. */
-export function microserviceLogin(options: MicroserviceLoginOptions): MicroserviceLogin {
+export function microserviceAuthenticator(options: MicroserviceAuthenticatorOptions): MicroserviceAuthenticator {
   const { platform, verifier, url, subscriptions, applicationName } = options;
   const recentSettings = new Map<string, Promise<TenantSettings>>();
   const domains = new WeakMap<Request, string | undefined>();

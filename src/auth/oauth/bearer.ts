@@ -15,7 +15,7 @@ const tokenIn = ({ headers }: Request): string | undefined =>
   /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
 
 /** Callers bring this gateway's access tokens (RFC 6750), and nothing else is accepted or passed on. */
-export function bearerLogin({ store, tokens, verifier, url, policy, issuerFor }: BearerOptions): Authenticator {
+export function bearerAuthenticator({ store, tokens, verifier, url, policy, issuerFor }: BearerOptions): Authenticator {
   return {
     guardsListing: true,
     hasConnections: true,
@@ -37,12 +37,12 @@ export function bearerLogin({ store, tokens, verifier, url, policy, issuerFor }:
         );
       }
       const scopes = grant.scopes.filter((scope) => claims.scopes.includes(scope));
-      const terms = { consent: grant.consent, scopes };
+      const granted = { consent: grant.consent, scopes };
       const { name: client, account } = grant.client;
       return {
         caller,
         scopes,
-        policy: policyUnder(policy, terms),
+        policy: policyUnder(policy, granted),
         mayEnable: false,
         grant: { id: grant.id, client, isUnattended: account !== undefined },
       };

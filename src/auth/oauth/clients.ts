@@ -1,9 +1,9 @@
 import { Failure, isObject, newId, oneLine } from "../../core/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
-import { type ClientState, insertClient, putLogin, selectClients, type Store } from "../../store/mod.ts";
+import { type ClientState, insertClient, putCredential, selectClients, type Store } from "../../store/mod.ts";
 import { digestOf, newSecret } from "../_secrets.ts";
 import { attempt } from "../signin/attempts.ts";
-import { narrowTerms, type Terms } from "../granted_access.ts";
+import { type GrantedAccess, narrowAccess } from "../granted_access.ts";
 import type { Verified } from "../signin/verifier.ts";
 import { OAuthError } from "./error.ts";
 import { faultOfRedirect } from "./redirects.ts";
@@ -18,7 +18,7 @@ export interface ClientRecord {
   secretDigest?: string;
   redirectUris: string[];
   /** For one that the operator has bound to a platform account. */
-  account?: Terms & { user: string; tenant: string };
+  account?: GrantedAccess & { user: string; tenant: string };
 }
 
 export type Client = ClientState & ClientRecord;
@@ -66,14 +66,14 @@ export async function registerClient(store: Store, metadata: unknown, address: s
 /** A client for `client_credentials`, which acts as this account. Its secret cannot be had again. */
 export async function bindClient(
   store: Store,
-  { name, credential, verified: { caller, identity }, terms }: {
+  { name, credential, verified: { caller, identity }, asked }: {
     name: string;
     credential: Credential;
     verified: Verified;
-    terms: Terms;
+    asked: GrantedAccess;
   },
-): Promise<Terms & { id: string; secret: string }> {
-  const granted = narrowTerms(terms, identity.may);
+): Promise<GrantedAccess & { id: string; secret: string }> {
+  const granted = narrowAccess(asked, identity.may);
   if (granted.scopes.length === 0) {
     throw new Failure(
       "INVALID",
@@ -81,10 +81,15 @@ export async function bindClient(
     );
   }
   const secret = newSecret("secret");
-  const state = { id: newId("client"), createdAt: Date.now(), loginId: newId("login"), owner: caller.principal.id };
+  const state = {
+    id: newId("client"),
+    createdAt: Date.now(),
+    credentialId: newId("login"),
+    owner: caller.principal.id,
+  };
   const account = { ...granted, user: caller.principal.user, tenant: caller.principal.tenantLabel };
   await insertClient(store, state, { name: nameOf(name), secretDigest: digestOf(secret), redirectUris: [], account });
-  await putLogin(store, { id: state.loginId, credential });
+  await putCredential(store, { id: state.credentialId, credential });
   return { ...granted, id: state.id, secret };
 }
 

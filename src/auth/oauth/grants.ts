@@ -3,20 +3,20 @@ import { newId } from "../../core/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
 import {
   deleteGrant,
-  findLogin,
-  findVoucher,
+  findCredential,
+  findOAuthToken,
   insertGrant,
-  insertVoucher,
+  insertOAuthToken,
   type LiveGrant,
   renewGrant,
   selectGrants,
-  spendVoucher,
+  spendOAuthToken,
   type Store,
 } from "../../store/mod.ts";
 import { digestOf, newSecret } from "../_secrets.ts";
 import type { Scope } from "../access.ts";
 import type { SignedIn } from "../sessions.ts";
-import { narrowTerms, type Terms } from "../granted_access.ts";
+import { type GrantedAccess, narrowAccess } from "../granted_access.ts";
 import { unlessRefused, type Verified, type Verifier } from "../signin/verifier.ts";
 import type { Client, ClientRecord } from "./clients.ts";
 import { OAuthError } from "./error.ts";
@@ -25,7 +25,7 @@ import { lifetimeSeconds, type Tokens } from "./tokens.ts";
 const CODE_MS = 5 * 60_000;
 const REFRESH_MS = 30 * 86_400_000;
 
-export type Grant = Omit<LiveGrant<ClientRecord, Credential>, keyof Terms> & Terms;
+export type Grant = Omit<LiveGrant<ClientRecord, Credential>, keyof GrantedAccess> & GrantedAccess;
 
 /** What a code is tied to. A refresh token has neither. */
 interface Binding {
@@ -62,8 +62,8 @@ export function liveGrants(store: Store, filter: Parameters<typeof selectGrants>
   return selectGrants(store, filter) as Promise<Grant[]>;
 }
 
-function scopesFor({ scopes: asked }: TokenRequest, { scopes: granted }: Terms): Scope[] {
-  const scopes = granted.filter((scope) => asked.includes(scope));
+function scopesFor({ scopes: asked }: TokenRequest, granted: GrantedAccess): Scope[] {
+  const scopes = granted.scopes.filter((scope) => asked.includes(scope));
   if (scopes.length) return scopes;
   throw new OAuthError("invalid_scope", "The grant and the account's roles allow none of the requested scopes");
 }
@@ -76,13 +76,18 @@ export class Grants {
   }
 
   /** Records a person's consent, and returns the code for it. */
-  async authorize(client: Client, person: SignedIn, chosen: Terms, binding: Required<Binding>): Promise<string> {
-    const terms = narrowTerms(chosen, person.identity.may);
-    if (terms.scopes.length === 0) {
+  async authorize(
+    client: Client,
+    person: SignedIn,
+    chosen: GrantedAccess,
+    binding: Required<Binding>,
+  ): Promise<string> {
+    const granted = narrowAccess(chosen, person.identity.may);
+    if (granted.scopes.length === 0) {
       throw new OAuthError("invalid_scope", "The account's roles allow none of the requested scopes");
     }
-    const id = await this.#open(client, person.loginId, person, terms, CODE_MS);
-    return this.#voucher("code", id, CODE_MS, binding);
+    const id = await this.#open(client, person.credentialId, person, granted, CODE_MS);
+    return this.#newToken("code", id, CODE_MS, binding);
   }
 
   exchangeCode(
@@ -101,27 +106,28 @@ export class Grants {
 
   /** Each token has a grant of its own, so that revoking one leaves the client and its other tokens. */
   async forClient(request: TokenRequest): Promise<TokenResponse> {
-    const { account, loginId } = request.client;
-    if (!account || !loginId) {
+    const { account, credentialId } = request.client;
+    if (!account || !credentialId) {
       throw new OAuthError("unauthorized_client", "client_credentials needs a client made with mc8yp clients add");
     }
     const verified = await this.#askPlatform(
-      (await findLogin<Credential>(this.#options.store, { id: loginId }))?.credential,
+      (await findCredential<Credential>(this.#options.store, { id: credentialId }))?.credential,
     );
     if (!verified) {
       throw new OAuthError("invalid_grant", "The platform does not accept this client's account: add the client again");
     }
-    const { consent, scopes: allowed } = narrowTerms(account, verified.identity.may);
+    const { consent, scopes: allowed } = narrowAccess(account, verified.identity.may);
     const scopes = scopesFor(request, { consent, scopes: allowed });
     const lifeMs = (lifetimeSeconds(scopes) + 60) * 1000;
-    const id = await this.#open(request.client, loginId, verified, { consent, scopes }, lifeMs);
+    const id = await this.#open(request.client, credentialId, verified, { consent, scopes }, lifeMs);
     return this.#issue(request, id, verified, scopes);
   }
 
   /** Either kind of token ends its whole grant. One that is unknown, or another client's, ends nothing. */
   async revoke(issuer: string, client: Client, token: string): Promise<void> {
     const { store, tokens } = this.#options;
-    const found = await findVoucher(store, digestOf(token)) ?? await tokens.verify(issuer, token).catch(unlessRefused);
+    const found = await findOAuthToken(store, digestOf(token)) ??
+      await tokens.verify(issuer, token).catch(unlessRefused);
     if (found) await deleteGrant(store, { id: found.grantId, client_id: client.id });
   }
 
@@ -132,9 +138,9 @@ export class Grants {
     fits: (binding: Binding) => boolean,
   ): Promise<TokenResponse> {
     const { store, say } = this.#options;
-    const voucher = await findVoucher<Binding>(store, digestOf(secret));
-    const [grant] = voucher ? await liveGrants(store, { id: voucher.grantId }) : [];
-    if (!voucher || !grant || grant.clientId !== request.client.id || !fits(voucher.contents)) {
+    const token = await findOAuthToken<Binding>(store, digestOf(secret));
+    const [grant] = token ? await liveGrants(store, { id: token.grantId }) : [];
+    if (!token || !grant || grant.clientId !== request.client.id || !fits(token.contents)) {
       throw new OAuthError("invalid_grant", `The ${kind} is unknown, expired or revoked, or does not fit this request`);
     }
     const end = async (reason: string): Promise<OAuthError> => {
@@ -143,17 +149,17 @@ export class Grants {
       return new OAuthError("invalid_grant", `The connection is revoked, since ${reason}: sign in again`);
     };
     const reuse = `its ${kind} was used twice`;
-    if (voucher.isSpent) throw await end(reuse);
+    if (token.isSpent) throw await end(reuse);
     // Before it is spent, so that a platform which is down for a moment costs nobody their connection.
     const verified = await this.#askPlatform(grant.credential);
     if (!verified) throw await end("the platform no longer accepts its login");
-    const terms = narrowTerms(grant, verified.identity.may);
-    if (terms.scopes.length === 0) throw await end("the account's roles allow none of its scopes any more");
-    const response = await this.#issue(request, grant.id, verified, scopesFor(request, terms));
-    const refreshToken = await this.#voucher("refresh", grant.id, REFRESH_MS, {});
-    await renewGrant(store, { id: grant.id, ...terms, expiresAt: Date.now() + REFRESH_MS });
+    const granted = narrowAccess(grant, verified.identity.may);
+    if (granted.scopes.length === 0) throw await end("the account's roles allow none of its scopes any more");
+    const response = await this.#issue(request, grant.id, verified, scopesFor(request, granted));
+    const refreshToken = await this.#newToken("refresh", grant.id, REFRESH_MS, {});
+    await renewGrant(store, { id: grant.id, ...granted, expiresAt: Date.now() + REFRESH_MS });
     // Last, so that a failure on the way leaves the client a token to try again with.
-    if (!await spendVoucher(store, voucher.hash)) throw await end(reuse);
+    if (!await spendOAuthToken(store, token.hash)) throw await end(reuse);
     return { ...response, refresh_token: refreshToken };
   }
 
@@ -165,24 +171,30 @@ export class Grants {
       : undefined;
   }
 
-  async #open(client: Client, loginId: string, { caller }: Verified, terms: Terms, lifeMs: number): Promise<string> {
+  async #open(
+    client: Client,
+    credentialId: string,
+    { caller }: Verified,
+    granted: GrantedAccess,
+    lifeMs: number,
+  ): Promise<string> {
     const [id, createdAt] = [newId("grant"), Date.now()];
     const grant = {
       id,
       clientId: client.id,
-      loginId,
+      credentialId,
       owner: caller.principal.id,
       createdAt,
       expiresAt: createdAt + lifeMs,
     };
-    await insertGrant(this.#options.store, { ...grant, ...terms });
+    await insertGrant(this.#options.store, { ...grant, ...granted });
     return id;
   }
 
-  async #voucher(kind: string, grantId: string, lifeMs: number, contents: Binding): Promise<string> {
+  async #newToken(kind: string, grantId: string, lifeMs: number, contents: Binding): Promise<string> {
     const secret = newSecret(kind);
-    const voucher = { hash: digestOf(secret), grantId, expiresAt: Date.now() + lifeMs, contents };
-    await insertVoucher(this.#options.store, voucher);
+    const token = { hash: digestOf(secret), grantId, expiresAt: Date.now() + lifeMs, contents };
+    await insertOAuthToken(this.#options.store, token);
     return secret;
   }
 

@@ -1,5 +1,5 @@
 /** Apart from `../mod.ts`, so that only a gateway loads `jose`. */
-export { bearerLogin } from "./bearer.ts";
+export { bearerAuthenticator } from "./bearer.ts";
 export {
   AUTH_METHODS,
   authenticateClient,

@@ -4,7 +4,7 @@ import type { Credential, Platform } from "../../platforms/mod.ts";
 import type { Authenticator } from "../access.ts";
 import type { Verifier } from "./verifier.ts";
 
-export interface PlatformLoginOptions {
+export interface PlatformAuthenticatorOptions {
   platform: Platform;
   verifier: Verifier;
   url: string;
@@ -14,11 +14,11 @@ export interface PlatformLoginOptions {
 }
 
 /** Callers bring their own credentials for the platform. */
-export function platformLogin(
-  { platform, verifier, url, policy, demoCredential }: PlatformLoginOptions,
+export function platformAuthenticator(
+  { platform, verifier, url, policy, demoCredential }: PlatformAuthenticatorOptions,
 ): Authenticator {
   return {
-    demoLogin: demoCredential,
+    demoAccount: demoCredential,
     async authenticate({ headers }) {
       const credential = platform.accounts.fromRequest(headers, url) ??
         (headers.has("authorization") ? undefined : demoCredential);

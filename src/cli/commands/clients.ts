@@ -30,7 +30,7 @@ export async function add(invocation: Invocation<AddFlags>): Promise<void> {
     );
   }
   const consent: Consent = flags.readOnly ? "read-only" : flags.allowWrites ? "allow-writes" : "ask";
-  const terms = { consent, scopes: scopesIn(flags.scope) };
+  const asked = { consent, scopes: scopesIn(flags.scope) };
   await using store = openStore(invocation);
   await requireSameKey(store);
   const target = await chooseTarget(invocation, () => Promise.resolve(false));
@@ -38,7 +38,7 @@ export async function add(invocation: Invocation<AddFlags>): Promise<void> {
   const credential = (!flags.user && target.credential()) ||
     await signInByPrompt(platform, { url, user: flags.user, tenantId: flags.tenant });
   const verified = await new Verifier(platform).verify(credential);
-  const client = await bindClient(store, { name: name!, credential, verified, terms });
+  const client = await bindClient(store, { name: name!, credential, verified, asked });
 
   const shown = { client_id: client.id, client_secret: client.secret, scope: client.scopes.join(" ") };
   if (flags.json || !Deno.stdout.isTerminal()) printJson(shown);

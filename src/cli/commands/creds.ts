@@ -1,6 +1,6 @@
 import { Failure, messageOf } from "../../core/mod.ts";
 import type { Credential, Platform } from "../../platforms/mod.ts";
-import { removeLogin, saveLogin } from "../../store/mod.ts";
+import { removeKeyringEntry, saveKeyringEntry } from "../../store/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { keyringService, savedCredentials, usesKeyring } from "../../app/local_callers.ts";
 import { log, printJson, printTable, showTime } from "../../core/terminal.ts";
@@ -41,18 +41,18 @@ export async function signInByPrompt(
 
 export async function add(invocation: Invocation<{ user?: string; tenant?: string }>): Promise<void> {
   const { platform, saved, url: named } = await openKeyring(invocation);
-  const { url, ...login } = await signInByPrompt(platform, {
+  const { url, ...entry } = await signInByPrompt(platform, {
     url: named,
     user: invocation.flags.user,
     tenantId: invocation.flags.tenant,
   });
-  await saveLogin(keyringService(platform), { tenantUrl: url, ...login });
+  await saveKeyringEntry(keyringService(platform), { tenantUrl: url, ...entry });
   // An entry for the same tenant under another spelling would compete with this one.
   for (const { account, credential } of saved) {
-    if (credential.url === url && account !== url) await removeLogin(keyringService(platform), account);
+    if (credential.url === url && account !== url) await removeKeyringEntry(keyringService(platform), account);
   }
   log(
-    `Saved the login of ${login.user} for ${url}${login.expiresAt ? `, good until ${showTime(login.expiresAt)}` : ""}.`,
+    `Saved the login of ${entry.user} for ${url}${entry.expiresAt ? `, good until ${showTime(entry.expiresAt)}` : ""}.`,
   );
 }
 
@@ -74,7 +74,7 @@ export async function remove(invocation: Invocation): Promise<void> {
   const matching = saved.filter(({ credential }) => credential.url === url);
   if (matching.length === 0) throw new Failure("INVALID", `No login is saved for ${url}. Saved: ${known}`);
   for (const { account } of matching) {
-    if (!await removeLogin(keyringService(platform), account)) {
+    if (!await removeKeyringEntry(keyringService(platform), account)) {
       throw new Failure("STORE", `The keyring did not remove ${url}`);
     }
   }

@@ -5,8 +5,8 @@ import { log, printJson, printTable, showTime } from "../../core/terminal.ts";
 import { openPrompts } from "../prompts.ts";
 import { gatewayOf } from "./config.ts";
 import { errorText, openGateway, wantsJson } from "./gateway.ts";
-import { type GatewayLogin, Logins } from "./logins.ts";
-import { discover, loginAsClient, loginAsPerson, revoke } from "./oauth.ts";
+import { TokenFile } from "./token_file.ts";
+import { discover, type GatewayTokens, loginAsClient, loginAsPerson, revoke } from "./oauth.ts";
 import { listenForRedirect } from "./redirect.ts";
 
 interface LoginFlags {
@@ -16,7 +16,7 @@ interface LoginFlags {
   browser: boolean;
 }
 
-async function obtain({ flags, variables }: Invocation<LoginFlags>, resource: string): Promise<GatewayLogin> {
+async function obtain({ flags, variables }: Invocation<LoginFlags>, resource: string): Promise<GatewayTokens> {
   const clientId = flags.clientId?.trim();
   if (!clientId && (flags.clientId ?? flags.clientSecret) !== undefined) {
     throw new Failure("INVALID", "Cannot log in as a client without its id: give --client-id");
@@ -42,9 +42,9 @@ export async function login(invocation: Invocation<LoginFlags>): Promise<void> {
     );
   }
   const gateway = await gatewayOf(invocation);
-  const logins = new Logins(invocation, gateway);
-  const fresh = await obtain(invocation, logins.resource);
-  await logins.replace(async (earlier) => {
+  const tokenFile = new TokenFile(invocation, gateway);
+  const fresh = await obtain(invocation, tokenFile.resource);
+  await tokenFile.replace(async (earlier) => {
     // Nobody could end that grant once its token is forgotten. A client's own grant lives on in the new token.
     if (earlier && earlier.clientId !== fresh.clientId) await revoke(earlier).catch((error) => log(messageOf(error)));
     return fresh;
@@ -54,17 +54,17 @@ export async function login(invocation: Invocation<LoginFlags>): Promise<void> {
 
 export async function status(invocation: Invocation<{ json?: boolean }>): Promise<void> {
   const gateway = await openGateway(invocation);
-  const logins = new Logins(invocation, gateway.url);
-  if (!await logins.read()) {
+  const tokenFile = new TokenFile(invocation, gateway.url);
+  if (!await tokenFile.read()) {
     throw new Failure("AUTHENTICATION", `Not logged in to ${gateway.url}: run mc8yp auth login --oauth`);
   }
-  const response = await gateway.fetch(logins.resource, {
+  const response = await gateway.fetch(tokenFile.resource, {
     method: "POST",
     headers: { "content-type": "application/json", accept: "application/json, text/event-stream" },
     body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
   });
   if (!response.ok) throw new Failure(response.status >= 500 ? "NETWORK" : "INVALID", await errorText(response));
-  const { server: { issuer }, clientId, scope, expiresAt } = (await logins.read())!;
+  const { server: { issuer }, clientId, scope, expiresAt } = (await tokenFile.read())!;
   const facts = { gateway: gateway.url, issuer, clientId, scopes: scope.split(" "), expiresAt: showTime(expiresAt) };
   if (wantsJson(invocation)) printJson(facts);
   else printTable(Object.entries({ ...facts, scopes: scope }));
@@ -72,7 +72,7 @@ export async function status(invocation: Invocation<{ json?: boolean }>): Promis
 
 export async function logout(invocation: Invocation): Promise<void> {
   const gateway = await gatewayOf(invocation);
-  await new Logins(invocation, gateway).replace(async (login) => {
+  await new TokenFile(invocation, gateway).replace(async (login) => {
     // A login that could not be revoked for now is kept, so that the command can be repeated.
     await (login && revoke(login))?.catch((error) => {
       if (error.code !== "AUTHENTICATION") throw error;

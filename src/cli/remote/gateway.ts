@@ -4,7 +4,7 @@ import { policySettingsFrom } from "../../app/flags.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { gatewayOf } from "./config.ts";
 import { fetchOnce, type FetchOptions } from "./fetch.ts";
-import { Logins } from "./logins.ts";
+import { TokenFile } from "./token_file.ts";
 
 export interface Gateway {
   url: string;
@@ -40,7 +40,7 @@ export async function errorText(response: Response): Promise<string> {
 
 export async function openGateway(invocation: Invocation): Promise<Gateway> {
   const url = await gatewayOf(invocation);
-  const logins = new Logins(invocation, url);
+  const tokenFile = new TokenFile(invocation, url);
   const own = connectionHeaders(invocation);
   // Longer than the run, so that the gateway is the one to say what became of it.
   const timeoutMs = (Number((invocation.flags as { timeout?: number }).timeout) + 65) * 1000;
@@ -55,10 +55,10 @@ export async function openGateway(invocation: Invocation): Promise<Gateway> {
     url,
     timeoutMs,
     async fetch(target, options = {}) {
-      const token = await logins.token();
+      const token = await tokenFile.token();
       let response = await send(target, options, token);
       // A request that was answered 401 has done nothing.
-      if (response.status === 401 && token) response = await send(target, options, await logins.token(token));
+      if (response.status === 401 && token) response = await send(target, options, await tokenFile.token(token));
       if (response.status === 401) {
         throw new Failure("AUTHENTICATION", `${await errorText(response)}\nRun mc8yp auth login --oauth`);
       }

@@ -4,8 +4,24 @@ import { Failure, messageOf, oneLine } from "../../core/mod.ts";
 import { SCOPES } from "../../auth/access.ts";
 import { isLoopback } from "../../auth/oauth/redirects.ts";
 import { fetchOnce } from "./fetch.ts";
-import type { GatewayLogin, Registration } from "./logins.ts";
 import type { Redirect } from "./redirect.ts";
+
+export interface Registration {
+  /** As it was discovered at login, so that no later answer can send the tokens elsewhere. */
+  server: oauth.AuthorizationServer;
+  /** The gateway's `/mcp` address. */
+  resource: string;
+  clientId: string;
+  clientSecret?: string;
+  askedScope?: string;
+}
+
+export interface GatewayTokens extends Registration {
+  accessToken: string;
+  expiresAt: number;
+  refreshToken?: string;
+  scope: string;
+}
 
 const optionsFor = (resource: string) => ({
   [oauth.customFetch]: (url: string, options: Parameters<typeof fetchOnce>[1]) => {
@@ -56,10 +72,10 @@ export function discover(resource: string): Promise<oauth.AuthorizationServer> {
   });
 }
 
-function loginFrom(
-  registration: Registration & Partial<GatewayLogin>,
+function savedFrom(
+  registration: Registration & Partial<GatewayTokens>,
   tokens: oauth.TokenEndpointResponse,
-): GatewayLogin {
+): GatewayTokens {
   return {
     ...registration,
     accessToken: tokens.access_token,
@@ -69,18 +85,18 @@ function loginFrom(
   };
 }
 
-export function loginAsClient(registration: Registration): Promise<GatewayLogin> {
+export function loginAsClient(registration: Registration): Promise<GatewayTokens> {
   const { server, resource, askedScope } = registration;
   const [client, proof] = clientOf(registration);
   return attempt("log in", async () => {
     const parameters: Record<string, string> = askedScope ? { scope: askedScope } : {};
     const response = await oauth.clientCredentialsGrantRequest(server, client, proof, parameters, optionsFor(resource));
-    return loginFrom(registration, await oauth.processClientCredentialsResponse(server, client, response));
+    return savedFrom(registration, await oauth.processClientCredentialsResponse(server, client, response));
   });
 }
 
 /** Registers this program, and has the person authorize it. They choose the rights there, so all are asked for. */
-export function loginAsPerson(place: Omit<Registration, "clientId">, redirect: Redirect): Promise<GatewayLogin> {
+export function loginAsPerson(place: Omit<Registration, "clientId">, redirect: Redirect): Promise<GatewayTokens> {
   const { server, resource, askedScope: scope = SCOPES.join(" ") } = place;
   const options = optionsFor(resource);
   return attempt("log in", async () => {
@@ -123,27 +139,27 @@ export function loginAsPerson(place: Omit<Registration, "clientId">, redirect: R
       verifier,
       options,
     );
-    return loginFrom(registration, await oauth.processAuthorizationCodeResponse(server, client, response));
+    return savedFrom(registration, await oauth.processAuthorizationCodeResponse(server, client, response));
   });
 }
 
-export function renew(login: GatewayLogin): Promise<GatewayLogin> {
-  const { server, resource, refreshToken } = login;
-  if (login.clientSecret) return loginAsClient(login);
-  const [client, proof] = clientOf(login);
+export function renew(saved: GatewayTokens): Promise<GatewayTokens> {
+  const { server, resource, refreshToken } = saved;
+  if (saved.clientSecret) return loginAsClient(saved);
+  const [client, proof] = clientOf(saved);
   return attempt("renew the login, so run mc8yp auth login --oauth", async () => {
     if (!refreshToken) throw new Error("it has ended");
     const response = await oauth.refreshTokenGrantRequest(server, client, proof, refreshToken, optionsFor(resource));
-    return loginFrom(login, await oauth.processRefreshTokenResponse(server, client, response));
+    return savedFrom(saved, await oauth.processRefreshTokenResponse(server, client, response));
   });
 }
 
-export function revoke(login: GatewayLogin): Promise<void> {
-  const { server, resource, refreshToken, accessToken } = login;
+export function revoke(saved: GatewayTokens): Promise<void> {
+  const { server, resource, refreshToken, accessToken } = saved;
   return attempt("revoke the login", async () => {
     const options = { ...optionsFor(resource), additionalParameters: {} };
     await oauth.processRevocationResponse(
-      await oauth.revocationRequest(server, ...clientOf(login), refreshToken ?? accessToken, options),
+      await oauth.revocationRequest(server, ...clientOf(saved), refreshToken ?? accessToken, options),
     );
   });
 }

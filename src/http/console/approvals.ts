@@ -4,7 +4,7 @@ import type { Runner } from "../../run/mod.ts";
 import { findCalls } from "../../store/mod.ts";
 import { type HtmlPage, problemPage, seeOther } from "./layout.ts";
 import { listPage, planPage } from "./plan_pages.ts";
-import type { Visit } from "./require_sign_in.ts";
+import type { PageRequest } from "./require_sign_in.ts";
 
 const CLIENT = "the approvals page";
 /** A short plan is over by then, and a long one shows its progress. */
@@ -12,14 +12,14 @@ const APPLY_WAIT_MS = 700;
 const MAX_OPEN = 200;
 const MAX_EARLIER = 20;
 
-export async function showPlans({ store }: Runner, visit: Visit): Promise<HtmlPage> {
+export async function showPlans({ store }: Runner, visit: PageRequest): Promise<HtmlPage> {
   const owner = visit.access.caller.principal.id;
   const open = await listPlans(store, { owner, open: true, limit: MAX_OPEN });
   const recent = await listPlans(store, { owner, limit: open.length + MAX_EARLIER });
   return listPage(visit, open, recent.filter((plan) => !open.some(({ id }) => id === plan.id)));
 }
 
-export async function showPlan(runner: Runner, visit: Visit, id: string): Promise<HtmlPage | Response> {
+export async function showPlan(runner: Runner, visit: PageRequest, id: string): Promise<HtmlPage | Response> {
   const { store } = runner;
   const { access: { caller }, form, base } = visit;
   const plan = await getPlan(store, id, [caller.principal.id]).catch((error) => {
@@ -47,7 +47,7 @@ export async function showPlan(runner: Runner, visit: Visit, id: string): Promis
 }
 
 /** Returns once the apply is over or under way, with the reason if it could not begin. It outlives the request. */
-async function beginApply(runner: Runner, { access }: Visit, { id }: Plan): Promise<string | undefined> {
+async function beginApply(runner: Runner, { access }: PageRequest, { id }: Plan): Promise<string | undefined> {
   const connection = { policy: access.policy, client: CLIENT, callers: () => Promise.resolve([access.caller]) };
   const applying = runner.apply(connection, id);
   do {

@@ -4,7 +4,7 @@ import { groupSteps, type Plan } from "../../plans/mod.ts";
 import type { RequestRecord } from "../../store/mod.ts";
 import { type Html, type HtmlPage, notice, tag, text, type Tone, when } from "./layout.ts";
 import { groupView, STEP_TONES, stepsView } from "./plan_steps.ts";
-import type { Visit } from "./require_sign_in.ts";
+import type { PageRequest } from "./require_sign_in.ts";
 
 const STATUSES: Record<Plan["status"], [label: string, tone: Tone, meaning: string]> = {
   pending: ["Waiting for you", "warn", "Nothing has been sent."],
@@ -36,7 +36,7 @@ function planCard(plan: Plan, base: string): Html {
   `;
 }
 
-export function listPage({ base, access: { caller } }: Visit, open: Plan[], earlier: Plan[]): HtmlPage {
+export function listPage({ base, access: { caller } }: PageRequest, open: Plan[], earlier: Plan[]): HtmlPage {
   const cards = (plans: Plan[]): Html[] => plans.map((plan) => planCard(plan, base));
   const body = html`
     <h1>Approvals</h1>
@@ -93,7 +93,7 @@ function decisionForm(plan: Plan, formToken: Html): Html {
 
 /** `outcomes` are given once an apply has begun. `problem` is why the last one could not. */
 export function planPage(
-  { base, request, formToken }: Visit,
+  { base, request, formToken }: PageRequest,
   plan: Plan,
   { outcomes, problem }: { outcomes?: RequestRecord[]; problem?: string },
 ): HtmlPage {

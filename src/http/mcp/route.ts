@@ -3,7 +3,7 @@ import { Failure, isObject, oneLine } from "../../core/mod.ts";
 import type { Scope } from "../../auth/mod.ts";
 import { InvalidRules } from "../../gate/mod.ts";
 import { createServer, type McpContext } from "../../mcp/mod.ts";
-import { admitCaller, grants, refusalOf } from "../middleware/require_caller.ts";
+import { grants, refusalOf, requireCaller } from "../middleware/require_caller.ts";
 import { readBody } from "../middleware/body.ts";
 import { answerAsJson, streamedWhenSlow } from "./call_response.ts";
 import { connectionPolicy, connectionTools } from "../middleware/connection_policy.ts";
@@ -53,7 +53,7 @@ export function mcpRoute(deps: HttpDeps): (request: Request) => Promise<Response
       method === "prompts/get" || method === "resources/list" || (method === "tools/list" && tools === "catalog")
     );
     const access = authenticator.guardsListing || calls.length || cancelled.length
-      ? await admitCaller(deps, request, own, { scopes, calls })
+      ? await requireCaller(deps, request, own, { scopes, calls })
       : isPersonal
       ? await authenticator.authenticate(request).catch(() => undefined)
       : undefined;

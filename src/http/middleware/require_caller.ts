@@ -27,7 +27,7 @@ export function grants({ scopes }: Access, scope: Scope): boolean {
 }
 
 /** `calls` are the names of what the request asks to have done. Throws a `Failure`, after auditing it. */
-export async function admitCaller(
+export async function requireCaller(
   deps: HttpDeps,
   request: Request,
   own: Policy,

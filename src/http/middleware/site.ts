@@ -36,3 +36,9 @@ export function directSite(
     },
   };
 }
+
+/** Browsers send `Sec-Fetch-Site` to https and loopback, and `Origin` with every POST. */
+export function isFromOwnPage({ headers }: Request, base: string): boolean {
+  const site = headers.get("sec-fetch-site");
+  return site ? site === "same-origin" : headers.get("origin") === new URL(base).origin;
+}

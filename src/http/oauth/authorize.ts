@@ -1,11 +1,12 @@
 /** `/oauth2/authorize`. The request stays in the address through login and consent, so any replica can go on. */
 import type { Context } from "hono";
 import { html } from "hono/html";
-import { CONSENTS, narrowTerms } from "../../auth/mod.ts";
+import { CONSENTS, narrowAccess } from "../../auth/mod.ts";
 import { type Client, findClient, type Grants, isLoopback, matchesRedirect, OAuthError } from "../../auth/oauth/mod.ts";
 import type { Store } from "../../store/mod.ts";
 import { problemPage, respond, seeOther, text } from "../console/layout.ts";
-import type { Lobby, Reception } from "../console/require_sign_in.ts";
+import { requireSignIn } from "../console/require_sign_in.ts";
+import type { HttpDeps } from "../deps.ts";
 import { consentPage } from "./consent_page.ts";
 import { Parameters } from "./parameters.ts";
 
@@ -33,15 +34,12 @@ function challengeIn(parameters: Parameters): string {
   throw new OAuthError("invalid_request", "PKCE is required: send code_challenge, with code_challenge_method=S256");
 }
 
-export async function authorize(
-  { lobby, reception, grants }: { lobby: Lobby; reception: Reception; grants: Grants },
-  context: Context,
-): Promise<Response> {
-  const issuer = lobby.site.urlFor(context.req.raw);
+export async function authorize(deps: HttpDeps, grants: Grants, context: Context): Promise<Response> {
+  const issuer = deps.site.urlFor(context.req.raw);
   const parameters = new Parameters(new URL(context.req.url).search);
   let replyUrl: ((fields: Record<string, string>) => URL) | undefined;
   try {
-    const { client, redirectUri } = await addresseeOf(lobby.runner.store, parameters);
+    const { client, redirectUri } = await addresseeOf(deps.runner.store, parameters);
     const state = parameters.optional("state");
     const reply = replyUrl = (fields) => {
       const added = new URLSearchParams({ ...fields, ...state && { state }, iss: issuer });
@@ -50,10 +48,10 @@ export async function authorize(
     const [challenge, scopes] = [challengeIn(parameters), parameters.scopes()];
     parameters.checkResource(issuer);
 
-    return await reception.receive(context, async (visit) => {
-      const { form, signedIn } = visit;
-      const most = narrowTerms({ consent: "allow-writes", scopes }, signedIn!.identity.may);
-      if (!form) return consentPage(visit, { client, redirectUri, most });
+    return await requireSignIn(deps, context, async (page) => {
+      const { form, signedIn } = page;
+      const most = narrowAccess({ consent: "allow-writes", scopes }, signedIn!.identity.may);
+      if (!form) return consentPage(page, { client, redirectUri, most });
       const consent = CONSENTS.find((each) => each === form.get("consent"));
       if (form.get("intent") !== "allow" || !consent) {
         return seeOther(reply(new OAuthError("access_denied", "The person did not allow it").fields).href);

@@ -1,20 +1,20 @@
 import { html } from "hono/html";
-import type { Terms } from "../../auth/mod.ts";
+import type { GrantedAccess } from "../../auth/mod.ts";
 import { type ClientRecord, liveGrants } from "../../auth/oauth/mod.ts";
 import { deleteClient, deleteGrant, selectClients, type Store } from "../../store/mod.ts";
 import { type Html, type HtmlPage, seeOther, tag, text, when } from "../console/layout.ts";
-import type { Visit } from "../console/require_sign_in.ts";
+import type { PageRequest } from "../console/require_sign_in.ts";
 import { CONSENT_WORDS } from "./consent_page.ts";
 
 /** What can act as this person: the clients that they let in, and those that the operator bound to their account. */
-export async function showConnections(store: Store, visit: Visit): Promise<HtmlPage | Response> {
-  const { access: { caller: { principal: { id: owner, tenantLabel } } }, form, formToken, base } = visit;
+export async function showConnections(store: Store, page: PageRequest): Promise<HtmlPage | Response> {
+  const { access: { caller: { principal: { id: owner, tenantLabel } } }, form, formToken, base } = page;
   if (form) {
     const id = /^\w+$/.exec(form.get("revoke") ?? "")?.[0] ?? "";
     await (id.startsWith("client_") ? deleteClient : deleteGrant)(store, { id, owner });
     return seeOther(`${base}/connections`);
   }
-  const card = (id: string, name: string, { consent, scopes }: Terms, history: Html): Html =>
+  const card = (id: string, name: string, { consent, scopes }: GrantedAccess, history: Html): Html =>
     html`
       <form method="post" class="card row">
         ${formToken}

@@ -1,9 +1,9 @@
 import { html } from "hono/html";
 import { isReadOnly } from "../../gate/mod.ts";
-import { type Consent, CONSENTS, type Scope, type Terms } from "../../auth/mod.ts";
+import { type Consent, CONSENTS, type GrantedAccess, type Scope } from "../../auth/mod.ts";
 import { type Client, isLoopback } from "../../auth/oauth/mod.ts";
 import { type Html, type HtmlPage, notice, text } from "../console/layout.ts";
-import type { Visit } from "../console/require_sign_in.ts";
+import type { PageRequest } from "../console/require_sign_in.ts";
 
 export const CONSENT_WORDS: Record<Consent, [label: string, meaning: string]> = {
   "read-only": ["Read-only", "It can look, and can change nothing."],
@@ -31,8 +31,8 @@ function destinationOf(redirectUri: string): Html {
 
 /** `most` is what the client asked for, as far as the person's roles allow it. */
 export function consentPage(
-  { access: { caller, policy }, formToken, base }: Visit,
-  { client, redirectUri, most }: { client: Client; redirectUri: string; most: Terms },
+  { access: { caller, policy }, formToken, base }: PageRequest,
+  { client, redirectUri, most }: { client: Client; redirectUri: string; most: GrantedAccess },
 ): HtmlPage {
   const limit = isReadOnly(policy)
     ? "The operator has made this gateway read-only."

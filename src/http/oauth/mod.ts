@@ -1,17 +1,18 @@
 /** The OAuth server: https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization. */
 import { type Context, Hono } from "hono";
 import { audienceOf, type Grants, registerClient, type Tokens } from "../../auth/oauth/mod.ts";
-import { addressOf, smallBody } from "../console/incoming.ts";
-import { type Lobby, Reception } from "../console/require_sign_in.ts";
+import type { HttpDeps } from "../deps.ts";
+import { smallBody } from "../middleware/body.ts";
+import { addressOf } from "../middleware/client_address.ts";
+import { requireSignIn } from "../console/require_sign_in.ts";
 import { authorize } from "./authorize.ts";
 import { showConnections } from "./connections_page.ts";
 import { resourceMetadata, serverMetadata } from "./metadata.ts";
 import { answer, type ClientRequest, issueTokens, readClientRequest } from "./token_endpoint.ts";
 
 /** The site's address is the issuer. */
-export function oauthRoutes(lobby: Lobby, { tokens, grants }: { tokens: Tokens; grants: Grants }): Hono {
-  const { runner: { store }, site } = lobby;
-  const reception = new Reception(lobby);
+export function oauthRoutes(deps: HttpDeps, { tokens, grants }: { tokens: Tokens; grants: Grants }): Hono {
+  const { runner: { store }, site } = deps;
   const issuerOf = (context: Context): string => site.urlFor(context.req.raw);
   const forClient = (work: (request: ClientRequest) => Promise<object>) => (context: Context) =>
     answer(async () => work(await readClientRequest(store, issuerOf(context), context.req.raw)));
@@ -36,12 +37,12 @@ export function oauthRoutes(lobby: Lobby, { tokens, grants }: { tokens: Tokens; 
       grants.revoke(issuer, client, parameters.required("token")).then(() => ({}))
     ),
   );
-  routes.on(["GET", "POST"], "/oauth2/authorize", (context) => authorize({ lobby, reception, grants }, context));
+  routes.on(["GET", "POST"], "/oauth2/authorize", (context) => authorize(deps, grants, context));
   routes.on(
     ["GET", "POST"],
     "/connections",
     smallBody,
-    (context) => reception.receive(context, (visit) => showConnections(store, visit)),
+    (context) => requireSignIn(deps, context, (page) => showConnections(store, page)),
   );
   return routes;
 }

@@ -3,13 +3,13 @@ import { Failure, isSafeMethod } from "../../core/mod.ts";
 import type { Caller } from "../../gate/mod.ts";
 import { getPlan, stepOutcomes } from "../../plans/mod.ts";
 import type { Connection } from "../../run/mod.ts";
-import { admitCaller } from "../middleware/require_caller.ts";
+import { requireCaller } from "../middleware/require_caller.ts";
 import { connectionPolicy } from "../middleware/connection_policy.ts";
 import { connectionOf, type HttpDeps } from "../deps.ts";
 import { callOf } from "./request.ts";
 import { errorResponse, failed, finished, passedOn, planResponse } from "./response.ts";
 
-interface Visit {
+interface RestCall {
   connection: Connection;
   caller: Caller;
   siteUrl: string;
@@ -30,7 +30,11 @@ function isForeignToBrowser({ headers, method }: Request, siteUrl: string): bool
 export function restRoutes(deps: HttpDeps): Hono {
   const { runner } = deps;
 
-  async function serve(request: Request, tool: string, answer: (visit: Visit) => Promise<Response>): Promise<Response> {
+  async function serve(
+    request: Request,
+    tool: string,
+    answer: (call: RestCall) => Promise<Response>,
+  ): Promise<Response> {
     if (isForeignToBrowser(request, deps.site.urlFor(request))) {
       return finished(
         errorResponse(403, "cross_site", { message: "Requests from another site's pages are not accepted" }),
@@ -38,7 +42,7 @@ export function restRoutes(deps: HttpDeps): Hono {
     }
     try {
       const own = connectionPolicy(request.headers);
-      const access = await admitCaller(deps, request, own, { scopes: ["mcp:tools:call"], calls: [tool] });
+      const access = await requireCaller(deps, request, own, { scopes: ["mcp:tools:call"], calls: [tool] });
       const connection = connectionOf(deps, request, own, access);
       // Behind a proxy, the public address may be known only once the caller is.
       const siteUrl = deps.site.urlFor(request);

@@ -1,4 +1,5 @@
-import { type ApiCall, isObject, oneLine, Slots, standInsIn } from "../../core/mod.ts";
+import pLimit from "p-limit";
+import { type ApiCall, isObject, oneLine, standInsIn } from "../../core/mod.ts";
 import {
   type Admission,
   fieldName,
@@ -41,9 +42,9 @@ export interface Inspected extends Impact {
 export async function inspectAll(gate: Gate, admissions: Admission[]): Promise<Inspected[]> {
   const { platform, catalog, limits } = gate.context;
   const read = readerFor(gate);
-  const slots = new Slots(limits.inFlight);
+  const limit = pLimit(limits.inFlight);
   const found = await Promise.all(admissions.map(({ request, operation }) =>
-    slots.run(async () => {
+    limit(async () => {
       const calls: ApiCall[] = [];
       return {
         calls,

@@ -1,5 +1,5 @@
 import { exchange, Failure, normalizeUrl, responseJson } from "../../../core/mod.ts";
-import { basicHeader, cookieValue, expiryOf, parseBasic, parseBearer } from "../../shared/authorization.ts";
+import { basicHeader, cookieValue, expiryOf, parseBasic, parseBearer } from "../../../core/authorization.ts";
 import type { Accounts, Authorizer, Credential } from "../../platform.ts";
 import { errorIn } from "../requests/errors.ts";
 import { identify } from "./identity.ts";

@@ -1,5 +1,6 @@
-import { type ApiResponse, exchange, Failure, messageOf, oneLine, responseJson, Slots } from "../../../core/mod.ts";
-import { basicHeader } from "../../shared/authorization.ts";
+import pLimit from "p-limit";
+import { type ApiResponse, exchange, Failure, messageOf, oneLine, responseJson } from "../../../core/mod.ts";
+import { basicHeader } from "../../../core/authorization.ts";
 import { listAt, textAt } from "../../shared/values.ts";
 import type { Credential } from "../../platform.ts";
 
@@ -55,8 +56,8 @@ export class Subscriptions {
         this.#users.keys().find((id) => /^t\d+$/.test(id) && hostname.startsWith(`${id}.`));
     if (find()) return find();
     await this.#read();
-    const slots = new Slots(8);
-    await Promise.allSettled([...this.#users.keys()].map((id) => slots.run(() => this.domain(id))));
+    const limit = pLimit(8);
+    await Promise.allSettled([...this.#users.keys()].map((id) => limit(() => this.domain(id))));
     return find();
   }
 

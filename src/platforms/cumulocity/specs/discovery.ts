@@ -1,7 +1,8 @@
 /** Finds the OpenAPI documents that the tenant's microservices declare in their manifests. */
 
+import pLimit from "p-limit";
 import { type ApiRequest, messageOf, oneLine, outlineOf, PlatformError, responseJson } from "../../../core/mod.ts";
-import { type Send, Slots } from "../../../core/mod.ts";
+import { type Send } from "../../../core/mod.ts";
 import { type ApiDocument, basePathOf, parseDocument } from "../../../catalog/mod.ts";
 import { pager } from "../requests/paging.ts";
 import { listAt, textAt, valueAt } from "../routes.ts";
@@ -112,10 +113,10 @@ export async function discover(
     problems.push(`Only ${MAX_DOCUMENTS} of ${sources.size} service documents are read`);
   }
 
-  const slots = new Slots(PARALLEL_DOWNLOADS);
+  const limit = pLimit(PARALLEL_DOWNLOADS);
   const documents = await Promise.all(
     [...sources.values()].slice(0, MAX_DOCUMENTS).map((source) =>
-      slots.run(() => download(send, source)).catch((error) => {
+      limit(() => download(send, source)).catch((error) => {
         problems.push(`Cannot read the document of the service "${source.contextPath}": ${reasonOf(error)}`);
         return [];
       })

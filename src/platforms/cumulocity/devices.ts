@@ -1,7 +1,7 @@
-import { type ApiRequest, requestJson, segmentsOf } from "../../../core/mod.ts";
-import { deviceOf } from "../writes/effect.ts";
-import { listAt, textAt } from "../routes.ts";
-import { isForeign } from "./shape.ts";
+import { type ApiRequest, requestJson, segmentsOf } from "../../core/mod.ts";
+import { deviceOf } from "./writes/effect.ts";
+import { listAt, textAt } from "./routes.ts";
+import { isForeign } from "./requests/shape.ts";
 
 const OBJECT_PATH =
   /^\/(inventory\/managedObjects|identity\/globalIds|user\/devicePermissions|service\/dtm\/assets)\//i;

@@ -1,13 +1,5 @@
 import { BlockList, isIPv4, isIPv6 } from "node:net";
 import type { Context } from "hono";
-import { bodyLimit } from "hono/body-limit";
-
-/** Forms and registrations come from strangers, and are small. */
-export const smallBody = bodyLimit({
-  maxSize: 16 * 1024,
-  onError: (context) =>
-    context.json({ error: "invalid_request", error_description: "The body may have at most 16 KB" }, 413),
-});
 
 const PRIVATE = new BlockList();
 for (const [network, bits] of [["10.0.0.0", 8], ["127.0.0.0", 8], ["172.16.0.0", 12], ["192.168.0.0", 16]] as const) {
@@ -28,10 +20,4 @@ export function addressOf({ env, req }: Context): string {
   const forwarded = req.header("x-forwarded-for")?.split(",") ?? [];
   const hops = [...forwarded.map((hop) => hop.trim().replace(/^([\d.]+):\d+$/, "$1")), peer];
   return hops.findLast((hop) => !isPrivate(hop)) ?? hops[0]!;
-}
-
-/** Browsers send `Sec-Fetch-Site` to https and loopback, and `Origin` with every POST. */
-export function isFromOwnPage({ headers }: Request, base: string): boolean {
-  const site = headers.get("sec-fetch-site");
-  return site ? site === "same-origin" : headers.get("origin") === new URL(base).origin;
 }

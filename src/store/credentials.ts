@@ -1,13 +1,17 @@
 /** Platform credentials, encrypted, and the browser sessions that rest on them. */
 import type { Store } from "./store.ts";
 
-export interface StoredLogin<Credential> {
+export interface StoredCredential<Credential> {
   id: string;
   credential: Credential;
 }
 
-/** Adds or replaces it. Save what refers to it first, since a login that nothing refers to is erased. */
-export async function putLogin(store: Store, { id, credential }: StoredLogin<object>, person?: string): Promise<void> {
+/** Adds or replaces it. Save what refers to it first, since a credential that nothing refers to is erased. */
+export async function putCredential(
+  store: Store,
+  { id, credential }: StoredCredential<object>,
+  person?: string,
+): Promise<void> {
   await store.use(({ db, seal }) => {
     const sealed = seal.close(JSON.stringify(credential), id);
     return db.insertInto("logins").values({ id, person, sealed })
@@ -16,10 +20,10 @@ export async function putLogin(store: Store, { id, credential }: StoredLogin<obj
 }
 
 /** By its id, by the person who signed in with it, or by the hash of a live session's cookie. */
-export function findLogin<Credential>(
+export function findCredential<Credential>(
   store: Store,
   by: { id: string } | { person: string } | { session: string },
-): Promise<StoredLogin<Credential> | undefined> {
+): Promise<StoredCredential<Credential> | undefined> {
   return store.use(async ({ db, seal }) => {
     const row = await db.selectFrom("logins").select(["id", "sealed"]).where((eb) => {
       if (!("session" in by)) return eb.and(by);
@@ -31,7 +35,7 @@ export function findLogin<Credential>(
 }
 
 /** Also ends the sessions and grants that rest on it. */
-export async function deleteLogin(store: Store, id: string): Promise<void> {
+export async function deleteCredential(store: Store, id: string): Promise<void> {
   await store.use(async ({ durable }) => {
     await durable.deleteFrom("logins").where("id", "=", id).execute();
     for (const table of ["sessions", "grants"] as const) {
@@ -40,19 +44,24 @@ export async function deleteLogin(store: Store, id: string): Promise<void> {
   });
 }
 
-export async function insertSession(store: Store, hash: string, loginId: string, expiresAt: number): Promise<void> {
+export async function insertSession(
+  store: Store,
+  hash: string,
+  credentialId: string,
+  expiresAt: number,
+): Promise<void> {
   await store.use(({ db }) =>
-    db.insertInto("sessions").values({ hash, login_id: loginId, expires_at: expiresAt }).execute()
+    db.insertInto("sessions").values({ hash, login_id: credentialId, expires_at: expiresAt }).execute()
   );
 }
 
 export async function deleteSession(store: Store, hash: string): Promise<void> {
   await store.use(({ durable }) => durable.deleteFrom("sessions").where("hash", "=", hash).execute());
-  await forgetUnusedLogins(store);
+  await forgetUnusedCredentials(store);
 }
 
 /** Erases each credential that no session, grant or client needs any more. */
-export async function forgetUnusedLogins(store: Store): Promise<void> {
+export async function forgetUnusedCredentials(store: Store): Promise<void> {
   await store.use(({ db }) => {
     const liveIn = (table: "sessions" | "grants") =>
       db.selectFrom(table).select("login_id").where("expires_at", ">", Date.now());
@@ -68,5 +77,5 @@ export async function forgetLapsedAccess(store: Store): Promise<void> {
       await db.deleteFrom(table).where("expires_at", "<=", Date.now()).execute();
     }
   });
-  await forgetUnusedLogins(store);
+  await forgetUnusedCredentials(store);
 }

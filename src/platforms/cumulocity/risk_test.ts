@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { segmentsOf } from "../../../core/mod.ts";
-import { officialDocuments, OPENAPI_DIR, testWith } from "../../../../tests/support/needs.ts";
-import { catalog, platform, prepared } from "../_testing.ts";
-import { cumulocityPlatform } from "../mod.ts";
-import { SPECS } from "../specs/snapshots.ts";
-import { WRITES } from "../writes/write_table.ts";
+import { segmentsOf } from "../../core/mod.ts";
+import { officialDocuments, OPENAPI_DIR, testWith } from "../../../tests/support/needs.ts";
+import { catalog, platform, prepared } from "./_testing.ts";
+import { cumulocityPlatform } from "./mod.ts";
+import { SPECS } from "./specs/snapshots.ts";
+import { WRITES } from "./writes/write_table.ts";
 
 function classify(line, json, more) {
   const [method, path] = line.split(" ");

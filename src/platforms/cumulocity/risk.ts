@@ -1,8 +1,8 @@
-import { type ApiRequest, isSafeMethod, type Risk } from "../../../core/mod.ts";
-import type { Classification, Reading } from "../../platform.ts";
-import { routeSet } from "../routes.ts";
-import { serviceOf } from "./services.ts";
-import { WRITES } from "../writes/write_table.ts";
+import { type ApiRequest, isSafeMethod, type Risk } from "../../core/mod.ts";
+import type { Classification, Reading } from "../platform.ts";
+import { routeSet } from "./routes.ts";
+import { serviceOf } from "./requests/services.ts";
+import { WRITES } from "./writes/write_table.ts";
 
 const SECRET_CALLS = routeSet(
   "GET /tenant/loginOptions/{option}",

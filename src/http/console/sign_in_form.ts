@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { type HtmlPage, notice, text } from "./layout.ts";
 
-export interface LoginForm {
+export interface SignInForm {
   /** The platform's name and address. */
   title: string;
   url: string;
@@ -14,7 +14,7 @@ export interface LoginForm {
 }
 
 /** The code is asked for along with the password, so that no page or store holds a password between two steps. */
-export function loginPage({ title, url, user, password, problem, needsCode, status }: LoginForm): HtmlPage {
+export function signInPage({ title, url, user, password, problem, needsCode, status }: SignInForm): HtmlPage {
   const body = html`
     <h1>Sign in</h1>
     <p class="quiet">Use your ${title} account on <b>${new URL(url).host}</b>.</p>
