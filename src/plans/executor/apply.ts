@@ -4,7 +4,7 @@ import { movePlan, type PlanChange, planSecret, type RequestRecord, type Store, 
 import { findDrift } from "./drift.ts";
 import type { Plan, PlanSecret } from "../plan.ts";
 import { inspectAll } from "../review/review.ts";
-import { withRealIds } from "./real_ids.ts";
+import { withCurrentStandIns, withRealIds } from "./real_ids.ts";
 import { findUndoDrift } from "../undo.ts";
 
 const HEARTBEAT_MS = 1000;
@@ -40,7 +40,8 @@ export async function applyClaimed(
   const timer = setInterval(() => beat().catch(() => {}), HEARTBEAT_MS);
   let ending: PlanChange = { status: "approved", expiresAt: plan.expiresAt };
   try {
-    const { steps, layers } = (await planSecret<PlanSecret>(store, plan.id))!;
+    const { steps: stored, layers } = (await planSecret<PlanSecret>(store, plan.id))!;
+    const steps = withCurrentStandIns(stored);
     const policy = { ...context.policy, layers: [...context.policy.layers, ...layers] };
     const gate = new Gate({ ...context, policy, signal: AbortSignal.any([context.signal, lost.signal]) });
     const admissions = steps.map(({ request }) => gate.admit(request));

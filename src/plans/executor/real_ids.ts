@@ -25,3 +25,9 @@ export function withRealIds(request: ApiRequest, realIds: Map<string, string | u
     body: request.body && fillBody(request.body),
   };
 }
+
+/** The first release stored stand-ins without the product's name, and adapters would take those for real ids. */
+export function withCurrentStandIns<Step extends { standIn: string }>(steps: Step[]): Step[] {
+  const run = /^new_([\da-f]{6})_/.exec(steps[0]!.standIn)?.[1];
+  return run ? JSON.parse(JSON.stringify(steps).replaceAll(`new_${run}_`, `new_mc8yp_${run}_`)) : steps;
+}
