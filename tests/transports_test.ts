@@ -1,11 +1,24 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { fetchOnce } from "../src/cli/remote/fetch.ts";
+import { exchange } from "../src/core/mod.ts";
 import { startTenant } from "../src/simulator/mod.ts";
 import { approve, connect, TRANSPORTS, writesTo } from "./support/agent.ts";
 import { until } from "./support/program.ts";
 
 const ENDLESS_READS =
   `for (;;) { await cumulocity.request({ path: "/alarm/alarms" }); await new Promise((r) => setTimeout(r, 5)); }`;
+
+setFlagsFromString("--expose-gc");
+const gc = runInNewContext("gc");
+
+async function collectGarbage() {
+  for (let round = 0; round < 3; round++) await delay(20).then(() => gc());
+}
 
 for (const link of TRANSPORTS) {
   Deno.test(`the main job works over ${link.transport} with a ${link.era} client`, async (t) => {
@@ -150,6 +163,7 @@ for (const link of TRANSPORTS) {
       });
       await until(() => progress.length > 0);
       assert.match(progress[0].message, /Running: \d+ request/);
+      await collectGarbage();
       controller.abort();
       await assert.rejects(call);
       await until(async () => {
@@ -167,3 +181,26 @@ for (const link of TRANSPORTS) {
     });
   });
 }
+
+Deno.test("an abort ends a request of ours whose body has stalled, even after a garbage collection", async () => {
+  await using server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  for (const send of [exchange, fetchOnce]) {
+    for (const headers of [{ "content-length": "100" }, { "transfer-encoding": "chunked" }]) {
+      const controller = new AbortController();
+      let failure;
+      send(`http://127.0.0.1:${server.address().port}`, { signal: AbortSignal.any([controller.signal]) })
+        .catch((error) => failure = error);
+      const [{ socket }, response] = await once(server, "request");
+      try {
+        response.writeHead(200, headers).write("a start");
+        await collectGarbage();
+        controller.abort();
+        await until(() => failure && socket.destroyed, "the request to fail and its connection to close");
+        assert.equal(failure.code, "NETWORK");
+      } finally {
+        socket.destroy();
+      }
+    }
+  }
+});

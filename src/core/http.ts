@@ -53,6 +53,7 @@ export async function exchange(url: string, options: Exchange = {}): Promise<Api
     const response = await fetch(url, { method, headers, body, signal, client, redirect: "manual" });
     // The length that a HEAD declares is that of a body which it does not have.
     const bytes = method === "HEAD" ? await response.bytes() : await readBody(response, options);
+    // Deno ignores an abort once the response has been garbage-collected: using it here keeps it until the body ends.
     return { status: response.status, headers: response.headers, body: bytes };
   } catch (error) {
     if (error instanceof Failure) throw error;

@@ -19,6 +19,15 @@ async function library(era) {
   };
 }
 
+const responses = new WeakMap();
+
+/** Deno ignores an abort once the `Response` has been garbage-collected, and the clients keep only its body. */
+async function abortableFetch(url, init) {
+  const response = await fetch(url, init);
+  if (response.body) responses.set(response.body, response);
+  return response;
+}
+
 /**
  * Starts the program and connects to it; or connects to `url`, the address of a running server's `/mcp`.
  * Options: those of `spawn`, and `args`, `transport`, `era`, `headers`, `search` (a query string),
@@ -52,9 +61,8 @@ export async function connect(options = {}) {
   } else {
     if (!url) agent.server = stack.use(await startServer({ ...options, home }));
     const requestInit = { headers: { ...account && { authorization: basic(account, tenant?.tenantId) }, ...headers } };
-    await client.connect(
-      new StreamableHTTPClientTransport(new URL((url ?? `${agent.server.url}/mcp`) + search), { requestInit }),
-    );
+    const address = new URL((url ?? `${agent.server.url}/mcp`) + search);
+    await client.connect(new StreamableHTTPClientTransport(address, { requestInit, fetch: abortableFetch }));
     agent.pid = agent.server?.process.pid;
   }
   stack.defer(() => client.close());

@@ -48,7 +48,8 @@ export async function openGateway(invocation: Invocation): Promise<Gateway> {
   function send(target: string | URL, options: FetchOptions, token?: string): Promise<Response> {
     const headers = new Headers([...new Headers(options.headers), ...own]);
     if (token) headers.set("authorization", `Bearer ${token}`);
-    return fetchOnce(target, { ...options, headers, signal: AbortSignal.timeout(timeoutMs) });
+    const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...options.signal ? [options.signal] : []]);
+    return fetchOnce(target, { ...options, headers, signal });
   }
 
   return {
