@@ -3,6 +3,7 @@ import { copyFile, cp, readdir, readFile, rename, rm, writeFile } from "node:fs/
 import { join } from "node:path";
 import project from "../deno.json" with { type: "json" };
 import { copyKeyrings, licenceNotices, programPackages } from "./dependencies.ts";
+import { checkGuest } from "./guest.ts";
 import { withLateBuiltins } from "./late_builtins.ts";
 import { ALL_SNAPSHOTS, copySnapshots, lackOf } from "./snapshots.ts";
 import { deno, DIST, ROOT, scratchFolder, task } from "./tools.ts";
@@ -22,7 +23,6 @@ const REPLACED = {
 };
 
 async function bundle(folder: string): Promise<void> {
-  // No --keep-names: it wraps functions in a helper, which the guest's functions cannot reach from a script's context.
   const command = ["bundle", "--quiet", "--minify"];
   const externals = Object.keys(REPLACED).map((name) => `--external=${name}`);
   await deno([...command, ...externals, "--code-splitting", "--outdir", folder, "main.ts"]);
@@ -39,6 +39,7 @@ async function bundle(folder: string): Promise<void> {
 }
 
 await task(async () => {
+  checkGuest();
   using stage = scratchFolder();
   await bundle(stage.path);
   const packages = await programPackages(["main.ts", SINGLE_FILES["worker.js"]]);

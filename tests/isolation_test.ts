@@ -2,11 +2,14 @@ import assert from "node:assert/strict";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { checkGuest } from "../scripts/guest.ts";
 import { startTenant } from "../src/simulator/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
 import { testWith } from "./support/needs.ts";
 import { childrenOf, procfs } from "./support/processes.ts";
 import { basic, ROOT, scratch, startServer, until } from "./support/program.ts";
+
+Deno.test("the guest's bundle is made from today's sources", checkGuest);
 
 Deno.test("a script's context holds nothing of the Worker's realm", async (t) => {
   await using tenant = await startTenant();
@@ -18,6 +21,13 @@ Deno.test("a script's context holds nothing of the Worker's realm", async (t) =>
     for (const code of ["import('node:fs')", "eval('1')", "cumulocity.request.constructor('return 1')()"]) {
       assert.ok((await agent.execute(code)).isError, code);
     }
+  });
+
+  await t.step("the bridge and the guest's own variables are not globals", async () => {
+    const names = await agent.value("return Object.keys(globalThis)");
+    // The bundle's variables have names of one or two characters.
+    assert.deepEqual(names.filter((name) => name.length < 3 || name === "bridge"), []);
+    assert.deepEqual(await agent.value("return [typeof bridge, URL.name]"), ["undefined", "URL"]);
   });
 
   await t.step("every object that it can reach, catch or be called with is its own", async () => {

@@ -8,7 +8,7 @@ export function isObject(value: unknown): value is JsonObject {
 
 /**
  * `JSON.parse`, except that an integer which a number would round is given to `keep` as its digits, and by default
- * stays that string. Refers to nothing outside itself, because the sandbox runs its source text too.
+ * stays that string.
  */
 export function parseJson(text: string, keep: (digits: string) => unknown = String): unknown {
   // The first test alone is many times as fast, and nearly always enough.
@@ -35,7 +35,8 @@ export function requestJson(request: ApiRequest): unknown {
   return request.body?.kind === "json" ? parseJson(request.body.text) : undefined;
 }
 
-const decoder = new TextDecoder();
+// Marked so that the guest's bundle leaves it out: a script's context has no such class.
+const decoder = /* @__PURE__ */ new TextDecoder();
 
 export function responseText(response: ApiResponse): string {
   return decoder.decode(response.body);
@@ -53,7 +54,6 @@ export function responseJson(response: ApiResponse): unknown {
 /**
  * An answer without its bulk: each array becomes `{ $length }`, and objects below the third level are dropped.
  * Paging needs no more than this, so a large page is parsed only once, in the sandbox.
- * Refers to nothing outside itself, because the sandbox runs its source text too.
  */
 export function outlineOf(value: unknown, depth = 3): unknown {
   if (Array.isArray(value)) return { $length: value.length };

@@ -9,6 +9,7 @@ import type { Requests } from "./requests.ts";
 const MAX_LOG_CHARS = 4000;
 const MAX_VALUE_CHARS = 32 * 2 ** 20;
 const MAX_CHARTS = 4;
+const STUBS = ["search", "describe", "docs", "result", "refreshServices", "chart"];
 
 const jsonPayload = (json: string): Served => ({ payload: new TextEncoder().encode(json) });
 
@@ -37,13 +38,17 @@ export async function runInSandbox(call: Call, pool: SandboxPool, code: string, 
       ...requests
         ? { client: platform.client, hasFilter: Boolean(platform.quote) }
         : { specGlobals: platform.specGlobals },
+      stubs: [
+        ...STUBS.map((name) => ({ name, at: [name] })),
+        ...requests ? [{ name: "undo", at: [platform.client, "undo"], isAsync: true }] : [],
+      ],
       maxOpenCalls: 2 * limits.inFlight,
       maxLogChars: MAX_LOG_CHARS,
       maxValueChars: MAX_VALUE_CHARS,
     },
     serve(name, input) {
       if (!Object.hasOwn(handlers, name)) throw new Failure("INVALID", `This tool has no "${oneLine(name, 40)}"`);
-      return handlers[name]!(input);
+      return handlers[name]!(STUBS.includes(name) || name === "undo" ? (input as unknown[])[0] ?? null : input);
     },
     onLog(text) {
       if (logChars <= MAX_LOG_CHARS) logs.push(text.slice(0, MAX_LOG_CHARS - logChars));

@@ -1,5 +1,18 @@
 /** What the server and a sandbox say to each other over the child's standard input and output. */
 
+/**
+ * A function that scripts can call and the server answers. The call's input is the array of its arguments as JSON,
+ * without trailing `undefined`s. It returns the reply's payload, parsed as JSON, or else the reply's value.
+ */
+export interface Stub {
+  /** The call's name. */
+  name: string;
+  /** Its path under `globalThis`, such as `["files", "list"]`. */
+  at: string[];
+  /** Whether it returns a promise. Otherwise it blocks. */
+  isAsync?: boolean;
+}
+
 /** What a script is given. */
 export interface Setup {
   /** The name of the platform's client. Absent for `query`. */
@@ -7,6 +20,7 @@ export interface Setup {
   hasFilter?: boolean;
   /** Globals that stand for a document, by family. */
   specGlobals?: Record<string, string>;
+  stubs: Stub[];
   maxOpenCalls: number;
   maxLogChars: number;
   maxValueChars: number;

@@ -1,19 +1,21 @@
 /** The Worker: runs one script after another, each in a context of its own that was made ahead of time. */
 import vm from "node:vm";
 import { hasMail, post, receive } from "./channel.ts";
-import { GUEST_SOURCE } from "../guest/mod.ts";
-import type { Entrances, TurnReport } from "../guest/runtime.ts";
+import guestSource from "../guest/bundle.min.js" with { type: "text" };
+import type entrances from "../guest/mod.ts";
+import type { TurnReport } from "../guest/runtime.ts";
 import { bridge } from "./bridge.ts";
 import { prepareScript, type SourceError } from "./prepare.ts";
 import type { Setup } from "../protocol.ts";
 
-const installer = new vm.Script(GUEST_SOURCE, { filename: "mc8yp" });
+/** Evaluates to a function that takes the bridge and returns the entrances. */
+const guestScript = new vm.Script(guestSource, { filename: "mc8yp" });
 // A context runs its pending promise jobs after each evaluation, so evaluating nothing runs them.
 const nothing = new vm.Script("");
 
 interface Stage {
   context: vm.Context;
-  guest: Entrances;
+  guest: typeof entrances;
 }
 
 function makeStage(): Stage {
@@ -21,7 +23,7 @@ function makeStage(): Stage {
     microtaskMode: "afterEvaluate",
     codeGeneration: { strings: false, wasm: false },
   });
-  return { context, guest: { ...installer.runInContext(context)(bridge) } };
+  return { context, guest: { ...guestScript.runInContext(context)(bridge) } };
 }
 
 /** Promises that were rejected with nobody listening. Their reasons only go back into the context. */
@@ -63,8 +65,9 @@ async function serveRun(stage: Stage): Promise<void> {
       report = JSON.parse(stage.guest.endTurn());
     }
     const { ending, calls, early, timers } = report;
-    if (ending === "done") post({ type: "done", calls, early, timers }, new TextEncoder().encode(stage.guest.value()));
-    else post({ type: "failed", ...ending! });
+    if (ending === "done") {
+      post({ type: "done", calls, early, timers }, new TextEncoder().encode(stage.guest.valueJson()));
+    } else post({ type: "failed", ...ending! });
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw new Error("The script broke its context");
     post({ type: "failed", message: `SyntaxError: ${error.message}`, line: (error as SourceError).line });

@@ -1,36 +1,49 @@
 /**
- * All that scripts see. Each installer's source text is evaluated inside the script's context, so an installer may
- * import types only, and reaches the others through the `Guest` that it is given.
+ * All that scripts see. `deno task guest` bundles these modules into `bundle.min.js`, which is evaluated anew in each
+ * script's context. They can use the language's own globals, and none of the runtime's.
  */
-import { outlineOf, parseJson } from "../../core/json.ts";
-import { installClient } from "./client.ts";
-import { installClone } from "./clone.ts";
-import { installConsole } from "./console.ts";
-import { installHelpers } from "./helpers.ts";
-import { installPaging } from "./paging.ts";
-import { installRuntime } from "./runtime.ts";
-import { installSpecs } from "./specs.ts";
-import { installText } from "./text.ts";
-import { installUrl } from "./url.ts";
-import { installValues } from "./values.ts";
+import type { Setup } from "../protocol.ts";
+import { filter, request } from "./client.ts";
+import { structuredClone } from "./clone.ts";
+import { defineConsole } from "./console.ts";
+import { host, parse } from "./host.ts";
+import { paginate } from "./paging.ts";
+import { addTimer, clearTimer, deliver, endTurn, fail, fireTimer, runMain, valueJson } from "./runtime.ts";
+import { defineSpecs } from "./specs.ts";
+import { defineStub } from "./stubs.ts";
+import { atob, btoa, TextDecoder, TextEncoder } from "./text.ts";
+import { URL, URLSearchParams } from "./url.ts";
 
-const INSTALLERS = [
-  installValues,
-  installConsole,
-  installText,
-  installUrl,
-  installClone,
-  installHelpers,
-  installSpecs,
-  installClient,
-  installPaging,
-];
+// Call sites and WebAssembly's errors are objects of the Worker's realm; the others block or call back later.
+Object.defineProperty(Error, "prepareStackTrace", { value: undefined, writable: false, configurable: false });
+Object.defineProperty(globalThis, "Error", { value: Error, writable: false, configurable: false });
+for (const name of ["WebAssembly", "SharedArrayBuffer", "Atomics", "FinalizationRegistry", "queueMicrotask"]) {
+  Reflect.deleteProperty(globalThis, name);
+}
 
-/** Evaluates to a function that takes the bridge and returns the guest's entrances. */
-export const GUEST_SOURCE = `"use strict"; (bridge) => {
-  const { guest, entrances } = (${installRuntime})(bridge);
-  guest.parseJson = ${parseJson};
-  guest.outlineOf = ${outlineOf};
-  ${INSTALLERS.map((installer) => `(${installer})(guest);`).join("\n")}
-  return entrances;
-}`;
+const classes = { TextEncoder, TextDecoder, URL, URLSearchParams };
+// Minifying takes their names.
+for (const [name, each] of Object.entries(classes)) Object.defineProperty(each, "name", { value: name });
+
+Object.assign(globalThis, classes, { atob, btoa, structuredClone }, {
+  setTimeout: (callback: unknown, ms: unknown, ...args: unknown[]) => addTimer(callback, ms, args, false),
+  setInterval: (callback: unknown, ms: unknown, ...args: unknown[]) => addTimer(callback, ms, args, true),
+  clearTimeout: clearTimer,
+  clearInterval: clearTimer,
+  queueMicrotask: (callback: () => void) => void Promise.resolve().then(callback).catch(fail),
+  performance: { now: () => Number(host("now")) },
+  crypto: { randomUUID: () => host("uuid") },
+});
+
+function start(main: () => Promise<unknown>, setupJson: string): void {
+  const setup: Setup = parse(setupJson);
+  const { client, hasFilter, specGlobals } = setup;
+  defineConsole(setup.maxLogChars);
+  if (specGlobals) defineSpecs(specGlobals);
+  if (client) Object.assign(globalThis, { [client]: { paginate, request, ...hasFilter && { filter } } });
+  setup.stubs.forEach(defineStub);
+  runMain(main, setup);
+}
+
+/** What the Worker calls. Only primitives come back. */
+export default { start, deliver, fireTimer, endTurn, valueJson, fail };

@@ -1,4 +1,8 @@
-import type { Guest } from "./runtime.ts";
+/** `paginate`. The server decides which page comes next; the pages are parsed here. */
+import { outlineOf, parseJson } from "../../core/json.ts";
+import { encodeCall } from "./encode.ts";
+import { ask } from "./host.ts";
+import { callServer, tell } from "./runtime.ts";
 
 /** The server's word on a page, once it has seen the outline. */
 export interface TurnReply {
@@ -8,106 +12,106 @@ export interface TurnReply {
   more: boolean;
 }
 
-/** `paginate`. The server decides which page comes next; the pages are parsed here. */
-export function installPaging(guest: Guest): void {
-  const walks = new Set<Walk>();
+const walks = new Set<Walk>();
 
-  const idOf = (item: unknown): unknown => (item as { id?: unknown } | null)?.id;
+const idOf = (item: unknown): unknown => (item as { id?: unknown } | null)?.id;
 
-  function itemsOf(body: unknown, itemsAt: string[]): unknown[] {
-    const items = itemsAt.reduce((at, key) => (at as Record<string, unknown> | null)?.[key], body);
-    return Array.isArray(items) ? items : [];
+function itemsOf(body: unknown, itemsAt: string[]): unknown[] {
+  const items = itemsAt.reduce((at, key) => (at as Record<string, unknown> | null)?.[key], body);
+  return Array.isArray(items) ? items : [];
+}
+
+class Walk {
+  readonly #call: Record<string, unknown>;
+  readonly pages: unknown[][] = [];
+  #cursor?: number;
+  #loading?: Promise<void>;
+  #itemsAt: string[] = [];
+  #lastIds: unknown[] = [];
+  more = true;
+
+  constructor(call: Record<string, unknown>) {
+    this.#call = call;
   }
 
-  class Walk {
-    readonly #call: Record<string, unknown>;
-    readonly pages: unknown[][] = [];
-    #cursor?: number;
-    #loading?: Promise<void>;
-    #itemsAt: string[] = [];
-    #lastIds: unknown[] = [];
-    more = true;
-
-    constructor(call: Record<string, unknown>) {
-      this.#call = call;
-    }
-
-    /** A failed page stays failed, whoever asked for it first. */
-    loadPage(): Promise<void> {
-      return this.#loading ??= this.#fetchPage().then(() => this.#loading = undefined);
-    }
-
-    async #fetchPage(): Promise<void> {
-      const { limit, ...call } = this.#call;
-      const input = this.#cursor ? { cursor: this.#cursor } : { call, limit };
-      const { value: cursor, content } = await guest.call<number>("page", input);
-      this.#cursor = cursor;
-      const body = guest.parseJson(content);
-      const repeats = this.#repeatsIn(itemsOf(body, this.#itemsAt));
-      const turn = guest.ask<TurnReply>("turnPage", { cursor, repeats, outline: guest.outlineOf(body) });
-      const items = itemsOf(body, this.#itemsAt = turn.itemsAt);
-      this.#lastIds = items.map(idOf);
-      this.pages.push(items.slice(repeats, repeats + turn.take));
-      this.more = turn.more;
-    }
-
-    /** New records push a newest-first list along, so that a page begins with the end of the one before. */
-    #repeatsIn(items: unknown[]): number {
-      const earlier = this.#lastIds;
-      const start = idOf(items[0]) === undefined ? -1 : earlier.indexOf(idOf(items[0]));
-      if (start < 0 || new Set(earlier).size < earlier.length) return 0;
-      const overlap = earlier.slice(start);
-      return overlap.every((id, index) => id === idOf(items[index])) ? overlap.length : 0;
-    }
-
-    close(): void {
-      walks.delete(this);
-      if (this.more && this.#cursor) guest.tell("closePages", this.#cursor);
-      this.more = false;
-    }
+  /** A failed page stays failed, whoever asked for it first. */
+  loadPage(): Promise<void> {
+    return this.#loading ??= this.#fetchPage().then(() => this.#loading = undefined);
   }
 
-  async function* pagesOf(call: Record<string, unknown>): AsyncGenerator<unknown[]> {
-    const walk = new Walk(call);
-    walks.add(walk);
-    try {
-      while (walk.pages.length || walk.more) {
-        if (walk.pages.length) yield walk.pages.shift()!;
-        else await walk.loadPage();
-      }
-    } finally {
-      walk.close();
-    }
+  async #fetchPage(): Promise<void> {
+    const { limit, ...call } = this.#call;
+    const input = this.#cursor ? { cursor: this.#cursor } : { call, limit };
+    const { value: cursor, content } = await callServer<number>("page", input);
+    this.#cursor = cursor;
+    const body = parseJson(content);
+    const repeats = this.#repeatsIn(itemsOf(body, this.#itemsAt));
+    const turn = ask<TurnReply>("turnPage", { cursor, repeats, outline: outlineOf(body) });
+    const items = itemsOf(body, this.#itemsAt = turn.itemsAt);
+    this.#lastIds = items.map(idOf);
+    this.pages.push(items.slice(repeats, repeats + turn.take));
+    this.more = turn.more;
   }
 
-  // Clearing alarms while paging through the active ones would move unread items onto pages already read.
-  guest.finishPaging = (call) => {
-    const unfinished = [...walks].filter((walk) => walk.more);
-    if (unfinished.length === 0 || !guest.ask("isWrite", call)) return undefined;
-    return Promise.all(unfinished.map(async (walk) => {
-      while (walk.more) await walk.loadPage();
-    }));
+  /** New records push a newest-first list along, so that a page begins with the end of the one before. */
+  #repeatsIn(items: unknown[]): number {
+    const earlier = this.#lastIds;
+    const start = idOf(items[0]) === undefined ? -1 : earlier.indexOf(idOf(items[0]));
+    if (start < 0 || new Set(earlier).size < earlier.length) return 0;
+    const overlap = earlier.slice(start);
+    return overlap.every((id, index) => id === idOf(items[index])) ? overlap.length : 0;
+  }
+
+  close(): void {
+    walks.delete(this);
+    if (this.more && this.#cursor) tell("closePages", this.#cursor);
+    this.more = false;
+  }
+}
+
+async function* pagesOf(call: Record<string, unknown>): AsyncGenerator<unknown[]> {
+  const walk = new Walk(call);
+  walks.add(walk);
+  try {
+    while (walk.pages.length || walk.more) {
+      if (walk.pages.length) yield walk.pages.shift()!;
+      else await walk.loadPage();
+    }
+  } finally {
+    walk.close();
+  }
+}
+
+/**
+ * Settles once a write can no longer shift the pages being read. Clearing alarms while paging through the active ones
+ * would move unread items onto pages already read.
+ */
+export function finishPaging(call: unknown): Promise<unknown> | undefined {
+  const unfinished = [...walks].filter((walk) => walk.more);
+  if (unfinished.length === 0 || !ask("isWrite", call)) return undefined;
+  return Promise.all(unfinished.map(async (walk) => {
+    while (walk.more) await walk.loadPage();
+  }));
+}
+
+export function paginate(options: unknown): object {
+  const allowed = ["path", "params", "query", "limit", "method", "body", "headers"];
+  const call = encodeCall(options, allowed, "paginate");
+  const misused = (): never => {
+    throw new TypeError("paginate() is not an array: use `await ….toArray()` or `for await (const item of …)`");
   };
-
-  guest.client.paginate = (options: unknown) => {
-    const allowed = ["path", "params", "query", "limit", "method", "body", "headers"];
-    const call = guest.encodeCall(options, allowed, "paginate");
-    const misused = (): never => {
-      throw new TypeError("paginate() is not an array: use `await ….toArray()` or `for await (const item of …)`");
-    };
-    return Object.defineProperty(
-      {
-        async *[Symbol.asyncIterator](): AsyncGenerator<unknown> {
-          for await (const page of pagesOf(call)) for (const item of page) yield item;
-        },
-        async toArray(): Promise<unknown[]> {
-          return (await Array.fromAsync(pagesOf(call))).flat();
-        },
-        [Symbol.iterator]: misused,
-        toJSON: misused,
+  return Object.defineProperty(
+    {
+      async *[Symbol.asyncIterator](): AsyncGenerator<unknown> {
+        for await (const page of pagesOf(call)) for (const item of page) yield item;
       },
-      "length",
-      { get: misused },
-    );
-  };
+      async toArray(): Promise<unknown[]> {
+        return (await Array.fromAsync(pagesOf(call))).flat();
+      },
+      [Symbol.iterator]: misused,
+      toJSON: misused,
+    },
+    "length",
+    { get: misused },
+  );
 }

@@ -1,58 +1,55 @@
-import type { Piece } from "../child/spec_nodes.ts";
-import type { Guest } from "./runtime.ts";
-
 /** The documents' globals. References read as what they point to; one that closes a circle stays `{ $ref }`. */
-export function installSpecs(guest: Guest): void {
-  interface Trail {
-    piece: number;
-    reference?: string;
-    parent?: Trail;
-  }
+import type { Piece } from "../child/spec_nodes.ts";
+import { ask, host } from "./host.ts";
 
-  function defineLazily(target: object, key: string, compute: () => unknown): void {
-    const settle = (value: unknown): unknown => {
-      Reflect.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
-      return value;
-    };
-    Object.defineProperty(target, key, {
-      get: () => settle(compute()),
-      set: settle,
-      enumerable: true,
-      configurable: true,
-    });
-  }
+interface Trail {
+  piece: number;
+  reference?: string;
+  parent?: Trail;
+}
 
-  function closesCircle({ piece, reference, parent }: Trail): boolean {
-    for (let at = parent; at; at = at.parent) if (at.piece === piece || at.reference === reference) return true;
-    return false;
-  }
-
-  function load(trail: Trail): unknown {
-    if (trail.reference && closesCircle(trail)) return { $ref: trail.reference };
-    const { value, links }: Piece = JSON.parse(guest.host("piece", String(trail.piece)));
-    for (const [key, piece, reference] of links) {
-      defineLazily(value, key, () => load({ piece, reference: reference ?? undefined, parent: trail }));
-    }
+function defineLazily(target: object, key: string, compute: () => unknown): void {
+  const settle = (value: unknown): unknown => {
+    Reflect.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
     return value;
+  };
+  Object.defineProperty(target, key, {
+    get: () => settle(compute()),
+    set: settle,
+    enumerable: true,
+    configurable: true,
+  });
+}
+
+function closesCircle({ piece, reference, parent }: Trail): boolean {
+  for (let at = parent; at; at = at.parent) if (at.piece === piece || at.reference === reference) return true;
+  return false;
+}
+
+function load(trail: Trail): unknown {
+  if (trail.reference && closesCircle(trail)) return { $ref: trail.reference };
+  const { value, links }: Piece = JSON.parse(host("piece", String(trail.piece)));
+  for (const [key, piece, reference] of links) {
+    defineLazily(value, key, () => load({ piece, reference: reference ?? undefined, parent: trail }));
   }
+  return value;
+}
 
-  const loadDocument = (version: string): unknown => load({ piece: Number(guest.host("document", version)) });
+const loadDocument = (version: string): unknown => load({ piece: Number(host("document", version)) });
 
-  guest.onStart.push(({ specGlobals }) => {
-    if (!specGlobals) return;
-    for (const [family, name] of Object.entries(specGlobals)) {
-      defineLazily(globalThis, name, () => {
-        const version = guest.ask<string | undefined>("spec", family);
-        return version ? loadDocument(version) : { paths: {} };
-      });
-    }
-    defineLazily(globalThis, "specsEnabled", () => guest.ask("specsEnabled", null));
-    defineLazily(globalThis, "serviceSpecs", () => {
-      const specs = {};
-      for (const [family, version] of guest.ask<[string, string][]>("serviceSpecs", null)) {
-        defineLazily(specs, family, () => loadDocument(version));
-      }
-      return specs;
+export function defineSpecs(specGlobals: Record<string, string>): void {
+  for (const [family, name] of Object.entries(specGlobals)) {
+    defineLazily(globalThis, name, () => {
+      const version = ask<string | undefined>("spec", family);
+      return version ? loadDocument(version) : { paths: {} };
     });
+  }
+  defineLazily(globalThis, "specsEnabled", () => ask("specsEnabled", null));
+  defineLazily(globalThis, "serviceSpecs", () => {
+    const specs = {};
+    for (const [family, version] of ask<[string, string][]>("serviceSpecs", null)) {
+      defineLazily(specs, family, () => loadDocument(version));
+    }
+    return specs;
   });
 }
