@@ -216,13 +216,8 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
     assert.deepEqual(platform.tenants.map((tenant) => ours(tenant).length), [1, 0, 0, 1, 0, 0]);
     const [{ user, mc8yp_Write: { run } }] = ours(writing);
     const logged = await until(() => service.records().find(({ id }) => id === run));
-    assert.deepEqual([user, logged.user, logged.tenantId, logged.tenant], [
-      "admin",
-      "admin",
-      "t400",
-      writing.state.domain,
-    ]);
-    assert.ok(logged.script.includes("Unasked") && logged.requests.some(({ method }) => method === "POST"));
+    assert.deepEqual([user, logged.tenantId, logged.tool, logged.status], ["admin", "t400", "execute", "ok"]);
+    assert.ok(logged.requests.some(({ method, httpStatus }) => method === "POST" && httpStatus === 201));
 
     const restore = platform.intercept((request, next) =>
       request.url.endsWith("/audit/auditRecords") ? new Response(null, { status: 500 }) : next()
@@ -239,7 +234,7 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
     assert.equal(await (await service.as(delegating, "operator")).value(WHO), "operator");
     const { plan } = await holder.execute(create("Mine"));
     assert.match(plan, /^plan_/);
-    assert.equal((await until(() => service.records().find((record) => record.plan === plan))).user, "nobody");
+    assert.match((await holder.call("apply", { plan })).text, /NOT DONE|pending|approv/);
     const other = await service.as(delegating, "reader");
     assert.match((await other.call("apply", { plan })).text, /There is no plan/);
     const forged = await other.execute(
@@ -276,6 +271,18 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
     platform.subscribe(writing.tenantId);
     await (await service.as(writing, "admin")).execute(create("Again"));
     assert.equal(has(writing, "Again"), true);
+  });
+
+  await t.step("the log that all tenants share holds nothing that one of them wrote or read", async () => {
+    const agent = await service.as(writing, "admin");
+    await agent.execute(create("Secret body"));
+    await agent.call("get_secret_tool", {}).catch(() => {});
+    await agent.execute(`await cumulocity.request({ path: "/inventory/managedObjects/secret-path?q=secret" })`);
+    const before = service.records().length;
+    await agent.execute(`throw new Error("Secret error")`);
+    await until(() => service.records().slice(before).some(({ status }) => status === "failed"));
+    assert.doesNotMatch(server.stdout + server.stderr, /secret|managedObjects|Unasked"|"admin"/i);
+    assert.ok(!server.stdout.includes(writing.state.domain));
   });
 
   await t.step("SIGTERM lets a running call finish, and the log holds no credential", async () => {

@@ -27,7 +27,8 @@ const textOf = (file) => readFileSync(join(SOURCE, file), "utf8");
 const folderOf = (file) => file.split(sep)[0];
 
 /** Relative to `src/`. */
-function importsOf(file, pattern = /(?:from |import\()"(\.[^"]+\.ts)"/g) {
+function importsOf(file) {
+  const pattern = /(?:from |import\()"(\.[^"]+\.ts)"/g;
   return [...textOf(file).matchAll(pattern)].map(([, path]) => relative(SOURCE, join(SOURCE, dirname(file), path)));
 }
 
@@ -43,17 +44,45 @@ Deno.test("imports between folders run one way, and only the command line uses t
   assert.deepEqual(wrong, []);
 });
 
-Deno.test("no files load each other in a circle", () => {
+/** Each circle among `[from, to]` pairs. */
+function circlesIn(imports) {
+  const targets = Map.groupBy(imports, ([from]) => from);
   const cleared = new Set();
-  const visit = (file, trail) => {
-    assert.ok(!trail.includes(file), [...trail, file].join(" → "));
-    if (cleared.has(file)) return;
-    for (const target of importsOf(file, /^(?:import|export) (?!type )[^;]*?from "(\.[^"]+\.ts)"/gm)) {
-      visit(target, [...trail, file]);
-    }
-    cleared.add(file);
-  };
-  for (const file of files) visit(file, []);
+  function visit(node, trail) {
+    if (trail.includes(node)) return [[...trail.slice(trail.indexOf(node)), node].join(" → ")];
+    if (cleared.has(node)) return [];
+    const next = new Set(targets.get(node)?.map(([, to]) => to));
+    const circles = [...next].flatMap((target) => visit(target, [...trail, node]));
+    cleared.add(node);
+    return circles;
+  }
+  return [...targets.keys()].flatMap((node) => visit(node, []));
+}
+
+const imports = files.flatMap((file) => importsOf(file).map((target) => [file, target]));
+
+Deno.test("no files import each other in a circle, even for types", () => {
+  assert.deepEqual(circlesIn([["a", "b"], ["b", "c"], ["c", "b"]]), ["b → c → b"]);
+  assert.deepEqual(circlesIn(imports), []);
+});
+
+Deno.test("no folders that stand side by side import each other in a circle", () => {
+  const betweenFolders = imports.flatMap((pair) => {
+    const [from, to] = pair.map((file) => dirname(file).split(sep));
+    const fork = from.findIndex((name, index) => name !== to[index]);
+    return fork >= 0 && fork < to.length ? [[from, to].map((path) => path.slice(0, fork + 1).join("/"))] : [];
+  });
+  assert.deepEqual(circlesIn(betweenFolders), []);
+});
+
+Deno.test("no folder has more than 20 source files", () => {
+  assert.deepEqual([...Map.groupBy(files, dirname)].filter(([, each]) => each.length > 20).map(([name]) => name), []);
+});
+
+Deno.test("signing in knows nothing of MCP, and takes the time from its clock", () => {
+  const own = files.filter((file) => folderOf(file) === "auth");
+  assert.deepEqual(own.flatMap(importsOf).filter((target) => folderOf(target) === "mcp"), []);
+  assert.deepEqual(own.filter((file) => textOf(file).includes("Date.now")), []);
 });
 
 Deno.test("only the command line reads the environment", () => {

@@ -1,7 +1,6 @@
 import { totalmem } from "node:os";
 import process from "node:process";
-import { type Clock, Failure, messageOf, systemClock } from "../core/mod.ts";
-import { isLoopback } from "../auth/oauth/redirects.ts";
+import { type Clock, Failure, isLoopback, messageOf, systemClock } from "../core/mod.ts";
 import { type AuditSink, isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
 import { type Connection, Runner } from "../run/mod.ts";
 import { SandboxPool } from "../sandbox/mod.ts";

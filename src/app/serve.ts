@@ -1,11 +1,11 @@
-import { Failure, messageOf, normalizeUrl, oneLine, within } from "../core/mod.ts";
-import { platformAuthenticator, Sessions, Verifier } from "../auth/mod.ts";
+import { Failure, isLoopback, messageOf, normalizeUrl, oneLine, within } from "../core/mod.ts";
+import { platformAuthenticator, Verifier } from "../auth/mod.ts";
 import { summarizeWrites } from "../gate/mod.ts";
 import { createRoutes, directSite, Metrics, RateLimit } from "../http/mod.ts";
 import { requireSameKey } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
 import { ServerLog } from "./server_log.ts";
-import type { ServeFlags, ServeMode } from "./serve_mode.ts";
+import { hostOf, type ServeFlags, type ServeMode } from "./serve_mode.ts";
 import { announce, databaseUrlOf, interruption, openApp } from "./app.ts";
 
 /** Under the 30 seconds after which container platforms kill. */
@@ -23,29 +23,22 @@ async function modeOf(invocation: Invocation<ServeFlags>): Promise<ServeMode> {
       operator.allowWrites
         ? summarizeWrites(operator)
         : `${summarizeWrites(operator)} That is the default: a connection can enable medium-risk writes for itself.`,
-    open({ app: { policy, target: { platform, simulator, credential } }, url, verifier, site }) {
-      const demoCredential = simulator && credential();
-      return Promise.resolve({
-        site,
-        authenticator: platformAuthenticator({ platform, verifier, url, policy, demoCredential }),
-      });
-    },
+    open: (deps) => ({ site: deps.site, authenticator: platformAuthenticator(deps, deps.demoCredential) }),
   };
 }
 
 /** A server that only this machine can reach has no other callers to be fair to. */
-function rateLimitFor(host: string, flags: ServeFlags, given?: number): RateLimit | undefined {
-  const isPrivate = /^(localhost|127\.[\d.]+|::1)$/i.test(host) && !flags.oauth && !flags.publicUrl &&
-    !flags.allowedHost;
-  const callsPerMinute = given ?? (isPrivate ? 0 : DEFAULT_CALLS_PER_MINUTE);
+function rateLimitFor(host: string, flags: ServeFlags): RateLimit | undefined {
+  const isPrivate = isLoopback(host) && !flags.oauth && !flags.publicUrl && !flags.allowedHost;
+  const callsPerMinute = flags.rateLimit ?? (isPrivate ? 0 : DEFAULT_CALLS_PER_MINUTE);
   return callsPerMinute ? new RateLimit(callsPerMinute) : undefined;
 }
 
-export async function serve(given: Invocation<ServeFlags & { rateLimit?: number }>): Promise<void> {
+export async function serve(given: Invocation<ServeFlags>): Promise<void> {
   const mode = await modeOf(given);
   const { invocation } = mode;
   const { flags, variables } = invocation;
-  const host = (flags.host ?? variables.HOST)?.trim() || "127.0.0.1";
+  const host = hostOf(invocation);
   const port = (flags.port ?? (variables.PORT || variables.SERVER_PORT))?.trim() || "3000";
   if (!/^\d+$/.test(port) || Number(port) > 65535) {
     throw new Failure("INVALID", `Cannot listen on "${oneLine(port)}": it is not a port`);
@@ -56,7 +49,7 @@ export async function serve(given: Invocation<ServeFlags & { rateLimit?: number 
   // A mode with sinks of its own logs its calls itself.
   const sinks = [...mode.app?.sinks ?? [log], metrics];
   await using app = await openApp(invocation, { ...mode.app, sinks, isServer: true, warn: log.error });
-  const { runner, policy, target: { platform, url } } = app;
+  const { runner, policy, clock, target: { platform, url, simulator, credential } } = app;
   if (!url) {
     throw new Failure("INVALID", `Cannot serve without the address of ${platform.title}: give --url, or try --demo`);
   }
@@ -65,19 +58,15 @@ export async function serve(given: Invocation<ServeFlags & { rateLimit?: number 
     throw new Failure("INVALID", `Cannot serve, since callers could not be checked: ${cannotIdentify}`);
   }
   if (flags.oauth || databaseUrlOf(invocation)) await requireSameKey(runner.store);
-  const verifier = new Verifier(platform);
   const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
   const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });
-  const routes = createRoutes({
-    runner,
-    policy,
-    url,
-    sessions: new Sessions({ platform, store: runner.store, verifier, url }),
-    metrics,
-    tools: flags.tools,
-    rateLimit: rateLimitFor(host, flags, given.flags.rateLimit),
-    ...await mode.open({ app, url, verifier, site, say: log.info }),
-  }, log.error);
+  const auth = { platform, url, policy, store: runner.store, clock, verifier: new Verifier(platform, clock) };
+  const serving = { ...auth, site, demoCredential: simulator && credential(), say: log.info };
+  const routes = createRoutes(
+    { ...serving, runner, metrics, tools: flags.tools, rateLimit: rateLimitFor(host, flags), ...mode.open(serving) },
+    // A message can quote what a caller sent.
+    (error) => log.error(`Internal error: ${mode.isLogShared ? error.name : error.message}`),
+  );
 
   const interrupted = interruption();
   const server = listen(host, Number(port), routes.fetch);
@@ -89,11 +78,7 @@ export async function serve(given: Invocation<ServeFlags & { rateLimit?: number 
   await within(2000, closed);
 }
 
-function listen(
-  hostname: string,
-  port: number,
-  handler: (request: Request) => Response | Promise<Response>,
-): Deno.HttpServer<Deno.NetAddr> {
+function listen(hostname: string, port: number, handler: Deno.ServeHandler): Deno.HttpServer<Deno.NetAddr> {
   try {
     return Deno.serve({ hostname, port, onListen() {} }, handler);
   } catch (error) {

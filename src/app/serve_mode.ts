@@ -1,8 +1,8 @@
-import type { Verifier } from "../auth/mod.ts";
+import type { AuthDeps } from "../auth/mod.ts";
 import type { Policy } from "../gate/mod.ts";
-import type { HttpDeps, Site } from "../http/mod.ts";
+import type { HttpDeps } from "../http/mod.ts";
 import type { Invocation } from "./invocation.ts";
-import type { App, AppOptions } from "./app.ts";
+import type { AppOptions } from "./app.ts";
 
 export interface ServeFlags {
   host?: string;
@@ -10,24 +10,23 @@ export interface ServeFlags {
   publicUrl?: string;
   allowedHost?: string[];
   oauth?: boolean;
+  rateLimit?: number;
 }
 
-export interface Serving {
-  app: App;
-  /** The platform's address. */
-  url: string;
-  verifier: Verifier;
-  /** As the flags describe it. */
-  site: Site;
-  say(message: string): void;
-}
+/** The site is as the flags describe it. */
+export type Serving = AuthDeps & Pick<HttpDeps, "site" | "demoCredential"> & { say(message: string): void };
 
 /** What differs between a plain server, the OAuth gateway and the microservice. */
 export interface ServeMode {
   /** With any defaults that the mode has for flags. */
   invocation: Invocation<ServeFlags>;
   app?: AppOptions;
+  /** Whether the log has readers who may not see every caller's data. */
+  isLogShared?: boolean;
   /** Which writes run unasked, given the operator's policy and what callers can add to it in this mode. */
   describeWrites(operator: Policy): string;
-  open(serving: Serving): Promise<Pick<HttpDeps, "authenticator" | "site" | "routes">>;
+  open(serving: Serving): Pick<HttpDeps, "authenticator" | "site" | "routes">;
 }
+
+export const hostOf = ({ flags, variables }: Invocation<ServeFlags>): string =>
+  (flags.host ?? variables.HOST)?.trim() || "127.0.0.1";

@@ -22,12 +22,8 @@ export interface Authenticator {
   authenticate(request: Request): Promise<Access>;
   /** The `WWW-Authenticate` header of a 401, or of a 403 for want of the `needed` scopes. */
   challenge(request: Request, needed?: readonly Scope[]): string;
-  /** Whether even opening a connection and listing tools need a caller. */
-  guardsListing?: boolean;
-  /** Whether people have OAuth connections to see and revoke. */
-  hasConnections?: boolean;
-  /** The simulated tenant's account, which the login form fills in. */
-  demoAccount?: { user?: string; password?: string };
+  /** Then even opening a connection and listing tools need a caller, and people have connections to revoke. */
+  isOAuth?: boolean;
   /**
    * The person at a browser, where a proxy in front has logged them in. Without it, pages have their own login form.
    * Throws `AUTHENTICATION`.

@@ -11,3 +11,4 @@ export {
   parseScopes,
   policyUnder,
 } from "./granted_access.ts";
+export type { AuthDeps } from "./deps.ts";

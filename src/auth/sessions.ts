@@ -1,17 +1,11 @@
 import { Failure, newId } from "../core/mod.ts";
 import { fingerprintOf } from "../gate/mod.ts";
-import type { Credential, Platform } from "../platforms/mod.ts";
-import {
-  deleteCredential,
-  deleteSession,
-  findCredential,
-  insertSession,
-  putCredential,
-  type Store,
-} from "../store/mod.ts";
+import type { Credential } from "../platforms/mod.ts";
+import { deleteCredential, deleteSession, findCredential, insertSession, putCredential } from "../store/mod.ts";
 import { digestOf, newSecret } from "./_secrets.ts";
+import type { AuthDeps } from "./deps.ts";
 import { attempt } from "./signin/attempts.ts";
-import { unlessRefused, type Verified, type Verifier } from "./signin/verifier.ts";
+import { unlessRefused, type Verified } from "./signin/verifier.ts";
 
 export const SESSION_MS = 12 * 3_600_000;
 
@@ -19,29 +13,17 @@ export interface SignedIn extends Verified {
   credentialId: string;
 }
 
-export interface SessionsOptions {
-  platform: Platform;
-  store: Store;
-  verifier: Verifier;
-  /** The platform's address. */
-  url: string;
-}
-
 /** Who is at a browser. The platform checks every login; a session is a random cookie that leads to its credential. */
 export class Sessions {
-  readonly #options: SessionsOptions;
-
-  constructor(options: SessionsOptions) {
-    this.#options = options;
-  }
+  constructor(private readonly deps: AuthDeps) {}
 
   /** Returns the new session's cookie. Throws `AUTHENTICATION`, `CODE_REQUIRED` or `TooManyAttempts`. */
   async signIn(form: { user: string; password: string; code?: string }, address: string): Promise<string> {
-    const { platform, store, verifier, url } = this.#options;
+    const { platform, store, verifier, url, clock } = this.deps;
     const account = form.user.split("/").at(-1)!.trim().toLowerCase();
     const counts = [
-      await attempt(store, "failed logins from this address", address),
-      await attempt(store, "failed logins for this account", account),
+      await attempt(this.deps, "failed logins from this address", address),
+      await attempt(this.deps, "failed logins for this account", account),
     ];
     const forgive = (): Promise<unknown> => Promise.all(counts.map((uncount) => uncount()));
     const credential = await platform.accounts.signIn({ ...form, url }).catch(async (error) => {
@@ -53,14 +35,14 @@ export class Sessions {
     const owner = (await verifier.verify(credential, { fresh: true })).caller.principal.id;
     const id = await this.#credentialToReplace(owner, credential) ?? newId("login");
     const cookie = newSecret("session");
-    await insertSession(store, digestOf(cookie), id, Date.now() + SESSION_MS);
+    await insertSession(store, digestOf(cookie), id, clock.now() + SESSION_MS);
     await putCredential(store, { id, credential }, owner);
     return cookie;
   }
 
   /** `undefined` when the session has ended, or the platform no longer accepts its credential. */
   async find(cookie: string): Promise<SignedIn | undefined> {
-    const { store, verifier, url } = this.#options;
+    const { store, verifier, url } = this.deps;
     const stored = await findCredential<Credential>(store, { session: digestOf(cookie) });
     if (stored?.credential.url !== url) return undefined;
     const verified = await verifier.verify(stored.credential).catch(unlessRefused);
@@ -70,7 +52,7 @@ export class Sessions {
   }
 
   signOut(cookie: string): Promise<void> {
-    return deleteSession(this.#options.store, digestOf(cookie));
+    return deleteSession(this.deps.store, digestOf(cookie));
   }
 
   /**
@@ -78,7 +60,7 @@ export class Sessions {
    * the sessions that the platform allows. What the platform has already cut off, by a new password say, stays so.
    */
   async #credentialToReplace(person: string, credential: Credential): Promise<string | undefined> {
-    const { store, verifier } = this.#options;
+    const { store, verifier } = this.deps;
     const earlier = await findCredential<Credential>(store, { person });
     if (!earlier) return undefined;
     if (fingerprintOf(earlier.credential) === fingerprintOf(credential)) return earlier.id;

@@ -1,10 +1,13 @@
 import { Buffer } from "node:buffer";
 
 /** The user and password of a Basic `Authorization` header (RFC 7617). The password may hold colons. */
-export function parseBasic(header: string | null): { user: string; password: string } | undefined {
+export function parseBasic(
+  header: string | null,
+  { needsPassword = true } = {},
+): { user: string; password: string } | undefined {
   const encoded = /^Basic +([\w+/=-]+)$/i.exec(header ?? "")?.[1] ?? "";
-  const [, user, password] = /^([^:]+):(.+)$/s.exec(Buffer.from(encoded, "base64").toString()) ?? [];
-  return user && password ? { user, password } : undefined;
+  const [, user, password = ""] = /^([^:]+):?(.*)$/s.exec(Buffer.from(encoded, "base64").toString()) ?? [];
+  return user && (password || !needsPassword) ? { user, password } : undefined;
 }
 
 export function basicHeader(user: string, password: string): string {

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { Failure, messageOf, Unreachable } from "./failure.ts";
+import { isLoopback } from "./loopback.ts";
 import { type ApiResponse, isSafeMethod } from "./request.ts";
 import { VERSION } from "./version.ts";
 
@@ -100,7 +101,7 @@ async function readBody(response: Response, options: Exchange): Promise<Uint8Arr
  */
 export function normalizeUrl(input: string): string {
   const typed = input.trim();
-  const scheme = /^(localhost|127(\.\d+){3}|\[::1\])(:|\/|$)/i.test(typed) ? "http" : "https";
+  const scheme = isLoopback(/^(\[.*?\]|[^:/]*)/.exec(typed)![0]) ? "http" : "https";
   const url = URL.parse(/^[a-z][a-z\d+.-]*:\/\//i.test(typed) ? typed : `${scheme}://${typed}`);
   if (url?.username || url?.password) {
     throw new Failure("INVALID", `Cannot use the address of ${url.host}: take the user name and password out of it`);

@@ -22,9 +22,11 @@ export function parseJson(text: string, keep: (digits: string) => unknown = Stri
 /** Marks digits so that `JSON.stringify` writes them as a number. Pass it to `parseJson` for an exact round trip. */
 export const rawNumber = (JSON as unknown as { rawJSON(digits: string): unknown }).rawJSON;
 
-export function isJsonType(contentType: string | null | undefined): boolean {
-  return /^[^;]*[/+]json\s*(;|$)/i.test(contentType ?? "");
-}
+/** The media type of a `Content-Type`, in lower case and without parameters. Empty when there is none. */
+export const mediaTypeOf = (contentType?: string | null): string =>
+  (contentType ?? "").split(";", 1)[0]!.trim().toLowerCase();
+
+export const isJsonType = (contentType?: string | null): boolean => /[/+]json$/.test(mediaTypeOf(contentType));
 
 export function jsonBody(value: unknown): Body {
   return { kind: "json", text: JSON.stringify(value) };

@@ -1,28 +1,26 @@
 import type { Hono } from "hono";
-import type { Access, Authenticator, Sessions } from "../auth/mod.ts";
+import type { Access, AuthDeps, Authenticator } from "../auth/mod.ts";
 import { narrow, type Policy } from "../gate/mod.ts";
 import type { ToolSet } from "../mcp/mod.ts";
+import type { Credential } from "../platforms/mod.ts";
 import type { Connection, Runner } from "../run/mod.ts";
 import type { Metrics } from "./middleware/metrics.ts";
 import type { RateLimit } from "./middleware/rate_limit.ts";
 import type { Site } from "./middleware/site.ts";
 
 /** What all routes share. */
-export interface HttpDeps {
+export interface HttpDeps extends AuthDeps {
   runner: Runner;
   authenticator: Authenticator;
   site: Site;
-  /** The platform's address. */
-  url: string;
-  sessions: Sessions;
+  /** The simulated tenant's account, which the sign-in form fills in. */
+  demoCredential?: Credential;
   /** Further routes, such as the OAuth server's. */
   routes?(deps: HttpDeps): Hono;
-  /** The operator's, for requests that need no caller. */
-  policy: Policy;
   /** For connections that do not choose. */
   tools?: ToolSet;
   rateLimit?: RateLimit;
-  metrics?: Metrics;
+  metrics: Metrics;
 }
 
 /** The connection of a request with its own policy, `own`. It has no caller without `access`. */

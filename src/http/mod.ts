@@ -1,5 +1,5 @@
 export { createRoutes } from "./routes.ts";
 export type { HttpDeps } from "./deps.ts";
-export { Metrics } from "./middleware/metrics.ts";
+export { Metrics, toolLabel } from "./middleware/metrics.ts";
 export { RateLimit } from "./middleware/rate_limit.ts";
 export { directSite, type Site } from "./middleware/site.ts";

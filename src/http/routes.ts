@@ -1,11 +1,11 @@
 import { Hono } from "hono";
-import { messageOf, VERSION } from "../core/mod.ts";
+import { VERSION } from "../core/mod.ts";
 import type { HttpDeps } from "./deps.ts";
 import { mcpRoute, rpcError } from "./mcp/route.ts";
 import { pageRoutes } from "./console/routes.ts";
 import { restRoutes } from "./rest/routes.ts";
 
-export function createRoutes(deps: HttpDeps, log: (message: string) => void): Hono {
+export function createRoutes(deps: HttpDeps, report: (error: Error) => void): Hono {
   const app = new Hono({ strict: false });
   // Probes reach the container by its own address, and learn nothing.
   app.get("/health", (context) => context.json({ status: "UP", version: VERSION }));
@@ -13,10 +13,9 @@ export function createRoutes(deps: HttpDeps, log: (message: string) => void): Ho
     const refusal = deps.site.refusalOf(context.req.raw);
     if (refusal) context.res = rpcError(403, refusal);
     else await next();
-    deps.metrics?.countResponse(context.req.path, context.res.status);
+    deps.metrics.countResponse(context.req.path, context.res.status);
   });
-  const { metrics } = deps;
-  if (metrics) app.get("/metrics", () => metrics.respond());
+  app.get("/metrics", () => deps.metrics.respond());
   const mcp = mcpRoute(deps);
   app.post("/mcp", (context) => mcp(context.req.raw));
   app.all(
@@ -27,7 +26,7 @@ export function createRoutes(deps: HttpDeps, log: (message: string) => void): Ho
   app.route("/", pageRoutes(deps));
   if (deps.routes) app.route("/", deps.routes(deps));
   app.onError((error) => {
-    log(`Internal error: ${messageOf(error)}`);
+    report(error);
     return rpcError(500, "Internal error", { code: -32603 });
   });
   return app;

@@ -24,10 +24,10 @@ export function findCredential<Credential>(
   store: Store,
   by: { id: string } | { person: string } | { session: string },
 ): Promise<StoredCredential<Credential> | undefined> {
-  return store.use(async ({ db, seal }) => {
+  return store.use(async ({ db, seal, now }) => {
     const row = await db.selectFrom("logins").select(["id", "sealed"]).where((eb) => {
       if (!("session" in by)) return eb.and(by);
-      const live = db.selectFrom("sessions").select("login_id").where("expires_at", ">", Date.now());
+      const live = db.selectFrom("sessions").select("login_id").where("expires_at", ">", now());
       return eb("id", "in", live.where("hash", "=", by.session));
     }).executeTakeFirst();
     return row && { id: row.id, credential: JSON.parse(seal.open(row.sealed, row.id)) };
@@ -62,9 +62,9 @@ export async function deleteSession(store: Store, hash: string): Promise<void> {
 
 /** Erases each credential that no session, grant or client needs any more. */
 export async function forgetUnusedCredentials(store: Store): Promise<void> {
-  await store.use(({ db }) => {
+  await store.use(({ db, now }) => {
     const liveIn = (table: "sessions" | "grants") =>
-      db.selectFrom(table).select("login_id").where("expires_at", ">", Date.now());
+      db.selectFrom(table).select("login_id").where("expires_at", ">", now());
     return db.deleteFrom("logins").where("id", "not in", liveIn("sessions")).where("id", "not in", liveIn("grants"))
       .where("id", "not in", db.selectFrom("clients").select("login_id").where("login_id", "is not", null)).execute();
   });
@@ -72,9 +72,9 @@ export async function forgetUnusedCredentials(store: Store): Promise<void> {
 
 /** Removes the sessions, grants, tokens, clients and keys that have expired, and then the credentials left over. */
 export async function forgetLapsedAccess(store: Store): Promise<void> {
-  await store.use(async ({ db }) => {
+  await store.use(async ({ db, now }) => {
     for (const table of ["sessions", "grants", "vouchers", "clients", "signing_keys"] as const) {
-      await db.deleteFrom(table).where("expires_at", "<=", Date.now()).execute();
+      await db.deleteFrom(table).where("expires_at", "<=", now()).execute();
     }
   });
   await forgetUnusedCredentials(store);

@@ -1,5 +1,5 @@
 import { forgetUnusedCredentials } from "./credentials.ts";
-import type { OpenStore, Store } from "./store.ts";
+import type { Store } from "./store.ts";
 
 export interface GrantState {
   id: string;
@@ -36,12 +36,6 @@ export async function insertGrant(store: Store, grant: GrantState): Promise<void
   });
 }
 
-function liveGrants({ db }: OpenStore) {
-  return db.selectFrom("grants").innerJoin("clients", "clients.id", "grants.client_id")
-    .innerJoin("logins", "logins.id", "grants.login_id").selectAll("grants").select(["clients.record", "logins.sealed"])
-    .where("grants.expires_at", ">", Date.now());
-}
-
 /**
  * The grants whose client and credential still stand, newest first, in one query.
  * With `keyId`, there are none unless that signing key stands too.
@@ -50,8 +44,10 @@ export function selectGrants<Client, Credential>(
   store: Store,
   { id, owner, keyId }: { id?: string; owner?: string; keyId?: string },
 ): Promise<LiveGrant<Client, Credential>[]> {
-  return store.use(async (open) => {
-    let query = liveGrants(open);
+  return store.use(async ({ db, seal, now }) => {
+    let query = db.selectFrom("grants").innerJoin("clients", "clients.id", "grants.client_id")
+      .innerJoin("logins", "logins.id", "grants.login_id").selectAll("grants")
+      .select(["clients.record", "logins.sealed"]).where("grants.expires_at", ">", now());
     query = id === undefined ? query.orderBy("grants.created_at", "desc") : query.where("grants.id", "=", id);
     if (owner !== undefined) query = query.where("grants.owner", "=", owner);
     if (keyId !== undefined) {
@@ -70,7 +66,7 @@ export function selectGrants<Client, Credential>(
       usedAt: row.used_at ?? undefined,
       expiresAt: row.expires_at,
       client: JSON.parse(row.record),
-      credential: JSON.parse(open.seal.open(row.sealed, row.login_id)),
+      credential: JSON.parse(seal.open(row.sealed, row.login_id)),
     }));
   });
 }
@@ -80,8 +76,10 @@ export async function renewGrant(
   store: Store,
   { id, consent, scopes, expiresAt }: Pick<GrantState, "id" | "consent" | "scopes" | "expiresAt">,
 ): Promise<void> {
-  const change = { consent, scopes: scopes.join(" "), used_at: Date.now(), expires_at: expiresAt };
-  await store.use(({ db }) => db.updateTable("grants").set(change).where("id", "=", id).execute());
+  const change = { consent, scopes: scopes.join(" "), expires_at: expiresAt };
+  await store.use(({ db, now }) =>
+    db.updateTable("grants").set({ ...change, used_at: now() }).where("id", "=", id).execute()
+  );
 }
 
 /** Returns whether there was such a grant. */
@@ -106,9 +104,9 @@ export function findOAuthToken<Contents>(
   store: Store,
   hash: string,
 ): Promise<OAuthToken<Contents> & { isSpent: boolean } | undefined> {
-  return store.use(async ({ db }) => {
+  return store.use(async ({ db, now }) => {
     const row = await db.selectFrom("vouchers").selectAll().where("hash", "=", hash)
-      .where("expires_at", ">", Date.now()).executeTakeFirst();
+      .where("expires_at", ">", now()).executeTakeFirst();
     if (!row) return undefined;
     const { grant_id: grantId, expires_at: expiresAt } = row;
     return { hash, grantId, expiresAt, isSpent: row.spent > 0, contents: JSON.parse(row.record) };

@@ -1,8 +1,11 @@
-import { oneLine } from "../../core/mod.ts";
 import type { AuditSink } from "../../gate/mod.ts";
+import { toolLabel } from "../../http/mod.ts";
 import type { Subscriptions } from "../../platforms/cumulocity/microservice/subscriptions.ts";
 
-/** With no lasting disk, whole records go to the log, and each write to its tenant's audit log before it is sent. */
+/**
+ * Each write goes to its tenant's audit log before it is sent. The service's own log is read by people of the tenant
+ * that owns it, so it gets only ids, numbers and words from fixed lists.
+ */
 export function microserviceAudit(subscriptions: Subscriptions, writeLine: (line: string) => void): AuditSink {
   return {
     beforeWrite({ principal: { tenantId, user } }, { id: run, plan, client }, write) {
@@ -15,7 +18,12 @@ export function microserviceAudit(subscriptions: Subscriptions, writeLine: (line
         details: { run, plan, client, kind, method, target, risk, rule, approver },
       });
     },
-    onCall: (call, caller) =>
-      writeLine(oneLine(JSON.stringify({ audit: { tenantId: caller?.principal.tenantId, ...call } }), Infinity)),
+    onCall({ id, at, tool, status, plan, durationMs, requests: all }, caller) {
+      const requests = all.map(({ method, risk, status, httpStatus }) => ({ method, risk, status, httpStatus }));
+      const tenantId = caller?.principal.tenantId;
+      writeLine(
+        JSON.stringify({ audit: { tenantId, id, at, tool: toolLabel(tool), status, plan, durationMs, requests } }),
+      );
+    },
   };
 }

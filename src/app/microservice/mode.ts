@@ -1,15 +1,14 @@
-import { Failure, messageOf, normalizeUrl, oneLine } from "../../core/mod.ts";
+import { Failure, log, messageOf, normalizeUrl, oneLine, print } from "../../core/mod.ts";
 import { microserviceAuthenticator } from "./sign_in.ts";
 import { microserviceAudit } from "./audit.ts";
 import { type AuditSink, summarizeWrites } from "../../gate/mod.ts";
-import { forwardedHostname, proxiedSite } from "./site.ts";
+import { proxiedSite } from "./site.ts";
 import { SERVICE_NAME } from "../../platforms/cumulocity/microservice/manifest.ts";
 import { Subscriptions } from "../../platforms/cumulocity/microservice/subscriptions.ts";
 import { ownPrefixes } from "../../platforms/cumulocity/microservice/requests.ts";
 import { Store, trimMemoryStore } from "../../store/mod.ts";
 import { limitsFrom } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
-import { log, print } from "../../core/terminal.ts";
 import type { ServeFlags, ServeMode } from "../serve_mode.ts";
 import { databaseUrlOf, openStore } from "../app.ts";
 
@@ -96,18 +95,12 @@ export function microserviceMode(invocation: Invocation<ServeFlags>): ServeMode 
       variables: { ...variables, HOST: variables.HOST?.trim() || "0.0.0.0", MC8YP_KEYRING: "off" },
     },
     app: { store, sinks },
+    isLogShared: true,
     describeWrites: (operator) =>
       `${summarizeWrites(operator)} That is the default: a tenant's settings or a connection can enable more.`,
-    open({ app: { policy, target: { platform } }, url, verifier, say }) {
-      const authenticator = microserviceAuthenticator({
-        platform,
-        verifier,
-        url,
-        policy,
-        subscriptions,
-        applicationName,
-        hostnameOf: forwardedHostname,
-      });
+    open(deps) {
+      const { url, say } = deps;
+      const authenticator = microserviceAuthenticator(deps, subscriptions);
       const site = proxiedSite({
         clusterUrl: url,
         prefixOf: ({ headers }) => ownPrefixes(headers, applicationName)[0]!,
@@ -115,7 +108,7 @@ export function microserviceMode(invocation: Invocation<ServeFlags>): ServeMode 
       });
       say(`Running as the microservice ${applicationName} in ${memory.maxMemoryMb} MB.`);
       if (!store.isLasting) say("There is no database, so a restart drops pending plans and the data for undo.");
-      return Promise.resolve({ authenticator, site });
+      return { authenticator, site };
     },
   };
 }

@@ -1,5 +1,5 @@
 import { Failure, isSafeMethod } from "../../core/mod.ts";
-import { type Caller, fingerprintOf, narrow, parsePolicy, type Policy } from "../../gate/mod.ts";
+import { type Caller, fingerprintOf, narrow, parsePolicy } from "../../gate/mod.ts";
 import { SERVICE_ROLE } from "../../platforms/cumulocity/microservice/manifest.ts";
 import type { Subscriptions } from "../../platforms/cumulocity/microservice/subscriptions.ts";
 import {
@@ -8,25 +8,13 @@ import {
   NOT_FOR_SCRIPTS,
   ownPrefixes,
 } from "../../platforms/cumulocity/microservice/requests.ts";
-import type { Credential, Platform } from "../../platforms/mod.ts";
-import type { Access, Authenticator } from "../../auth/access.ts";
+import type { Credential } from "../../platforms/mod.ts";
+import type { Access, AuthDeps, Authenticator } from "../../auth/mod.ts";
+import { senderOf } from "../../http/middleware/origin.ts";
 import { parseSettings, type TenantSettings, underCeiling } from "./settings.ts";
-import type { Verifier } from "../../auth/signin/verifier.ts";
+import { forwardedHostname } from "./site.ts";
 
 const SETTINGS_FRESH_MS = 3000;
-
-export interface MicroserviceAuthenticatorOptions {
-  platform: Platform;
-  verifier: Verifier;
-  /** The in-cluster address that all tenants share. */
-  url: string;
-  /** From the flags. */
-  policy: Policy;
-  subscriptions: Subscriptions;
-  applicationName: string;
-  /** The host name that the caller addressed. */
-  hostnameOf(request: Request): string;
-}
 
 export interface MicroserviceAuthenticator extends Authenticator {
   /** The domain of the tenant whose user made this request, once it is authenticated. */
@@ -34,8 +22,8 @@ export interface MicroserviceAuthenticator extends Authenticator {
 }
 
 /** Callers come through the platform's proxy, from any tenant that subscribes, each under its own tenant's policy. */
-export function microserviceAuthenticator(options: MicroserviceAuthenticatorOptions): MicroserviceAuthenticator {
-  const { platform, verifier, url, subscriptions, applicationName } = options;
+export function microserviceAuthenticator(deps: AuthDeps, subscriptions: Subscriptions): MicroserviceAuthenticator {
+  const { platform, verifier, url, policy } = deps;
   const recentSettings = new Map<string, Promise<TenantSettings>>();
   const domains = new WeakMap<Request, string | undefined>();
 
@@ -54,7 +42,7 @@ export function microserviceAuthenticator(options: MicroserviceAuthenticatorOpti
     if (!credential) throw new Failure("AUTHENTICATION", "Send your Cumulocity credentials with the request");
     if (credential.token || credential.tenantId) return credential;
     // The proxy took the tenant from the host name, and the in-cluster address names none.
-    const tenantId = await subscriptions.tenantAt(options.hostnameOf(request));
+    const tenantId = await subscriptions.tenantAt(forwardedHostname(request));
     if (tenantId) return { ...credential, tenantId };
     throw new Failure("AUTHENTICATION", "Put the tenant's id before the user name, as in t12345/name");
   }
@@ -78,11 +66,11 @@ export function microserviceAuthenticator(options: MicroserviceAuthenticatorOpti
     domains.set(request, domain);
     const person = { ...caller, principal: { ...caller.principal, tenantLabel: domain ?? tenantId } };
     const asService = settings.usesServiceUser && roles.includes(SERVICE_ROLE);
-    const ownAddresses = ownPrefixes(request.headers, applicationName).map((prefix) => `${prefix}/**`);
+    const ownAddresses = ownPrefixes(request.headers, subscriptions.applicationName).map((prefix) => `${prefix}/**`);
     const ownLimits = parsePolicy("this service", { restrict: [...ownAddresses, ...asService ? NOT_FOR_SCRIPTS : []] });
     return {
       caller: asService ? await withServiceUser(person) : person,
-      policy: narrow(underCeiling(options.policy, settings.policy), ownLimits, { mayEnable: false }),
+      policy: narrow(underCeiling(policy, settings.policy), ownLimits, { mayEnable: false }),
       mayEnable: !asService,
     };
   }
@@ -112,10 +100,9 @@ export function microserviceAuthenticator(options: MicroserviceAuthenticatorOpti
 
 /**
  * An agent's host is handed the user's credentials, perhaps with the headers of the chat's own request, so the cookie
- * proves no person. A browser also says that it is showing the page, or sending for a page of this origin:
- * https://www.w3.org/TR/fetch-metadata/
+ * proves no person. A browser also says that it is showing the page, or sending for a page of this origin.
  */
-function isFromBrowser({ method, headers }: Request): boolean {
-  if (isSafeMethod(method)) return headers.get("sec-fetch-dest") === "document";
-  return headers.get("sec-fetch-site") === "same-origin";
+function isFromBrowser(request: Request): boolean {
+  if (isSafeMethod(request.method)) return request.headers.get("sec-fetch-dest") === "document";
+  return senderOf(request) === "own page";
 }

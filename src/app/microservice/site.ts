@@ -1,4 +1,5 @@
-import { isLoopback } from "../../auth/oauth/redirects.ts";
+import { isLoopback } from "../../core/mod.ts";
+import { CROSS_SITE, hasForeignOrigin } from "../../http/middleware/origin.ts";
 import { hostnameOf, type Site } from "../../http/middleware/site.ts";
 
 export interface ProxiedSiteOptions {
@@ -36,11 +37,9 @@ export function proxiedSite({ clusterUrl, prefixOf, domainOf }: ProxiedSiteOptio
       return (addressed ?? (domain ? `https://${domain}` : cluster.origin)) + prefixOf(request);
     },
     refusalOf(request) {
-      const origin = request.headers.get("origin");
       // A service in the cluster may pass on the Origin of the page that it works for.
-      if (origin === null || isFromCluster(request)) return undefined;
-      const isOwn = URL.parse(origin)?.hostname === forwardedHostname(request);
-      return isOwn ? undefined : "Requests from another site's pages are not accepted";
+      if (isFromCluster(request)) return undefined;
+      if (hasForeignOrigin(request, ({ hostname }) => hostname === forwardedHostname(request))) return CROSS_SITE;
     },
   };
 }

@@ -1,24 +1,16 @@
-import { Failure } from "../../core/mod.ts";
-import type { Policy } from "../../gate/mod.ts";
+import { Failure, parseBearer } from "../../core/mod.ts";
 import { type Authenticator, SCOPES } from "../access.ts";
 import { policyUnder } from "../granted_access.ts";
 import { unlessRefused } from "../signin/verifier.ts";
-import { type GrantsOptions, liveGrants } from "./grants.ts";
+import { liveGrants, type OAuthDeps } from "./grants.ts";
 
-export interface BearerOptions extends Omit<GrantsOptions, "say"> {
-  /** The operator's. */
-  policy: Policy;
-  issuerFor(request: Request): string;
-}
-
-const tokenIn = ({ headers }: Request): string | undefined =>
-  /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
+const tokenIn = ({ headers }: Request): string | undefined => parseBearer(headers.get("authorization"));
 
 /** Callers bring this gateway's access tokens (RFC 6750), and nothing else is accepted or passed on. */
-export function bearerAuthenticator({ store, tokens, verifier, url, policy, issuerFor }: BearerOptions): Authenticator {
+export function bearerAuthenticator(deps: OAuthDeps, issuerFor: (request: Request) => string): Authenticator {
+  const { store, tokens, verifier, url, policy } = deps;
   return {
-    guardsListing: true,
-    hasConnections: true,
+    isOAuth: true,
 
     async authenticate(request) {
       const token = tokenIn(request);
@@ -37,12 +29,11 @@ export function bearerAuthenticator({ store, tokens, verifier, url, policy, issu
         );
       }
       const scopes = grant.scopes.filter((scope) => claims.scopes.includes(scope));
-      const granted = { consent: grant.consent, scopes };
       const { name: client, account } = grant.client;
       return {
         caller,
         scopes,
-        policy: policyUnder(policy, granted),
+        policy: policyUnder(policy, { consent: grant.consent, scopes }),
         mayEnable: false,
         grant: { id: grant.id, client, isUnattended: account !== undefined },
       };

@@ -2,9 +2,9 @@ import { Failure, isObject, newId, oneLine } from "../../core/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
 import { type ClientState, insertClient, putCredential, selectClients, type Store } from "../../store/mod.ts";
 import { digestOf, newSecret } from "../_secrets.ts";
+import type { AuthDeps } from "../deps.ts";
 import { attempt } from "../signin/attempts.ts";
 import { type GrantedAccess, narrowAccess } from "../granted_access.ts";
-import type { Verified } from "../signin/verifier.ts";
 import { OAuthError } from "./error.ts";
 import { faultOfRedirect } from "./redirects.ts";
 
@@ -26,7 +26,7 @@ export type Client = ClientState & ClientRecord;
 const nameOf = (given: unknown): string => typeof given === "string" && oneLine(given.trim(), 60) || "Unnamed client";
 
 /** RFC 7591. Returns the response's body. Nothing that the metadata points to is ever fetched. */
-export async function registerClient(store: Store, metadata: unknown, address: string): Promise<object> {
+export async function registerClient(deps: AuthDeps, metadata: unknown, address: string): Promise<object> {
   if (!isObject(metadata)) throw new OAuthError("invalid_client_metadata", "The body must be a JSON object");
   const { redirect_uris: uris, grant_types: grantTypes } = metadata;
   const method = metadata.token_endpoint_auth_method ?? "client_secret_basic";
@@ -45,12 +45,12 @@ export async function registerClient(store: Store, metadata: unknown, address: s
     const fault = typeof uri === "string" ? faultOfRedirect(uri) : "is not a string";
     if (fault) throw new OAuthError("invalid_redirect_uri", `The redirect ${oneLine(String(uri))} ${fault}`);
   }
-  await attempt(store, "registrations from this address", address);
+  await attempt(deps, "registrations from this address", address);
 
   const secret = method === "none" ? undefined : newSecret("secret");
-  const state = { id: newId("client"), createdAt: Date.now() };
+  const state = { id: newId("client"), createdAt: deps.clock.now() };
   const record = { name: nameOf(metadata.client_name), secretDigest: secret && digestOf(secret), redirectUris: uris };
-  await insertClient(store, state, record, state.createdAt + UNCLAIMED_MS);
+  await insertClient(deps.store, state, record, state.createdAt + UNCLAIMED_MS);
   return {
     client_id: state.id,
     client_id_issued_at: Math.floor(state.createdAt / 1000),
@@ -65,32 +65,24 @@ export async function registerClient(store: Store, metadata: unknown, address: s
 
 /** A client for `client_credentials`, which acts as this account. Its secret cannot be had again. */
 export async function bindClient(
-  store: Store,
-  { name, credential, verified: { caller, identity }, asked }: {
-    name: string;
-    credential: Credential;
-    verified: Verified;
-    asked: GrantedAccess;
-  },
-): Promise<GrantedAccess & { id: string; secret: string }> {
-  const granted = narrowAccess(asked, identity.may);
-  if (granted.scopes.length === 0) {
-    throw new Failure(
-      "INVALID",
-      `Cannot add the client: the roles of ${caller.principal.user} allow none of its scopes`,
-    );
+  { store, verifier, clock }: Pick<AuthDeps, "store" | "verifier" | "clock">,
+  { name, credential, asked }: { name: string; credential: Credential; asked: GrantedAccess },
+): Promise<NonNullable<ClientRecord["account"]> & { id: string; secret: string }> {
+  const { caller: { principal: { id: owner, user, tenantLabel } }, identity } = await verifier.verify(credential);
+  const account = { ...narrowAccess(asked, identity.may), user, tenant: tenantLabel };
+  if (account.scopes.length === 0) {
+    throw new Failure("INVALID", `Cannot add the client: the roles of ${user} allow none of its scopes`);
   }
   const secret = newSecret("secret");
   const state = {
     id: newId("client"),
-    createdAt: Date.now(),
+    createdAt: clock.now(),
     credentialId: newId("login"),
-    owner: caller.principal.id,
+    owner,
   };
-  const account = { ...granted, user: caller.principal.user, tenant: caller.principal.tenantLabel };
   await insertClient(store, state, { name: nameOf(name), secretDigest: digestOf(secret), redirectUris: [], account });
   await putCredential(store, { id: state.credentialId, credential });
-  return { ...granted, id: state.id, secret };
+  return { ...account, id: state.id, secret };
 }
 
 export async function findClient(store: Store, id = ""): Promise<Client | undefined> {

@@ -15,9 +15,10 @@ import {
 } from "../../store/mod.ts";
 import { digestOf, newSecret } from "../_secrets.ts";
 import type { Scope } from "../access.ts";
+import type { AuthDeps } from "../deps.ts";
 import type { SignedIn } from "../sessions.ts";
 import { type GrantedAccess, narrowAccess } from "../granted_access.ts";
-import { unlessRefused, type Verified, type Verifier } from "../signin/verifier.ts";
+import { unlessRefused, type Verified } from "../signin/verifier.ts";
 import type { Client, ClientRecord } from "./clients.ts";
 import { OAuthError } from "./error.ts";
 import { lifetimeSeconds, type Tokens } from "./tokens.ts";
@@ -49,12 +50,8 @@ export interface TokenResponse {
   refresh_token?: string;
 }
 
-export interface GrantsOptions {
-  store: Store;
+export interface OAuthDeps extends AuthDeps {
   tokens: Tokens;
-  verifier: Verifier;
-  /** The platform's address. */
-  url: string;
   say(message: string): void;
 }
 
@@ -69,11 +66,7 @@ function scopesFor({ scopes: asked }: TokenRequest, granted: GrantedAccess): Sco
 }
 
 export class Grants {
-  readonly #options: GrantsOptions;
-
-  constructor(options: GrantsOptions) {
-    this.#options = options;
-  }
+  constructor(private readonly deps: OAuthDeps) {}
 
   /** Records a person's consent, and returns the code for it. */
   async authorize(
@@ -111,7 +104,7 @@ export class Grants {
       throw new OAuthError("unauthorized_client", "client_credentials needs a client made with mc8yp clients add");
     }
     const verified = await this.#askPlatform(
-      (await findCredential<Credential>(this.#options.store, { id: credentialId }))?.credential,
+      (await findCredential<Credential>(this.deps.store, { id: credentialId }))?.credential,
     );
     if (!verified) {
       throw new OAuthError("invalid_grant", "The platform does not accept this client's account: add the client again");
@@ -125,7 +118,7 @@ export class Grants {
 
   /** Either kind of token ends its whole grant. One that is unknown, or another client's, ends nothing. */
   async revoke(issuer: string, client: Client, token: string): Promise<void> {
-    const { store, tokens } = this.#options;
+    const { store, tokens } = this.deps;
     const found = await findOAuthToken(store, digestOf(token)) ??
       await tokens.verify(issuer, token).catch(unlessRefused);
     if (found) await deleteGrant(store, { id: found.grantId, client_id: client.id });
@@ -137,7 +130,7 @@ export class Grants {
     kind: string,
     fits: (binding: Binding) => boolean,
   ): Promise<TokenResponse> {
-    const { store, say } = this.#options;
+    const { store, say } = this.deps;
     const token = await findOAuthToken<Binding>(store, digestOf(secret));
     const [grant] = token ? await liveGrants(store, { id: token.grantId }) : [];
     if (!token || !grant || grant.clientId !== request.client.id || !fits(token.contents)) {
@@ -157,7 +150,7 @@ export class Grants {
     if (granted.scopes.length === 0) throw await end("the account's roles allow none of its scopes any more");
     const response = await this.#issue(request, grant.id, verified, scopesFor(request, granted));
     const refreshToken = await this.#newToken("refresh", grant.id, REFRESH_MS, {});
-    await renewGrant(store, { id: grant.id, ...granted, expiresAt: Date.now() + REFRESH_MS });
+    await renewGrant(store, { id: grant.id, ...granted, expiresAt: this.deps.clock.now() + REFRESH_MS });
     // Last, so that a failure on the way leaves the client a token to try again with.
     if (!await spendOAuthToken(store, token.hash)) throw await end(reuse);
     return { ...response, refresh_token: refreshToken };
@@ -165,7 +158,7 @@ export class Grants {
 
   /** Who the credential belongs to at this moment, if it is for this gateway's platform and still accepted there. */
   async #askPlatform(credential?: Credential): Promise<Verified | undefined> {
-    const { verifier, url } = this.#options;
+    const { verifier, url } = this.deps;
     return credential?.url === url
       ? await verifier.verify(credential, { fresh: true }).catch(unlessRefused)
       : undefined;
@@ -178,23 +171,16 @@ export class Grants {
     granted: GrantedAccess,
     lifeMs: number,
   ): Promise<string> {
-    const [id, createdAt] = [newId("grant"), Date.now()];
-    const grant = {
-      id,
-      clientId: client.id,
-      credentialId,
-      owner: caller.principal.id,
-      createdAt,
-      expiresAt: createdAt + lifeMs,
-    };
-    await insertGrant(this.#options.store, { ...grant, ...granted });
+    const [id, createdAt, owner] = [newId("grant"), this.deps.clock.now(), caller.principal.id];
+    const grant = { id, clientId: client.id, credentialId, owner, createdAt, expiresAt: createdAt + lifeMs };
+    await insertGrant(this.deps.store, { ...grant, ...granted });
     return id;
   }
 
   async #newToken(kind: string, grantId: string, lifeMs: number, contents: Binding): Promise<string> {
     const secret = newSecret(kind);
-    const token = { hash: digestOf(secret), grantId, expiresAt: Date.now() + lifeMs, contents };
-    await insertOAuthToken(this.#options.store, token);
+    const token = { hash: digestOf(secret), grantId, expiresAt: this.deps.clock.now() + lifeMs, contents };
+    await insertOAuthToken(this.deps.store, token);
     return secret;
   }
 
@@ -202,7 +188,7 @@ export class Grants {
     const subject = [caller.principal.tenantId, caller.principal.user].filter(Boolean).join("/");
     const facts = { grantId, clientId: request.client.id, subject, scopes };
     return {
-      access_token: await this.#options.tokens.sign(request.issuer, facts),
+      access_token: await this.deps.tokens.sign(request.issuer, facts),
       token_type: "Bearer",
       expires_in: lifetimeSeconds(scopes),
       scope: scopes.join(" "),

@@ -11,5 +11,5 @@ export {
 } from "./clients.ts";
 export { OAuthError } from "./error.ts";
 export { Grants, liveGrants, type TokenResponse } from "./grants.ts";
-export { isLoopback, matchesRedirect } from "./redirects.ts";
+export { matchesRedirect } from "./redirects.ts";
 export { audienceOf, rotateKey, Tokens } from "./tokens.ts";

@@ -1,11 +1,8 @@
 /** Where codes may be sent: https, this machine (RFC 8252 section 7.3), or an application's own scheme (7.1). */
+import { isLoopback } from "../../core/mod.ts";
 
 const BROWSER_SCHEMES =
   /^(about|blob|chrome.*|data|file|filesystem|ftp|intent|javascript|mailto|vbscript|view-source|wss?):$/;
-
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}
 
 /** Why a client cannot register this redirect, if it cannot. */
 export function faultOfRedirect(text: string): string | undefined {

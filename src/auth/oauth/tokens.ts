@@ -1,6 +1,7 @@
 /** Access tokens (RFC 9068) and the keys that sign them. */
 import { errors, exportJWK, generateKeyPair, importJWK, type JWK, jwtVerify, SignJWT } from "jose";
-import { Failure, newId } from "../../core/mod.ts";
+import QuickLRU from "quick-lru";
+import { type Clock, Failure, newId } from "../../core/mod.ts";
 import { addSigningKey, selectSigningKeys, type SigningKey, type Store } from "../../store/mod.ts";
 import type { Scope } from "../access.ts";
 
@@ -9,7 +10,6 @@ const TYPE = "at+jwt";
 const LISTING_SECONDS = 3600;
 const CALLING_SECONDS = 900;
 const KEY_LIFE_MS = 90 * 86_400_000;
-const MAX_REMEMBERED = 5000;
 
 /** What a valid token says. */
 export interface Claims {
@@ -27,26 +27,23 @@ export function lifetimeSeconds(scopes: readonly Scope[]): number {
 }
 
 /** Makes the key that signs from now on. Earlier keys last as long as their tokens, unless `dropEarlier`. */
-export async function rotateKey(store: Store, { dropEarlier = false } = {}): Promise<SigningKey<JWK>> {
+export async function rotateKey(store: Store, clock: Clock, { dropEarlier = false } = {}): Promise<SigningKey<JWK>> {
   const pair = await generateKeyPair(ALGORITHM, { extractable: true });
   const [publicKey, privateKey] = await Promise.all([exportJWK(pair.publicKey), exportJWK(pair.privateKey)]);
-  const key = { id: newId("key"), createdAt: Date.now(), publicKey, privateKey };
+  const key = { id: newId("key"), createdAt: clock.now(), publicKey, privateKey };
   await addSigningKey(store, key, dropEarlier ? 0 : (LISTING_SECONDS + 60) * 1000);
   return key;
 }
 
 export class Tokens {
-  readonly #store: Store;
-  readonly #verified = new Map<string, Claims & { issuer: string }>();
+  readonly #verified = new QuickLRU<string, Claims & { issuer: string }>({ maxSize: 2500 });
   #rotating?: Promise<SigningKey<JWK>>;
 
-  constructor(store: Store) {
-    this.#store = store;
-  }
+  constructor(private readonly store: Store, private readonly clock: Clock) {}
 
   async jwks(): Promise<{ keys: JWK[] }> {
     await this.#currentKey();
-    const keys = await selectSigningKeys<JWK>(this.#store);
+    const keys = await selectSigningKeys<JWK>(this.store);
     return { keys: keys.map(({ id, publicKey }) => ({ ...publicKey, kid: id, alg: ALGORITHM, use: "sig" })) };
   }
 
@@ -55,7 +52,7 @@ export class Tokens {
     facts: { grantId: string; clientId: string; subject: string; scopes: readonly Scope[] },
   ): Promise<string> {
     const key = await this.#currentKey();
-    const now = Math.floor(Date.now() / 1000);
+    const now = Math.floor(this.clock.now() / 1000);
     return new SignJWT({ client_id: facts.clientId, grant_id: facts.grantId, scope: facts.scopes.join(" ") })
       .setProtectedHeader({ alg: ALGORITHM, typ: TYPE, kid: key.id })
       .setIssuer(issuer).setAudience(audienceOf(issuer)).setSubject(facts.subject).setJti(newId("token"))
@@ -69,10 +66,11 @@ export class Tokens {
    */
   async verify(issuer: string, token: string): Promise<Claims> {
     const known = this.#verified.get(token);
-    if (known?.issuer === issuer && known.expiresAt > Date.now()) return known;
+    if (known?.issuer === issuer && known.expiresAt > this.clock.now()) return known;
     const { payload, protectedHeader } = await jwtVerify(token, ({ kid }) => this.#publicKey(kid), {
       algorithms: [ALGORITHM],
       typ: TYPE,
+      currentDate: new Date(this.clock.now()),
       issuer,
       audience: audienceOf(issuer),
       requiredClaims: ["exp", "grant_id", "scope"],
@@ -89,20 +87,19 @@ export class Tokens {
       expiresAt: payload.exp! * 1000,
     };
     this.#verified.set(token, claims);
-    if (this.#verified.size > MAX_REMEMBERED) this.#verified.delete(this.#verified.keys().next().value!);
     return claims;
   }
 
   async #publicKey(id?: string): Promise<JWK> {
-    const key = (await selectSigningKeys<JWK>(this.#store)).find((key) => key.id === id);
+    const key = (await selectSigningKeys<JWK>(this.store)).find((key) => key.id === id);
     if (!key) throw new errors.JWKSNoMatchingKey();
     return key.publicKey;
   }
 
   /** Read each time, since another process may have rotated it. */
   async #currentKey(): Promise<SigningKey<JWK>> {
-    const key = (await selectSigningKeys<JWK>(this.#store)).find((key) => key.expiresAt === undefined);
-    if (key && key.createdAt > Date.now() - KEY_LIFE_MS) return key;
-    return this.#rotating ??= rotateKey(this.#store).finally(() => this.#rotating = undefined);
+    const key = (await selectSigningKeys<JWK>(this.store)).find((key) => key.expiresAt === undefined);
+    if (key && key.createdAt > this.clock.now() - KEY_LIFE_MS) return key;
+    return this.#rotating ??= rotateKey(this.store, this.clock).finally(() => this.#rotating = undefined);
   }
 }

@@ -1,11 +1,10 @@
-import { Failure, oneLine } from "../../core/mod.ts";
+import { Failure, log, oneLine, printJson, printTable, showTime, systemClock } from "../../core/mod.ts";
 import { type Consent, type Scope, SCOPES, Verifier } from "../../auth/mod.ts";
 import { bindClient, type ClientRecord, liveGrants, rotateKey } from "../../auth/oauth/mod.ts";
 import { deleteClient, requireSameKey, selectClients } from "../../store/mod.ts";
 import { signInByPrompt } from "./creds.ts";
 import { policySettingsFrom } from "../../app/flags.ts";
 import type { Invocation } from "../../app/invocation.ts";
-import { log, printJson, printTable, showTime } from "../../core/terminal.ts";
 import { chooseTarget } from "../../app/platforms.ts";
 import { openStore } from "../../app/app.ts";
 
@@ -37,14 +36,13 @@ export async function add(invocation: Invocation<AddFlags>): Promise<void> {
   const { platform, url } = target;
   const credential = (!flags.user && target.credential()) ||
     await signInByPrompt(platform, { url, user: flags.user, tenantId: flags.tenant });
-  const verified = await new Verifier(platform).verify(credential);
-  const client = await bindClient(store, { name: name!, credential, verified, asked });
+  const deps = { store, verifier: new Verifier(platform, systemClock), clock: systemClock };
+  const client = await bindClient(deps, { name: name!, credential, asked });
 
   const shown = { client_id: client.id, client_secret: client.secret, scope: client.scopes.join(" ") };
   if (flags.json || !Deno.stdout.isTerminal()) printJson(shown);
   else printTable(Object.entries(shown));
-  const { user, tenantLabel } = verified.caller.principal;
-  log(`The client acts as ${user} on ${tenantLabel} (${client.consent}). Its secret is shown only this once.`);
+  log(`The client acts as ${client.user} on ${client.tenant} (${client.consent}). Its secret is shown only this once.`);
   if (credential.expiresAt && !credential.password) {
     log(`It stops working at ${showTime(credential.expiresAt)}, when the account's token ends.`);
   }
@@ -82,6 +80,6 @@ export async function rotate(invocation: Invocation<{ now?: boolean }>): Promise
   await using store = openStore(invocation);
   await requireSameKey(store);
   const { now } = invocation.flags;
-  const { id } = await rotateKey(store, { dropEarlier: now });
+  const { id } = await rotateKey(store, systemClock, { dropEarlier: now });
   log(`${id} signs from now on. Tokens of earlier keys ${now ? "are refused" : "last until they expire"}.`);
 }

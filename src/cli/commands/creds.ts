@@ -1,9 +1,8 @@
-import { Failure, messageOf } from "../../core/mod.ts";
+import { Failure, log, messageOf, printJson, printTable, showTime } from "../../core/mod.ts";
 import type { Credential, Platform } from "../../platforms/mod.ts";
 import { removeKeyringEntry, saveKeyringEntry } from "../../store/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { keyringService, savedCredentials, usesKeyring } from "../../app/local_callers.ts";
-import { log, printJson, printTable, showTime } from "../../core/terminal.ts";
 import { chooseTarget } from "../../app/platforms.ts";
 import { openPrompts } from "../prompts.ts";
 

@@ -1,10 +1,9 @@
 import { Client } from "@modelcontextprotocol/sdk/client";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { Failure, VERSION } from "../../core/mod.ts";
+import { Failure, print, VERSION } from "../../core/mod.ts";
 import { type Tour, TOURS } from "../../simulator/tours.ts";
 import type { Invocation } from "../../app/invocation.ts";
-import { print } from "../../core/terminal.ts";
 
 const MAX_SHOWN_LINES = 14;
 

@@ -1,6 +1,6 @@
 import { listSnapshots, pullSnapshots, type SnapshotStatus } from "../../platforms/cumulocity/specs/snapshots.ts";
 import type { Invocation } from "../../app/invocation.ts";
-import { printJson, printTable } from "../../core/terminal.ts";
+import { printJson, printTable } from "../../core/mod.ts";
 import { snapshotOptions } from "../../app/platforms.ts";
 
 function printSnapshots(snapshots: SnapshotStatus[]): void {

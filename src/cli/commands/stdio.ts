@@ -1,5 +1,5 @@
 import type { Invocation } from "../../app/invocation.ts";
-import { log } from "../../core/terminal.ts";
+import { log } from "../../core/mod.ts";
 import { announce, interruption, openApp } from "../../app/app.ts";
 
 export async function stdio(invocation: Invocation): Promise<void> {

@@ -1,7 +1,6 @@
-import { Failure, messageOf } from "../../core/mod.ts";
+import { Failure, log, messageOf, printJson, printTable, showTime } from "../../core/mod.ts";
 import { policySettingsFrom } from "../../app/flags.ts";
 import type { Invocation } from "../../app/invocation.ts";
-import { log, printJson, printTable, showTime } from "../../core/terminal.ts";
 import { openPrompts } from "../prompts.ts";
 import { gatewayOf } from "./config.ts";
 import { errorText, openGateway, wantsJson } from "./gateway.ts";

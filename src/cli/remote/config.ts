@@ -1,7 +1,5 @@
-import { Failure, normalizeUrl, oneLine } from "../../core/mod.ts";
-import { isLoopback } from "../../auth/oauth/redirects.ts";
+import { Failure, isConfidential, log, normalizeUrl, oneLine, print } from "../../core/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
-import { log, print } from "../../core/terminal.ts";
 import { PrivateFile } from "./files.ts";
 
 const configOf = (invocation: Invocation): PrivateFile<{ gateway?: string }> =>
@@ -9,7 +7,7 @@ const configOf = (invocation: Invocation): PrivateFile<{ gateway?: string }> =>
 
 function gatewayUrl(typed: string): string {
   const url = normalizeUrl(typed).replace(/\/mcp$/i, "");
-  if (url.startsWith("https:") || isLoopback(new URL(url))) return url;
+  if (isConfidential(new URL(url))) return url;
   throw new Failure(
     "INVALID",
     `Cannot use ${url} as the gateway: tokens would cross the network unencrypted, so use https`,

@@ -1,8 +1,7 @@
 /** The grants, through `oauth4webapi`. See https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization. */
 import * as oauth from "oauth4webapi";
-import { Failure, messageOf, oneLine } from "../../core/mod.ts";
+import { Failure, isConfidential, isLoopback, messageOf, oneLine } from "../../core/mod.ts";
 import { SCOPES } from "../../auth/access.ts";
-import { isLoopback } from "../../auth/oauth/redirects.ts";
 import { fetchOnce } from "./fetch.ts";
 import type { Redirect } from "./redirect.ts";
 
@@ -25,7 +24,7 @@ export interface GatewayTokens extends Registration {
 
 const optionsFor = (resource: string) => ({
   [oauth.customFetch]: (url: string, options: Parameters<typeof fetchOnce>[1]) => {
-    if (url.startsWith("https:") || isLoopback(new URL(url))) return fetchOnce(url, options);
+    if (isConfidential(new URL(url))) return fetchOnce(url, options);
     throw new Failure("INVALID", `Cannot log in at ${oneLine(url)}: it is not https`);
   },
   [oauth.allowInsecureRequests]: isLoopback(new URL(resource)),

@@ -1,7 +1,6 @@
 /** The loopback redirect of a native app. See RFC 8252, section 7.3. */
 import { spawn } from "node:child_process";
-import { Failure, within } from "../../core/mod.ts";
-import { log } from "../../core/terminal.ts";
+import { Failure, log, within } from "../../core/mod.ts";
 
 const WAIT_MS = 10 * 60_000;
 /** None goes through a shell, which would read the address's `&`. */

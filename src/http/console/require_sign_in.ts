@@ -2,11 +2,11 @@
 import type { Context } from "hono";
 import { html } from "hono/html";
 import { Failure } from "../../core/mod.ts";
-import { type Access, type SignedIn, TooManyAttempts } from "../../auth/mod.ts";
+import { type Access, Sessions, type SignedIn, TooManyAttempts } from "../../auth/mod.ts";
 import type { HttpDeps } from "../deps.ts";
 import { addressOf } from "../middleware/client_address.ts";
 import { sessionCookies, sessionIn } from "../middleware/session_cookie.ts";
-import { isFromOwnPage } from "../middleware/site.ts";
+import { senderOf } from "../middleware/origin.ts";
 import { type Html, type HtmlPage, problemPage, respond, seeOther, text } from "./layout.ts";
 import { type SignInForm, signInPage } from "./sign_in_form.ts";
 
@@ -37,10 +37,10 @@ export async function requireSignIn(
   show: (page: PageRequest) => Promise<HtmlPage | Response>,
 ): Promise<Response> {
   const request = context.req.raw;
-  const { authenticator, site, runner: { store } } = deps;
+  const { authenticator, site, store } = deps;
   try {
     const form = request.method === "POST" ? new URLSearchParams(await request.text()) : undefined;
-    if (form && !isFromOwnPage(request, site.urlFor(request))) return refuseForm();
+    if (form && senderOf(request, site.urlFor(request)) !== "own page") return refuseForm();
     const proxied = await authenticator.person?.(request);
     const person: Person | Response = proxied
       ? { access: proxied, holder: proxied.caller.principal.id }
@@ -57,7 +57,7 @@ export async function requireSignIn(
     if (page instanceof Response) return page;
     const nav = html`
       <a href="${base}/approvals">Approvals</a>
-      ${authenticator.hasConnections && html`<a href="${base}/connections">Connections</a>`}
+      ${authenticator.isOAuth && html`<a href="${base}/connections">Connections</a>`}
       <span class="grow"></span>
       <span class="quiet">${text(access.caller.principal.user)}</span>
       ${signedIn &&
@@ -72,7 +72,8 @@ export async function requireSignIn(
 
 /** Also signs in and out. The `Authorization` header is never looked at: that is how agents call. */
 async function personOfSession(deps: HttpDeps, context: Context, form?: URLSearchParams): Promise<Person | Response> {
-  const { sessions, site, authenticator, policy } = deps;
+  const { site, policy } = deps;
+  const sessions = new Sessions(deps);
   const request = context.req.raw;
   const base = site.urlFor(request);
   const { pathname, search } = new URL(request.url);
@@ -89,7 +90,7 @@ async function personOfSession(deps: HttpDeps, context: Context, form?: URLSearc
   }
   const signedIn = cookie && await sessions.find(cookie);
   if (signedIn) return { access: { caller: signedIn.caller, policy, mayEnable: false }, signedIn, holder: cookie };
-  const { user, password } = authenticator.demoAccount ?? {};
+  const { user, password } = deps.demoCredential ?? {};
   const ended = form && { status: 403, problem: "Nothing was done, since you are not signed in" };
   return askToSignIn(deps, { user, password, ...ended });
 }
@@ -104,6 +105,6 @@ function refuseSignIn(deps: HttpDeps, error: unknown, user: string): Response {
   return response;
 }
 
-function askToSignIn({ runner: { platform }, url }: HttpDeps, form: Omit<SignInForm, "title" | "url">): Response {
+function askToSignIn({ platform, url }: HttpDeps, form: Omit<SignInForm, "title" | "url">): Response {
   return respond(signInPage({ title: platform.title, url, ...form }));
 }

@@ -1,6 +1,6 @@
 /** How the answer to one call travels: as plain JSON when it is quick, and else as an event stream. */
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
-import { within } from "../../core/mod.ts";
+import { mediaTypeOf, within } from "../../core/mod.ts";
 import { createServer, type McpContext } from "../../mcp/mod.ts";
 
 const QUICK_MS = 50;
@@ -34,7 +34,7 @@ export async function streamedWhenSlow(answer: Promise<Response>): Promise<Respo
   async function* events(): AsyncGenerator<Uint8Array> {
     let response;
     do yield encoder.encode(": waiting\n\n"); while (!(response = await within(KEEP_ALIVE_MS, answer)));
-    if (response.headers.get("content-type")?.startsWith(EVENT_STREAM)) yield* response.body!;
+    if (mediaTypeOf(response.headers.get("content-type")) === EVENT_STREAM) yield* response.body!;
     else yield encoder.encode(`event: message\ndata: ${await response.text()}\n\n`);
   }
   const headers = {

@@ -52,7 +52,7 @@ export function mcpRoute(deps: HttpDeps): (request: Request) => Promise<Response
     const isPersonal = messages.some(({ method }) =>
       method === "prompts/get" || method === "resources/list" || (method === "tools/list" && tools === "catalog")
     );
-    const access = authenticator.guardsListing || calls.length || cancelled.length
+    const access = authenticator.isOAuth || calls.length || cancelled.length
       ? await requireCaller(deps, request, own, { scopes, calls })
       : isPersonal
       ? await authenticator.authenticate(request).catch(() => undefined)

@@ -8,70 +8,53 @@ const TOOLS = ["query", "execute", "apply", "api", "plans", "resources/read"];
 const ROUTES = ["mcp", "api", "plans", "approvals", "oauth2", "metrics"];
 const CATALOG_TOOL = /^(get|head|options|post|put|patch|delete|trace)_/;
 
-class Counter {
-  readonly #values = new Map<string, number>();
+const FAMILIES = {
+  mc8yp_http_responses_total: ["counter", "HTTP responses."],
+  mc8yp_calls_total: ["counter", "Tool and REST calls."],
+  mc8yp_platform_requests_total: ["counter", "Requests that came to the gate."],
+  mc8yp_call_duration_seconds: ["histogram", "Time that a call took."],
+  process_resident_memory_bytes: ["gauge", "Memory of the server, without its sandboxes."],
+  process_start_time_seconds: ["gauge", "When the server started."],
+};
 
-  add(labels: string, amount = 1): void {
-    this.#values.set(labels, (this.#values.get(labels) ?? 0) + amount);
-  }
-
-  lines(name: string): string[] {
-    return [...this.#values].map(([labels, value]) => `${name}{${labels}} ${value}`);
-  }
-}
+/** A caller can give a tool any name. */
+export const toolLabel = (tool: string): string =>
+  TOOLS.includes(tool) ? tool : CATALOG_TOOL.test(tool) ? "catalog" : "other";
 
 /** Every label's value comes from a fixed list, so nothing of a caller or a tenant shows, and series stay few. */
 export class Metrics implements AuditSink {
-  readonly #responses = new Counter();
-  readonly #calls = new Counter();
-  readonly #requests = new Counter();
-  readonly #durations = new Map<string, { sum: number; counts: number[] }>();
+  readonly #series = new Map([["process_start_time_seconds", Math.round(performance.timeOrigin / 1000)]]);
 
   countResponse(path: string, status: number): void {
     const first = path.split("/", 2)[1]!;
-    this.#responses.add(`route="${ROUTES.includes(first) ? first : "other"}",status="${status}"`);
+    this.#add(`mc8yp_http_responses_total{route="${ROUTES.includes(first) ? first : "other"}",status="${status}"}`);
   }
 
   onCall({ tool, status, durationMs = 0, requests }: CallRecord): void {
-    const label = `tool="${TOOLS.includes(tool) ? tool : CATALOG_TOOL.test(tool) ? "catalog" : "other"}"`;
-    this.#calls.add(`${label},status="${status}"`);
-    for (const { risk, status } of requests) this.#requests.add(`risk="${risk}",status="${status}"`);
-    const durations = this.#durations.getOrInsertComputed(
-      label,
-      () => ({ sum: 0, counts: BUCKET_SECONDS.map(() => 0) }),
-    );
-    durations.sum += durationMs / 1000;
-    for (const [index, bound] of BUCKET_SECONDS.entries()) if (durationMs / 1000 <= bound) durations.counts[index]!++;
+    const [label, seconds] = [`tool="${toolLabel(tool)}"`, durationMs / 1000];
+    this.#add(`mc8yp_calls_total{${label},status="${status}"}`);
+    for (const { risk, status } of requests) {
+      this.#add(`mc8yp_platform_requests_total{risk="${risk}",status="${status}"}`);
+    }
+    for (const bound of BUCKET_SECONDS) {
+      const le = bound === Infinity ? "+Inf" : bound;
+      this.#add(`mc8yp_call_duration_seconds_bucket{${label},le="${le}"}`, Number(seconds <= bound));
+    }
+    this.#add(`mc8yp_call_duration_seconds_sum{${label}}`, seconds);
+    this.#add(`mc8yp_call_duration_seconds_count{${label}}`);
   }
 
   respond(): Response {
-    const family = (name: string, type: string, help: string, lines: (name: string) => string[]): string[] => {
-      return [`# HELP ${name} ${help}`, `# TYPE ${name} ${type}`, ...lines(name)];
-    };
-    const counter = (name: string, help: string, values: Counter): string[] =>
-      family(name, "counter", help, () => values.lines(name));
-    const gauge = (name: string, help: string, value: number): string[] =>
-      family(name, "gauge", help, () => [`${name} ${value}`]);
-    const lines = [
-      counter("mc8yp_http_responses_total", "HTTP responses.", this.#responses),
-      counter("mc8yp_calls_total", "Tool and REST calls.", this.#calls),
-      counter("mc8yp_platform_requests_total", "Requests that came to the gate.", this.#requests),
-      family("mc8yp_call_duration_seconds", "histogram", "Time that a call took.", (name) => this.#histogram(name)),
-      gauge("process_resident_memory_bytes", "Memory of the server, without its sandboxes.", process.memoryUsage().rss),
-      gauge("process_start_time_seconds", "When the server started.", Math.round(performance.timeOrigin / 1000)),
-    ].flat();
-    return new Response(`${lines.join("\n")}\n`, {
-      headers: { "content-type": "text/plain; version=0.0.4; charset=utf-8" },
-    });
+    this.#series.set("process_resident_memory_bytes", process.memoryUsage().rss);
+    const samples = [...this.#series].map(([series, value]) => `${series} ${value}\n`);
+    const text = Object.entries(FAMILIES).flatMap(([name, [type, help]]) => [
+      `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`,
+      ...samples.filter((sample) => sample.startsWith(name)),
+    ]);
+    return new Response(text.join(""), { headers: { "content-type": "text/plain; version=0.0.4; charset=utf-8" } });
   }
 
-  #histogram(name: string): string[] {
-    return [...this.#durations].flatMap(([label, { sum, counts }]) => [
-      ...BUCKET_SECONDS.map((bound, index) =>
-        `${name}_bucket{${label},le="${bound === Infinity ? "+Inf" : bound}"} ${counts[index]}`
-      ),
-      `${name}_sum{${label}} ${sum}`,
-      `${name}_count{${label}} ${counts.at(-1)}`,
-    ]);
+  #add(series: string, amount = 1): void {
+    this.#series.set(series, (this.#series.get(series) ?? 0) + amount);
   }
 }

@@ -1,8 +1,9 @@
 /** `/oauth2/authorize`. The request stays in the address through login and consent, so any replica can go on. */
+import { isLoopback } from "../../core/mod.ts";
 import type { Context } from "hono";
 import { html } from "hono/html";
 import { CONSENTS, narrowAccess } from "../../auth/mod.ts";
-import { type Client, findClient, type Grants, isLoopback, matchesRedirect, OAuthError } from "../../auth/oauth/mod.ts";
+import { type Client, findClient, type Grants, matchesRedirect, OAuthError } from "../../auth/oauth/mod.ts";
 import type { Store } from "../../store/mod.ts";
 import { problemPage, respond, seeOther, text } from "../console/layout.ts";
 import { requireSignIn } from "../console/require_sign_in.ts";
@@ -39,7 +40,7 @@ export async function authorize(deps: HttpDeps, grants: Grants, context: Context
   const parameters = new Parameters(new URL(context.req.url).search);
   let replyUrl: ((fields: Record<string, string>) => URL) | undefined;
   try {
-    const { client, redirectUri } = await addresseeOf(deps.runner.store, parameters);
+    const { client, redirectUri } = await addresseeOf(deps.store, parameters);
     const state = parameters.optional("state");
     const reply = replyUrl = (fields) => {
       const added = new URLSearchParams({ ...fields, ...state && { state }, iss: issuer });

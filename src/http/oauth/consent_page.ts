@@ -1,7 +1,8 @@
+import { isLoopback } from "../../core/mod.ts";
 import { html } from "hono/html";
 import { isReadOnly } from "../../gate/mod.ts";
 import { type Consent, CONSENTS, type GrantedAccess, type Scope } from "../../auth/mod.ts";
-import { type Client, isLoopback } from "../../auth/oauth/mod.ts";
+import type { Client } from "../../auth/oauth/mod.ts";
 import { type Html, type HtmlPage, notice, text } from "../console/layout.ts";
 import type { PageRequest } from "../console/require_sign_in.ts";
 

@@ -11,8 +11,8 @@ import { resourceMetadata, serverMetadata } from "./metadata.ts";
 import { answer, type ClientRequest, issueTokens, readClientRequest } from "./token_endpoint.ts";
 
 /** The site's address is the issuer. */
-export function oauthRoutes(deps: HttpDeps, { tokens, grants }: { tokens: Tokens; grants: Grants }): Hono {
-  const { runner: { store }, site } = deps;
+export function oauthRoutes(deps: HttpDeps, tokens: Tokens, grants: Grants): Hono {
+  const { store, site } = deps;
   const issuerOf = (context: Context): string => site.urlFor(context.req.raw);
   const forClient = (work: (request: ClientRequest) => Promise<object>) => (context: Context) =>
     answer(async () => work(await readClientRequest(store, issuerOf(context), context.req.raw)));
@@ -28,7 +28,7 @@ export function oauthRoutes(deps: HttpDeps, { tokens, grants }: { tokens: Tokens
   routes.get("/oauth2/jwks", () => answer(() => tokens.jwks()));
   routes.post("/oauth2/register", async (context) => {
     const metadata = await context.req.json().catch(() => undefined);
-    return answer(() => registerClient(store, metadata, addressOf(context)), 201);
+    return answer(() => registerClient(deps, metadata, addressOf(context)), 201);
   });
   routes.post("/oauth2/token", forClient((request) => issueTokens(grants, request)));
   routes.post(

@@ -1,7 +1,6 @@
 /** The endpoints that clients call themselves. */
-import { Buffer } from "node:buffer";
 import { unescape } from "node:querystring";
-import { Failure } from "../../core/mod.ts";
+import { Failure, mediaTypeOf, parseBasic } from "../../core/mod.ts";
 import { TooManyAttempts } from "../../auth/mod.ts";
 import { authenticateClient, type Client, type Grants, OAuthError, type TokenResponse } from "../../auth/oauth/mod.ts";
 import type { Store } from "../../store/mod.ts";
@@ -15,13 +14,13 @@ export interface ClientRequest {
 
 /** Reads the form, and checks the client's secret from the header or the form (RFC 6749 section 2.3.1). */
 export async function readClientRequest(store: Store, issuer: string, request: Request): Promise<ClientRequest> {
-  if (!/^application\/x-www-form-urlencoded\b/i.test(request.headers.get("content-type") ?? "")) {
+  if (mediaTypeOf(request.headers.get("content-type")) !== "application/x-www-form-urlencoded") {
     throw new OAuthError("invalid_request", "The body must be application/x-www-form-urlencoded");
   }
   const parameters = new Parameters(await request.text());
-  const basic = /^Basic +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
+  const basic = parseBasic(request.headers.get("authorization"), { needsPassword: false });
   const [id, secret] = basic
-    ? Buffer.from(basic, "base64").toString().split(":").map((part) => unescape(part))
+    ? [unescape(basic.user), unescape(basic.password)]
     : [parameters.optional("client_id"), parameters.optional("client_secret")];
   return { issuer, parameters, client: await authenticateClient(store, id, secret) };
 }

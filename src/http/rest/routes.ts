@@ -5,6 +5,7 @@ import { getPlan, stepOutcomes } from "../../plans/mod.ts";
 import type { Connection } from "../../run/mod.ts";
 import { requireCaller } from "../middleware/require_caller.ts";
 import { connectionPolicy } from "../middleware/connection_policy.ts";
+import { CROSS_SITE, senderOf } from "../middleware/origin.ts";
 import { connectionOf, type HttpDeps } from "../deps.ts";
 import { callOf } from "./request.ts";
 import { errorResponse, failed, finished, passedOn, planResponse } from "./response.ts";
@@ -15,15 +16,11 @@ interface RestCall {
   siteUrl: string;
 }
 
-/**
- * A browser adds cookies and remembered passwords to any page's request, so only this origin's own pages may ask,
- * and then not for code. Another port of the same host is another origin.
- */
-function isForeignToBrowser({ headers, method }: Request, siteUrl: string): boolean {
-  const [site, origin] = [headers.get("sec-fetch-site"), headers.get("origin")];
-  if (!/^(empty|document|image)$/.test(headers.get("sec-fetch-dest") ?? "empty")) return true;
-  if (site !== null) return site !== "same-origin" && !(site === "none" && isSafeMethod(method));
-  return origin !== null && origin !== new URL(siteUrl).origin;
+/** A browser adds cookies and remembered passwords to any page's request, so only ours may ask, and not for code. */
+function isForeignToBrowser(request: Request, siteUrl: string): boolean {
+  if (!/^(empty|document|image)$/.test(request.headers.get("sec-fetch-dest") ?? "empty")) return true;
+  const sender = senderOf(request, siteUrl);
+  return sender === "other page" || (sender === "address bar" && !isSafeMethod(request.method));
 }
 
 /** `/api/<platform path>`, and `/plans` for the writes that it holds. */
@@ -37,7 +34,7 @@ export function restRoutes(deps: HttpDeps): Hono {
   ): Promise<Response> {
     if (isForeignToBrowser(request, deps.site.urlFor(request))) {
       return finished(
-        errorResponse(403, "cross_site", { message: "Requests from another site's pages are not accepted" }),
+        errorResponse(403, "cross_site", { message: CROSS_SITE }),
       );
     }
     try {

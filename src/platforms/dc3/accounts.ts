@@ -1,5 +1,4 @@
-import { Failure, normalizeUrl } from "../../core/mod.ts";
-import { parseBasic } from "../../core/authorization.ts";
+import { Failure, normalizeUrl, parseBasic } from "../../core/mod.ts";
 import type { Accounts, Credential } from "../platform.ts";
 import { identify } from "./identity.ts";
 import { Dc3Authorizer, DEFAULT_TENANT } from "./login.ts";

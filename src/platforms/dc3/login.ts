@@ -1,5 +1,4 @@
-import { type ApiResponse, exchange, Failure } from "../../core/mod.ts";
-import { expiryOf } from "../../core/authorization.ts";
+import { type ApiResponse, exchange, expiryOf, Failure } from "../../core/mod.ts";
 import { textAt } from "../shared/values.ts";
 import type { Authorizer, Credential } from "../platform.ts";
 import { errorIn, payloadOf, unwrap } from "./envelope.ts";

@@ -1,6 +1,5 @@
-import { Failure, type JsonObject, normalizeUrl } from "../../core/mod.ts";
+import { basicHeader, Failure, type JsonObject, normalizeUrl, parseBasic } from "../../core/mod.ts";
 import { type ApiDocument, type Operation, resolveReference } from "../../catalog/mod.ts";
-import { basicHeader, parseBasic } from "../../core/authorization.ts";
 import { objectAt } from "../shared/values.ts";
 import type { Accounts, Authorizer, Credential } from "../platform.ts";
 import type { Api } from "./documents.ts";

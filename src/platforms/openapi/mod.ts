@@ -1,5 +1,4 @@
-import { type ApiRequest, type ApiResponse, Failure, isSafeMethod } from "../../core/mod.ts";
-import { responseJson, segmentsOf } from "../../core/mod.ts";
+import { type ApiRequest, type ApiResponse, Failure, isSafeMethod, responseJson, segmentsOf } from "../../core/mod.ts";
 import { type CatalogHints, createCatalog } from "../../catalog/mod.ts";
 import { shapeByDocument } from "../shared/bodies.ts";
 import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";

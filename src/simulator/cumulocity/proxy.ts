@@ -1,3 +1,4 @@
+import { isLoopback } from "../../core/mod.ts";
 import { Buffer } from "node:buffer";
 import { type Call, Refusal } from "./call.ts";
 import { credentialOf } from "./login.ts";
@@ -47,7 +48,7 @@ export function callService(call: Call, name: string, original: Request): Respon
 /** A service that runs at a loopback address. Its answers are streamed. */
 export function forwardTo(url: string): ServiceHandler {
   const { origin, hostname } = new URL(url);
-  if (!["127.0.0.1", "localhost", "[::1]"].includes(hostname)) {
+  if (!isLoopback(hostname)) {
     throw new RangeError(`Cannot forward to "${url}": the simulated proxy reaches loopback only`);
   }
   return async (request) => {

@@ -1,5 +1,5 @@
 /** What the platform's proxy tells a microservice about a request. */
-import { cookieValue } from "../../../core/authorization.ts";
+import { cookieValue } from "../../../core/mod.ts";
 
 /** Whether the credential is a browser's session, which the browser would also send for another site's page. */
 export function hasSessionCookie(headers: Headers): boolean {

@@ -16,27 +16,26 @@ export interface AuditEntry {
 
 /** The tenants that subscribe to this microservice, and what it asks of each with that tenant's service user. */
 export class Subscriptions {
-  readonly #bootstrap: Credential;
-  readonly #name: string;
   readonly #domains = new Map<string, string>();
   #users = new Map<string, Credential>();
   #reading?: Promise<void>;
 
-  constructor(bootstrap: Credential, applicationName: string) {
-    [this.#bootstrap, this.#name] = [bootstrap, applicationName];
-  }
+  constructor(private readonly bootstrap: Credential, readonly applicationName: string) {}
 
   /** Throws `AUTHENTICATION` when the tenant does not subscribe. */
   async serviceUser(tenantId: string): Promise<Credential> {
     if (!this.#users.has(tenantId)) await this.#read();
     const user = this.#users.get(tenantId);
     if (user) return user;
-    throw new Failure("AUTHENTICATION", `The tenant ${oneLine(tenantId)} does not subscribe to ${this.#name}`);
+    throw new Failure(
+      "AUTHENTICATION",
+      `The tenant ${oneLine(tenantId)} does not subscribe to ${this.applicationName}`,
+    );
   }
 
   /** The tenant's values, as the platform gives them. */
   async settings(tenantId: string): Promise<unknown> {
-    const what = `read the settings of ${this.#name}, which hold this tenant's policy`;
+    const what = `read the settings of ${this.applicationName}, which hold this tenant's policy`;
     return await this.#asServiceUser(tenantId, what, `${CURRENT_APPLICATION}/settings`);
   }
 
@@ -63,7 +62,7 @@ export class Subscriptions {
 
   async audit(tenantId: string, { user, text, deviceId = "", details }: AuditEntry): Promise<void> {
     // The API takes a fixed list of types, and needs a source.
-    const [type, id] = /^\d+$/.test(deviceId) ? ["Inventory", deviceId] : ["Application", this.#name];
+    const [type, id] = /^\d+$/.test(deviceId) ? ["Inventory", deviceId] : ["Application", this.applicationName];
     const time = new Date().toISOString();
     const record = { type, source: { id }, activity: "Write through mc8yp", time, user, text, mc8yp_Write: details };
     await this.#asServiceUser(tenantId, "write to the tenant's audit log", "/audit/auditRecords", record);
@@ -71,9 +70,9 @@ export class Subscriptions {
 
   /** Calls that come together share one reading. */
   #read(): Promise<void> {
-    const { url } = this.#bootstrap;
-    const what = `read the subscriptions of ${this.#name}`;
-    return this.#reading ??= ask(this.#bootstrap, what, `${CURRENT_APPLICATION}/subscriptions`).then((response) => {
+    const { url } = this.bootstrap;
+    const what = `read the subscriptions of ${this.applicationName}`;
+    return this.#reading ??= ask(this.bootstrap, what, `${CURRENT_APPLICATION}/subscriptions`).then((response) => {
       const users = listAt(bodyOf(response, what), "users");
       if (!users) throw new Failure("PLATFORM", `Cannot ${what}: the answer has no list of users`);
       this.#users = new Map(users.map((each) => {

@@ -3,6 +3,7 @@ import {
   Failure,
   isJsonType,
   isObject,
+  mediaTypeOf,
   outlinedLength,
   queryValue,
   targetOf,
@@ -170,7 +171,7 @@ export const remarkOnExport: Platform["remarkOnExport"] = (request, { headers, b
   if (!COLLECTIONS.find(request)?.isPaged) return undefined;
   const topic = targetOf(withQuery(request, WITHOUT_PAGING));
   const size = Number(queryValue(request, "pageSize") ?? DEFAULT_PAGE_SIZE);
-  const isCsv = /^text\/csv/i.test(headers.get("content-type") ?? "");
+  const isCsv = mediaTypeOf(headers.get("content-type")) === "text/csv";
   if (isCsv && body.filter((byte) => byte === NEWLINE).length < size) return { topic };
   return {
     topic,
