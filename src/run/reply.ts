@@ -1,15 +1,15 @@
-import { type ApiResponse, Failure, isJsonType } from "../core/mod.ts";
+import { type ApiResponse, Failure, isJsonType, mediaTypeOf } from "../core/mod.ts";
 import type { ResponseReply, Served } from "../sandbox/mod.ts";
 
-const TEXT = /^text\/|[/+](xml|yaml|json-stream|x-ndjson|javascript|x-www-form-urlencoded|x-pem-file)\s*(;|$)/i;
+const TEXT = /^text\/|[/+](xml|yaml|json-stream|x-ndjson|javascript|x-www-form-urlencoded|x-pem-file)$/;
 /** These can carry a credential or a session. */
 const HIDDEN_HEADERS = /cookie|authorization|authenticate|token|secret|api-?key|xsrf/i;
 
 export function formatOf({ body, headers }: ApiResponse): ResponseReply["format"] {
-  const type = headers.get("content-type") ?? "";
+  const type = mediaTypeOf(headers.get("content-type"));
   if (isJsonType(type)) return body.length ? "json" : "none";
   if (TEXT.test(type)) return "text";
-  return /^multipart\/form-data/i.test(type) ? "form" : body.length || type ? "bytes" : "none";
+  return type === "multipart/form-data" ? "form" : body.length || type ? "bytes" : "none";
 }
 
 export function visibleHeaders(

@@ -2,22 +2,22 @@ import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlit
 import { setTimeout as delay } from "node:timers/promises";
 import { CompiledQuery, type DatabaseConnection, Kysely, type QueryResult } from "kysely";
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
+import QuickLRU from "quick-lru";
 import type { Database } from "./store.ts";
 import { migrate, type Tables } from "./schema.ts";
 
 const MAX_LOCK_WAIT_MS = 3000;
-const MAX_CACHED_STATEMENTS = 200;
 
 /** `path` may be `:memory:`. */
 export async function openSqlite(path: string): Promise<Database> {
   // SQLite gives its journal files the permissions of the database file.
   if (path !== ":memory:") (await Deno.open(path, { write: true, create: true, mode: 0o600 })).close();
   const database = new DatabaseSync(path);
-  const statements = new Map<string, StatementSync>();
+  const statements = new QuickLRU<string, StatementSync>({ maxSize: 100 });
 
   function execute<Row>({ sql, parameters }: CompiledQuery): QueryResult<Row> {
-    if (statements.size > MAX_CACHED_STATEMENTS) statements.clear();
-    const statement = statements.getOrInsertComputed(sql, () => database.prepare(sql));
+    if (!statements.has(sql)) statements.set(sql, database.prepare(sql));
+    const statement = statements.get(sql)!;
     const values = parameters as SQLInputValue[];
     if (/^(select|pragma|with)\b|\breturning\b/i.test(sql)) return { rows: statement.all(...values) as Row[] };
     return { rows: [], numAffectedRows: BigInt(statement.run(...values).changes) };

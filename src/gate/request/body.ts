@@ -7,16 +7,17 @@ import {
   isJsonType,
   isObject,
   jsonBody,
+  mediaTypeOf,
   parseJson,
   rawNumber,
 } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
 import { notSent } from "./path.ts";
 
-const FORM = /^multipart\/form-data/i;
+const FORM = "multipart/form-data";
 /** A value costs the server far more, in time and memory, than the few bytes of its text. */
 const MAX_JSON_VALUES = 200_000;
-const URL_ENCODED = /^application\/x-www-form-urlencoded/i;
+const URL_ENCODED = "application/x-www-form-urlencoded";
 
 /**
  * The body in the form that its content type calls for. JSON is written anew, so that what is judged is what the
@@ -29,8 +30,10 @@ export function canonicalBody(
 ): Body | undefined {
   if (!body || body.kind === "form") return body;
   const declared = operation?.requestTypes ?? [];
-  const wants = (type: RegExp): boolean =>
-    contentType ? type.test(contentType) : declared.length > 0 && declared.every((each) => type.test(each));
+  const wants = (type: string): boolean =>
+    contentType
+      ? mediaTypeOf(contentType) === type
+      : declared.length > 0 && declared.every((each) => mediaTypeOf(each) === type);
   if (body.kind === "bytes") return body;
   if (body.kind === "text") {
     const takesJson = contentType ? isJsonType(contentType) : declared.length === 0 || declared.some(isJsonType);
@@ -48,7 +51,7 @@ export function canonicalBody(
   }
   const holdsBytes = body.kind === "json" && body.text.includes('{"$bytes":');
   if (wants(FORM) || holdsBytes) {
-    if (!isObject(value) || (contentType && !FORM.test(contentType))) {
+    if (!isObject(value) || (contentType && !wants(FORM))) {
       throw notSent("bytes go in the body by themselves, or in a multipart body: { file: { filename, type, data } }");
     }
     return { kind: "form", parts: Object.entries(value).flatMap(([name, part]) => formParts(name, part)) };

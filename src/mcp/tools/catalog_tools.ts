@@ -1,5 +1,6 @@
 /** One fixed tool for each operation of the documents, for hosts that do not want scripts. */
 import type { Tool } from "@modelcontextprotocol/server";
+import QuickLRU from "quick-lru";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
 import { parsePolicy, type PolicyContext } from "../../gate/mod.ts";
 import { accessTo } from "../../run/mod.ts";
@@ -8,8 +9,6 @@ import { defineTool } from "./catalog_definition.ts";
 import { TENANT_URL } from "./code_tools.ts";
 import type { McpContext, ServedTool } from "./tool.ts";
 import { nameOperations } from "./tool_names.ts";
-
-const MAX_LISTINGS = 64;
 
 /** Whether the operation's medium-risk writes run unasked. */
 function isEnabled(policyContext: PolicyContext, operation: Operation): boolean {
@@ -25,7 +24,7 @@ class CatalogTools {
   readonly #catalog: Catalog;
   readonly #operations: Map<string, Operation>;
   readonly #definitions = new Map<string, Promise<Tool>>();
-  readonly #listings = new Map<string, Promise<Tool[]>>();
+  readonly #listings = new QuickLRU<string, Promise<Tool[]>>({ maxSize: 32 });
 
   constructor(catalog: Catalog) {
     this.#catalog = catalog;
@@ -34,15 +33,15 @@ class CatalogTools {
 
   list(mcp: McpContext): Promise<Tool[]> {
     const key = JSON.stringify([mcp.transport, mcp.connection.policy]);
-    const listing = this.#listings.getOrInsertComputed(key, () => {
-      const policyContext = this.#policyContextOf(mcp);
-      const listed = [...this.#operations].filter(([, operation]) => {
-        const { risk, allowed } = accessTo(policyContext, operation);
-        return allowed && (risk !== "medium" || isEnabled(policyContext, operation));
-      });
-      return Promise.all(listed.map(([name, operation]) => this.#define(mcp, name, operation)));
+    const known = this.#listings.get(key);
+    if (known) return known;
+    const policyContext = this.#policyContextOf(mcp);
+    const listed = [...this.#operations].filter(([, operation]) => {
+      const { risk, allowed } = accessTo(policyContext, operation);
+      return allowed && (risk !== "medium" || isEnabled(policyContext, operation));
     });
-    if (this.#listings.size > MAX_LISTINGS) this.#listings.delete(this.#listings.keys().next().value!);
+    const listing = Promise.all(listed.map(([name, operation]) => this.#define(mcp, name, operation)));
+    this.#listings.set(key, listing);
     return listing;
   }
 
