@@ -27,11 +27,9 @@ async function accuracyOn(catalog: Catalog, questions: Question[]): Promise<Accu
 /**
  * The labels are for a catalog of the core `release` and DTM documents. Tune on `tuning` alone: a held-out question
  * whose result has been looked at moves there. A model wrote both the questions and the vocabulary, so people's own
- * words may fare worse than even `heldOut`.
+ * words may fare worse than even `heldOut`. That half is only reported: a test on it would make it tuning data.
  */
-export async function searchAccuracy(catalog: Catalog): Promise<Record<"tuning" | "heldOut", Accuracy>> {
-  return { tuning: await accuracyOn(catalog, labelled.tuning), heldOut: await accuracyOn(catalog, labelled.heldOut) };
-}
+export const tuningAccuracy = (catalog: Catalog): Promise<Accuracy> => accuracyOn(catalog, labelled.tuning);
 
 /** Prints the accuracy as a Markdown table. Throws when a label names no operation. */
 export async function reportSearch(): Promise<void> {
@@ -42,7 +40,7 @@ export async function reportSearch(): Promise<void> {
     .find((key) => catalog.find(key)?.key !== key);
   if (unknown) throw new Error(`Cannot measure search: the label "${unknown}" names no operation`);
 
-  const { tuning, heldOut } = await searchAccuracy(catalog);
+  const [tuning, heldOut] = [await tuningAccuracy(catalog), await accuracyOn(catalog, labelled.heldOut)];
   const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
   console.log("| Model-labelled questions | Count | Right one first | Among the first three |\n|---|--:|--:|--:|");
   for (const [name, { questions, top1, top3 }] of [["Tuned on", tuning], ["Held out", heldOut]] as const) {

@@ -5,7 +5,7 @@ import { connect } from "./support/agent.ts";
 import { ROOT, startServer } from "./support/program.ts";
 
 const SUITE = "npm:@modelcontextprotocol/conformance@0.1.16";
-/** The others expect the suite's own fixtures, or capabilities that this server does not declare. */
+/** The others expect the suite's own fixtures, capabilities that this server does not declare, or a session id. */
 const FOR_ANY_SERVER = [
   "server-initialize",
   "ping",
@@ -31,7 +31,6 @@ Deno.test("the server keeps to the protocol and to its budget", async (t) => {
     // Its exit code says nothing of single scenarios.
     const output = new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr);
     for (const name of FOR_ANY_SERVER) assert.match(output, new RegExp(` ${name}: [1-9]\\d* passed, 0 failed`));
-    assert.match(output, / server-sse-multiple-streams: \d+ passed, 0 failed/);
   });
 
   await t.step("the tools and the instructions take at most 900 tokens", async () => {
