@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { cp } from "node:fs/promises";
-import { join } from "node:path";
+import { cp, rename } from "node:fs/promises";
+import { basename, join } from "node:path";
 import * as fc from "fast-check";
 import { checkGuest } from "../scripts/guest.ts";
 import { startTenant } from "../src/simulator/mod.ts";
@@ -68,6 +68,36 @@ testWith(procfs, "a sandbox has none of the server's variables, and serves one c
     const started = await Deno.readTextFile(`/proc/${pid}/environ`) + await Deno.readTextFile(`/proc/${pid}/cmdline`);
     assert.doesNotMatch(started, /C8Y_|hush|MC8YP_/);
   }
+});
+
+Deno.test("a sandbox that cannot be started fails its call, and the server goes on", async () => {
+  using folder = scratch();
+  const runtime = join(folder.path, basename(Deno.execPath()));
+  await cp(Deno.execPath(), runtime);
+  await using tenant = await startTenant({ devices: 5 });
+  await using server = await startServer({
+    tenant,
+    args: ["--max-run-memory-mb", "64"],
+    wrap: (line) => line.with(0, runtime),
+  });
+  /** Each policy needs a sandbox of its own. */
+  async function runUnder(rule, code = "1 + 1") {
+    await using agent = await connect({ tenant, url: `${server.url}/mcp`, search: `?restrict=/${rule}` });
+    return await agent.execute(code);
+  }
+  assert.equal((await runUnder("a")).text, "2");
+
+  await rename(runtime, `${runtime}.old`);
+  // The spare, if there is one yet, is used up here.
+  await runUnder("b");
+  // The pool replaces a sandbox that has ended outside any call, where nothing would catch a failure.
+  assert.match((await runUnder("a", "const bytes = new Uint8Array(2e8).fill(1); for (;;) bytes[0]++")).text, /memory/);
+  const failed = await runUnder("c");
+  assert.ok(failed.isError);
+  assert.match(failed.text, /did not run: its sandbox cannot be started .* start mc8yp again/);
+
+  await rename(`${runtime}.old`, runtime);
+  assert.equal((await runUnder("c")).text, "2");
 });
 
 /** Runs each script in the Worker's own realm, with the channel in its hands. */

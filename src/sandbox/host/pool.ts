@@ -148,9 +148,10 @@ export class SandboxPool {
         const [spare] = this.#where((slot) => slot.state === "idle" && !slot.key);
         if (spare) return void this.#lend(spare, waiter);
         if (unclaimed > 0 || this.#makeRoom()) {
+          let failure;
           if (unclaimed > 0) unclaimed--;
-          else if (this.#where((slot) => slot.state === "starting").length < MAX_STARTING) this.#start();
-          return claims.set(waiter.key, claimed + 1);
+          else if (this.#where((slot) => slot.state === "starting").length < MAX_STARTING) failure = this.#start();
+          return failure ? void waiter.reject(failure) : claims.set(waiter.key, claimed + 1);
         }
       }
       if (now - waiter.since < BUSY_AFTER_MS) return true;
@@ -192,8 +193,18 @@ export class SandboxPool {
     return Boolean(oldest);
   }
 
-  #start(): void {
-    const sandbox = new Sandbox(this.#options.launch, this.#options.maxRunBytes);
+  /** Returns a failure when no process can be made. It must not throw: timers and other sandboxes' events lead here. */
+  #start(): Failure | undefined {
+    let sandbox: Sandbox;
+    try {
+      sandbox = new Sandbox(this.#options.launch, this.#options.maxRunBytes);
+    } catch (cause) {
+      this.#failedToStart = true;
+      const reason = (cause as { code?: string }).code ?? (cause as Error).name;
+      const message = `The script did not run: its sandbox cannot be started (${reason}). ` +
+        "If mc8yp or Deno has been upgraded or moved, start mc8yp again";
+      return new Failure("SCRIPT", message, { cause });
+    }
     const slot: Slot = { sandbox, state: "starting", since: performance.now() };
     this.#slots.set(sandbox, slot);
     sandbox.onMemory = () => this.#keepWithinMemory();
