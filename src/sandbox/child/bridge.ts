@@ -2,9 +2,7 @@
 import { ask, post } from "./channel.ts";
 import { documentPiece, pieceText } from "./spec_nodes.ts";
 
-const URL_PARTS = [
-  ...["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"],
-] as const;
+const URL_PARTS = "href origin protocol username password host hostname port pathname search hash".split(" ");
 
 const SERVICES = {
   log(text: string): string {

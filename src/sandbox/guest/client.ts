@@ -45,17 +45,9 @@ export async function request(options: unknown, ...extra: unknown[]): Promise<un
 
 export function filter(texts: TemplateStringsArray, ...values: unknown[]): string {
   if (!Array.isArray(texts)) throw new TypeError("filter is a template tag: filter`name eq ${name}`");
-  const quoted = ask<string[]>(
-    "quote",
-    JSON.parse(strictJson(values, "the filter's value", null)).map(
-      (value: unknown, index: number) => {
-        if (values[index] === undefined) {
-          throw new TypeError(`The filter's value after "${texts[index]}" is undefined`);
-        }
-        return value;
-      },
-    ),
-  );
+  const missing = values.indexOf(undefined);
+  if (missing >= 0) throw new TypeError(`The filter's value after "${texts[missing]}" is undefined`);
+  const quoted = ask<string[]>("quote", JSON.parse(strictJson(values, "the filter's value", null)));
   return texts.reduce((text, part, index) => {
     const value = quoted[index - 1]!;
     // Quotes that the script put around the placeholder itself would end the value early.

@@ -2,6 +2,7 @@ import { host } from "./host.ts";
 import { toJson } from "./values.ts";
 
 let remainingChars = 0;
+export const limitLog = (maxChars: number): void => void (remainingChars = maxChars);
 
 function show(value: unknown): string {
   if (typeof value === "string") return value;
@@ -21,9 +22,6 @@ const logger = (prefix: string) => (...values: unknown[]): void => {
   host("log", text);
 };
 
-export function defineConsole(maxChars: number): void {
-  remainingChars = maxChars;
-  const log = logger("");
-  Object.assign(console, { log, info: log, debug: log, dir: log, table: log, trace: log });
-  Object.assign(console, { warn: logger("warn: "), error: logger("error: ") });
-}
+const log = logger("");
+Object.assign(console, { log, info: log, debug: log, dir: log, table: log, trace: log });
+Object.assign(console, { warn: logger("warn: "), error: logger("error: ") });

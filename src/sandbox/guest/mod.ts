@@ -5,7 +5,7 @@
 import type { Setup } from "../protocol.ts";
 import { filter, request } from "./client.ts";
 import { structuredClone } from "./clone.ts";
-import { defineConsole } from "./console.ts";
+import { limitLog } from "./console.ts";
 import { host, parse } from "./host.ts";
 import { paginate } from "./paging.ts";
 import { addTimer, clearTimer, deliver, endTurn, fail, fireTimer, runMain, valueJson } from "./runtime.ts";
@@ -38,7 +38,7 @@ Object.assign(globalThis, classes, { atob, btoa, structuredClone }, {
 function start(main: () => Promise<unknown>, setupJson: string): void {
   const setup: Setup = parse(setupJson);
   const { client, hasFilter, specGlobals } = setup;
-  defineConsole(setup.maxLogChars);
+  limitLog(setup.maxLogChars);
   if (specGlobals) defineSpecs(specGlobals);
   if (client) Object.assign(globalThis, { [client]: { paginate, request, ...hasFilter && { filter } } });
   setup.stubs.forEach(defineStub);

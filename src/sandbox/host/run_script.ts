@@ -27,14 +27,7 @@ export type Ending =
   | LooseEnds & { json: string; failure?: undefined }
   | { failure: Failure; line?: number };
 
-const PASSED_ON: readonly FailureCode[] = [
-  "INVALID",
-  "POLICY_DENIED",
-  "PLATFORM",
-  "NETWORK",
-  "AUTHENTICATION",
-  "LIMIT",
-];
+const PASSED_ON: FailureCode[] = ["INVALID", "POLICY_DENIED", "PLATFORM", "NETWORK", "AUTHENTICATION", "LIMIT"];
 
 /** Runs one script in a sandbox. Trusts nothing that the sandbox says, and kills it unless it ends in good order. */
 export function runScript(sandbox: Sandbox, script: Script): Promise<Ending> {
