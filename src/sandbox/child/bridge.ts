@@ -1,10 +1,11 @@
 /** What the Worker does for a script. Only strings cross the bridge, since any object would carry its realm along. */
+import type { Bridge, Service } from "../guest/types.ts";
 import { ask, post } from "./channel.ts";
 import { documentPiece, pieceText } from "./spec_nodes.ts";
 
 const URL_PARTS = "href origin protocol username password host hostname port pathname search hash".split(" ");
 
-const SERVICES = {
+const SERVICES: Record<Service, (first: string, second: string) => string> = {
   log(text: string): string {
     post({ type: "log", text });
     return "";
@@ -32,11 +33,6 @@ const SERVICES = {
   now: (): string => String(performance.now()),
   uuid: (): string => crypto.randomUUID(),
 };
-
-export type Service = keyof typeof SERVICES;
-
-/** A string is the answer; a failure is `undefined`, and asking for `failure` then gives its message. */
-export type Bridge = (service: Service | "failure", first?: string, second?: string) => string | undefined;
 
 let failure = "";
 

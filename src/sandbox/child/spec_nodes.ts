@@ -3,16 +3,10 @@
  * A piece is JSON in which the parts that are large or hold a `$ref` are left as links to further pieces.
  */
 import { resolveReference } from "../../catalog/parse/references.ts";
+import type { Link, Piece } from "../guest/types.ts";
 import { ask } from "./channel.ts";
 
 type Tree = Record<string, unknown>;
-
-/** The key to fill, the piece that fills it, and the reference that led there. */
-export type Link = [key: string, piece: number, reference?: string];
-export interface Piece {
-  value: Tree;
-  links: Link[];
-}
 
 const pieces: { node: Tree; root: Tree; depth: number; text?: string }[] = [];
 const pieceIds = new Map<Tree, number>();

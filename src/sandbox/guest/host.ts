@@ -1,4 +1,4 @@
-import type { Bridge, Service } from "../child/bridge.ts";
+import type { Bridge, Service } from "./types.ts";
 
 /** The parameter of the function that the bundle is wrapped in. No other module may name it. */
 declare const bridge: Bridge;

@@ -1,5 +1,5 @@
 /** The documents' globals. References read as what they point to; one that closes a circle stays `{ $ref }`. */
-import type { Piece } from "../child/spec_nodes.ts";
+import type { Piece } from "./types.ts";
 import { ask, host } from "./host.ts";
 
 interface Trail {
