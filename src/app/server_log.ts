@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { counted, oneLine, within } from "../core/mod.ts";
+import { counted, oneLine, pause, within } from "../core/mod.ts";
 import type { AuditSink } from "../gate/mod.ts";
 import type { CallRecord } from "../store/mod.ts";
 
@@ -10,52 +10,37 @@ const MAX_WAITING_LINES = 20_000;
 export class ServerLog implements AuditSink, AsyncDisposable {
   #lines: string[] = [];
   #dropped = 0;
-  #timer?: ReturnType<typeof setTimeout>;
   #writing?: Promise<void>;
 
-  readonly info = (message: string): void => this.#say("info", message);
-  readonly error = (message: string): void => this.#say("error", message);
+  readonly info = (message: string): void => this.#add({ level: "info", message });
+  readonly error = (message: string): void => this.#add({ level: "error", message });
 
   /** No script, path or error text: those are in the audit, under the run's id. */
   onCall({ id, tool, status, user, tenant, client, plan, durationMs, requests }: CallRecord): void {
     const level = status === "failed" || status === "refused" ? "warn" : "info";
     const facts = { run: id, tool, status, user, tenant, client, plan, durationMs, requests: requests.length };
-    this.#add({ level, message: "call", ...facts });
-    this.#timer ??= setTimeout(() => this.#flush(), GATHER_MS);
+    this.#add({ level, message: "call", ...facts }, GATHER_MS);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await within(1000, this.#flush());
+    await within(1000, Promise.resolve(this.#writing));
   }
 
-  #say(level: string, message: string): void {
-    this.#add({ level, message });
-    this.#flush();
-  }
-
-  #add(fields: Record<string, unknown>): void {
+  #add(fields: Record<string, unknown>, gatherMs = 0): void {
     if (this.#lines.length >= MAX_WAITING_LINES) this.#dropped++;
     else this.#lines.push(oneLine(JSON.stringify({ time: new Date().toISOString(), ...fields }), Infinity));
+    this.#writing ??= this.#write(gatherMs);
   }
 
-  #flush(): Promise<void> {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-    // A log that has been closed must not take the server with it.
-    return this.#writing ??= this.#write().catch(() => {}).finally(() => {
-      this.#writing = undefined;
-      if (this.#lines.length) this.#flush();
-    });
-  }
-
-  async #write(): Promise<void> {
+  async #write(gatherMs: number): Promise<void> {
+    await (gatherMs && pause(gatherMs));
     while (this.#lines.length) {
       let bytes = Buffer.from(`${this.#lines.splice(0).join("\n")}\n`);
-      if (this.#dropped) {
-        this.#add({ level: "error", message: `Dropped ${counted(this.#dropped, "line")}: the log is read too slowly` });
-        this.#dropped = 0;
-      }
-      while (bytes.length) bytes = bytes.subarray(await Deno.stderr.write(bytes));
+      if (this.#dropped) this.error(`Dropped ${counted(this.#dropped, "line")}: the log is read too slowly`);
+      this.#dropped = 0;
+      // A log that has been closed must not take the server with it.
+      while (bytes.length) bytes = bytes.subarray(await Deno.stderr.write(bytes).catch(() => Infinity));
     }
+    this.#writing = undefined;
   }
 }

@@ -1,6 +1,6 @@
 export { type Access, type Authenticator, type Scope, SCOPES } from "./access.ts";
 export { platformAuthenticator } from "./signin/platform_credentials.ts";
-export { type Verified, Verifier } from "./signin/verifier.ts";
+export { Verifier } from "./signin/verifier.ts";
 export { TooManyAttempts } from "./signin/attempts.ts";
 export { SESSION_MS, Sessions, type SignedIn } from "./sessions.ts";
 export {

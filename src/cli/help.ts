@@ -1,5 +1,6 @@
 /** How `--help` is laid out, and what a mistyped command is told. */
 import { type Command, Help, type Option } from "commander";
+import { oneLine } from "../core/text.ts";
 
 const PLATFORM = ["--platform", "--url", "--openapi"];
 const POLICY = ["--restrict", "--allow", "--read-only", "--allow-writes"];
@@ -52,10 +53,7 @@ export function configureHelp(program: Command): void {
 
 /** Ends the program with a message that names the nearest of `parent`'s commands. */
 export async function refuseUnknownCommand(parent: Command, typed: string): Promise<never> {
-  const [{ closest, distance }, { oneLine }] = await Promise.all([
-    import("fastest-levenshtein"),
-    import("../core/text.ts"),
-  ]);
+  const { closest, distance } = await import("fastest-levenshtein");
   const word = typed.toLowerCase().slice(0, 40);
   const nearest = closest(word, parent.commands.map((command) => command.name()));
   const prefix = parent.parent ? `mc8yp ${pathOf(parent)}` : "mc8yp";

@@ -82,16 +82,9 @@ export async function renewGrant(
   );
 }
 
-/** Returns whether there was such a grant. */
-export async function deleteGrant(
-  store: Store,
-  filter: { id: string; owner?: string; client_id?: string },
-): Promise<boolean> {
-  const { numDeletedRows } = await store.use(({ durable }) =>
-    durable.deleteFrom("grants").where((eb) => eb.and(filter)).executeTakeFirst()
-  );
+export async function deleteGrant(store: Store, by: { id: string; owner?: string; client_id?: string }): Promise<void> {
+  await store.use(({ durable }) => durable.deleteFrom("grants").where((eb) => eb.and(by)).execute());
   await forgetUnusedCredentials(store);
-  return numDeletedRows > 0;
 }
 
 export async function insertOAuthToken(store: Store, token: OAuthToken<object>): Promise<void> {

@@ -5,7 +5,6 @@ import { type AuditSink, summarizeWrites } from "../../gate/mod.ts";
 import { proxiedSite } from "./site.ts";
 import { SERVICE_NAME } from "../../platforms/cumulocity/microservice/manifest.ts";
 import { Subscriptions } from "../../platforms/cumulocity/microservice/subscriptions.ts";
-import { ownPrefixes } from "../../platforms/cumulocity/microservice/requests.ts";
 import { Store, trimMemoryStore } from "../../store/mod.ts";
 import { limitsFrom } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
@@ -101,14 +100,9 @@ export function microserviceMode(invocation: Invocation<ServeFlags>): ServeMode 
     open(deps) {
       const { url, say } = deps;
       const authenticator = microserviceAuthenticator(deps, subscriptions);
-      const site = proxiedSite({
-        clusterUrl: url,
-        prefixOf: ({ headers }) => ownPrefixes(headers, applicationName)[0]!,
-        domainOf: authenticator.domainOf,
-      });
       say(`Running as the microservice ${applicationName} in ${memory.maxMemoryMb} MB.`);
       if (!store.isLasting) say("There is no database, so a restart drops pending plans and the data for undo.");
-      return { authenticator, site };
+      return { authenticator, site: proxiedSite(url, applicationName, authenticator.domainOf) };
     },
   };
 }

@@ -1,15 +1,7 @@
 import { isLoopback } from "../../core/mod.ts";
 import { CROSS_SITE, hasForeignOrigin } from "../../http/middleware/origin.ts";
 import { hostnameOf, type Site } from "../../http/middleware/site.ts";
-
-export interface ProxiedSiteOptions {
-  /** The platform's address inside the cluster, which no browser can open. */
-  clusterUrl: string;
-  /** The path that the proxy has cut off. */
-  prefixOf(request: Request): string;
-  /** The public host name of the caller's tenant, once that is known. */
-  domainOf(request: Request): string | undefined;
-}
+import { ownPrefixes } from "../../platforms/cumulocity/microservice/requests.ts";
 
 /** Each proxy on the way adds a value, and the first is the caller's. */
 const forwarded = ({ headers }: Request, name: string): string | undefined =>
@@ -18,8 +10,15 @@ const forwarded = ({ headers }: Request, name: string): string | undefined =>
 /** The host name that the caller addressed. */
 export const forwardedHostname = (request: Request): string => hostnameOf(forwarded(request, "host") ?? "");
 
-/** A server that is reached only through a proxy, under any number of host names. */
-export function proxiedSite({ clusterUrl, prefixOf, domainOf }: ProxiedSiteOptions): Site {
+/**
+ * A server that is reached only through a proxy, under any number of host names. No browser can open `clusterUrl`.
+ * `domainOf` gives the public host name of the caller's tenant, once that is known.
+ */
+export function proxiedSite(
+  clusterUrl: string,
+  name: string,
+  domainOf: (request: Request) => string | undefined,
+): Site {
   const cluster = new URL(clusterUrl);
   // A platform on this machine, or one reached over TLS, is at the address that browsers use too.
   const isPrivate = cluster.protocol === "http:" && !isLoopback(cluster);
@@ -34,7 +33,7 @@ export function proxiedSite({ clusterUrl, prefixOf, domainOf }: ProxiedSiteOptio
     urlFor(request) {
       const domain = domainOf(request);
       const addressed = isFromCluster(request) ? undefined : originOf(request);
-      return (addressed ?? (domain ? `https://${domain}` : cluster.origin)) + prefixOf(request);
+      return (addressed ?? (domain ? `https://${domain}` : cluster.origin)) + ownPrefixes(request.headers, name)[0];
     },
     refusalOf(request) {
       // A service in the cluster may pass on the Origin of the page that it works for.

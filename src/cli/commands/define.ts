@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { defineAccessCommands } from "./define_clients.ts";
+import { defineAccessCommands, defineGatewayCommands } from "./define_gateway.ts";
 import { JSON_FLAG, numberFrom, repeatable } from "../../app/flags.ts";
-import { defineGatewayCommands } from "../remote/commands.ts";
 import type { Run } from "../../app/invocation.ts";
 
 function defineRunning(program: Command, run: Run): void {

@@ -1,11 +1,6 @@
 import { exchange } from "../../core/mod.ts";
 
-export interface FetchOptions {
-  method?: string;
-  headers?: HeadersInit;
-  body?: unknown;
-  signal?: AbortSignal | null;
-}
+export type FetchOptions = Pick<RequestInit, "method" | "headers" | "signal"> & { body?: unknown };
 
 /**
  * A `fetch` for the libraries that follows no redirect and never sends a POST twice, which for a refresh token would

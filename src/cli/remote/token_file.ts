@@ -37,13 +37,13 @@ export class TokenFile {
 
   /** A token that should work and is not `rejected`, if there are tokens. */
   async token(rejected?: string): Promise<string | undefined> {
-    const isStale = (tokens?: GatewayTokens): tokens is GatewayTokens =>
-      tokens !== undefined && (tokens.accessToken === rejected || tokens.expiresAt - RENEW_EARLY_MS < Date.now());
-    const tokens = await this.read();
-    if (!isStale(tokens)) return (tokens as GatewayTokens | undefined)?.accessToken;
+    const isStale = (saved: GatewayTokens): boolean =>
+      saved.accessToken === rejected || saved.expiresAt - RENEW_EARLY_MS < Date.now();
+    const saved = await this.read();
+    if (!saved || !isStale(saved)) return saved?.accessToken;
     // Judged again under the lock: another command may have used the refresh token, and a second use revokes the grant.
     const { renew } = await import("./oauth.ts");
-    return (await this.replace((latest) => isStale(latest) ? renew(latest) : latest))?.accessToken;
+    return (await this.replace((latest) => latest && isStale(latest) ? renew(latest) : latest))?.accessToken;
   }
 
   #findIn(saved: Saved = {}): GatewayTokens | undefined {

@@ -172,3 +172,18 @@ export const upload: Effect = {
     };
   },
 };
+
+export const addMeasurements: Effect = {
+  inspect({ body }) {
+    const batch = listAt(body, "measurements");
+    const devices = new Set((batch ?? [body]).map(deviceOf));
+    return {
+      deviceId: devices.size === 1 ? [...devices][0] : undefined,
+      ...(batch
+        ? { reach: { measurements: batch.length, devices: devices.size } }
+        : { changes: fieldChanges(withoutFields(body, ["source"])) }),
+      reversibility: "irreversible",
+      note: "The time-series store cannot delete a single measurement",
+    };
+  },
+};

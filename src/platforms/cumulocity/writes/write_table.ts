@@ -1,13 +1,12 @@
 /** Every write of the core API and DTM: what people call it, its risk and how to work out what it does. */
 
 import type { ApiRequest, JsonObject, Risk } from "../../../core/mod.ts";
-import { createAsset, createChild, createObject, creation, raiseAlarm, upload } from "./creations.ts";
+import { addMeasurements, createAsset, createChild, createObject, creation, raiseAlarm, upload } from "./creations.ts";
 import { deleteExternalId, deleteMatches, deleteObject, deleteRecord } from "./deletions.ts";
 import { type Effect, lasting, onObject } from "./effect.ts";
 import { grant } from "./grants.ts";
 import { assetLink, childLink, createExternalId } from "./links.ts";
 import { changeBulkOperation, sendBulkOperation, sendOperation } from "./operations.ts";
-import { addMeasurements } from "./measurements.ts";
 import { fragmentUpdate, settingsUpdate, shownUpdate, updateAlarms, updateObjects } from "./updates.ts";
 import { bodyOf, CHILDREN, DTM, listAt, OBJECTS, Routes, textAt } from "../routes.ts";
 
