@@ -1,12 +1,5 @@
-import {
-  type ApiRequest,
-  isJsonType,
-  isObject,
-  jsonBody,
-  type JsonObject,
-  parseJson,
-  rawNumber,
-} from "../../core/mod.ts";
+import type { ApiRequest, JsonObject } from "../../core/mod.ts";
+import { isJsonType, isObject, jsonBody, parseJson, rawNumber } from "../../core/mod.ts";
 import { type Operation, resolveReference } from "../../catalog/mod.ts";
 import { listAt, objectAt, valueAt } from "./values.ts";
 

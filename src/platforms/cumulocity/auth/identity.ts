@@ -1,12 +1,5 @@
-import {
-  type ApiResponse,
-  exchange,
-  Failure,
-  PlatformError,
-  responseJson,
-  type Risk,
-  RISKS,
-} from "../../../core/mod.ts";
+import type { ApiResponse, Risk } from "../../../core/mod.ts";
+import { exchange, Failure, PlatformError, responseJson, RISKS } from "../../../core/mod.ts";
 import type { Authorizer, Credential, Identity } from "../../platform.ts";
 import { errorIn } from "../requests/errors.ts";
 import { listAt, textAt } from "../routes.ts";

@@ -1,15 +1,6 @@
 import { Buffer } from "node:buffer";
-import {
-  type ApiRequest,
-  type Body,
-  type FormPart,
-  isJsonType,
-  isObject,
-  type JsonObject,
-  parseJson,
-  type QueryPairs,
-  segmentsOf,
-} from "../../../core/mod.ts";
+import type { ApiRequest, Body, FormPart, JsonObject, QueryPairs } from "../../../core/mod.ts";
+import { isJsonType, isObject, parseJson, segmentsOf } from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
 import { bodyOf, CHILDREN, DTM, OBJECTS, Routes, routeSet, textAt } from "../routes.ts";
 import { serviceOf } from "./services.ts";

@@ -1,13 +1,6 @@
 import { Buffer } from "node:buffer";
-import {
-  type ApiCall,
-  type Body,
-  isObject,
-  isStandIn,
-  jsonBody,
-  type JsonObject,
-  responseJson,
-} from "../../../core/mod.ts";
+import type { ApiCall, Body, JsonObject } from "../../../core/mod.ts";
+import { isObject, isStandIn, jsonBody, responseJson } from "../../../core/mod.ts";
 import { fieldChanges, withoutFields } from "../../shared/changes.ts";
 import type { Inverse } from "../../platform.ts";
 import { listAt, objectPath, textAt, valueAt } from "../routes.ts";

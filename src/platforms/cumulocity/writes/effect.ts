@@ -1,11 +1,5 @@
-import {
-  type ApiRequest,
-  type ApiResponse,
-  type JsonObject,
-  requestJson,
-  responseJson,
-  targetOf,
-} from "../../../core/mod.ts";
+import type { ApiRequest, ApiResponse, JsonObject } from "../../../core/mod.ts";
+import { requestJson, responseJson, targetOf } from "../../../core/mod.ts";
 import { fieldChanges } from "../../shared/changes.ts";
 import type { Impact, Inverse, Read } from "../../platform.ts";
 import { textAt } from "../routes.ts";
