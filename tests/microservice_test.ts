@@ -357,11 +357,7 @@ Deno.test("the default settings hold every write, and a setting that is not unde
 });
 
 Deno.test("a call from inside the cluster gets links to the tenant's domain", () => {
-  const site = proxiedSite({
-    clusterUrl: "http://cumulocity:8111",
-    prefixOf: () => "/service/agent",
-    domainOf: () => "acme.invalid",
-  });
+  const site = proxiedSite("http://cumulocity:8111", "agent", () => "acme.invalid");
   const via = (host) => site.urlFor(new Request("http://pod/mcp", { headers: { "x-forwarded-host": host } }));
   assert.equal(via("cumulocity:8111"), "https://acme.invalid/service/agent");
   assert.equal(via("iot.acme.invalid:443, ingress"), "https://iot.acme.invalid/service/agent");

@@ -48,8 +48,8 @@ Deno.test("a Basic caller keeps its tenant and SMS token, beside an unrelated co
     new Headers({ authorization, cookie: "REQUEST_ORIGIN=", tfatoken: "sms" }),
     url,
   );
-  const login = cumulocityAccounts("key").authorizer(credential);
-  assert.deepEqual(await login.headers(), {
+  const authorizer = cumulocityAccounts("key").authorizer(credential);
+  assert.deepEqual(await authorizer.headers(), {
     authorization: `Basic ${btoa("t1/ann:a:/b")}`,
     tfatoken: "sms",
     "x-cumulocity-application-key": "key",
