@@ -3,16 +3,8 @@ import { parseSettings } from "../src/app/microservice/settings.ts";
 import { startPlatform } from "../src/simulator/mod.ts";
 import { proxiedSite } from "../src/app/microservice/site.ts";
 import { DEFAULT_SETTINGS, manifestFor, SERVICE_ROLE } from "../src/platforms/cumulocity/microservice/manifest.ts";
-import {
-  beginWrite,
-  findCalls,
-  insertPlan,
-  saveCall,
-  selectPlans,
-  Store,
-  trimMemoryStore,
-  writesOf,
-} from "../src/store/mod.ts";
+import { beginWrite, findCalls, saveCall, writesOf } from "../src/audit/mod.ts";
+import { insertPlan, selectPlans, Store, trimMemoryStore } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
 import { testWith } from "./support/needs.ts";
 import { childrenOf, procfs } from "./support/processes.ts";

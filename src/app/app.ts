@@ -1,10 +1,19 @@
 import { totalmem } from "node:os";
 import process from "node:process";
 import { type Clock, Failure, isLoopback, messageOf, systemClock } from "../core/mod.ts";
-import { type AuditSink, isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
+import { type AuditSink } from "../audit/mod.ts";
+import { isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
 import { type Connection, Runner } from "../run/mod.ts";
 import { SandboxPool } from "../sandbox/mod.ts";
-import { closeLapsedPlans, forgetBefore, forgetLapsedAccess, forgetLapsedResults, Store } from "../store/mod.ts";
+import {
+  closeLapsedPlans,
+  forgetLapsedAccess,
+  forgetLapsedResults,
+  forgetOldRecords,
+  retentionDays,
+  setRetention,
+  Store,
+} from "../store/mod.ts";
 import { limitsFrom, policySettingsFrom } from "./flags.ts";
 import { homeFolder } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
@@ -55,9 +64,17 @@ export function openStore(invocation: Invocation): Store {
 
 export const operatorPolicy = ({ flags }: Invocation): Policy => parsePolicy("the operator", policySettingsFrom(flags));
 
+async function keepRecordsFor(store: Store, days: number, warn: (message: string) => void): Promise<void> {
+  await setRetention(store, days);
+  const kept = await retentionDays(store);
+  if (kept > Math.ceil(days)) {
+    warn(`This store keeps its records for ${kept} days. To shorten that: mc8yp audit --keep-days ${days}`);
+  }
+}
+
 export async function openApp(invocation: Invocation, options: AppOptions = {}): Promise<App> {
   const { flags, installation } = invocation;
-  const { isServer = false, store = openStore(invocation), sinks, warn = log } = options;
+  const { isServer = false, store = openStore(invocation), sinks = [], warn = log } = options;
   const policy = operatorPolicy(invocation);
   const limits = limitsFrom(flags);
   const machineBytes = Math.min(totalmem() / 2, process.constrainedMemory?.() || Infinity);
@@ -74,14 +91,15 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
     invocation,
     async () => target.url ? isReal(target.url) : (await callers.list()).some(({ principal }) => isReal(principal.url)),
   );
-  const callers = new LocalCallers(target, usesKeyring(invocation));
+  const callers = new LocalCallers(target, usesKeyring(invocation), systemClock);
   // What the operator named must be usable before anything is served.
   if (flags.spec || flags.openapi) await target.platform.catalog();
-  const runner = new Runner({ platform: target.platform, store, pool, limits, sinks });
+  const runner = new Runner({ platform: target.platform, store, pool, limits, sinks, clock: systemClock });
+  if (flags.auditDays) await keepRecordsFor(store, flags.auditDays, warn).catch((error) => warn(messageOf(error)));
 
   const tidy = (): Promise<unknown> =>
     Promise.all([
-      forgetBefore(store, Date.now() - flags.auditDays * 86_400_000),
+      forgetOldRecords(store),
       forgetLapsedResults(store),
       forgetLapsedAccess(store),
       closeLapsedPlans(store),
@@ -98,6 +116,7 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
       policy,
       client,
       callers: () => callers.list(),
+      confirm: (caller) => callers.confirm(caller, store),
       credentialHelp: () => callers.help,
       ...own,
     }),

@@ -16,7 +16,7 @@ export interface Flags extends PolicySettings {
   demo?: boolean;
   tools?: ToolSet;
   database?: string;
-  auditDays: number;
+  auditDays?: number;
   approvalTimeout: number;
   maxMemoryMb?: number;
 }
@@ -76,7 +76,11 @@ export function addFlags(program: Command): void {
     .option("--demo", "work on the simulated tenant");
   program.optionsGroup("Store:")
     .option("--database <url>", "postgres://… in place of SQLite (or MC8YP_DATABASE_URL)")
-    .option("--audit-days <days>", "how long audit records and undo data are kept", numberFrom(1), 90);
+    .option(
+      "--audit-days <days>",
+      "keep audit records and undo data this long (default: as the store says, or 90)",
+      numberFrom(1),
+    );
   program.optionsGroup("Limits:");
   for (const [name, [flag, unit, help]] of Object.entries(LIMIT_FLAGS)) {
     const least = (LEAST[name as keyof Limits] ?? (unit === 1 ? 1 : unit / 100)) / unit;

@@ -1,11 +1,15 @@
-import { Failure, messageOf } from "../core/mod.ts";
+import { confirmCaller } from "../auth/principal.ts";
+import { type Clock, Failure, messageOf, within } from "../core/mod.ts";
 import { type Caller, callerFor, fingerprintOf } from "../gate/mod.ts";
 import type { Credential, Platform } from "../platforms/mod.ts";
-import { listKeyringEntries } from "../store/mod.ts";
+import { listKeyringEntries, type Store } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Target } from "./platforms.ts";
 
 const KEYRING_FRESH_MS = 5000;
+const CONFIRM_WAIT_MS = 5000;
+/** Each try with a wrong password is a failed login. */
+const CONFIRM_RETRY_MS = 60_000;
 
 export const keyringService = ({ name }: Platform): string => name === "cumulocity" ? "mc8yp" : `mc8yp-${name}`;
 
@@ -38,11 +42,12 @@ export async function savedCredentials(
 export class LocalCallers {
   readonly #target: Target;
   readonly #callers = new Map<string, Caller>();
-  #listing?: Promise<Caller[]>;
+  readonly #confirmations = new Map<string, { caller: Promise<Caller>; retryAt: number }>();
+  #listing?: Promise<Credential[]>;
   #listedAt = 0;
   #keyringProblem?: string;
 
-  constructor(target: Target, readonly usesKeyring: boolean) {
+  constructor(target: Target, readonly usesKeyring: boolean, readonly clock: Clock) {
     this.#target = target;
   }
 
@@ -53,14 +58,30 @@ export class LocalCallers {
   }
 
   /** Read again now and then, so that `creds add` and `creds remove` need no restart. */
-  list(): Promise<Caller[]> {
-    if (!this.#listing || Date.now() - this.#listedAt > KEYRING_FRESH_MS) {
+  async list(): Promise<Caller[]> {
+    if (!this.#listing || this.clock.now() - this.#listedAt > KEYRING_FRESH_MS) {
       // One reading at a time, since each may ask the person to unlock the keyring.
       this.#listedAt = Infinity;
-      this.#listing = this.credentials().then((all) => all.map((credential) => this.#callerFor(credential)))
-        .finally(() => this.#listedAt = Date.now());
+      this.#listing = this.credentials().finally(() => this.#listedAt = this.clock.now());
     }
-    return this.#listing;
+    return (await this.#listing).map((credential) => this.#callerFor(credential));
+  }
+
+  /** Asks the platform once for each credential. While it does not say, the credential is taken at its word. */
+  async confirm(listed: Caller, store: Store): Promise<Caller> {
+    const { platform } = this.#target;
+    const { fingerprint } = listed;
+    if (platform.accounts.cannotIdentify) return listed;
+    const known = this.#confirmations.get(fingerprint);
+    if (known && known.retryAt > this.clock.now()) return known.caller;
+    const confirming = confirmCaller(platform, store, listed).then((caller) => {
+      this.#callers.set(fingerprint, caller);
+      this.#confirmations.set(fingerprint, { caller: Promise.resolve(caller), retryAt: Infinity });
+      return caller;
+    }, () => listed);
+    const caller = within(CONFIRM_WAIT_MS, confirming).then((caller) => caller ?? listed);
+    this.#confirmations.set(fingerprint, { caller, retryAt: this.clock.now() + CONFIRM_RETRY_MS });
+    return await caller;
   }
 
   /** One for each tenant, read afresh. */

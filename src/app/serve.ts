@@ -57,10 +57,10 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
   if (cannotIdentify) {
     throw new Failure("INVALID", `Cannot serve, since callers could not be checked: ${cannotIdentify}`);
   }
-  if (flags.oauth || databaseUrlOf(invocation)) await requireSameKey(runner.store);
+  if (flags.oauth || databaseUrlOf(invocation)) await requireSameKey(runner.deps.store);
   const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
   const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });
-  const auth = { platform, url, policy, store: runner.store, clock, verifier: new Verifier(platform, clock) };
+  const auth = { platform, url, policy, store: runner.deps.store, clock, verifier: new Verifier(platform, clock) };
   const serving = { ...auth, site, demoCredential: simulator && credential(), say: log.info };
   const routes = createRoutes(
     { ...serving, runner, metrics, tools: flags.tools, rateLimit: rateLimitFor(host, flags), ...mode.open(serving) },

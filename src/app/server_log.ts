@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { counted, oneLine, pause, within } from "../core/mod.ts";
-import type { AuditSink } from "../gate/mod.ts";
-import type { CallRecord } from "../store/mod.ts";
+import type { AuditSink } from "../audit/mod.ts";
+import type { CallRecord } from "../audit/mod.ts";
 
 const GATHER_MS = 50;
 const MAX_WAITING_LINES = 20_000;

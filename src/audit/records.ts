@@ -1,5 +1,5 @@
-import type { Method, Risk } from "../core/mod.ts";
-import type { Store } from "../store/store.ts";
+import type { Method, Owner, Risk } from "../core/mod.ts";
+import { ownerColumns, ownerIn, type Store } from "../store/mod.ts";
 
 export type RequestStatus =
   | "done"
@@ -47,6 +47,10 @@ export interface CallRecord {
   status: "running" | "ok" | "held" | "failed" | "refused";
   error?: string;
   plan?: string;
+  /** For a call about a plan: the run that made the plan. */
+  run?: string;
+  /** For a decision about a plan: who made it, and where. */
+  by?: string;
   durationMs?: number;
   requests: RequestRecord[];
 }
@@ -57,7 +61,7 @@ export interface WriteKey {
   seq: number;
   /** The run that asked for it, which for a plan's step is not the call that sent it. */
   runId: string;
-  owner: string;
+  owner: Owner;
 }
 
 export interface AuditFilter {
@@ -78,21 +82,21 @@ export interface StoredWrite {
 /** Adds or replaces the call's record. Writes that were sent have rows of their own, and are not in `requests`. */
 export async function saveCall(
   store: Store,
-  owner: string,
+  owner: Owner,
   call: CallRecord,
   devices: Iterable<string>,
 ): Promise<void> {
   const changing = { devices: ` ${[...devices].map(encodeURIComponent).join(" ")} `, record: JSON.stringify(call) };
   await store.use(({ db }) =>
-    db.insertInto("calls").values({ id: call.id, at: call.at, owner, user_name: call.user, ...changing })
+    db.insertInto("calls").values({ id: call.id, at: call.at, run_id: call.run, ...ownerColumns(owner), ...changing })
       .onConflict((conflict) => conflict.column("id").doUpdateSet(changing)).execute()
   );
 }
 
 export async function beginWrite(store: Store, key: WriteKey, record: RequestRecord): Promise<void> {
   const { callId: call_id, runId: run_id, seq, owner } = key;
-  const row = { call_id, run_id, seq, owner, at: Date.now(), record: JSON.stringify(record), sealed: null };
-  await store.use(({ durable }) => durable.insertInto("writes").values(row).execute());
+  const row = { call_id, run_id, seq, ...ownerColumns(owner), record: JSON.stringify(record), seal_context: run_id };
+  await store.use(({ durable, now }) => durable.insertInto("writes").values({ ...row, at: now() }).execute());
 }
 
 export async function finishWrite(
@@ -102,7 +106,7 @@ export async function finishWrite(
   inverse?: unknown,
 ): Promise<void> {
   await store.use(({ db, seal }) => {
-    const sealed = inverse ? seal.close(JSON.stringify(inverse), key.owner) : null;
+    const sealed = inverse ? seal.close(JSON.stringify(inverse), key.runId) : null;
     return db.updateTable("writes").set({ record: JSON.stringify(record), sealed })
       .where("call_id", "=", key.callId).where("seq", "=", key.seq).execute();
   });
@@ -111,18 +115,26 @@ export async function finishWrite(
 /** The owner's writes that a run asked for or sent, oldest first. */
 export function writesOf(
   store: Store,
-  owner: string,
+  owner: Owner,
   id: string,
   { withInverse = false } = {},
 ): Promise<StoredWrite[]> {
   return store.use(async ({ db, seal }) => {
-    const rows = await db.selectFrom("writes").select(["record", "sealed"]).where("owner", "=", owner)
+    const rows = await db.selectFrom("writes").select(["record", "sealed", "seal_context"])
+      .where((eb) => eb.and(ownerColumns(owner)))
       .where((eb) => eb.or([eb("run_id", "=", id), eb("call_id", "=", id)])).orderBy("at").orderBy("seq").execute();
-    return rows.map(({ record, sealed }) => ({
+    return rows.map(({ record, sealed, seal_context }) => ({
       record: JSON.parse(record),
-      inverse: withInverse && sealed ? seal.open(sealed, owner) : undefined,
+      inverse: withInverse && sealed ? seal.open(sealed, seal_context) : undefined,
     }));
   });
+}
+
+export async function ownerOfRun(store: Store, id: string): Promise<Owner | undefined> {
+  const row = await store.use(({ db }) =>
+    db.selectFrom("calls").select(["tenant", "user_name"]).where("id", "=", id).executeTakeFirst()
+  );
+  return row && ownerIn(row);
 }
 
 /** The newest calls that match, oldest first, each with all its requests. */
@@ -135,7 +147,7 @@ export function findCalls(store: Store, filter: AuditFilter): Promise<CallRecord
     if (until !== undefined) query = query.where("at", "<", until);
     if (user) query = query.where((eb) => eb(eb.fn("lower", ["user_name"]), "=", eb.fn("lower", [eb.val(user)])));
     if (run) {
-      query = query.where((eb) => eb.or([eb("id", "=", run), eb("id", "in", senders.where("run_id", "=", run))]));
+      query = query.where((eb) => eb.or([eb("id", "=", run), eb("run_id", "=", run)]));
     }
     if (device) {
       query = query.where((eb) => {
@@ -156,14 +168,5 @@ export function findCalls(store: Store, filter: AuditFilter): Promise<CallRecord
       call.requests = call.requests.concat(rows.map((row) => JSON.parse(row.record)));
     }
     return calls;
-  });
-}
-
-/** Removes audit records, and the plans that they speak of, from before `time`. */
-export async function forgetBefore(store: Store, time: number): Promise<void> {
-  await store.use(async ({ db }) => {
-    await db.deleteFrom("calls").where("at", "<", time).execute();
-    await db.deleteFrom("writes").where("at", "<", time).execute();
-    await db.deleteFrom("plans").where("created_at", "<", time).execute();
   });
 }

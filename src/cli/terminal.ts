@@ -1,10 +1,10 @@
 import { userInfo } from "node:os";
 import process from "node:process";
 import { createInterface } from "node:readline/promises";
-import { Failure, oneLine, pause } from "../core/mod.ts";
-import { approvePlan, type Plan, renderPlan } from "../plans/mod.ts";
-import { type CallOptions, reportApply } from "../run/mod.ts";
-import type { Store } from "../store/mod.ts";
+import { oneLine, pause } from "../core/mod.ts";
+import { decide, type Decider, obstacleTo, type Plan, renderPlan } from "../plans/mod.ts";
+import { reportApply } from "../output/mod.ts";
+import { type CallOptions } from "../run/mod.ts";
 import { exitCodeOf, log } from "../core/terminal.ts";
 import { type App, interruption } from "../app/app.ts";
 
@@ -13,7 +13,14 @@ export const CLIENT = "mc8yp command line";
 /** A pipe or a script cannot answer for a person. */
 export const hasPerson = (): boolean => Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
 
-export const personAtTerminal = (): string => `${userInfo().username} at a terminal`;
+/** Whoever can open the store and its key can do anything with it, so every plan there is theirs. */
+export const deciderAtTerminal = ({ policy }: Pick<App, "policy">): Decider => ({
+  name: `${userInfo().username} at a terminal`,
+  client: CLIENT,
+  notAPerson: hasPerson() ? undefined : "only a person at a terminal can, and this is not a terminal",
+  policy,
+  isOwner: () => true,
+});
 
 /** Does `work` with a progress line on a terminal, and lets Ctrl-C end it in good order. */
 export async function attended<Result>(work: (options: CallOptions) => Promise<Result>): Promise<Result> {
@@ -33,10 +40,11 @@ export async function attended<Result>(work: (options: CallOptions) => Promise<R
 }
 
 /** Shows the plan and asks y/N. Anything but yes leaves it pending. */
-export async function askToApprove(store: Store, plan: Plan): Promise<boolean> {
-  if (!hasPerson()) {
-    throw new Failure("INVALID", "Only a person at a terminal can approve a plan, and this is not a terminal");
-  }
+export async function askToApprove(app: App, plan: Plan): Promise<boolean> {
+  const decider = deciderAtTerminal(app);
+  const approve = (): Promise<void> => decide(app.runner.deps, decider, plan.id, "approve");
+  // Refused and audited, without a question.
+  if (obstacleTo("approve", decider, plan)) await approve();
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
   // What was typed before the plan could be seen is no answer to it.
@@ -50,8 +58,8 @@ export async function askToApprove(store: Store, plan: Plan): Promise<boolean> {
     log(`Not approved. ${plan.id} stays pending, and has sent nothing.`);
     return false;
   }
-  if (await approvePlan(store, plan.id, personAtTerminal())) return true;
-  throw new Failure("INVALID", `${plan.id} is no longer pending`);
+  await approve();
+  return true;
 }
 
 /** Returns the exit code. */
@@ -60,5 +68,5 @@ export async function applyHere({ runner, localConnection }: App, plan: Plan): P
   const outcome = await attended((options) => runner.apply(connection, plan.id, { ...options, waitMs: Infinity }));
   const { main, more, isError } = reportApply(outcome, connection);
   log([main, ...more].join("\n\n"));
-  return isError ? exitCodeOf(outcome.failure) : 0;
+  return outcome.kind === "failed" ? exitCodeOf(outcome.failure) : Number(isError);
 }

@@ -17,4 +17,7 @@ export interface Principal {
 /** What the store keeps of a principal. */
 export type Owner = Pick<Principal, "url" | "tenantId" | "user">;
 
+/** What the audit says of one. */
+export type NamedOwner = Owner & Pick<Principal, "id" | "tenantLabel">;
+
 export const principalId = ({ url, tenantId, user }: Owner): string => JSON.stringify([url, tenantId, user]);

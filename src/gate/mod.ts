@@ -1,10 +1,11 @@
-export { valueCount } from "./request/body.ts";
 export { type Caller, callerFor, fingerprintOf } from "./caller.ts";
-export { prepare, STANDARD_HEADERS } from "./request/canonical.ts";
-export { type Admission, Gate, type GateContext } from "./gate.ts";
-export { type AuditSink, type CallFacts, Journal } from "../audit/journal.ts";
+export { type Admission, type CatalogSource, type GateContext, policyContextOf } from "./context.ts";
+export { Gate } from "./gate.ts";
 export { DEFAULT_LIMITS, type Limits } from "./limits.ts";
-export { canonicalPath, readingsOf } from "./request/path.ts";
+export { possibleHolds } from "./policy/holds.ts";
 export * from "./policy/policy.ts";
-export { fieldName, labelOf, redact, redactBody, redactTarget } from "../audit/redact.ts";
-export { isService, isServicePath, judge, type PolicyContext, type Verdict } from "./policy/verdict.ts";
+export { isService, judge, type PolicyContext } from "./policy/verdict.ts";
+export { valueCount } from "./request/body.ts";
+export { prepare, STANDARD_HEADERS } from "./request/canonical.ts";
+export { readingsOf } from "./request/path.ts";
+export { fixedCatalog, hasPaths, TenantServices } from "./tenant_services.ts";

@@ -1,62 +1,67 @@
-import { messageOf, within } from "../core/mod.ts";
+import { hash } from "node:crypto";
+import QuickLRU from "quick-lru";
 import type { ApiDocument, Catalog } from "../catalog/mod.ts";
-import { type Caller, describePolicy, Gate, type GateContext } from "./mod.ts";
+import { type Clock, messageOf, oneLine, within } from "../core/mod.ts";
+import type { CatalogSource, GateContext, KnownApis } from "./context.ts";
+import { Gate } from "./gate.ts";
 
 const FRESH_MS = 10 * 60_000;
 /** The pause after a discovery has failed twice in the same way. */
 const RETRY_MS = 60_000;
 const DISCOVERY_TIMEOUT_MS = 30_000;
-const MAX_TENANTS = 100;
+/** A shorter wait is a question about the core API, which is not troubled with what is missing elsewhere. */
+const BRIEF_MS = 1000;
 
 interface Entry {
   catalog?: Catalog;
   freshUntil: number;
   problems: string[];
-  /** Who met those problems. Another account or policy may not. */
-  asker?: string;
   pending?: Promise<true>;
   /** Whether a call has already waited for this discovery in vain. */
   isSlow?: boolean;
 }
 
-const keyOf = ({ principal: { url, tenantId } }: Caller): string => `${url} ${tenantId}`;
-const askerOf = ({ caller, policy }: GateContext): string =>
-  [caller.principal.id, ...describePolicy(policy)].join("\n");
+type Asker = Omit<GateContext, "catalogs" | "signal">;
+
+/** Each credential and policy has its own, since the platform shows each account only what it may read. */
+const keyOf = ({ caller, policy }: Pick<Asker, "caller" | "policy">): string =>
+  `${caller.fingerprint} ${JSON.stringify(policy.layers)}`;
 
 /** A document without paths only records a service's names. */
 export const hasPaths = ({ spec }: ApiDocument): boolean => Object.keys(spec.paths ?? {}).length > 0;
 
-/** The documents of each tenant's own services. A failed discovery is tried again, and breaks nothing else. */
+export const fixedCatalog = (catalog: Catalog): CatalogSource => ({
+  known: () => ({ catalog }),
+  withServices: () => Promise.resolve({ catalog }),
+});
+
+/** The documents of the tenant's own services. A failed discovery is tried again, and breaks nothing else. */
 export class TenantServices {
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new QuickLRU<string, Entry>({ maxSize: 500 });
+  /** By content, so that accounts which see the same documents share one catalog and its search index. */
+  readonly #catalogs = new QuickLRU<string, Catalog>({ maxSize: 50 });
   readonly #closing = new AbortController();
 
+  constructor(readonly clock: Clock) {}
+
   /** What is known so far, without asking the tenant. */
-  known(caller: Caller | undefined): Catalog | undefined {
-    return caller && this.#entries.get(keyOf(caller))?.catalog;
+  known(asker: Pick<Asker, "caller" | "policy">): Catalog | undefined {
+    return this.#entries.get(keyOf(asker))?.catalog;
   }
 
-  /** Waits for at most `waitMs`; the discovery itself goes on. `base` is the catalog without any service. */
-  async discover(
-    context: GateContext,
-    base: Catalog,
-    { waitMs = 5000, refresh = false },
-  ): Promise<{ catalog: Catalog; problems: string[] }> {
-    if (!context.platform.discover) return { catalog: base, problems: [] };
-    if (this.#entries.size >= MAX_TENANTS && !this.#entries.has(keyOf(context.caller))) {
-      this.#entries.delete(this.#entries.keys().next().value!);
-    }
-    const entry = this.#entries.getOrInsert(keyOf(context.caller), { freshUntil: 0, problems: [] });
-    const hasFailed = entry.problems.length > 0;
-    if (refresh || entry.freshUntil < Date.now() || (hasFailed && entry.asker !== askerOf(context))) {
-      entry.pending ??= this.#ask(entry, context, base);
-    }
-    const mayWait = refresh || ((!entry.catalog || hasFailed) && (waitMs > 1000 || !entry.isSlow));
-    if (entry.pending && mayWait) entry.isSlow = !await within(waitMs, entry.pending);
-    const isMissing = entry.pending && (refresh || !entry.catalog);
+  /** The documents of one call. `base` is the catalog without any service. */
+  sourceFor(asker: Asker, base: Catalog, onProblem: (text: string) => void): CatalogSource {
+    if (!asker.platform.discover) return fixedCatalog(base);
+    let known: KnownApis = { catalog: this.known(asker) ?? base };
     return {
-      catalog: entry.catalog ?? base,
-      problems: isMissing ? ["they are still being looked for"] : entry.problems,
+      known: () => known,
+      withServices: async ({ waitMs = 5000, refresh = false } = {}) => {
+        const { catalog = base, problems } = await this.#discover(asker, base, waitMs, refresh);
+        if (problems.length && waitMs > BRIEF_MS) {
+          onProblem(`The tenant's own services may be missing: ${oneLine(problems.join("; "), 600)}`);
+        }
+        return known = { catalog, hasUnlistedServices: problems.length > 0 && catalog === base };
+      },
     };
   }
 
@@ -64,26 +69,37 @@ export class TenantServices {
     this.#closing.abort();
   }
 
-  async #ask(entry: Entry, context: GateContext, base: Catalog): Promise<true> {
+  /** Waits for at most `waitMs`; the discovery itself goes on. */
+  async #discover(asker: Asker, base: Catalog, waitMs: number, refresh: boolean): Promise<Omit<Entry, "freshUntil">> {
+    const entry = this.#entries.get(keyOf(asker)) ?? { freshUntil: 0, problems: [] };
+    this.#entries.set(keyOf(asker), entry);
+    if (refresh || entry.freshUntil < this.clock.now()) entry.pending ??= this.#ask(entry, asker, base);
+    const mayWait = refresh || ((!entry.catalog || entry.problems.length > 0) && (waitMs > BRIEF_MS || !entry.isSlow));
+    if (entry.pending && mayWait) entry.isSlow = !await within(waitMs, entry.pending);
+    const isMissing = entry.pending && (refresh || !entry.catalog);
+    return isMissing ? { ...entry, problems: ["they are still being looked for"] } : entry;
+  }
+
+  async #ask(entry: Entry, asker: Asker, base: Catalog): Promise<true> {
     const signal = AbortSignal.any([this.#closing.signal, AbortSignal.timeout(DISCOVERY_TIMEOUT_MS)]);
     const earlierProblems = entry.problems.join();
     try {
-      const { documents, problems } = await context.platform.discover!(
-        new Gate({ ...context, catalog: base, signal }).fetch,
-      );
+      const gate = new Gate({ ...asker, catalogs: fixedCatalog(base), signal });
+      const { documents, problems } = await asker.platform.discover!(gate.fetch);
       // A service that is down for now keeps the document that it gave before.
       const earlier = problems.length ? entry.catalog?.documents.slice(base.documents.length) ?? [] : [];
       const replaces = (old: ApiDocument) => (found: ApiDocument) =>
         found.family === old.family && (hasPaths(found) || !hasPaths(old));
-      const kept = earlier.filter((old) => !documents.some(replaces(old)));
-      entry.catalog = base.with([...documents, ...kept]);
+      const all = [...documents, ...earlier.filter((old) => !documents.some(replaces(old)))];
+      const digest = hash("sha256", JSON.stringify(all));
+      this.#catalogs.set(digest, entry.catalog = this.#catalogs.get(digest) ?? base.with(all));
       entry.problems = problems;
     } catch (error) {
       entry.problems = [messageOf(error).replaceAll("\n", " ")];
     }
-    const retryAt = entry.problems.join() === earlierProblems ? Date.now() + RETRY_MS : 0;
-    entry.freshUntil = entry.problems.length ? retryAt : Date.now() + FRESH_MS;
-    entry.asker = askerOf(context);
+    const now = this.clock.now();
+    const retryAt = entry.problems.join() === earlierProblems ? now + RETRY_MS : 0;
+    entry.freshUntil = entry.problems.length ? retryAt : now + FRESH_MS;
     entry.pending = undefined;
     return true;
   }

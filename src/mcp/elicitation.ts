@@ -1,8 +1,9 @@
 /** Asking the person through the client. See https://modelcontextprotocol.io/specification/2026-07-28/client/elicitation. */
 import { inputRequired } from "@modelcontextprotocol/server";
-import { counted, Failure, isObject, oneLine, RISKS } from "../core/mod.ts";
-import { approvePlan, getPlan, type Plan, rejectPlan, renderPlan } from "../plans/mod.ts";
-import { type Outcome, reportApply, reportPlan, reportRun } from "../run/mod.ts";
+import { counted, Failure, isObject } from "../core/mod.ts";
+import { type Outcome, reportApply, reportPlan, reportRun } from "../output/mod.ts";
+import { decide, type Decider, getPlan, obstacleTo, type Plan, renderPlan } from "../plans/mod.ts";
+import { ownerTest } from "../run/mod.ts";
 import { resultOf, type ToolCall, type ToolResult } from "./tools/tool.ts";
 
 const FORM = {
@@ -21,17 +22,16 @@ interface Question {
 /** Only the grant that was asked can answer, and only by repeating the same tool. */
 const stateContext = ({ grant, name }: ToolCall): string => JSON.stringify(["request state", grant?.id, name]);
 
-/** A connection that may not make such writes itself cannot clear the way for another of the same account. */
-function isWithinCeiling({ connection: { policy } }: ToolCall, { steps }: Plan): boolean {
-  return policy.layers.every(({ ceiling }) =>
-    !ceiling || steps.every(({ risk }) => RISKS.indexOf(risk) <= RISKS.indexOf(ceiling.risk))
-  );
+function deciderIn({ connection, grant }: ToolCall, plan: Plan): Decider {
+  const { client, policy } = connection;
+  const notAPerson = grant?.isUnattended ? "no person is at this client" : undefined;
+  return { name: `${plan.user} in ${client}`, client, policy, notAPerson, isOwner: ownerTest(connection) };
 }
 
 /** Whether this client can put the plan to a person, so that its answer counts. */
 function canAsk(call: ToolCall, plan: Plan): boolean {
-  const { server, context, era, transport, grant } = call;
-  if (grant?.isUnattended || !isWithinCeiling(call, plan)) return false;
+  const { server, context, era, transport } = call;
+  if (obstacleTo("approve", deciderIn(call, plan), plan)) return false;
   // The older revisions need a session to carry a question, and HTTP has none here.
   if (era === "legacy" && transport === "http") return false;
   const envelope = context.mcpReq.envelope as Record<string, unknown> | undefined;
@@ -43,22 +43,22 @@ function canAsk(call: ToolCall, plan: Plan): boolean {
 /** The result of a run. When it left a plan and the client can ask, the same call goes on to apply it. */
 export async function resultOfRun(
   call: ToolCall,
-  outcome: Outcome,
+  outcome: Outcome<"value" | "held">,
   { mayAsk }: { mayAsk: boolean },
 ): Promise<ToolResult> {
-  const report = await reportRun(call.runner, outcome, "toon");
+  const report = reportRun(outcome);
+  if (outcome.kind !== "held") return resultOf(report, outcome.images);
   const { plan, images } = outcome;
-  if (!plan) return resultOf(report, images);
   const more = [report.main, ...report.more];
   if (mayAsk && canAsk(call, plan)) return ask(call, plan, more, images);
-  const { main } = reportPlan({ plan, writes: [] }, call.connection);
+  const { main } = reportPlan(plan, [], call.connection);
   // Programs need not read the text to learn that nothing has happened yet.
   return { ...resultOf({ main, more, isError: false }, images), _meta: { "mc8yp/held": plan.id } };
 }
 
 export async function applyOrAsk(call: ToolCall, planId: string): Promise<ToolResult> {
   const outcome = await call.runner.apply(call.connection, planId, call.options);
-  if (outcome.plan?.status === "pending" && canAsk(call, outcome.plan)) return ask(call, outcome.plan, [], []);
+  if (outcome.kind === "plan" && canAsk(call, outcome.plan)) return ask(call, outcome.plan, [], []);
   return resultOf(reportApply(outcome, call.connection));
 }
 
@@ -69,7 +69,7 @@ async function ask(call: ToolCall, plan: Plan, more: string[], images: Uint8Arra
   };
   if (call.era === "modern") {
     const state = JSON.stringify({ plan: plan.id, more, images: images.map((png) => png.toBase64()) });
-    const requestState = await call.runner.store.use(({ seal }) => seal.close(state, stateContext(call)));
+    const requestState = await call.runner.deps.store.use(({ seal }) => seal.close(state, stateContext(call)));
     return inputRequired({ inputRequests: { approval: inputRequired.elicit(question) }, requestState });
   }
   const options = {
@@ -88,7 +88,7 @@ export function resume(call: ToolCall): Promise<ToolResult> | undefined {
   const { requestState, inputResponses } = call.context.mcpReq;
   const state = requestState();
   if (state === undefined) return undefined;
-  return call.runner.store.use(({ seal }) => {
+  return call.runner.deps.store.use(({ seal }) => {
     try {
       return JSON.parse(seal.open(String(state), stateContext(call))) as Question & { images: string[] };
     } catch {
@@ -109,19 +109,17 @@ async function conclude(
   images: Uint8Array[],
 ): Promise<ToolResult> {
   const { runner, connection } = call;
-  const plan = await getPlan(
-    runner.store,
-    question.plan,
-    (await connection.callers()).map(({ principal }) => principal.id),
-  );
+  const plan = await getPlan(runner.deps.store, question.plan, ownerTest(connection));
   const { action, content } = isObject(answer) && canAsk(call, plan) ? answer : {} as Record<string, unknown>;
   const approve = action === "accept" && isObject(content) ? content.approve : undefined;
-  const person = oneLine(`${plan.user} in ${connection.client}`);
-  if (approve === true) await approvePlan(runner.store, plan.id, person);
-  else if (action === "decline" || approve === false) await rejectPlan(runner.store, plan.id, person);
+  if (typeof approve === "boolean" || action === "decline") {
+    // Whatever came of it, the outcome below says where the plan stands.
+    await decide(runner.deps, deciderIn(call, plan), plan.id, approve ? "approve" : "reject").catch(() => {});
+  }
   const outcome = await runner.apply(connection, plan.id, call.options);
   const report = reportApply(outcome, connection);
   // An unanswered question leaves the run's result as it would be without one.
-  const isError = report.isError && !(outcome.plan?.status === "pending" && question.more.length > 0);
+  const isError = report.isError &&
+    !(outcome.kind === "plan" && outcome.plan.status === "pending" && question.more.length > 0);
   return resultOf({ main: report.main, more: [...report.more, ...question.more], isError }, images);
 }

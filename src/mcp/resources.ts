@@ -1,9 +1,9 @@
 /** The guide, the OpenAPI documents and kept results. See https://modelcontextprotocol.io/specification/2026-07-28/server/resources. */
 import type { ReadResourceResult, Resource } from "@modelcontextprotocol/server";
-import { Failure, oneLine } from "../core/mod.ts";
+import { Failure, oneLine, type Owner } from "../core/mod.ts";
 import type { ApiDocument } from "../catalog/mod.ts";
-import { guideFor } from "../run/mod.ts";
-import { findResult, listResults } from "../store/mod.ts";
+import { guideFor, keptValue, onlyCaller } from "../run/mod.ts";
+import { listResults, NOBODY } from "../store/mod.ts";
 import type { McpContext } from "./tools/tool.ts";
 
 const JSON_TYPE = "application/json";
@@ -24,18 +24,16 @@ export const RESULT_TEMPLATE = {
 export const resultUri = (runId: string): string => RESULT_TEMPLATE.uriTemplate.replace("{run}", runId);
 const specUri = ({ family }: ApiDocument): string => `mc8yp://specs/${encodeURIComponent(family)}`;
 
-async function holdingsOf(
-  { runner, connection, transport }: McpContext,
-): Promise<{ documents: readonly ApiDocument[]; owners: string[] }> {
-  const callers = await connection.callers().catch(() => []);
-  const { documents } = await runner.catalogFor(callers.length === 1 ? callers[0] : undefined);
-  // A local query that ran with no tenant keeps its value under no owner.
-  return { documents, owners: [...callers.map(({ principal }) => principal.id), ...transport === "stdio" ? [""] : []] };
+async function documentsOf({ runner, connection }: McpContext): Promise<readonly ApiDocument[]> {
+  return (await runner.catalogFor(connection.policy, await onlyCaller(connection))).documents;
 }
 
 export async function listResources(mcp: McpContext): Promise<Resource[]> {
-  const { documents, owners } = await holdingsOf(mcp);
-  const kept = await Promise.all(owners.map((owner) => listResults(mcp.runner.store, owner)));
+  const documents = await documentsOf(mcp);
+  const owners: Owner[] = (await mcp.connection.callers().catch(() => [])).map(({ principal }) => principal);
+  // A local query that ran with no tenant keeps its value under no owner.
+  if (mcp.transport === "stdio" && owners.length !== 1) owners.push(NOBODY);
+  const kept = await Promise.all(owners.map((owner) => listResults(mcp.runner.deps.store, owner)));
   return [
     GUIDE,
     ...documents.map((document) => ({
@@ -50,15 +48,14 @@ export async function listResources(mcp: McpContext): Promise<Resource[]> {
 
 /** Someone else's result is as good as missing. Throws `INVALID`. */
 export async function readResource(mcp: McpContext, uri: string): Promise<ReadResourceResult> {
-  const { runner: { platform, limits, store }, connection } = mcp;
+  const { runner: { deps: { platform, limits, store } }, connection } = mcp;
   if (uri === GUIDE.uri) {
     return { contents: [{ uri, mimeType: GUIDE.mimeType, text: guideFor(platform, connection.policy, limits) }] };
   }
-  const { documents, owners } = await holdingsOf(mcp);
   const runId = /run_\w+$/.exec(uri.slice(0, 100))?.[0];
   const text = runId && uri === resultUri(runId)
-    ? await findResult(store, owners, runId)
-    : JSON.stringify(documents.find((document) => specUri(document) === uri)?.spec);
+    ? await keptValue(store, connection, runId).catch((error) => error.code === "INVALID" ? "" : Promise.reject(error))
+    : JSON.stringify((await documentsOf(mcp)).find((document) => specUri(document) === uri)?.spec);
   if (text) return { contents: [{ uri, mimeType: JSON_TYPE, text }] };
   throw new Failure("INVALID", `There is no resource "${oneLine(uri)}" of yours. A result is kept for an hour`);
 }

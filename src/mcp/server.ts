@@ -39,7 +39,7 @@ async function catalogToolsOf(mcp: McpContext) {
 
 /** Cheap, since HTTP makes one for every request. */
 export function createServer(mcp: McpContext, era: ToolCall["era"]): Server {
-  const { runner: { platform, limits }, connection } = mcp;
+  const { runner: { deps: { platform, limits } }, connection } = mcp;
   const server = new Server({ name: "mc8yp", version: VERSION }, {
     capabilities: { tools: {}, prompts: {}, resources: {} },
     instructions: INSTRUCTIONS[mcp.tools ?? "code"],

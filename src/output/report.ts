@@ -1,15 +1,16 @@
 /** Outcomes as the blocks of text that agents and terminals show. */
-import { counted, grouped, messageOf, oneLine } from "../core/mod.ts";
+import type { RequestRecord } from "../audit/mod.ts";
+import { counted, grouped, oneLine } from "../core/mod.ts";
 import { type Plan, renderPlan } from "../plans/mod.ts";
-import { keepResult, type RequestRecord } from "../store/mod.ts";
-import { fitValue } from "./truncate.ts";
-import type { Engine } from "../run/call.ts";
-import type { Connection, Outcome } from "../run/types.ts";
+import type { Outcome } from "./outcome.ts";
 
 export const MAX_LISTED_WRITES = 20;
 
-type Shelf = Pick<Engine, "store" | "limits">;
-type Approvals = Pick<Connection, "approvalsUrl" | "isTerminal">;
+/** How a person can be reached: at this address, or at the terminal that the report is for. */
+interface Approvals {
+  approvalsUrl?: string;
+  isTerminal?: boolean;
+}
 
 export interface Report {
   /** The value, the failure, or what became of a plan. */
@@ -53,54 +54,33 @@ function besides({ notices, logs }: Outcome): string[] {
   ].filter((block) => block !== false);
 }
 
-/** The value within the result's budget. One that had to be cut is kept whole for `result()`. */
-async function showValue({ store, limits }: Shelf, outcome: Outcome, format: "toon" | "json"): Promise<string[]> {
-  const { json, runId, caller } = outcome;
-  if (!json) {
-    return [
-      outcome.plan || outcome.writes.length || outcome.images.length || outcome.logs.length
-        ? "undefined"
-        : "undefined (the script returned nothing)",
-    ];
-  }
-  const { text, omitted } = fitValue(json, { format, maxChars: limits.resultChars });
-  if (omitted.length === 0) return [text];
-  const rest = await keepResult(store, caller?.principal.id ?? "", runId, json).then(
-    () => `For an hour, result("${runId}") in a script gives the whole value: filter or slice it there.`,
-    (error) => `The whole value of ${runId} could not be kept: ${messageOf(error)}`,
-  );
-  return [
-    text,
-    `INCOMPLETE: the value was cut to ${grouped(limits.resultChars)} characters (--max-result-chars).\n${
-      omitted.join("\n")
-    }\n${rest}`,
-  ];
+function valueText(outcome: Outcome<"value" | "held">): string {
+  if (outcome.kind === "failed") return outcome.failure.message;
+  const { kind, value, writes, images, logs } = outcome;
+  const didSomething = kind === "held" || writes.length || images.length || logs.length;
+  const text = value?.json ? value.text : didSomething ? "undefined" : "undefined (the script returned nothing)";
+  return kind === "held" ? `Provisional value, from stand-in answers to writes that had not happened:\n${text}` : text;
 }
 
 /** A run of `query` or `execute`, or a single request. */
-export async function reportRun(engine: Shelf, outcome: Outcome, format: "toon" | "json"): Promise<Report> {
-  const { writes, runId, plan } = outcome;
-  let failure = outcome.failure?.message;
-  const [value, ...cut] = failure ? [failure] : await showValue(engine, outcome, format).catch((error) => {
-    // Whatever a sandbox passed off as JSON, the writes must still be reported.
-    return [failure = `The script's value cannot be shown: ${messageOf(error)}`];
-  });
-  const heading = `${failure ? "Before it failed, " : ""}${runId} made ${counted(writes.length, "write")}: ${
+export function reportRun(outcome: Outcome<"value" | "held">): Report {
+  const { writes, runId } = outcome;
+  const isError = outcome.kind === "failed";
+  const heading = `${isError ? "Before it failed, " : ""}${runId} made ${counted(writes.length, "write")}: ${
     tally(writes)
   }`;
   const written = writes.length ? [[heading, ...listWrites(writes)].join("\n")] : [];
-  const main = plan ? `Provisional value, from stand-in answers to writes that had not happened:\n${value}` : value!;
-  return { main, more: [...cut, ...besides(outcome), ...written], isError: Boolean(failure) };
+  const cut = !isError && outcome.value?.cut;
+  return { main: valueText(outcome), more: [...cut ? [cut] : [], ...besides(outcome), ...written], isError };
 }
 
 /** Where a plan stands. `writes` are its steps' outcomes. */
-export function reportPlan(outcome: Pick<Outcome, "plan" | "writes">, connection: Approvals): Omit<Report, "more"> {
-  const plan = outcome.plan!;
+export function reportPlan(plan: Plan, writes: RequestRecord[], connection: Approvals): Omit<Report, "more"> {
   const { id, runId, status, ending, steps } = plan;
   const none = `Nothing of ${id} was sent`;
   const account = [
-    `${tally(outcome.writes)}. The writes are recorded under ${runId}, which undo takes.`,
-    ...listWrites(outcome.writes),
+    `${tally(writes)}. The writes are recorded under ${runId}, which undo takes.`,
+    ...listWrites(writes),
   ].join("\n");
   const texts: Record<Plan["status"], () => string> = {
     pending: () =>
@@ -126,9 +106,9 @@ export function reportPlan(outcome: Pick<Outcome, "plan" | "writes">, connection
   return { main: texts[status]() + earlier, isError: status !== "applied" && status !== "applying" };
 }
 
-export function reportApply(outcome: Outcome, connection: Approvals): Report {
+export function reportApply(outcome: Outcome<"plan">, connection: Approvals): Report {
   const more = besides(outcome);
-  return outcome.failure
+  return outcome.kind === "failed"
     ? { main: outcome.failure.message, more, isError: true }
-    : { ...reportPlan(outcome, connection), more };
+    : { ...reportPlan(outcome.plan, outcome.steps, connection), more };
 }

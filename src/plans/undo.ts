@@ -2,8 +2,9 @@ import pLimit from "p-limit";
 import { type ApiCall, Failure, isObject, oneLine, parseJson } from "../core/mod.ts";
 import type { Gate } from "../gate/mod.ts";
 import type { Inverse } from "../platforms/mod.ts";
-import { writesOf } from "../store/mod.ts";
-import { runNamedBy } from "./plan.ts";
+import { writesOf } from "../audit/mod.ts";
+import type { Store } from "../store/mod.ts";
+import { runNamedBy, type Undone } from "./plan.ts";
 import { stableJson } from "./review/review.ts";
 
 /** A record, or a link to an object. */
@@ -20,12 +21,10 @@ export interface Undoing {
 }
 
 /** Works out how to take back the caller's run. Sends no write. Throws `INVALID` for a run that wrote nothing. */
-export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
-  const { journal, caller, limits } = gate.context;
-  const id = await runNamedBy(journal.store, String(runId));
-  const stored = /^run_\w+$/.test(id)
-    ? await writesOf(journal.store, caller.principal.id, id, { withInverse: true })
-    : [];
+export async function planUndo(store: Store, gate: Gate, runId: unknown): Promise<Undoing> {
+  const { caller, limits } = gate.context;
+  const id = await runNamedBy(store, String(runId));
+  const stored = /^run_\w+$/.test(id) ? await writesOf(store, caller.principal, id, { withInverse: true }) : [];
   if (stored.length === 0) {
     throw new Failure("INVALID", `No write of yours on this tenant is recorded for "${oneLine(id, 60)}"`);
   }
@@ -73,10 +72,10 @@ export async function planUndo(gate: Gate, runId: unknown): Promise<Undoing> {
 }
 
 /** Why held inverse writes would now overwrite or destroy what has happened since they were worked out. */
-export async function findUndoDrift(gate: Gate, held: { runId: string; call: string }[]): Promise<string[]> {
+export async function findUndoDrift(store: Store, gate: Gate, held: Undone[]): Promise<string[]> {
   const drift: string[] = [];
   for (const [runId, steps] of Map.groupBy(held, ({ runId }) => runId)) {
-    const { calls, cannotUndo } = await planUndo(gate, runId);
+    const { calls, cannotUndo } = await planUndo(store, gate, runId);
     const possible = new Set(calls.map((call) => JSON.stringify(call)));
     if (steps.some(({ call }) => !possible.has(call))) {
       drift.push(`Part of ${runId} can no longer be undone:`, ...cannotUndo.slice(0, 10));

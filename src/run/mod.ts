@@ -1,7 +1,7 @@
-export { chooseCaller } from "./callers.ts";
-export { accessTo } from "./spec_tools.ts";
-export { guideFor } from "./guide.ts";
-export { formatOf, visibleHeaders } from "./reply.ts";
-export { type Report, reportApply, reportPlan, reportRun } from "../output/report.ts";
+export type { CallOptions } from "./call.ts";
+export { type Connection, onlyCaller, ownerTest } from "./connection.ts";
+export { guideFor, scriptReference } from "./guide.ts";
+export { formatOf } from "./reply.ts";
 export { Runner } from "./runner.ts";
-export type { CallOptions, Connection, Outcome, RunOptions } from "./types.ts";
+export { accessTo } from "./spec_tools.ts";
+export { keptValue } from "./values.ts";

@@ -4,12 +4,14 @@ const MAX_NOTICES = 10;
 export class Notices {
   readonly #byTopic = new Map<string, string>();
 
-  add(text: string, topic = text): void {
-    this.#byTopic.set(topic, text);
+  add(text: string): void {
+    this.#byTopic.set(text, text);
   }
 
-  withdraw(topic: string): void {
-    this.#byTopic.delete(topic);
+  /** Replaces an earlier remark on the topic, or withdraws it when there is no text. */
+  remark(remark: { topic: string; text?: string } | undefined): void {
+    if (remark?.text) this.#byTopic.set(remark.topic, remark.text);
+    else if (remark) this.#byTopic.delete(remark.topic);
   }
 
   list(): string[] {

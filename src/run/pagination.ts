@@ -21,9 +21,9 @@ interface Cursor {
 }
 
 /** The server's side of `paginate`. */
-export class Pages {
+export class Pagination {
   readonly #requests: Requests;
-  readonly #cursors = new Map<unknown, Cursor>();
+  readonly #cursors = new Map<number, Cursor>();
   #lastId = 0;
 
   constructor(requests: Requests) {
@@ -31,8 +31,7 @@ export class Pages {
   }
 
   /** Opens a collection, or gives an open one's next page. */
-  async page(input: unknown): Promise<{ id: unknown; response: ApiResponse }> {
-    const { cursor: given, call, limit } = isObject(input) ? input : {} as Record<string, unknown>;
+  async page(given: number | undefined, call: unknown, limit?: number): Promise<{ id: number; response: ApiResponse }> {
     const id = given ?? await this.#open(call, limit);
     const cursor = this.#cursors.get(id);
     if (!cursor?.next) throw new Failure("INVALID", "The collection has no further page");
@@ -45,8 +44,7 @@ export class Pages {
     return { id, response };
   }
 
-  turn(input: unknown): TurnReply {
-    const { cursor: id, outline, repeats } = isObject(input) ? input : {} as Record<string, unknown>;
+  turn(id: number, outline: unknown, repeats: number): TurnReply {
     const cursor = this.#cursors.get(id);
     if (!cursor?.given) throw new Failure("INVALID", "No page is waiting to be turned");
     const { admission: { request }, headers, bytes } = cursor.given;
@@ -55,13 +53,13 @@ export class Pages {
     if (length === undefined) {
       throw new Failure("PLATFORM", `The answer to ${describe(request)} holds no list of items`);
     }
-    const fresh = length - (Number(repeats) || 0);
+    const fresh = length - repeats;
     const take = Math.min(fresh, cursor.limit - cursor.items);
     cursor.items += take;
     const isFull = cursor.items === cursor.limit;
     if (isFull && (next || take < fresh)) {
       const text = `paginate stopped at its limit of ${counted(cursor.limit, "item")}, so the list may be incomplete`;
-      this.#requests.options.notices.add(`${describe(request)}: ${text}`);
+      this.#requests.call.notices.add(`${describe(request)}: ${text}`);
     }
     if (isFull || !next) {
       this.close(id);
@@ -76,35 +74,23 @@ export class Pages {
     return { itemsAt, take, more: true };
   }
 
-  close(id: unknown): void {
+  close(id: number): void {
     this.#cursors.get(id)?.closing.abort(new Failure("CANCELLED", "The page is no longer wanted"));
     this.#cursors.delete(id);
   }
 
-  async #open(call: unknown, limit: unknown): Promise<number> {
-    if (limit !== undefined && !(Number.isInteger(limit) && (limit as number) > 0)) {
-      throw new Failure("INVALID", "Nothing was sent: limit must be a whole number of items, above zero");
-    }
-    const { request, operation } = await this.#admitRead(call);
+  async #open(call: unknown, limit?: number): Promise<number> {
+    const { request, operation } = await this.#requests.admit(call, { readFor: "paginate" });
     // Nothing is sent for this admission: the pager makes the first request from it.
     this.#requests.count--;
-    const pager = this.#requests.gate.context.platform.pager(request, operation, limit as number | undefined);
-    const cursor = { pager, limit: Number(limit ?? Infinity), items: 0, next: pager.first };
+    const pager = this.#requests.gate.context.platform.pager(request, operation, limit);
+    const cursor = { pager, limit: limit ?? Infinity, items: 0, next: pager.first };
     this.#cursors.set(++this.#lastId, { ...cursor, ahead: new Map(), closing: new AbortController() });
     return this.#lastId;
   }
 
-  async #admitRead(call: unknown): Promise<Admission> {
-    const admission = await this.#requests.admit(call);
-    if (admission.verdict.risk === "low") return admission;
-    throw new Failure(
-      "INVALID",
-      `Nothing was sent: paginate only reads, and ${describe(admission.request)} is a write`,
-    );
-  }
-
   async #fetch(cursor: Cursor, call: ApiCall): Fetched {
-    const admission = await this.#admitRead(call);
-    return { admission, response: await this.#requests.pass(admission, cursor.closing.signal) };
+    const admission = await this.#requests.admit(call, { readFor: "paginate" });
+    return { admission, response: await this.#requests.pass(admission, { signal: cursor.closing.signal }) };
   }
 }

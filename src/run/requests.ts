@@ -1,93 +1,88 @@
-import { type ApiCall, type ApiRequest, type ApiResponse, counted, Failure, grouped, oneLine } from "../core/mod.ts";
-import { type Admission, canonicalPath, type Gate, isServicePath, readingsOf } from "../gate/mod.ts";
-import { Draft } from "../plans/mod.ts";
-import type { Notices } from "./notices.ts";
+import { type ApiRequest, type ApiResponse, counted, Failure, grouped, oneLine, standInsIn } from "../core/mod.ts";
+import { type Admission, Gate } from "../gate/mod.ts";
+import type { Result } from "../output/mod.ts";
+import { createPlan, Draft, type Undone } from "../plans/mod.ts";
+import { type CallContext, ENDED, gateContextOf, limitTime } from "./call.ts";
 
-export interface RequestsOptions {
-  dryRun: boolean;
-  notices: Notices;
-  /** Adds the tenant's own services to the gate's catalog, if they can be had. */
-  loadServices(): Promise<unknown>;
-  /** Ends the run. */
-  abort(failure: Failure): void;
-}
+export const describe = ({ method, path }: ApiRequest): string => `${method} ${oneLine(path)}`;
 
-/** The requests of one run: counts them, sends those that may run, and holds the rest for a plan. */
+/** The requests of one run: counts them, and sends or holds each as the gate says. */
 export class Requests {
   readonly draft: Draft;
   count = 0;
   hasReadAfterHolding = false;
-  #unasked = 0;
-  #services?: Promise<unknown>;
   #isFlagged = false;
-  /** A filter that a read lost, and so gave more than the script meant to act on. */
-  #lostFilter?: string;
 
-  constructor(readonly gate: Gate, readonly options: RequestsOptions) {
+  constructor(readonly call: CallContext, readonly gate: Gate) {
     this.draft = new Draft(gate);
   }
 
-  /** Judges a call. Writes are judged in the order in which they came. */
-  admit(call: unknown): Promise<Admission> {
-    const { limits, signal } = this.gate.context;
-    if (++this.count > limits.requests) {
-      const most = grouped(limits.requests);
-      this.options.abort(
-        new Failure("LIMIT", `The script was ended: a run may make ${most} requests (--max-requests)`),
+  async admit(request: unknown, options?: { readFor: string }): Promise<Admission> {
+    const { requests } = this.call.deps.limits;
+    if (++this.count > requests) {
+      const message = `The script was ended: a run may make ${grouped(requests)} requests (--max-requests)`;
+      this.call.abort(new Failure("LIMIT", message));
+    }
+    const admission = await this.gate.admit(request, options);
+    this.draft.checkStandIns(admission);
+    for (const notice of admission.notices) this.call.notices.add(notice);
+    return admission;
+  }
+
+  /** The platform's answer, or a stand-in for it. `signal` gives up a read. */
+  pass(
+    admission: Admission,
+    options: { signal?: AbortSignal; undoes?: Undone } = {},
+  ): ApiResponse | Promise<ApiResponse> {
+    const { request, verdict } = admission;
+    if (verdict.action === "hold") return this.draft.hold(admission, options.undoes);
+    this.hasReadAfterHolding ||= this.draft.held.length > 0;
+    if (!this.#isFlagged && this.draft.index.affects(request)) {
+      this.#isFlagged = true;
+      this.call.notices.add(
+        `${describe(request)}, and perhaps later reads, show the old state: the held writes have not changed it yet`,
       );
     }
-    const isForService = this.#mayBeService(call);
-    if (isForService) this.#services ??= this.options.loadServices();
-    // A write must not overtake one that waits for the tenant's services. A core read need not wait.
-    const mayOvertake = !isForService && /^GET$/i.test(String((call as ApiCall | null)?.method ?? "GET"));
-    return Promise.resolve(mayOvertake ? undefined : this.#services).then(() => {
-      signal.throwIfAborted();
-      const admission = this.gate.admit(call);
-      this.draft.checkStandIns(admission);
-      for (const notice of admission.notices) this.options.notices.add(`${describe(admission.request)}: ${notice}`);
-      this.#lostFilter ??= admission.filters.blank[0];
-      return admission;
-    });
-  }
-
-  /** The platform's answer, or a stand-in for it. */
-  pass(admission: Admission, unwanted?: AbortSignal): ApiResponse | Promise<ApiResponse> {
-    const { request, verdict } = admission;
-    const { notices, dryRun } = this.options;
-    if (verdict.risk === "low") {
-      this.hasReadAfterHolding ||= this.draft.held.length > 0;
-      if (!this.#isFlagged && this.draft.index.affects(request)) {
-        this.#isFlagged = true;
-        notices.add(
-          `${describe(request)}, and perhaps later reads, show the old state: the held writes have not changed it yet`,
-        );
-      }
-      return this.gate.send(admission, { signal: unwanted });
-    }
-    if (dryRun || verdict.action === "hold" || this.draft.held.length > 0) return this.draft.hold(admission);
-    if (this.#lostFilter) {
-      notices.add(`The writes are held, since they follow a read that lost its filter "${oneLine(this.#lostFilter)}"`);
-      return this.draft.hold(admission);
-    }
-    const { unaskedWrites } = this.gate.context.limits;
-    if (!verdict.enabled || ++this.#unasked <= unaskedWrites) return this.gate.send(admission);
-    notices.add(
-      `A run sends ${counted(unaskedWrites, "medium-risk write")} unasked (--max-unasked-writes); the rest are held`,
-    );
-    return this.draft.hold(admission);
-  }
-
-  #mayBeService(call: unknown): boolean {
-    const { platform, catalog } = this.gate.context;
-    const { path, params } = (call ?? {}) as ApiCall;
-    try {
-      return Boolean(platform.discover) && readingsOf(canonicalPath(path.trim().split("?")[0]!, params))
-        .some((reading) => isServicePath({ platform, catalog }, reading));
-    } catch {
-      // The gate will say what is wrong with it.
-      return false;
-    }
+    return this.gate.send(admission, options);
   }
 }
 
-export const describe = ({ method, path }: ApiRequest): string => `${method} ${oneLine(path)}`;
+/** Does `work`, lets its writes settle, and turns those that were held into a plan. */
+export async function withRequests<Given extends Result>(
+  call: CallContext,
+  dryRun: boolean | undefined,
+  work: (requests: Requests) => Promise<Given>,
+): Promise<Given | Extract<Result, { kind: "held" }>> {
+  const ended = new AbortController();
+  const stop = (): void => ended.abort(call.signal.reason ?? ENDED);
+  call.signal.throwIfAborted();
+  call.signal.addEventListener("abort", stop);
+  const requests = new Requests(call, new Gate({ ...gateContextOf(call), signal: ended.signal, dryRun }));
+  const { held } = requests.draft;
+  call.showProgress(() => requests.count ? `Running: ${counted(requests.count, "request")}` : "Running");
+  let result: Given;
+  try {
+    using _limit = limitTime(call, "The run was ended: it");
+    result = await work(requests);
+    call.signal.throwIfAborted();
+  } catch (error) {
+    if (held.length) {
+      call.notices.add(`Its ${counted(held.length, "held write")} were dropped: a run that fails leaves no plan`);
+    }
+    throw error;
+  } finally {
+    stop();
+    await requests.gate.settled();
+  }
+  if (held.length === 0) return result;
+  call.showProgress(() => "Working out what the plan would change");
+  using _limit = limitTime(call, "No plan was made, since working out what it would change");
+  const plan = await createPlan(call.deps, new Gate(gateContextOf(call)), held, call.connection.isTerminal ?? false);
+  const value = result.kind === "value" ? result.value : undefined;
+  return {
+    kind: "held",
+    plan,
+    value,
+    holdsOnceApplied: !requests.hasReadAfterHolding && !standInsIn(value?.json).length,
+  };
+}

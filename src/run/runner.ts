@@ -1,97 +1,102 @@
-import { type ApiCall, Failure, pause, within } from "../core/mod.ts";
+import { Journal } from "../audit/mod.ts";
 import type { Catalog } from "../catalog/mod.ts";
-import type { AuditSink, Caller, Limits } from "../gate/mod.ts";
-import { applyClaimed, claimPlan, getPlan, type Plan, stepOutcomes } from "../plans/mod.ts";
-import type { Platform } from "../platforms/mod.ts";
-import type { SandboxPool } from "../sandbox/mod.ts";
-import { keepResult, type RequestRecord, type Store } from "../store/mod.ts";
-import { Call, type Engine } from "./call.ts";
-import { chooseCaller } from "./callers.ts";
-import { undoRun } from "./client_calls.ts";
-import { MAX_LISTED_WRITES } from "../output/report.ts";
-import type { Requests } from "./requests.ts";
+import { type ApiCall, Failure, within } from "../core/mod.ts";
+import { type Caller, type Policy, TenantServices } from "../gate/mod.ts";
+import type { Outcome, Result } from "../output/mod.ts";
+import { getPlan, stepOutcomes } from "../plans/mod.ts";
+import { applyPlan } from "./apply.ts";
+import { type CallOptions, type CallWork, failureOf, limitTime, performCall, type RunDeps } from "./call.ts";
+import { undoRun } from "./capabilities/undo.ts";
+import { callerWhoIs, chooseCaller, type Connection, onlyCaller, ownerTest } from "./connection.ts";
+import { type Requests, withRequests } from "./requests.ts";
 import { runInSandbox } from "./script.ts";
-import { TenantServices } from "../gate/tenant_services.ts";
-import type { CallOptions, Connection, Outcome, RunOptions } from "./types.ts";
+import { requestValue } from "./single_request.ts";
+import { SpecTools } from "./spec_tools.ts";
+import { valueResult } from "./values.ts";
 
-export interface RunnerOptions {
-  platform: Platform;
-  store: Store;
-  pool: SandboxPool;
-  limits: Limits;
-  sinks?: readonly AuditSink[];
+export interface RunOptions extends CallOptions {
+  tenantUrl?: string;
+  /** Holds every write. */
+  dryRun?: boolean;
+  /** In place of `--max-result-chars`. */
+  maxChars?: number;
 }
 
-/** Does what the tools ask, for every interface. No method throws: a failure is part of the outcome. */
-export class Runner implements Engine {
-  readonly platform: Platform;
-  readonly store: Store;
-  readonly pool: SandboxPool;
-  readonly limits: Limits;
-  readonly sinks: readonly AuditSink[];
-  readonly services = new TenantServices();
-  readonly #calls = new Map<Call, Promise<Outcome>>();
+type Run = Promise<Outcome<"value" | "held">>;
 
-  constructor({ platform, store, pool, limits, sinks = [] }: RunnerOptions) {
-    [this.platform, this.store, this.pool, this.limits, this.sinks] = [platform, store, pool, limits, sinks];
+/** Does what the tools ask, for every interface. No method throws: a failure is part of the outcome. */
+export class Runner {
+  readonly deps: RunDeps;
+  readonly #calls = new Map<AbortController, Promise<unknown>>();
+
+  constructor(deps: Omit<RunDeps, "services">) {
+    this.deps = { ...deps, services: new TenantServices(deps.clock) };
   }
 
   /** With the caller's own services, as far as they are known. */
-  async catalogFor(caller?: Caller): Promise<Catalog> {
-    return this.services.known(caller) ?? (await this.platform.catalog()).catalog;
+  async catalogFor(policy: Policy, caller?: Caller): Promise<Catalog> {
+    return (caller && this.deps.services.known({ caller, policy })) ?? (await this.deps.platform.catalog()).catalog;
   }
 
   query(
     connection: Connection,
     input: { code: string } | { search: string },
     options: CallOptions = {},
-  ): Promise<Outcome> {
-    const call = new Call(this, connection, { tool: "query", script: "code" in input ? input.code : input.search });
-    return this.#perform(call, options, async () => {
-      const callers = await connection.callers().catch(() => []);
-      const notice = await call.begin(callers.length === 1 ? callers[0] : undefined);
-      if (notice) call.notices.add(notice);
-      call.limitTime("The script was ended: it");
-      if ("code" in input) return { json: await runInSandbox(call, this.pool, input.code) };
-      return { json: JSON.stringify(await call.explorer.answer(input.search)) };
-    });
+  ): Promise<Outcome<"value">> {
+    const facts = { tool: "query", script: "code" in input ? input.code : input.search };
+    return this.#perform<"value">(connection, facts, options, async () => ({
+      caller: await onlyCaller(connection),
+      async work(call) {
+        using _limit = limitTime(call, "The script was ended: it");
+        const { notice } = await call.deps.platform.catalog();
+        if (notice) call.notices.add(notice);
+        const json = "code" in input
+          ? await runInSandbox(call, input.code)
+          : JSON.stringify(await new SpecTools(call).answer(input.search));
+        return valueResult(call, json, { format: "json" });
+      },
+    }));
   }
 
-  execute(connection: Connection, code: string, options: RunOptions = {}): Promise<Outcome> {
-    const call = new Call(this, connection, { tool: "execute", script: code });
-    return this.#onTenant(
-      call,
+  execute(connection: Connection, code: string, options: RunOptions = {}): Run {
+    return this.#forValue(
+      connection,
+      { tool: "execute", script: code },
       options,
-      async (requests) => ({ json: await runInSandbox(call, this.pool, code, requests) }),
+      (requests) => runInSandbox(requests.call, code, requests),
     );
   }
 
-  /** One request with no script. When it is held, the outcome has a plan and its `response` is a stand-in. */
-  request(connection: Connection, tool: string, request: ApiCall, options: RunOptions = {}): Promise<Outcome> {
-    return this.#onTenant(new Call(this, connection, { tool }), options, async (requests) => {
-      return { response: await requests.pass(await requests.admit(request)) };
+  /** One request with no script, answered as the platform answered it. */
+  request(
+    connection: Connection,
+    tool: string,
+    request: ApiCall,
+    options: RunOptions = {},
+  ): Promise<Outcome<"response" | "held">> {
+    return this.#onTenant<"response">(connection, { tool }, options, async (requests) => {
+      return { kind: "response", response: await requests.pass(await requests.admit(request)) };
     });
+  }
+
+  /** The same, answered as a script's value. */
+  requestValue(connection: Connection, tool: string, request: ApiCall, options: RunOptions = {}): Run {
+    return this.#forValue(connection, { tool }, options, (requests) => requestValue(requests, request));
   }
 
   /** The inverse of a run's writes, as a plan. */
-  undo(connection: Connection, runId: string, options: RunOptions = {}): Promise<Outcome> {
-    return this.#onTenant(
-      new Call(this, connection, { tool: "undo", script: runId }),
-      { ...options, dryRun: true },
-      async (requests) => {
-        return { json: JSON.stringify(await undoRun(requests, runId)) };
-      },
-    );
+  undo(connection: Connection, runId: string, options: RunOptions = {}): Run {
+    const work = async (requests: Requests): Promise<string> => JSON.stringify(await undoRun(requests, runId));
+    return this.#forValue(connection, { tool: "undo", script: runId }, { ...options, dryRun: true }, work);
   }
 
   /** Records a call that needed no run, or that was turned away before it could have one. */
-  record(connection: Connection, tool: string, failure?: Failure): Promise<Outcome> {
-    const call = new Call(this, connection, { tool });
-    return this.#perform(call, {}, async () => {
-      const callers = await connection.callers().catch(() => []);
-      if (callers.length === 1) call.journal.caller = callers[0];
-      return { failure };
+  async record(connection: Connection, tool: string, failure?: Failure): Promise<Pick<Outcome, "runId" | "notices">> {
+    const journal = new Journal(this.deps, { tool, client: connection.client }, await onlyCaller(connection));
+    await journal.finish(!failure ? "ok" : failure.code === "POLICY_DENIED" ? "refused" : "failed", {
+      error: failure?.message,
     });
+    return { runId: journal.id, notices: [...journal.problems] };
   }
 
   /**
@@ -101,92 +106,89 @@ export class Runner implements Engine {
   async apply(
     connection: Connection,
     planId: string,
-    { waitMs = this.limits.timeoutMs - 5000, ...options }: CallOptions & { waitMs?: number } = {},
-  ): Promise<Outcome> {
-    const call = new Call(this, connection, { tool: "apply" });
-    const deadline = Date.now() + Math.max(waitMs, this.limits.timeoutMs / 2);
-    const standing = async (plan: Plan, sent?: RequestRecord[]): Promise<Partial<Outcome>> => {
-      const writes = await stepOutcomes(this.store, plan, sent);
-      if (writes.length > MAX_LISTED_WRITES && plan.applyId && plan.status !== "applying") {
-        const json = JSON.stringify(
-          writes.map(({ status, method, target, createdId, deviceId }) => ({
-            status,
-            method,
-            target,
-            createdId,
-            deviceId,
-          })),
-        );
-        const notice = `result("${call.journal.id}") in a script lists every step, with the id that it created`;
-        await keepResult(this.store, plan.owner, call.journal.id, json).then(() => call.notices.add(notice), () => {});
-      }
-      return { plan, writes };
-    };
+    options: CallOptions & { waitMs?: number } = {},
+  ): Promise<Outcome<"plan">> {
+    const { store, clock, limits: { timeoutMs } } = this.deps;
+    const waitMs = Math.max(options.waitMs ?? timeoutMs - 5000, timeoutMs / 2);
+    const deadline = clock.now() + waitMs;
     // A client that has had its answer may close the connection, which must not stop the apply.
+    let watcher: CallOptions | undefined = options;
     const untilAnswered = new AbortController();
-    const cancel = (): void => untilAnswered.abort();
-    if (options.signal?.aborted) cancel();
-    options.signal?.addEventListener("abort", cancel);
-    let { onProgress } = options;
-    const whole = this.#perform(
-      call,
-      { signal: untilAnswered.signal, onProgress: (message) => onProgress?.(message) },
-      async () => {
-        const callers = await connection.callers();
-        if (callers.length === 1) call.journal.caller = callers[0];
-        let plan = await getPlan(this.store, planId, callers.map(({ principal }) => principal.id));
-        call.journal.facts.plan = plan.id;
-        await call.begin(callers.find(({ principal }) => principal.id === plan.owner));
-        if (plan.status === "approved" && await claimPlan(this.store, plan, call.journal.id)) {
-          const { length } = plan.steps;
-          const ending = await applyClaimed(
-            plan,
-            call.context,
-            (done) => call.progress = `Applied ${done} of ${length} steps`,
-          );
-          // From memory, since what has happened must be reported even when the store can no longer be written or read.
-          plan = { ...plan, ...ending, applyId: call.journal.id };
-          return standing(plan, call.journal.writes);
-        }
-        while ((plan = await getPlan(this.store, planId)).status === "applying" && Date.now() < deadline) {
-          call.progress = "Another call is applying the plan";
-          await pause(100, call.signal);
-          call.signal.throwIfAborted();
-        }
-        return standing(plan);
-      },
-    );
-    const outcome = Number.isFinite(deadline) ? await within(deadline - Date.now() + 500, whole) : await whole;
-    options.signal?.removeEventListener("abort", cancel);
-    onProgress = undefined;
-    const partial = { runId: call.journal.id, writes: [], notices: [], logs: [], images: [], caller: call.caller };
-    return outcome ??
-      { ...partial, ...await getPlan(this.store, planId).then(standing).catch((failure) => ({ failure })) };
+    options.signal?.addEventListener("abort", () => watcher && untilAnswered.abort());
+    const detachable = {
+      signal: untilAnswered.signal,
+      onProgress: (message: string) => watcher?.onProgress?.(message),
+    };
+    if (options.signal?.aborted) untilAnswered.abort();
+    const whole = this.#perform<"plan">(connection, { tool: "apply" }, detachable, async () => {
+      const plan = await getPlan(store, planId, ownerTest(connection));
+      const [caller, about] = [await callerWhoIs(connection, plan.owner), { plan: plan.id, run: plan.runId }];
+      return { caller, about, work: (call) => applyPlan(call, plan, deadline) };
+    });
+    const outcome = Number.isFinite(waitMs) ? await within(waitMs + 500, whole) : await whole;
+    watcher = undefined;
+    if (outcome) return outcome;
+    const soFar = await getPlan(store, planId, ownerTest(connection))
+      .then(async (plan) => ({ kind: "plan" as const, plan, steps: await stepOutcomes(store, plan) }))
+      .catch((error) => ({ kind: "failed" as const, failure: failureOf(error) }));
+    return { runId: "", writes: [], notices: [], logs: [], images: [], ...soFar };
   }
 
   /** Gives running calls this long to end by themselves, then stops them between two requests. */
   async close(graceMs = 0): Promise<void> {
     await within(graceMs, Promise.all(this.#calls.values()));
     for (const call of this.#calls.keys()) call.abort(new Failure("CANCELLED", "The server is shutting down"));
-    this.services.close();
-    await Promise.all([this.pool.close(), within(5000, Promise.all(this.#calls.values()))]);
+    this.deps.services.close();
+    await Promise.all([this.deps.pool.close(), within(5000, Promise.all(this.#calls.values()))]);
   }
 
-  #onTenant(
-    call: Call,
+  #forValue(
+    connection: Connection,
+    facts: CallWork<never>["facts"],
     options: RunOptions,
-    work: (requests: Requests) => Promise<Partial<Outcome>>,
-  ): Promise<Outcome> {
-    return this.#perform(call, options, async () => {
-      await call.begin(await chooseCaller(this.platform, call.connection, options.tenantUrl));
-      call.limitTime("The run was ended: it");
-      return call.withRequests(options.dryRun ?? false, work);
+    work: (requests: Requests) => Promise<string>,
+  ): Run {
+    return this.#onTenant<"value">(connection, facts, options, async (requests) => {
+      return valueResult(requests.call, await work(requests), { format: "toon", maxChars: options.maxChars });
     });
   }
 
-  #perform(call: Call, options: CallOptions, work: () => Promise<Partial<Outcome>>): Promise<Outcome> {
-    const outcome = call.perform(options, work).finally(() => this.#calls.delete(call));
-    this.#calls.set(call, outcome);
+  #onTenant<Kind extends Result["kind"]>(
+    connection: Connection,
+    facts: CallWork<never>["facts"],
+    options: RunOptions,
+    work: (requests: Requests) => Promise<Extract<Result, { kind: Kind }>>,
+  ): Promise<Outcome<Kind | "held">> {
+    const { platform } = this.deps;
+    return this.#perform<Kind | "held">(connection, facts, options, async () => {
+      // The documents load while the platform is asked who is calling.
+      const [caller] = await Promise.all([chooseCaller(platform, connection, options.tenantUrl), platform.catalog()]);
+      return { caller, work: (call) => withRequests(call, options.dryRun, work) };
+    });
+  }
+
+  /** `prepare` finds out whose call it is. Its failure is recorded like the work's. */
+  #perform<Kind extends Result["kind"]>(
+    connection: Connection,
+    facts: CallWork<never>["facts"],
+    { signal, onProgress }: CallOptions,
+    prepare: () => Promise<Pick<CallWork<Kind>, "caller" | "work"> & { about?: { plan: string; run: string } }>,
+  ): Promise<Outcome<Kind>> {
+    const controller = new AbortController();
+    const cancel = (): void => controller.abort(new Failure("CANCELLED", "The call was cancelled"));
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
+    const outcome = prepare()
+      .catch(async (error) => ({
+        caller: await onlyCaller(connection),
+        work: () => Promise.reject(error),
+        about: undefined,
+      }))
+      .then(({ about, ...rest }) =>
+        performCall<Kind>(this.deps, { connection, facts: { ...facts, ...about }, ...rest }, controller, onProgress)
+      )
+      .finally(() => (this.#calls.delete(controller), signal?.removeEventListener("abort", cancel)));
+    this.#calls.set(controller, outcome);
     return outcome;
   }
 }

@@ -1,21 +1,16 @@
 import { counted, Failure, grouped, oneLine } from "../core/mod.ts";
-import { runScript, type SandboxPool, type Served } from "../sandbox/mod.ts";
-import { findResult } from "../store/mod.ts";
-import type { Call } from "./call.ts";
-import { drawChart } from "../output/chart/mod.ts";
-import { clientHandlers, type Handlers } from "./client_calls.ts";
+import { runScript } from "../sandbox/mod.ts";
+import type { CallContext } from "./call.ts";
+import { CAPABILITIES } from "./capabilities/mod.ts";
+import { guideFor } from "./guide.ts";
 import type { Requests } from "./requests.ts";
 
 const MAX_LOG_CHARS = 4000;
 const MAX_VALUE_CHARS = 32 * 2 ** 20;
-const MAX_CHARTS = 4;
-const STUBS = ["search", "describe", "docs", "result", "refreshServices", "chart"];
-
-const jsonPayload = (json: string): Served => ({ payload: new TextEncoder().encode(json) });
 
 /** Runs a script and gives its value as JSON. Without `requests` it can only read the documents. */
-export async function runInSandbox(call: Call, pool: SandboxPool, code: string, requests?: Requests): Promise<string> {
-  const { platform, limits } = call.engine;
+export async function runInSandbox(call: CallContext, code: string, requests?: Requests): Promise<string> {
+  const { platform, limits, pool } = call.deps;
   if (
     code.length > limits.scriptBytes ||
     (code.length * 3 > limits.scriptBytes && new Blob([code]).size > limits.scriptBytes)
@@ -25,8 +20,9 @@ export async function runInSandbox(call: Call, pool: SandboxPool, code: string, 
       `The script did not run: it is larger than ${grouped(limits.scriptBytes / 1024)} KB (--max-script-kb)`,
     );
   }
-  const handlers = { ...commonHandlers(call), ...requests && clientHandlers(requests) };
   const { signal, caller, connection, logs } = call;
+  const script = { ...call, requests: requests!, guide: () => guideFor(platform, connection.policy, limits) };
+  const offered = CAPABILITIES.filter(({ tool }) => tool !== (requests ? "query" : "execute"));
   let logChars = 0;
   const key = `${caller?.fingerprint} ${JSON.stringify(connection.policy)}`;
   const sandbox = await pool.borrow({ key, owner: caller?.principal.id ?? "", signal });
@@ -38,17 +34,19 @@ export async function runInSandbox(call: Call, pool: SandboxPool, code: string, 
       ...requests
         ? { client: platform.client, hasFilter: Boolean(platform.quote) }
         : { specGlobals: platform.specGlobals },
-      stubs: [
-        ...STUBS.map((name) => ({ name, at: [name] })),
-        ...requests ? [{ name: "undo", at: [platform.client, "undo"], isAsync: true }] : [],
-      ],
+      stubs: offered.filter(({ stub }) => stub).map(({ name, stub }) =>
+        stub === "client" ? { name, at: [platform.client, name], isAsync: true } : { name, at: name.split(".") }
+      ),
       maxOpenCalls: 2 * limits.inFlight,
       maxLogChars: MAX_LOG_CHARS,
       maxValueChars: MAX_VALUE_CHARS,
     },
     serve(name, input) {
-      if (!Object.hasOwn(handlers, name)) throw new Failure("INVALID", `This tool has no "${oneLine(name, 40)}"`);
-      return handlers[name]!(STUBS.includes(name) || name === "undo" ? (input as unknown[])[0] ?? null : input);
+      const wanted = offered.find((each) => each.name === name);
+      if (!wanted) throw new Failure("INVALID", `This tool has no "${oneLine(name, 40)}"`);
+      const parsed = wanted.input.safeParse(input);
+      if (!parsed.success) throw new Failure("INVALID", `Nothing was sent: the form is ${wanted.form ?? "wrong"}`);
+      return wanted.handle(parsed.data, script);
     },
     onLog(text) {
       if (logChars <= MAX_LOG_CHARS) logs.push(text.slice(0, MAX_LOG_CHARS - logChars));
@@ -72,39 +70,6 @@ export async function runInSandbox(call: Call, pool: SandboxPool, code: string, 
     );
   }
   return ending.json;
-}
-
-function commonHandlers(call: Call): Handlers {
-  const { explorer, images } = call;
-  return {
-    search: async (words) => ({ value: await explorer.search(words) }),
-    describe: async (key) => ({ value: await explorer.describe(key) }),
-    docs: async (words) => ({ value: await explorer.docs(words) }),
-    refreshServices: async () => ({ value: await explorer.refreshServices() }),
-    specsEnabled: () => ({ value: explorer.specsEnabled() }),
-    spec: (family) => ({ value: explorer.spec(family) }),
-    serviceSpecs: async () => ({ value: await explorer.serviceSpecs() }),
-    document: (version) => jsonPayload(explorer.document(version)),
-    async result(id) {
-      const owners = (call.caller ? [call.caller] : await call.connection.callers()).map(({ principal }) =>
-        principal.id
-      );
-      const wanted = String(id).trim().toLowerCase();
-      // A query that ran with no tenant keeps its value under no owner, which only such a query can read.
-      const json = /^run_\w+$/.test(wanted) &&
-        await findResult(call.engine.store, call.caller ? owners : [...owners, ""], wanted);
-      if (json) return jsonPayload(json);
-      throw new Failure(
-        "INVALID",
-        `No value of yours is kept for "${oneLine(wanted, 60)}": only one that was cut is, for an hour`,
-      );
-    },
-    async chart(input) {
-      if (images.length >= MAX_CHARTS) throw new Failure("LIMIT", `A run may draw at most ${MAX_CHARTS} charts`);
-      images.push(await drawChart(input));
-      return {};
-    },
-  };
 }
 
 /** The failure with the line of the submitted code, and a way forward where models often go wrong. */

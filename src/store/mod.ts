@@ -1,13 +1,14 @@
 export * from "./attempts.ts";
-export * from "../audit/records.ts";
 export * from "./oauth_clients.ts";
 export * from "./oauth_grants.ts";
 export * from "./key_check.ts";
 export * from "./keyring.ts";
 export * from "./credentials.ts";
+export * from "./owners.ts";
 export * from "./plans.ts";
 export * from "./results.ts";
-export type { Tables } from "./schema.ts";
+export * from "./retention.ts";
+export type { Tables } from "./tables.ts";
 export * from "./signing_keys.ts";
 export { Store, type StoreOptions } from "./store.ts";
 export * from "./trim.ts";

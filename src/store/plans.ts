@@ -1,3 +1,5 @@
+import type { Owner } from "../core/mod.ts";
+import { ownerColumns, ownerIn } from "./owners.ts";
 import type { Store } from "./store.ts";
 
 export type PlanStatus =
@@ -16,7 +18,7 @@ export type PlanStatus =
 
 export interface PlanState {
   id: string;
-  owner: string;
+  owner: Owner;
   status: PlanStatus;
   createdAt: number;
   /** When a pending or approved plan lapses, or when an apply that has not been heard from counts as interrupted. */
@@ -39,26 +41,38 @@ export async function insertPlan(store: Store, state: PlanState, record: object,
   const { id, owner, status, createdAt: created_at, expiresAt: expires_at } = state;
   await store.use(({ db, seal }) => {
     const contents = { record: JSON.stringify(record), sealed: seal.close(JSON.stringify(secret), id) };
-    return db.insertInto("plans").values({ id, owner, status, created_at, expires_at, ...contents }).execute();
+    return db.insertInto("plans").values({ id, ...ownerColumns(owner), status, created_at, expires_at, ...contents })
+      .execute();
   });
 }
 
 /** Newest first. */
 export async function selectPlans<Contents>(
   store: Store,
-  { id, owner, open, limit = 50 }: { id?: string; owner?: string; open?: boolean; limit?: number },
+  { id, owner, open, limit = 50 }: { id?: string; owner?: Owner; open?: boolean; limit?: number },
 ): Promise<(PlanState & Contents)[]> {
   const select = (): Promise<(PlanState & Contents)[]> =>
     store.use(async ({ db }) => {
       let query = db.selectFrom("plans").orderBy("created_at", "desc").limit(limit)
-        .select(["id", "owner", "status", "created_at", "expires_at", "approver", "apply_id", "ending", "record"]);
+        .select([
+          "id",
+          "tenant",
+          "user_name",
+          "status",
+          "created_at",
+          "expires_at",
+          "approver",
+          "apply_id",
+          "ending",
+          "record",
+        ]);
       if (id !== undefined) query = query.where("id", "=", id);
-      if (owner !== undefined) query = query.where("owner", "=", owner);
+      if (owner !== undefined) query = query.where((eb) => eb.and(ownerColumns(owner)));
       if (open) query = query.where("status", "in", OPEN);
       return (await query.execute()).map((row) => ({
         ...JSON.parse(row.record),
         id: row.id,
-        owner: row.owner,
+        owner: ownerIn(row),
         status: row.status,
         createdAt: row.created_at,
         expiresAt: row.expires_at,
@@ -68,7 +82,8 @@ export async function selectPlans<Contents>(
       }));
     });
   const plans = await select();
-  if (!plans.some((plan) => OPEN.includes(plan.status) && plan.expiresAt <= Date.now())) return plans;
+  const time = await store.use(({ now }) => now());
+  if (!plans.some((plan) => OPEN.includes(plan.status) && plan.expiresAt <= time)) return plans;
   await closeLapsedPlans(store);
   return select();
 }
@@ -85,18 +100,18 @@ export function movePlan(store: Store, id: string, from: PlanStatus[], change: P
   const { status, expiresAt: expires_at, approver, applyId: apply_id, ending } = change;
   const sealed = OPEN.includes(status) ? undefined : null;
   const isHeartbeat = status === "applying" && from.includes(status);
-  return store.use(async ({ db, durable }) => {
+  return store.use(async ({ db, durable, now }) => {
     let update = (isHeartbeat ? db : durable).updateTable("plans")
       .set({ status, expires_at, approver, apply_id, ending, sealed }).where("id", "=", id).where("status", "in", from);
     // A late apply may carry on, as long as nobody has given it up for dead.
-    if (!from.includes("applying")) update = update.where("expires_at", ">", Date.now());
+    if (!from.includes("applying")) update = update.where("expires_at", ">", now());
     return (await update.executeTakeFirst()).numUpdatedRows > 0;
   });
 }
 
 export async function closeLapsedPlans(store: Store): Promise<void> {
-  await store.use(({ db }) =>
-    db.updateTable("plans").where("status", "in", OPEN).where("expires_at", "<=", Date.now()).set((eb) => ({
+  await store.use(({ db, now }) =>
+    db.updateTable("plans").where("status", "in", OPEN).where("expires_at", "<=", now()).set((eb) => ({
       status: eb.case().when("status", "=", "applying").then("interrupted").else("expired").end(),
       sealed: null,
     })).execute()

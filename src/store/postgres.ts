@@ -1,8 +1,8 @@
 import { Kysely, PostgresDialect, PostgresQueryCompiler } from "kysely";
 // @ts-types="@types/pg"
 import pg from "pg";
-import type { Database } from "./store.ts";
-import { migrate, type Tables } from "./schema.ts";
+import { migrate } from "./migrations.ts";
+import type { Database, Tables } from "./tables.ts";
 
 const MIGRATION_LOCK = "select pg_advisory_xact_lock(8797001)";
 
@@ -22,7 +22,7 @@ export async function openPostgres(url: string): Promise<Database> {
   const dialect = Object.assign(new PostgresDialect({ pool }), { createQueryCompiler: () => new Compiler() });
   const db = new Kysely<Tables>({ dialect });
   try {
-    await migrate(db, MIGRATION_LOCK);
+    await migrate(db, { lock: MIGRATION_LOCK, jsonItem: (column, index) => `${column}::json ->> ${index}` });
   } catch (error) {
     await db.destroy();
     throw error;

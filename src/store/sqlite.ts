@@ -3,8 +3,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { CompiledQuery, type DatabaseConnection, Kysely, type QueryResult } from "kysely";
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
 import QuickLRU from "quick-lru";
-import type { Database } from "./store.ts";
-import { migrate, type Tables } from "./schema.ts";
+import { migrate } from "./migrations.ts";
+import type { Database, Tables } from "./tables.ts";
 
 const MAX_LOCK_WAIT_MS = 3000;
 
@@ -63,7 +63,7 @@ export async function openSqlite(path: string): Promise<Database> {
     await patiently(() =>
       database.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma secure_delete = fast")
     );
-    await migrate(db);
+    await migrate(db, { jsonItem: (column, index) => `${column} ->> ${index}` });
   } catch (error) {
     database.close();
     throw error;

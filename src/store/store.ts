@@ -1,15 +1,7 @@
 import { join } from "node:path";
-import type { Kysely } from "kysely";
 import { type Clock, Failure, messageOf, systemClock } from "../core/mod.ts";
-import type { Tables } from "./schema.ts";
+import type { Database } from "./tables.ts";
 import type { Seal } from "./seal.ts";
-
-export interface Database {
-  db: Kysely<Tables>;
-  /** The same database; a statement returns only once it would survive a power cut. */
-  durable: Kysely<Tables>;
-  close(): Promise<void>;
-}
 
 export interface OpenStore extends Database {
   seal: Seal;

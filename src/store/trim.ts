@@ -19,9 +19,10 @@ export async function trimMemoryStore(store: Store, maxBytes: number): Promise<v
     const keptShare = 0.75 * maxBytes / used!.bytes;
     const { rows } = await sql<{ run: string }>`with
       parts (run, owner, at, bytes, worth, busy) as (
-        select id, owner, at, octet_length(record), 0, record ->> 'status' = 'running' from calls
-        union all select run_id, owner, at, octet_length(record) + ifnull(octet_length(sealed), 0), 1, 0 from writes
-        union all select record ->> 'runId', owner, created_at, octet_length(record) + ifnull(octet_length(sealed), 0),
+        select id, tenant || user_name, at, octet_length(record), 0, record ->> 'status' = 'running' from calls
+        union all select run_id, tenant || user_name, at, octet_length(record) + ifnull(octet_length(sealed), 0), 1, 0 from writes
+        union all select record ->> 'runId', tenant || user_name, created_at,
+          octet_length(record) + ifnull(octet_length(sealed), 0),
           1 + (sealed is not null), status = 'applying' from plans
       ), runs as (
         select run, owner, max(at) as at, sum(bytes + ${ROW_BYTES}) as bytes, max(worth) as worth, max(busy) as busy

@@ -1,4 +1,4 @@
-import type { AuditSink } from "../../gate/mod.ts";
+import type { AuditSink } from "../../audit/mod.ts";
 import { toolLabel } from "../../http/mod.ts";
 import type { Subscriptions } from "../../platforms/cumulocity/microservice/subscriptions.ts";
 
@@ -8,7 +8,7 @@ import type { Subscriptions } from "../../platforms/cumulocity/microservice/subs
  */
 export function microserviceAudit(subscriptions: Subscriptions, writeLine: (line: string) => void): AuditSink {
   return {
-    beforeWrite({ principal: { tenantId, user } }, { id: run, plan, client }, write) {
+    beforeWrite({ tenantId, user }, { id: run, plan, client }, write) {
       // Without the body, which not every reader of the audit log may see.
       const { method, target, risk, rule, approver, kind, deviceId } = write;
       return subscriptions.audit(tenantId, {
@@ -18,9 +18,9 @@ export function microserviceAudit(subscriptions: Subscriptions, writeLine: (line
         details: { run, plan, client, kind, method, target, risk, rule, approver },
       });
     },
-    onCall({ id, at, tool, status, plan, durationMs, requests: all }, caller) {
+    onCall({ id, at, tool, status, plan, durationMs, requests: all }, principal) {
       const requests = all.map(({ method, risk, status, httpStatus }) => ({ method, risk, status, httpStatus }));
-      const tenantId = caller?.principal.tenantId;
+      const tenantId = principal?.tenantId;
       writeLine(
         JSON.stringify({ audit: { tenantId, id, at, tool: toolLabel(tool), status, plan, durationMs, requests } }),
       );

@@ -1,7 +1,8 @@
 import { Failure, log, messageOf, normalizeUrl, oneLine, print } from "../../core/mod.ts";
 import { microserviceAuthenticator } from "./sign_in.ts";
 import { microserviceAudit } from "./audit.ts";
-import { type AuditSink, summarizeWrites } from "../../gate/mod.ts";
+import { type AuditSink } from "../../audit/mod.ts";
+import { summarizeWrites } from "../../gate/mod.ts";
 import { proxiedSite } from "./site.ts";
 import { SERVICE_NAME } from "../../platforms/cumulocity/microservice/manifest.ts";
 import { Subscriptions } from "../../platforms/cumulocity/microservice/subscriptions.ts";

@@ -1,6 +1,7 @@
 import { counted, Failure, oneLine } from "../../core/mod.ts";
+import { setRetention } from "../../store/mod.ts";
 import { runNamedBy } from "../../plans/mod.ts";
-import { type CallRecord, findCalls } from "../../store/mod.ts";
+import { type CallRecord, findCalls } from "../../audit/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { log, print, printJson, printTable, showTime } from "../../core/terminal.ts";
 import { openStore } from "../../app/app.ts";
@@ -12,6 +13,7 @@ interface AuditFlags {
   run?: string;
   device?: string;
   limit: number;
+  keepDays?: number;
   json?: boolean;
 }
 
@@ -37,9 +39,15 @@ function parseTime(flag: string, written?: string): number | undefined {
 }
 
 export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
-  const { since, until, user, run, device, limit, json } = invocation.flags;
+  const { since, until, user, run, device, limit, json, keepDays } = invocation.flags;
   const times = { since: parseTime("--since", since), until: parseTime("--until", until) };
   await using store = openStore(invocation);
+  if (keepDays) {
+    await setRetention(store, keepDays, { mayShorten: true });
+    return log(
+      `Records in ${store.location} are kept for ${counted(keepDays, "day")}. A running server removes older ones.`,
+    );
+  }
   const found = await findCalls(store, {
     ...times,
     user: user?.trim(),
@@ -65,10 +73,10 @@ function rowOf({ at, id, user, tenant, tool, status, requests }: CallRecord): st
 }
 
 function printCall(
-  { id, at, tool, user, tenant, client, status, durationMs, plan, error, script, requests }: CallRecord,
+  { id, at, tool, user, tenant, client, status, durationMs, plan, by, error, script, requests }: CallRecord,
 ): void {
   const facts = [`${id} ${showTime(at)} ${tool}: ${status}`, durationMs !== undefined && `${durationMs} ms`, plan];
-  print(oneLine(`${facts.filter(Boolean).join(", ")}; by ${user} on ${tenant} through ${client}`, 600));
+  print(oneLine(`${facts.filter(Boolean).join(", ")}; by ${by ?? user} on ${tenant} through ${client}`, 600));
   for (const text of [script, error]) {
     if (text) print(text.split("\n").map((line) => `  | ${oneLine(line.trimEnd(), 400)}`).join("\n"));
   }

@@ -73,6 +73,11 @@ function defineWrites(program: Command, run: Run): void {
     .option("--user <name>", "only this account's calls")
     .option("--run <id>", "one run in full, with its script and requests")
     .option("--device <id>", "only calls that concern this device")
+    .option(
+      "--keep-days <days>",
+      "set how long this store keeps records, even if that is shorter than before",
+      numberFrom(1),
+    )
     .option("--limit <count>", "how many of the newest to show", numberFrom(1, { whole: true }), 100)
     .option(...JSON_FLAG)
     .action(run(async () => (await import("./audit.ts")).audit));

@@ -1,4 +1,4 @@
-import { counted, exchange, Failure, messageOf, VERSION } from "../../core/mod.ts";
+import { counted, exchange, Failure, messageOf, systemClock, VERSION } from "../../core/mod.ts";
 import { createCatalog } from "../../catalog/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
 import { Runner } from "../../run/mod.ts";
@@ -36,7 +36,7 @@ async function checkKeyring(invocation: Invocation, { platform, simulator }: Tar
 }
 
 async function findCredentials(invocation: Invocation, target: Target): Promise<[Finding, Credential[]]> {
-  const callers = new LocalCallers(target, usesKeyring(invocation));
+  const callers = new LocalCallers(target, usesKeyring(invocation), systemClock);
   try {
     const credentials = await callers.credentials();
     if (credentials.length === 0) {
@@ -117,13 +117,14 @@ async function checkSandbox(invocation: Invocation, { platform }: Target): Promi
   // Its own store and no documents, so that it fails for no other check's reason.
   await using store = new Store({});
   const catalog = () => Promise.resolve({ catalog: createCatalog([], { client: platform.client }) });
-  const runner = new Runner({ platform: { ...platform, catalog }, store, pool, limits });
+  const runner = new Runner({ platform: { ...platform, catalog }, store, pool, limits, sinks: [], clock: systemClock });
   const connection = { policy: operatorPolicy(invocation), client: "doctor", callers: () => Promise.resolve([]) };
-  const { json, failure } = await runner.query(connection, { code: "[6 * 7, typeof Deno, typeof fetch].join()" });
+  const outcome = await runner.query(connection, { code: "[6 * 7, typeof Deno, typeof fetch].join()" });
   await runner.close();
+  const json = outcome.kind === "value" && outcome.value.json;
   if (json === '"42,undefined,undefined"') return ok("A script ran, with no access to the runtime or the network");
   const remedy = `Check the limit flags, and that this user may start ${launch.command}; else install mc8yp again`;
-  return failed(failure ?? `A test script gave ${json}`, remedy);
+  return failed(outcome.kind === "failed" ? outcome.failure : `A test script gave ${json}`, remedy);
 }
 
 /** Exits with the code of the first failure. */

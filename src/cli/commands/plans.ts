@@ -1,10 +1,10 @@
 import { Failure } from "../../core/mod.ts";
-import { getPlan, groupSteps, listPlans, type Plan, rejectPlan, renderPlan, stepOutcomes } from "../../plans/mod.ts";
-import { reportPlan } from "../../run/mod.ts";
+import { decide, getPlan, groupSteps, listPlans, type Plan, renderPlan, stepOutcomes } from "../../plans/mod.ts";
+import { reportPlan } from "../../output/mod.ts";
 import type { Store } from "../../store/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { log, print, printJson, printTable, showTime } from "../../core/terminal.ts";
-import { applyHere, askToApprove, personAtTerminal } from "../terminal.ts";
+import { applyHere, askToApprove, deciderAtTerminal } from "../terminal.ts";
 import { openApp, openStore } from "../../app/app.ts";
 
 /** The plan that was named, or the only open one. */
@@ -42,28 +42,25 @@ export async function show(invocation: Invocation<{ json?: boolean }>): Promise<
   const isOpen = plan.status === "pending" || plan.status === "approved";
   const standing = isOpen
     ? `It is ${plan.status} until ${showTime(plan.expiresAt)}, and has sent nothing.`
-    : reportPlan({ plan, writes }, {}).main;
+    : reportPlan(plan, writes, {}).main;
   print(`${renderPlan(plan, { whole: true })}\n\n${standing}`);
 }
 
 export async function approve(invocation: Invocation): Promise<number> {
   await using app = await openApp(invocation);
-  const { store } = app.runner;
+  const { store } = app.runner.deps;
   const plan = await choosePlan(store, invocation.args[0]);
   // One from the terminal that could not begin, for want of a credential perhaps, can be tried again.
   if (plan.status === "approved" && plan.fromTerminal) return await applyHere(app, plan);
-  if (plan.status !== "pending") throw new Failure("INVALID", `${plan.id} is ${plan.status}, so it cannot be approved`);
-  if (!await askToApprove(store, plan)) return 1;
+  if (!await askToApprove(app, plan)) return 1;
   if (plan.fromTerminal) return await applyHere(app, plan);
   log(`Approved. The agent has 15 minutes to send it with apply({ plan: "${plan.id}" }).`);
   return 0;
 }
 
 export async function reject(invocation: Invocation): Promise<void> {
-  await using store = openStore(invocation);
-  const plan = await choosePlan(store, invocation.args[0]);
-  if (!await rejectPlan(store, plan.id, personAtTerminal())) {
-    throw new Failure("INVALID", `${plan.id} is ${plan.status}, so it cannot be rejected`);
-  }
+  await using app = await openApp(invocation);
+  const plan = await choosePlan(app.runner.deps.store, invocation.args[0]);
+  await decide(app.runner.deps, deciderAtTerminal(app), plan.id, "reject");
   log(`Rejected ${plan.id}. Nothing of it was sent.`);
 }

@@ -1,7 +1,8 @@
 import { oneLine } from "../../core/mod.ts";
-import { judge, prepare, readingsOf } from "../../gate/mod.ts";
+import { judge, possibleHolds, prepare, readingsOf } from "../../gate/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { print } from "../../core/terminal.ts";
+import { limitsFrom } from "../../app/flags.ts";
 import { chooseTarget } from "../../app/platforms.ts";
 import { operatorPolicy } from "../../app/app.ts";
 
@@ -13,12 +14,16 @@ export async function explain(invocation: Invocation): Promise<void> {
   const { platform } = await chooseTarget(invocation, () => Promise.resolve(false));
   const { catalog } = await platform.catalog();
   const { request, operation } = prepare(platform, catalog, { method, path: path.replace(/\{[^}]*\}/g, "1") });
-  const { action, risk, rule } = judge({ platform, catalog, policy }, request);
+  const verdict = judge({ platform, catalog, policy }, request);
+  const { action, risk, rule } = verdict;
   const others = readingsOf(request.path).slice(1).map((reading) => oneLine(`/${reading.join("/")}`));
   const lines = [
     `${request.method} ${request.path} is ${WORDS[action]}`,
     `Risk: ${risk}`,
     `Reason: ${rule}`,
+    ...possibleHolds(verdict, limitsFrom(invocation.flags).unaskedWrites).map((when) =>
+      `Held all the same when ${when}`
+    ),
     operation && `Operation: ${operation.key} (${oneLine(operation.summary)})`,
     others.length && `Also judged as: ${others.join(", ")}`,
   ];

@@ -1,7 +1,7 @@
 import { Failure, messageOf, oneLine } from "../../core/mod.ts";
 import { runNamedBy } from "../../plans/mod.ts";
-import { type Outcome, reportPlan, reportRun } from "../../run/mod.ts";
-import { writesOf } from "../../store/mod.ts";
+import { type Outcome, reportPlan, reportRun } from "../../output/mod.ts";
+import { ownerOfRun } from "../../audit/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { exitCodeOf, log, print } from "../../core/terminal.ts";
 import { applyHere, askToApprove, attended, CLIENT, hasPerson } from "../terminal.ts";
@@ -34,14 +34,13 @@ export async function runScript(invocation: Invocation<RunFlags>): Promise<numbe
   await using app = await openApp(invocation);
   const { runner, target, localConnection } = app;
   const connection = localConnection(CLIENT, { isTerminal: true });
+  // The limit is for a model's context: a file or a pipe gets the whole value.
   const outcome = await attended((options) =>
-    runner.execute(connection, code, { ...options, dryRun, tenantUrl: target.url })
+    runner.execute(connection, code, { ...options, dryRun, tenantUrl: target.url, maxChars: Infinity })
   );
-  // The budget is for a model's context: a file or a pipe gets the whole value.
-  const limits = { ...runner.limits, resultChars: Infinity };
-  const { main, more } = await reportRun({ store: runner.store, limits }, outcome, "toon");
-  if (outcome.failure || outcome.plan) log(main);
-  else print(json ? outcome.json || "null" : main);
+  const { main, more } = reportRun(outcome);
+  if (outcome.kind === "value") print(json ? outcome.value.json || "null" : main);
+  else log(main);
   for (const block of more) log(block);
   for (const [index, png] of outcome.images.entries()) {
     const file = `chart-${outcome.runId}${index ? `-${index + 1}` : ""}.png`;
@@ -49,8 +48,9 @@ export async function runScript(invocation: Invocation<RunFlags>): Promise<numbe
     log(`Chart: ${file}`);
   }
   const exitCode = await conclude(app, outcome, !dryRun);
-  const isNowTrue = outcome.holdsOnceApplied && !dryRun && exitCode === 0;
-  if (isNowTrue) print(json ? outcome.json || "null" : main.slice(main.indexOf("\n") + 1));
+  if (outcome.kind === "held" && outcome.holdsOnceApplied && !dryRun && exitCode === 0) {
+    print(json ? outcome.value?.json || "null" : main.slice(main.indexOf("\n") + 1));
+  }
   return exitCode;
 }
 
@@ -58,23 +58,21 @@ export async function undo(invocation: Invocation): Promise<number> {
   await using app = await openApp(invocation);
   const { runner, localConnection } = app;
   const connection = localConnection(CLIENT, { isTerminal: true });
-  const runId = await runNamedBy(runner.store, invocation.args[0]!);
-  let tenantUrl = app.target.url;
-  for (const { principal: { id: owner, url } } of await connection.callers()) {
-    if ((await writesOf(runner.store, owner, runId)).length) tenantUrl = url;
-  }
+  const runId = await runNamedBy(runner.deps.store, invocation.args[0]!);
+  const tenantUrl = (await ownerOfRun(runner.deps.store, runId))?.url || app.target.url;
   const outcome = await attended((options) => runner.undo(connection, runId, { ...options, tenantUrl }));
-  for (const line of [outcome.failure?.message, ...outcome.notices]) if (line) log(line);
-  if (!outcome.failure && !outcome.plan) throw new Failure("INVALID", `Nothing of ${runId} can be undone`);
+  if (outcome.kind === "failed") log(outcome.failure.message);
+  outcome.notices.forEach((line) => log(line));
+  if (outcome.kind === "value") throw new Failure("INVALID", `Nothing of ${runId} can be undone`);
   return await conclude(app, outcome, true);
 }
 
 /** Offers the plan to the person at the terminal, if there is one of each. Returns the exit code. */
-async function conclude(app: App, { failure, plan }: Outcome, mayAsk: boolean): Promise<number> {
-  if (failure) return exitCodeOf(failure);
-  if (!plan) return 0;
-  if (mayAsk && hasPerson()) return await askToApprove(app.runner.store, plan) ? applyHere(app, plan) : 1;
-  log(reportPlan({ plan, writes: [] }, app.localConnection(CLIENT, { isTerminal: true })).main);
+async function conclude(app: App, outcome: Outcome, mayAsk: boolean): Promise<number> {
+  if (outcome.kind !== "held") return outcome.kind === "failed" ? exitCodeOf(outcome.failure) : 0;
+  const { plan } = outcome;
+  if (mayAsk && hasPerson()) return await askToApprove(app, plan) ? applyHere(app, plan) : 1;
+  log(reportPlan(plan, [], app.localConnection(CLIENT, { isTerminal: true })).main);
   if (app.target.platform.name !== "cumulocity") {
     log("\nGive plans approve the same platform flags as this command.");
   }

@@ -1,7 +1,7 @@
 import { type ApiRequest, type ApiResponse, exchange, Failure, pause, responseText, targetOf } from "../../core/mod.ts";
 import { wireForm } from "../request/body.ts";
 import type { Caller } from "../caller.ts";
-import { withoutSecrets } from "../../audit/redact_text.ts";
+import { withoutSecrets } from "../../audit/mod.ts";
 
 export interface Transmission {
   caller: Caller;

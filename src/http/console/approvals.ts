@@ -1,7 +1,7 @@
-import { Failure, oneLine, within } from "../../core/mod.ts";
-import { approvePlan, getPlan, listPlans, type Plan, rejectPlan, stepOutcomes } from "../../plans/mod.ts";
+import { Failure, messageOf, type Owner, principalId, within } from "../../core/mod.ts";
+import { decide, getPlan, listPlans, type Plan, stepOutcomes } from "../../plans/mod.ts";
 import type { Runner } from "../../run/mod.ts";
-import { findCalls } from "../../store/mod.ts";
+import { findCalls } from "../../audit/mod.ts";
 import { type HtmlPage, problemPage, seeOther } from "./layout.ts";
 import { listPage, planPage } from "./plan_pages.ts";
 import type { PageRequest } from "./require_sign_in.ts";
@@ -12,27 +12,31 @@ const APPLY_WAIT_MS = 700;
 const MAX_OPEN = 200;
 const MAX_EARLIER = 20;
 
-export async function showPlans({ store }: Runner, visit: PageRequest): Promise<HtmlPage> {
-  const owner = visit.access.caller.principal.id;
+export async function showPlans({ deps: { store } }: Runner, visit: PageRequest): Promise<HtmlPage> {
+  const owner = visit.access.caller.principal;
   const open = await listPlans(store, { owner, open: true, limit: MAX_OPEN });
   const recent = await listPlans(store, { owner, limit: open.length + MAX_EARLIER });
   return listPage(visit, open, recent.filter((plan) => !open.some(({ id }) => id === plan.id)));
 }
 
 export async function showPlan(runner: Runner, visit: PageRequest, id: string): Promise<HtmlPage | Response> {
-  const { store } = runner;
-  const { access: { caller }, form, base } = visit;
-  const plan = await getPlan(store, id, [caller.principal.id]).catch((error) => {
+  const { store } = runner.deps;
+  const { access: { caller, policy }, form, base } = visit;
+  const isOwner = (owner: Owner): boolean => principalId(owner) === caller.principal.id;
+  const plan = await getPlan(store, id, isOwner).catch((error) => {
     if (error instanceof Failure && error.code === "INVALID") return error;
     throw error;
   });
   if (plan instanceof Failure) return problemPage(404, "No such plan", plan.message);
 
   if (form) {
-    const person = oneLine(`${caller.principal.user} on ${CLIENT}`);
-    if (form.get("intent") === "reject") await rejectPlan(store, plan.id, person);
-    if (form.get("intent") === "approve") {
-      await approvePlan(store, plan.id, person);
+    const intent = form.get("intent");
+    if (intent !== "approve" && intent !== "reject") return seeOther(`${base}/approvals/${plan.id}`);
+    const decider = { name: `${caller.principal.user} on ${CLIENT}`, client: CLIENT, policy, isOwner };
+    const refusal = await decide(runner.deps, decider, plan.id, intent).catch(messageOf);
+    // A second click finds it decided, and only goes on to where it stands.
+    if (refusal && (await getPlan(store, id)).status === "pending") return planPage(visit, plan, { problem: refusal });
+    if (intent === "approve") {
       const problem = await beginApply(runner, visit, plan);
       if (problem) return planPage(visit, await getPlan(store, plan.id), { problem });
     }
@@ -52,6 +56,6 @@ async function beginApply(runner: Runner, { access }: PageRequest, { id }: Plan)
   const applying = runner.apply(connection, id);
   do {
     const outcome = await within(APPLY_WAIT_MS, applying);
-    if (outcome) return outcome.failure?.message;
-  } while ((await getPlan(runner.store, id)).status === "approved");
+    if (outcome) return outcome.kind === "failed" ? outcome.failure.message : undefined;
+  } while ((await getPlan(runner.deps.store, id)).status === "approved");
 }

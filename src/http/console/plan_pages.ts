@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { counted, grouped } from "../../core/mod.ts";
 import { groupSteps, type Plan } from "../../plans/mod.ts";
-import type { RequestRecord } from "../../store/mod.ts";
+import type { RequestRecord } from "../../audit/mod.ts";
 import { type Html, type HtmlPage, notice, tag, text, type Tone, when } from "./layout.ts";
 import { groupView, STEP_TONES, stepsView } from "./plan_steps.ts";
 import type { PageRequest } from "./require_sign_in.ts";

@@ -2,7 +2,7 @@
 import { html } from "hono/html";
 import { counted, grouped } from "../../core/mod.ts";
 import { type Group, REVERSIBILITY_WORDS, type ShownStep, type Variant } from "../../plans/mod.ts";
-import type { RequestRecord } from "../../store/mod.ts";
+import type { RequestRecord } from "../../audit/mod.ts";
 import { type Html, tag, text, type Tone } from "./layout.ts";
 
 const FIRST_DEVICES = 10;

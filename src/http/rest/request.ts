@@ -1,6 +1,6 @@
 /** What of a REST caller's request goes on to the gate. */
 import { type ApiCall, type Body, Failure, type FormPart, oneLine } from "../../core/mod.ts";
-import { type Caller, prepare, STANDARD_HEADERS } from "../../gate/mod.ts";
+import { type Caller, type Policy, prepare, STANDARD_HEADERS } from "../../gate/mod.ts";
 import { formatOf, type Runner } from "../../run/mod.ts";
 import { readBody } from "../middleware/body.ts";
 
@@ -42,8 +42,8 @@ async function bodyOf(headers: Headers, bytes: Uint8Array<ArrayBuffer>): Promise
 }
 
 /** Throws `INVALID`. */
-export async function callOf(runner: Runner, caller: Caller, request: Request): Promise<ApiCall> {
-  const { platform, limits } = runner;
+export async function callOf(runner: Runner, caller: Caller, policy: Policy, request: Request): Promise<ApiCall> {
+  const { platform, limits } = runner.deps;
   const { method, headers } = request;
   if (!/^(identity)?$/i.test(headers.get("content-encoding") ?? "")) {
     throw new UnreadableBody(415, "a compressed body cannot be judged, so send it without Content-Encoding");
@@ -57,7 +57,7 @@ export async function callOf(runner: Runner, caller: Caller, request: Request): 
   }
   // As it was written, since parsing it as a URL would resolve the dot segments that the gate refuses.
   const path = request.url.replace(/^\w+:\/\/[^/]*\/[^/?]*\/?/, "/");
-  const { operation } = prepare(platform, await runner.catalogFor(caller), { method, path });
+  const { operation } = prepare(platform, await runner.catalogFor(policy, caller), { method, path });
   const declared = platform.scriptHeaders(operation).filter((name) => !OUR_HEADERS.test(name));
   const passed = [...headers].filter(([name]) => STANDARD_HEADERS.includes(name) || declared.includes(name))
     // Runtimes add this by themselves. It asks for nothing, and would clutter every step of a plan.

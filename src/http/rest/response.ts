@@ -1,7 +1,9 @@
 /** What a REST caller is answered. */
 import { type ApiResponse, type Failure, type FailureCode, PlatformError } from "../../core/mod.ts";
 import { type Caller, InvalidRules } from "../../gate/mod.ts";
-import { type Outcome, reportPlan } from "../../run/mod.ts";
+import type { RequestRecord } from "../../audit/mod.ts";
+import type { Plan } from "../../plans/mod.ts";
+import { type Outcome, reportPlan } from "../../output/mod.ts";
 import { refusalOf } from "../middleware/require_caller.ts";
 import type { HttpDeps } from "../deps.ts";
 import { UnreadableBody } from "./request.ts";
@@ -30,7 +32,7 @@ const STATUSES: Partial<Record<FailureCode, number>> = {
 /** With the headers that every answer has. Notices are a JSON array, in ASCII. */
 export function finished(response: Response, outcome?: Pick<Outcome, "runId" | "notices">): Response {
   for (const [name, value] of Object.entries(INERT)) response.headers.set(name, value);
-  if (outcome) response.headers.set("mc8yp-run", outcome.runId);
+  if (outcome?.runId) response.headers.set("mc8yp-run", outcome.runId);
   if (outcome?.notices.length) {
     const notices = outcome.notices.map((notice) => notice.slice(0, MAX_NOTICE_CHARS / outcome.notices.length));
     const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -79,17 +81,16 @@ export function failed(deps: HttpDeps, request: Request, failure: Failure): Resp
 }
 
 /** Where a plan stands, and the addresses for approving, asking and applying. */
-export function planResponse(outcome: Pick<Outcome, "plan" | "writes">, siteUrl: string, status: number): Response {
-  const plan = outcome.plan!;
+export function planResponse(plan: Plan, writes: RequestRecord[], siteUrl: string, status: number): Response {
   const { id, runId, approver, ending, steps, expiresAt } = plan;
   const url = `${siteUrl}/plans/${id}`;
   const approvalUrl = `${siteUrl}/approvals/${id}`;
   const message = plan.status === "pending"
     ? `NOT DONE: ${id} is held, and has sent nothing. A person can approve it at ${approvalUrl}`
-    : reportPlan(outcome, {}).main;
+    : reportPlan(plan, writes, {}).main;
   const shown = { id, status: plan.status, run: runId, expiresAt: new Date(expiresAt), approver, ending, steps };
   return Response.json(
-    { message, plan: shown, writes: outcome.writes, approvalUrl, url, applyUrl: `${url}/apply` },
+    { message, plan: shown, writes, approvalUrl, url, applyUrl: `${url}/apply` },
     { status, headers: { "mc8yp-plan": id, ...status === 202 && { location: url } } },
   );
 }

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { Failure, isSafeMethod } from "../../core/mod.ts";
 import type { Caller } from "../../gate/mod.ts";
 import { getPlan, stepOutcomes } from "../../plans/mod.ts";
-import type { Connection } from "../../run/mod.ts";
+import { type Connection, ownerTest } from "../../run/mod.ts";
 import { requireCaller } from "../middleware/require_caller.ts";
 import { connectionPolicy } from "../middleware/connection_policy.ts";
 import { CROSS_SITE, senderOf } from "../middleware/origin.ts";
@@ -54,8 +54,8 @@ export function restRoutes(deps: HttpDeps): Hono {
   }
 
   function servePlan(request: Request, id: string, tool: "plans" | "apply"): Promise<Response> {
-    return serve(request, tool, async ({ connection, caller, siteUrl }) => {
-      const plan = await getPlan(runner.store, id, [caller.principal.id]).catch((error) => {
+    return serve(request, tool, async ({ connection, siteUrl }) => {
+      const plan = await getPlan(runner.deps.store, id, ownerTest(connection)).catch((error) => {
         if (error.code !== "INVALID") throw error;
         return error as Failure;
       });
@@ -64,13 +64,18 @@ export function restRoutes(deps: HttpDeps): Hono {
         return finished(errorResponse(404, "not_found", { message: plan.message }), outcome);
       }
       if (tool === "plans") {
-        return finished(planResponse({ plan, writes: await stepOutcomes(runner.store, plan) }, siteUrl, 200));
+        return finished(planResponse(plan, await stepOutcomes(runner.deps.store, plan), siteUrl, 200));
       }
       const outcome = await runner.apply(connection, plan.id);
-      if (outcome.failure) return finished(failed(deps, request, outcome.failure), outcome);
-      const { status } = outcome.plan!;
+      if (outcome.kind === "failed") return finished(failed(deps, request, outcome.failure), outcome);
+      const { status } = outcome.plan;
       return finished(
-        planResponse(outcome, siteUrl, status === "applied" ? 200 : status === "applying" ? 202 : 409),
+        planResponse(
+          outcome.plan,
+          outcome.steps,
+          siteUrl,
+          status === "applied" ? 200 : status === "applying" ? 202 : 409,
+        ),
         outcome,
       );
     });
@@ -79,11 +84,11 @@ export function restRoutes(deps: HttpDeps): Hono {
   return new Hono({ strict: false })
     .all("/api/*", ({ req: { raw: request } }) =>
       serve(request, "api", async ({ connection, caller, siteUrl }) => {
-        const call = await callOf(runner, caller, request);
+        const call = await callOf(runner, caller, connection.policy, request);
         const outcome = await runner.request(connection, "api", call, { signal: request.signal });
-        if (outcome.failure) return finished(failed(deps, request, outcome.failure), outcome);
-        if (outcome.plan) return finished(planResponse(outcome, siteUrl, 202), outcome);
-        return finished(passedOn(outcome.response!, caller, `${siteUrl}/api`), outcome);
+        if (outcome.kind === "failed") return finished(failed(deps, request, outcome.failure), outcome);
+        if (outcome.kind === "held") return finished(planResponse(outcome.plan, [], siteUrl, 202), outcome);
+        return finished(passedOn(outcome.response, caller, `${siteUrl}/api`), outcome);
       }))
     .get("/plans/:id", ({ req }) => servePlan(req.raw, req.param("id"), "plans"))
     .post("/plans/:id/apply", ({ req }) => servePlan(req.raw, req.param("id"), "apply"));

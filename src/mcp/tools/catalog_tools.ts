@@ -50,11 +50,11 @@ class CatalogTools {
     const operation = this.#operations.get(name);
     return operation && {
       definition: await this.#define(mcp, name, operation),
-      call: (input, call) => callOperation(this.#catalog, operation, input, call),
+      call: (input, call) => callOperation(operation, input, call),
     };
   }
 
-  #policyContextOf({ runner: { platform }, connection: { policy } }: McpContext): PolicyContext {
+  #policyContextOf({ runner: { deps: { platform } }, connection: { policy } }: McpContext): PolicyContext {
     return { platform, policy, catalog: this.#catalog };
   }
 
@@ -76,5 +76,8 @@ const made = new WeakMap<Catalog, CatalogTools>();
 
 /** Without the tenant's own services, whose tools would come and go as they are discovered. */
 export async function catalogTools({ runner }: McpContext): Promise<CatalogTools> {
-  return made.getOrInsertComputed(await runner.catalogFor(), (catalog) => new CatalogTools(catalog));
+  return made.getOrInsertComputed(
+    (await runner.deps.platform.catalog()).catalog,
+    (catalog) => new CatalogTools(catalog),
+  );
 }

@@ -1,6 +1,6 @@
 import { Failure } from "../../core/mod.ts";
 import { isReadOnly } from "../../gate/mod.ts";
-import { reportRun } from "../../run/mod.ts";
+import { reportRun } from "../../output/mod.ts";
 import { applyOrAsk, resultOfRun } from "../elicitation.ts";
 import { type McpContext, resultOf, type ServedTool } from "./tool.ts";
 
@@ -8,7 +8,7 @@ const text = { type: "string" };
 
 export const TENANT_URL = { ...text, description: "Needed when list-credentials shows several" };
 
-export function queryTool({ runner: { platform } }: McpContext): ServedTool {
+export function queryTool({ runner: { deps: { platform } } }: McpContext): ServedTool {
   const specs = [...Object.values(platform.specGlobals), "serviceSpecs"].join(", ");
   return {
     definition: {
@@ -25,12 +25,12 @@ export function queryTool({ runner: { platform } }: McpContext): ServedTool {
       const [code, search] = [input.code, input.search].map((value) => String(value ?? "").trim() && String(value));
       if (!code === !search) throw new Failure("INVALID", "Nothing ran: give either search (plain words) or code");
       const outcome = await runner.query(connection, code ? { code } : { search: search! }, options);
-      return resultOf(await reportRun(runner, outcome, "json"), outcome.images);
+      return resultOf(reportRun(outcome), outcome.images);
     },
   };
 }
 
-export function executeTool({ runner: { platform }, connection, transport }: McpContext): ServedTool {
+export function executeTool({ runner: { deps: { platform } }, connection, transport }: McpContext): ServedTool {
   const readOnly = isReadOnly(connection.policy);
   return {
     definition: {
@@ -62,7 +62,7 @@ export function executeTool({ runner: { platform }, connection, transport }: Mcp
 export const APPLY_TOOL: ServedTool = {
   definition: {
     name: "apply",
-    description: "Send a plan's held writes, exactly once, after a person has approved it. Call again for its outcome.",
+    description: "Send a plan's held writes, at most once, after a person has approved it. Call again for its outcome.",
     inputSchema: { type: "object", properties: { plan: { ...text, description: "plan_…" } }, required: ["plan"] },
     annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: true },
   },

@@ -1,6 +1,7 @@
 import type { CallToolResult, InputRequiredResult, Server, ServerContext, Tool } from "@modelcontextprotocol/server";
 import { Failure, oneLine } from "../../core/mod.ts";
-import type { CallOptions, Connection, Report, Runner } from "../../run/mod.ts";
+import type { CallOptions, Connection, Runner } from "../../run/mod.ts";
+import type { Report } from "../../output/mod.ts";
 
 export const TOOL_SETS = ["code", "catalog"] as const;
 /** `query` and `execute`, or one tool for each operation. */

@@ -9,4 +9,4 @@ export const CHART_GUIDE = `\`${CHART_FORM}\` adds a PNG to the result.
 Times are shown in UTC, and one without a zone is read as UTC.
 - Two different units get two axes. Pass all points, in any order: long lines are thinned so that peaks survive.
 - At most ${LIMITS.series} series, ${LIMITS.points} points, ${LIMITS.labels} labels, ${LIMITS.bars} bars, \
-and ${LIMITS.textChars} characters in a text.`;
+and ${LIMITS.textChars} characters in a text. The font has no Chinese, Japanese or Korean.`;

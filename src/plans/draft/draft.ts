@@ -1,13 +1,13 @@
 import { type ApiResponse, Failure, standInMaker, standInsIn } from "../../core/mod.ts";
 import { type Admission, type Gate, valueCount } from "../../gate/mod.ts";
+import type { Undone } from "../plan.ts";
 import { WriteIndex } from "./write_index.ts";
 
 /** What a JSON value counts for beside its text, since the review holds it parsed. */
 const CHARS_PER_VALUE = 50;
 
 export interface HeldWrite {
-  /** Where it takes back a write: that write's run, and the call as `planUndo` gave it. */
-  undoes?: { runId: string; call: string };
+  undoes?: Undone;
   admission: Admission;
   standIn: string;
 }
@@ -27,7 +27,7 @@ export class Draft {
   }
 
   /** Adds the write, and returns the answer that the script gets in its place. */
-  hold(admission: Admission): ApiResponse {
+  hold(admission: Admission, undoes?: Undone): ApiResponse {
     const { request, operation } = admission;
     const { platform, limits } = this.#gate.context;
     const values = request.body?.kind === "json" ? valueCount(request.body.text) : 0;
@@ -37,7 +37,7 @@ export class Draft {
     }
     const standIn = (this.#standInFor ??= standInMaker())(this.held.length + 1);
     const { status, body } = platform.writes.standIn(request, standIn, operation);
-    this.held.push({ admission, standIn });
+    this.held.push({ admission, standIn, undoes });
     this.#standIns.add(standIn);
     this.index.add(admission);
     this.#gate.note(admission, "held");

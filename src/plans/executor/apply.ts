@@ -1,19 +1,22 @@
-import { Failure, messageOf } from "../../core/mod.ts";
+import { type RequestRecord, writesOf } from "../../audit/mod.ts";
+import { type Clock, Failure, messageOf } from "../../core/mod.ts";
 import { Gate, type GateContext } from "../../gate/mod.ts";
-import { movePlan, type PlanChange, planSecret, type RequestRecord, type Store, writesOf } from "../../store/mod.ts";
+import { movePlan, type PlanChange, planSecret, type Store } from "../../store/mod.ts";
 import { findDrift } from "./drift.ts";
 import type { Plan, PlanSecret } from "../plan.ts";
 import { inspectAll } from "../review/review.ts";
 import { withCurrentStandIns, withRealIds } from "./real_ids.ts";
 import { findUndoDrift } from "../undo.ts";
 
+type PlanDeps = { store: Store; clock: Clock };
+
 const HEARTBEAT_MS = 1000;
 /** An apply that has been silent this long is taken for dead. It is never resumed, so no step can be sent twice. */
 const SILENCE_MS = 8000;
 
 /** Takes an approved plan for the call `applyId`. Of any number of callers and processes, one gets `true`. */
-export function claimPlan(store: Store, plan: Plan, applyId: string): Promise<boolean> {
-  return movePlan(store, plan.id, ["approved"], { status: "applying", applyId, expiresAt: Date.now() + SILENCE_MS });
+export function claimPlan({ store, clock }: PlanDeps, plan: Plan, applyId: string): Promise<boolean> {
+  return movePlan(store, plan.id, ["approved"], { status: "applying", applyId, expiresAt: clock.now() + SILENCE_MS });
 }
 
 /**
@@ -21,15 +24,15 @@ export function claimPlan(store: Store, plan: Plan, applyId: string): Promise<bo
  * leaves the plan approved.
  */
 export async function applyClaimed(
+  { store, clock }: PlanDeps,
   plan: Plan,
   context: GateContext,
   onStep: (done: number) => void,
 ): Promise<PlanChange> {
-  const { store } = context.journal;
   const lost = new AbortController();
   let heardAt = 0;
   const beat = async (): Promise<void> => {
-    const now = Date.now();
+    const now = clock.now();
     const alive = await movePlan(store, plan.id, ["applying"], {
       status: "applying",
       expiresAt: now + SILENCE_MS,
@@ -44,18 +47,17 @@ export async function applyClaimed(
     const steps = withCurrentStandIns(stored);
     const policy = { ...context.policy, layers: [...context.policy.layers, ...layers] };
     const gate = new Gate({ ...context, policy, signal: AbortSignal.any([context.signal, lost.signal]) });
-    const admissions = steps.map(({ request }) => gate.admit(request));
+    const admissions = await Promise.all(steps.map(({ request }) => gate.admit(request)));
     const drift = findDrift(admissions, steps.map(({ impact }) => impact), await inspectAll(gate, admissions));
-    drift.push(...await findUndoDrift(gate, steps.flatMap(({ undoes }) => undoes ?? [])));
+    drift.push(...await findUndoDrift(store, gate, steps.flatMap(({ undoes }) => undoes ?? [])));
     if (drift.length) return ending = { status: "drifted", ending: drift.join("\n") };
 
-    context.journal.runId = plan.runId;
     const realIds = new Map<string, string | undefined>();
     for (const [index, { request, standIn }] of steps.entries()) {
       try {
         // No step leaves when others may be about to give this apply up for dead.
-        if (Date.now() - heardAt > SILENCE_MS / 4) await beat();
-        const response = await gate.send(gate.admit(withRealIds(request, realIds)), { approver: plan.approver });
+        if (clock.now() - heardAt > SILENCE_MS / 4) await beat();
+        const response = await gate.send(await gate.admit(withRealIds(request, realIds)), { approver: plan.approver });
         realIds.set(standIn, context.platform.writes.createdId(response));
         onStep(index + 1);
       } catch (error) {

@@ -1,5 +1,6 @@
 import { oneLine } from "../../core/mod.ts";
-import { type Admission, fieldName, redactTarget } from "../../gate/mod.ts";
+import { fieldName, redactTarget } from "../../audit/mod.ts";
+import type { Admission } from "../../gate/mod.ts";
 import type { Impact } from "../../platforms/mod.ts";
 import { leafChanges } from "../review/review.ts";
 

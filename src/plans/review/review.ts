@@ -1,15 +1,7 @@
 import pLimit from "p-limit";
 import { type ApiCall, isObject, oneLine, standInsIn } from "../../core/mod.ts";
-import {
-  type Admission,
-  fieldName,
-  type Gate,
-  labelOf,
-  prepare,
-  redact,
-  redactBody,
-  redactTarget,
-} from "../../gate/mod.ts";
+import { fieldName, labelOf, redact, redactBody, redactTarget } from "../../audit/mod.ts";
+import { type Admission, type Gate, prepare } from "../../gate/mod.ts";
 import type { Impact, Read } from "../../platforms/mod.ts";
 import type { HeldWrite } from "../draft/draft.ts";
 import type { ShownStep } from "../plan.ts";
@@ -40,7 +32,7 @@ export interface Inspected extends Impact {
 
 /** What each write would do to the platform as it is now. */
 export async function inspectAll(gate: Gate, admissions: Admission[]): Promise<Inspected[]> {
-  const { platform, catalog, limits } = gate.context;
+  const { platform, catalogs, limits } = gate.context;
   const read = readerFor(gate);
   const limit = pLimit(limits.inFlight);
   const found = await Promise.all(admissions.map(({ request, operation }) =>
@@ -55,7 +47,7 @@ export async function inspectAll(gate: Gate, admissions: Admission[]): Promise<I
   const earlier = new WriteIndex(platform);
   const isOutdated = (call: ApiCall): boolean => {
     try {
-      return earlier.affects(prepare(platform, catalog, call).request);
+      return earlier.affects(prepare(platform, catalogs.known().catalog, call).request);
     } catch {
       // It could not be sent either, so nothing was counted by it.
       return false;

@@ -1,8 +1,17 @@
 /** The adapter behind a real gate, in front of a simulated tenant. For tests only. */
 
-import { type ApiCall, type ApiRequest, jsonBody, outlineOf, responseJson, responseText } from "../../core/mod.ts";
+import {
+  type ApiCall,
+  type ApiRequest,
+  jsonBody,
+  outlineOf,
+  responseJson,
+  responseText,
+  systemClock,
+} from "../../core/mod.ts";
 import { startTenant, type TenantOptions } from "../../simulator/mod.ts";
-import { callerFor, DEFAULT_LIMITS, Gate, Journal, parsePolicy, prepare } from "../../gate/mod.ts";
+import { Journal } from "../../audit/mod.ts";
+import { callerFor, DEFAULT_LIMITS, fixedCatalog, Gate, parsePolicy, prepare } from "../../gate/mod.ts";
 import { Store } from "../../store/mod.ts";
 import { cumulocityPlatform } from "./mod.ts";
 import { listAt } from "./routes.ts";
@@ -23,16 +32,17 @@ export const prepared = (call: Call) => prepare(platform, catalog, withBody(call
 export async function connect(options: TenantOptions & { as?: "admin" | "siteUser"; restrict?: string[] } = {}) {
   const tenant = await startTenant(options);
   const store = new Store({});
+  const caller = callerFor(platform, { url: tenant.url, ...tenant.accounts[options.as ?? "admin"] });
   const gate = new Gate({
     platform,
-    catalog,
+    catalogs: fixedCatalog(catalog),
     policy: parsePolicy("the test", { preApprove: ["/**"], restrict: options.restrict }),
-    caller: callerFor(platform, { url: tenant.url, ...tenant.accounts[options.as ?? "admin"] }),
+    caller,
     limits: DEFAULT_LIMITS,
-    journal: new Journal(store, [], { tool: "test", client: "test" }),
+    journal: new Journal({ store, sinks: [], clock: systemClock }, { tool: "test", client: "test" }, caller),
     signal: new AbortController().signal,
   });
-  const send = async (call: Call) => await gate.send(gate.admit(withBody(call)));
+  const send = async (call: Call) => await gate.send(await gate.admit(withBody(call)));
   const objects = [...tenant.state.managedObjects.values()];
 
   function inspect(call: Call) {

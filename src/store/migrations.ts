@@ -1,75 +1,18 @@
 import { type Kysely, sql } from "kysely";
 import { Failure } from "../core/mod.ts";
+import type { Tables } from "./tables.ts";
 
-/** Times are milliseconds since 1970. `record` columns are JSON; `sealed` columns are encrypted JSON. */
-export interface Tables {
-  migrations: { version: number };
-  /** One row for each tool call. `devices` lists ids between spaces, for filtering. */
-  calls: { id: string; at: number; owner: string; user_name: string; devices: string; record: string };
-  /** One row for each write, made before it is sent. `run_id` is the run that asked for it; `sealed` is its inverse. */
-  writes: {
-    call_id: string;
-    seq: number;
-    run_id: string;
-    at: number;
-    owner: string;
-    record: string;
-    sealed: string | null;
-  };
-  /** `sealed` holds the requests, and is emptied once the plan can no longer be applied. */
-  plans: {
-    id: string;
-    owner: string;
-    status: string;
-    created_at: number;
-    /** When a pending or approved plan lapses, or when an apply that has not been heard from counts as interrupted. */
-    expires_at: number;
-    approver: string | null;
-    apply_id: string | null;
-    ending: string | null;
-    record: string;
-    sealed: string | null;
-  };
-  /** Values that were too large to show. */
-  results: { run_id: string; owner: string; at: number; bytes: number; sealed: string };
-  /** One row, which only the database's own key can open. */
-  key_check: { id: number; sealed: string };
-  /** Platform credentials. `person` is the owner of one that came from the login form. */
-  logins: { id: string; person: string | null; sealed: string };
-  /** Browsers that are signed in, by the hash of their cookie. */
-  sessions: { hash: string; login_id: string; expires_at: number };
-  /** One that is bound to an account has a login and an owner. One that nobody has let in yet expires. */
-  clients: {
-    id: string;
-    created_at: number;
-    expires_at: number | null;
-    login_id: string | null;
-    owner: string | null;
-    record: string;
-  };
-  /** What a client was allowed. `used_at` is when it last got a token. Revoking deletes the row. */
-  grants: {
-    id: string;
-    client_id: string;
-    login_id: string;
-    owner: string;
-    consent: string;
-    scopes: string;
-    created_at: number;
-    used_at: number | null;
-    expires_at: number;
-  };
-  /** Codes and refresh tokens, by hash. A spent one stays until it expires, so that its reuse is noticed. */
-  vouchers: { hash: string; grant_id: string; spent: number; expires_at: number; record: string };
-  /** `record` is the public key and `sealed` the private one. A key that has been replaced expires. */
-  signing_keys: { id: string; created_at: number; expires_at: number | null; record: string; sealed: string };
-  /** Counts for the limits on logins and registrations. */
-  attempts: { id: string; tally: number; expires_at: number };
+/** The little that SQLite and PostgreSQL spell differently. */
+export interface Dialect {
+  /** A statement that keeps other processes out until the transaction ends, where beginning it does not. */
+  lock?: string;
+  /** The text of an item of the JSON array in a column. */
+  jsonItem(column: string, index: number): string;
 }
 
 /** Statements that SQLite and PostgreSQL both take. A released entry never changes: add another. */
-const MIGRATIONS: string[][] = [
-  [
+const MIGRATIONS: ((dialect: Dialect) => string[])[] = [
+  () => [
     `create table calls (id text primary key, at bigint not null, owner text not null, user_name text not null,
       devices text not null, record text not null)`,
     `create index calls_at on calls (at)`,
@@ -98,6 +41,25 @@ const MIGRATIONS: string[][] = [
       record text not null, sealed text not null)`,
     `create table attempts (id text primary key, tally integer not null, expires_at bigint not null)`,
   ],
+  ({ jsonItem }) => [
+    ...["writes", "plans", "results"].map((table) => `alter table ${table} add user_name text not null default ''`),
+    ...["calls", "writes", "plans", "results"].flatMap((table) => [
+      `alter table ${table} add tenant text not null default ' '`,
+      `update ${table} set tenant = (${jsonItem("owner", 0)}) || ' ' || (${jsonItem("owner", 1)}),
+        user_name = ${jsonItem("owner", 2)} where owner != ''`,
+      `create index ${table}_principal on ${table} (tenant, user_name, ${table === "plans" ? "created_at" : "at"})`,
+    ]),
+    `drop index plans_owner`,
+    ...["calls", "plans"].map((table) => `alter table ${table} drop owner`),
+    ...["writes", "results"].map((table) => `alter table ${table} rename owner to seal_context`),
+    `alter table calls add run_id text`,
+    `update calls set run_id = (select min(run_id) from writes where call_id = calls.id and run_id != call_id)`,
+    `create index calls_run on calls (run_id) where run_id is not null`,
+    `create table settings (name text primary key, value integer not null)`,
+    // Records past the default age are there because someone keeps them longer.
+    `insert into settings select 'audit days', days from
+      (select (${Date.now()} - min(at)) / 86400000 + 1 as days from calls) as oldest where days > 91`,
+  ],
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {
@@ -110,14 +72,13 @@ async function versionOf(db: Kysely<Tables>): Promise<number> {
   return version;
 }
 
-/** `lock` is a statement that keeps other processes out until the transaction ends, where beginning it does not. */
-export async function migrate(db: Kysely<Tables>, lock?: string): Promise<void> {
+export async function migrate(db: Kysely<Tables>, dialect: Dialect): Promise<void> {
   // Without a lock, so that opening a current store waits for nobody.
   if (await versionOf(db).catch(() => 0) === MIGRATIONS.length) return;
   await db.transaction().execute(async (transaction) => {
-    if (lock) await sql.raw(lock).execute(transaction);
+    if (dialect.lock) await sql.raw(dialect.lock).execute(transaction);
     for (let version = await versionOf(transaction); version < MIGRATIONS.length; version++) {
-      for (const statement of MIGRATIONS[version]!) await sql.raw(statement).execute(transaction);
+      for (const statement of MIGRATIONS[version]!(dialect)) await sql.raw(statement).execute(transaction);
       await transaction.insertInto("migrations").values({ version: version + 1 }).execute();
     }
   });

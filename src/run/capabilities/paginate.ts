@@ -1,0 +1,49 @@
+import * as z from "zod/mini";
+import { Failure } from "../../core/mod.ts";
+import { judge, policyContextOf, prepare } from "../../gate/mod.ts";
+import { Pagination } from "../pagination.ts";
+import { formatOf, textPayload } from "../reply.ts";
+import { type Capability, capability, perScript } from "./capability.ts";
+
+const pagination = perScript(({ requests }) => new Pagination(requests));
+const whole = z.int().check(z.nonnegative());
+
+export const paginate: Capability[] = [
+  capability({
+    name: "page",
+    tool: "execute",
+    input: z.partial(z.object({ cursor: whole, call: z.unknown(), limit: z.int().check(z.positive()) })),
+    form: "paginate({ path, query, limit }), where limit must be a whole number of items, above zero",
+    guide: ({ client }) =>
+      `\`${client}.paginate({ path, params, query, limit })\` reads a whole collection, where \`request\` gives one page: \`for await (const item of …)\`, or \`await ….toArray()\`.
+- It uses large pages, fetches ahead only where pages cannot shift, stops when the loop stops, and throws when a page fails.
+- If the script writes while a walk is open, the walk first reads its remaining pages, so that the write cannot make it skip items.
+- Pages are not a snapshot: an item can be missed when someone else removes an earlier one during the walk.`,
+    async handle({ cursor, call, limit }, script) {
+      const { id, response } = await pagination(script).page(cursor, call, limit);
+      if (formatOf(response) === "json") return { value: id, ...textPayload(response) };
+      throw new Failure("PLATFORM", "paginate needs JSON pages: use request for other formats");
+    },
+  }),
+  capability({
+    name: "turnPage",
+    tool: "execute",
+    input: z.object({ cursor: whole, outline: z.optional(z.unknown()), repeats: whole }),
+    handle: ({ cursor, outline, repeats }, script) => ({ value: pagination(script).turn(cursor, outline, repeats) }),
+  }),
+  capability({
+    name: "closePages",
+    tool: "execute",
+    input: whole,
+    handle: (cursor, script) => ({ value: pagination(script).close(cursor) }),
+  }),
+  capability({
+    name: "isWrite",
+    tool: "execute",
+    input: z.unknown(),
+    handle(call, { requests }) {
+      const context = policyContextOf(requests.gate.context);
+      return { value: judge(context, prepare(context.platform, context.catalog, call).request).risk !== "low" };
+    },
+  }),
+];

@@ -1,0 +1,54 @@
+import { Failure, oneLine, type Owner, principalId } from "../core/mod.ts";
+import type { Caller, Policy } from "../gate/mod.ts";
+import type { Platform } from "../platforms/mod.ts";
+
+/** Who is at the other end, and under which policy. */
+export interface Connection {
+  readonly policy: Policy;
+  /** The client program, for the audit. */
+  readonly client: string;
+  /** One over HTTP. On stdio, one for each tenant that has a credential. It asks no platform. */
+  callers(): Promise<Caller[]>;
+  /** Where `callers` may have taken a credential at its word: the same caller, as the platform knows them. */
+  confirm?(caller: Caller): Promise<Caller>;
+  /** What to do when no credential is known. */
+  credentialHelp?(): string;
+  /** Where a person can approve plans in a browser. */
+  readonly approvalsUrl?: string;
+  /** A person at the terminal, and not an agent. */
+  readonly isTerminal?: boolean;
+}
+
+/** For what needs no tenant: the caller, if there is just one. */
+export async function onlyCaller(connection: Connection): Promise<Caller | undefined> {
+  const callers = await connection.callers().catch(() => []);
+  return callers.length === 1 ? callers[0] : undefined;
+}
+
+/** The caller for the tenant that was named, or the only one. Never another tenant in its place. */
+export async function chooseCaller(platform: Platform, connection: Connection, tenantUrl?: string): Promise<Caller> {
+  const callers = await connection.callers();
+  const wanted = tenantUrl?.trim() ? platform.accounts.normalizeUrl(tenantUrl) : undefined;
+  const [caller, another] = callers.filter(({ principal }) => !wanted || principal.url === wanted);
+  if (caller && !another) return connection.confirm?.(caller) ?? caller;
+  const known = callers.map(({ principal }) => principal.url).join(", ");
+  if (caller) throw new Failure("INVALID", `Several tenants are known, so tenantUrl must name one of ${known}`);
+  const sentences = [
+    `There are no credentials${wanted ? ` for ${oneLine(wanted)}` : ""}`,
+    known && `Known: ${known}`,
+    connection.credentialHelp?.(),
+  ];
+  throw new Failure("AUTHENTICATION", sentences.filter(Boolean).join(". "));
+}
+
+/** The connection's caller who is this owner, if there is one. */
+export async function callerWhoIs(connection: Connection, owner: Owner): Promise<Caller | undefined> {
+  const listed = (await connection.callers()).find(({ principal }) => principal.url === owner.url);
+  const caller = listed && (await connection.confirm?.(listed) ?? listed);
+  // Confirming files what was recorded under the credential's own word under the principal.
+  return [listed, caller].some((each) => each?.principal.id === principalId(owner)) ? caller : undefined;
+}
+
+/** For `getPlan` and deciders. */
+export const ownerTest = (connection: Connection) => async (owner: Owner): Promise<boolean> =>
+  await callerWhoIs(connection, owner) !== undefined;

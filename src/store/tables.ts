@@ -1,0 +1,81 @@
+import type { Kysely } from "kysely";
+
+/** Whose a row is. `tenant` is the platform's address, a space and the tenant's id. */
+export interface OwnerColumns {
+  tenant: string;
+  user_name: string;
+}
+
+/** Times are milliseconds since 1970. `record` columns are JSON; `sealed` columns are encrypted JSON. */
+export interface Tables {
+  migrations: { version: number };
+  /** What holds for every process that uses the store, such as how long records are kept. */
+  settings: { name: string; value: number };
+  /** One row for each call. `run_id` is the run whose plan it is about. `devices` lists ids between spaces. */
+  calls: OwnerColumns & { id: string; at: number; run_id: string | null; devices: string; record: string };
+  /** One row for each write, made before it is sent. `run_id` is the run that asked for it; `sealed` is its inverse. */
+  writes: OwnerColumns & {
+    call_id: string;
+    seq: number;
+    run_id: string;
+    at: number;
+    seal_context: string;
+    record: string;
+    sealed: string | null;
+  };
+  /** `sealed` holds the requests, and is emptied once the plan can no longer be applied. */
+  plans: OwnerColumns & {
+    id: string;
+    status: string;
+    created_at: number;
+    /** When a pending or approved plan lapses, or when an apply that has not been heard from counts as interrupted. */
+    expires_at: number;
+    approver: string | null;
+    apply_id: string | null;
+    ending: string | null;
+    record: string;
+    sealed: string | null;
+  };
+  /** Values that were too large to show. */
+  results: OwnerColumns & { run_id: string; seal_context: string; at: number; bytes: number; sealed: string };
+  /** One row, which only the database's own key can open. */
+  key_check: { id: number; sealed: string };
+  /** Platform credentials. `person` is the owner of one that came from the login form. */
+  logins: { id: string; person: string | null; sealed: string };
+  /** Browsers that are signed in, by the hash of their cookie. */
+  sessions: { hash: string; login_id: string; expires_at: number };
+  /** One that is bound to an account has a login and an owner. One that nobody has let in yet expires. */
+  clients: {
+    id: string;
+    created_at: number;
+    expires_at: number | null;
+    login_id: string | null;
+    owner: string | null;
+    record: string;
+  };
+  /** What a client was allowed. `used_at` is when it last got a token. Revoking deletes the row. */
+  grants: {
+    id: string;
+    client_id: string;
+    login_id: string;
+    owner: string;
+    consent: string;
+    scopes: string;
+    created_at: number;
+    used_at: number | null;
+    expires_at: number;
+  };
+  /** Codes and refresh tokens, by hash. A spent one stays until it expires, so that its reuse is noticed. */
+  vouchers: { hash: string; grant_id: string; spent: number; expires_at: number; record: string };
+  /** `record` is the public key and `sealed` the private one. A key that has been replaced expires. */
+  signing_keys: { id: string; created_at: number; expires_at: number | null; record: string; sealed: string };
+  /** Counts for the limits on logins and registrations. */
+  attempts: { id: string; tally: number; expires_at: number };
+}
+
+export interface Database {
+  db: Kysely<Tables>;
+  /** The same database; a statement returns only once it would survive a power cut. */
+  durable: Kysely<Tables>;
+  close(): Promise<void>;
+}
