@@ -35,6 +35,7 @@ Deno.test("the audit", async (t) => {
         "execute failed",
         "execute failed",
         "execute held",
+        "approve ok",
         "apply ok",
       ]);
       const { user, tenant: where, client, script, requests: [read] } = records[1];
@@ -47,7 +48,7 @@ Deno.test("the audit", async (t) => {
         "number",
       ]);
       assert.equal(records[2].requests[0].rule, "the operator denies /audit/**");
-      const write = records[6].requests.at(-1);
+      const write = records[7].requests.at(-1);
       assert.deepEqual([write.method, write.risk, write.approver, write.status], [
         "PUT",
         "medium",
@@ -68,11 +69,11 @@ Deno.test("the audit", async (t) => {
       ["--until", "2020-01-01"],
     ];
     assert.deepEqual((await Promise.all(filters.map((args) => auditOf(home, ...args)))).map(({ length }) => length), [
-      2,
+      3,
       2,
       1,
       0,
-      7,
+      8,
       0,
       0,
     ]);

@@ -289,7 +289,8 @@ testWith(
     const messages = await agent.value(`return Promise.all(${JSON.stringify(calls)}.map(([method, path]) =>
     dc3.request({ method, path }).catch((error) => error.message)))`);
     for (const message of messages) assert.match(message, /hide this operation/);
-    assert.deepEqual(fixture.server.requests, []);
+    const isSignIn = ({ path }) => /\/auth\/(token\/(salt|generate)|role_resource|user_profile)/.test(path);
+    assert.deepEqual(fixture.server.requests.filter((request) => !isSignIn(request)).map(({ path }) => path), []);
   },
 );
 

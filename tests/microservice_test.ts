@@ -357,13 +357,14 @@ Deno.test("a call from inside the cluster gets links to the tenant's domain", ()
 
 Deno.test("the in-memory store stays bounded, at the cost of whoever fills it", async () => {
   await using store = new Store({});
+  const named = (user) => ({ url: "https://a", tenantId: "t1", user });
   const call = (id, owner, at, status = "ok") =>
-    saveCall(store, owner, { id, at, user: owner, status, script: "x".repeat(5000), requests: [] }, []);
+    saveCall(store, named(owner), { id, at, user: owner, status, script: "x".repeat(5000), requests: [] }, []);
   const write = (runId, owner, seq) =>
-    beginWrite(store, { callId: runId, runId, seq, owner }, { body: "x".repeat(2000) });
+    beginWrite(store, { callId: runId, runId, seq, owner: named(owner) }, { body: "x".repeat(2000) });
   await call("run_quiet", "quiet", 0);
   await call("run_going", "busy", 0, "running");
-  const state = { id: "plan_1", owner: "busy", status: "pending", createdAt: 0, expiresAt: Date.now() + 60_000 };
+  const state = { id: "plan_1", owner: named("busy"), status: "pending", createdAt: 0, expiresAt: Date.now() + 60_000 };
   await insertPlan(store, state, { runId: "run_held" }, {});
   for (let index = 1; index <= 600; index++) {
     await call(`run_${index}`, "busy", index);
@@ -375,6 +376,6 @@ Deno.test("the in-memory store stays bounded, at the cost of whoever fills it", 
   for (const id of ["run_quiet", "run_going", "run_600"]) assert.ok(kept.includes(id), id);
   assert.equal((await selectPlans(store, { open: true })).length, 1);
   for (let index = 1; index <= 600; index++) {
-    assert.equal((await writesOf(store, "busy", `run_${index}`)).length, kept.includes(`run_${index}`) ? 2 : 0);
+    assert.equal((await writesOf(store, named("busy"), `run_${index}`)).length, kept.includes(`run_${index}`) ? 2 : 0);
   }
 });

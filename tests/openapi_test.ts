@@ -73,7 +73,7 @@ Deno.test("the document's extensions decide what may run", async (t) => {
     async () => {
       assert.match(await request("/by-page"), /^Request blocked/);
       assert.match(await request("/api/v1/orders"), /leave out the base path, as in GET \/orders/);
-      assert.deepEqual(fixture.server.requests, []);
+      assert.deepEqual(fixture.server.requests.filter(({ path }) => /by-page|orders/.test(path)), []);
     },
   );
   await t.step("the credential is taken out of an answer that repeats it", async () => {

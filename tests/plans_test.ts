@@ -77,6 +77,13 @@ Deno.test("a run rehearses its writes", async (t) => {
     assert.equal(writesTo(tenant)[1].path, `/inventory/managedObjects/${id}/childAssets`);
   });
 
+  await t.step("real data is never taken for a stand-in", async () => {
+    const { plan } = await rehearse(`${CREATE} ${put(second.id, { tag: "renew_202501_01" })}
+      await cumulocity.request({ path: "/inventory/managedObjects", query: { text: "new_202501_1" } })`);
+    await applying(plan);
+    assert.equal(second.tag, "renew_202501_01");
+  });
+
   await t.step("reading a stand-in throws, and the failed run leaves no plan", async () => {
     const { all, plan } = await rehearse(
       `${CREATE} await cumulocity.request({ path: "/inventory/managedObjects/" + group.id })`,
@@ -153,7 +160,13 @@ Deno.test("a run rehearses its writes", async (t) => {
       assert.match(text, new RegExp(`stopped[^]*Step 2[^]*1 done, 1 ${word}, 2 not sent`));
       assert.deepEqual([isError, (await applying(plan)).text, writesTo(tenant).length], [true, text, 2]);
       const records = JSON.parse((await cli(["audit", "--json", "--run", plan], { home: agent.home })).stdout);
-      assert.deepEqual(records.map((record) => record.status), ["held", "failed"]);
+      assert.deepEqual(records.map(({ tool, status }) => `${tool} ${status}`), [
+        "execute held",
+        "apply held",
+        "approve ok",
+        "apply failed",
+        "apply ok",
+      ]);
     }
   });
 
@@ -228,6 +241,8 @@ testWith(program("script"), "a person approves at a terminal, and nothing else c
     assert.equal((await cli(["plans", "reject"], { home })).code, 0);
     assert.match((await agent.call("apply", { plan: lapsing.plan })).text, /has expired/);
     assert.match((await agent.call("apply", { plan: rejected.plan })).text, /Rejected by/);
+    const records = JSON.parse((await cli(["audit", "--json", "--run", rejected.plan], { home })).stdout);
+    assert.match(records.find(({ tool }) => tool === "reject").by, / at a terminal$/);
     assert.equal(writesTo(tenant).length, 20);
   });
 

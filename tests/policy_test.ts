@@ -283,6 +283,8 @@ Deno.test("the command line explains a policy, and refuses a bad one", async () 
   assert.match(held, /held for approval\nRisk: high\n.*--pre-approve/);
   assert.match(blocked.stdout, /is blocked[^]*allows only \/audit\/\*\*, \/event\/\*\*/);
   assert.match(enabled, /runs unasked\nRisk: medium/);
+  assert.match(enabled, /when the run is a dry run\n.*earlier write.*\n.*lost.*filter\n.*100 medium-risk writes/);
+  assert.doesNotMatch(held, /Held all the same/);
   assert.deepEqual([invalid.code, invalid.stdout, unknown.code], [1, "", 1]);
   assert.match(invalid.stderr, /Cannot load policy rule "\/i\*\*"/);
 });

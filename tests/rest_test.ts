@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { startTenant } from "../src/simulator/mod.ts";
-import { approvePlan } from "../src/plans/mod.ts";
+import { approveInStore } from "./support/held_writes.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
 import { tokenFor } from "./support/oauth.ts";
@@ -112,7 +112,7 @@ Deno.test("/api with the platform's own credentials", async (t) => {
     const apply = (client = rest) => client(`/plans/${id}/apply`, { method: "POST" });
     assert.equal((await apply()).status, 409);
     await using store = new Store({ home: server.home });
-    await approvePlan(store, id, "a person");
+    await approveInStore(store, id, "a person");
     const account = Object.values(tenant.accounts).find((each) => each !== tenant.accounts.admin && !each.code);
     assert.equal((await apply(restClient(server, { authorization: basic(account, tenant.tenantId) }))).status, 404);
     assert.equal((await rest(`/plans/${id}`)).json().plan.status, "approved");

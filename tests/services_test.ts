@@ -147,3 +147,17 @@ Deno.test("a disabled service stays blocked under its other name when the servic
   assert.match(text, /^Request blocked.*\n.*may be another name for it/);
   assert.equal(await agent.value(`return typeof await cumulocity.request({ path: "/service/dtm/assets" })`), "object");
 });
+
+for (const first of ["admin", "reader"]) {
+  Deno.test(`each account sees the services' documents that it may read (${first} asks first)`, async () => {
+    const document = documentOf("/salaries", "List salaries");
+    const handler = (_request, { user }) =>
+      user === "admin" ? Response.json(document) : new Response(null, { status: 403 });
+    await using tenant = await startTenant({ applications: [{ name: "payroll", openApiSpec: "/api.json", handler }] });
+    await using admin = await connect({ tenant, transport: "http" });
+    await using reader = await connect({ tenant, account: tenant.accounts.reader, url: `${admin.server.url}/mcp` });
+    for (const agent of first === "admin" ? [admin, reader] : [reader, admin]) {
+      assert.equal((await serviceNames(agent)).includes("payroll"), agent === admin);
+    }
+  });
+}

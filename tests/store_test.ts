@@ -1,11 +1,15 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import * as sql from "../src/store/mod.ts";
+import * as audit from "../src/audit/mod.ts";
+import * as tables from "../src/store/mod.ts";
 import { testWith } from "./support/needs.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
 import { ROOT, scratch } from "./support/program.ts";
 
+const sql = { ...tables, ...audit };
 const { Store } = sql;
+const [ann, bob] = ["Ann", "bob"].map((user) => ({ url: "https://a", tenantId: "t1", user }));
+const only = (owner) => (found) => found.user === owner.user;
 const HOUR_MS = 3_600_000;
 const ENGINES = { SQLite: [], PostgreSQL: [postgres] };
 
@@ -56,18 +60,18 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
       for (const { stdout } of racers) for await (const _ of stdout) break;
       await Promise.all(racers.map(({ stdin }) => stdin.close()));
       assert.deepEqual(await Promise.all(racers.map(async ({ status }) => (await status).code)), [0, 0, 0]);
-      assert.deepEqual((await rows("migrations")).map(({ version }) => version), [1]);
+      assert.deepEqual((await rows("migrations")).map(({ version }) => version), [1, 2]);
       await sql.requireSameKey(store);
       await using stranger = new Store({ ...options, secret: "another key" });
       await assert.rejects(sql.requireSameKey(stranger), /encrypted under another key/);
     });
 
     await t.step("the audit is filtered by time, user, run and device, and forgets the old", async () => {
-      await sql.saveCall(store, "ann", call("run_old", now - HOUR_MS, "Ann"), ["10"]);
-      await sql.saveCall(store, "bob", { ...call("run_b", now - 1, "bob"), status: "running" }, []);
-      await sql.saveCall(store, "bob", { ...call("run_b", now - 1, "bob"), script: "'\u0000é😀" }, ["1%", "101"]);
-      await sql.saveCall(store, "ann", call("run_apply", now, "Ann"), []);
-      const key = { callId: "run_apply", runId: "run_old", seq: 0, owner: "ann" };
+      await sql.saveCall(store, ann, call("run_old", now - 91 * 24 * HOUR_MS, "Ann"), ["10"]);
+      await sql.saveCall(store, bob, { ...call("run_b", now - 1, "bob"), status: "running" }, []);
+      await sql.saveCall(store, bob, { ...call("run_b", now - 1, "bob"), script: "'\u0000é😀" }, ["1%", "101"]);
+      await sql.saveCall(store, ann, { ...call("run_apply", now, "Ann"), run: "run_old" }, []);
+      const key = { callId: "run_apply", runId: "run_old", seq: 0, owner: ann };
       await sql.beginWrite(store, key, write("7"));
       await assert.rejects(sql.beginWrite(other, key, write("7")), { code: "STORE" });
       await sql.finishWrite(store, key, write("7", "done"), { before: "an old secret" });
@@ -86,18 +90,23 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
       ]);
       const [updated] = await sql.findCalls(other, { run: "run_b", limit: 1 });
       assert.deepEqual([updated.status, updated.script], ["ok", "'\u0000é😀"]);
-      assert.deepEqual(await sql.writesOf(other, "ann", "run_old", { withInverse: true }), [
+      assert.deepEqual(await sql.writesOf(other, ann, "run_old", { withInverse: true }), [
         { record: write("7", "done"), inverse: `{"before":"an old secret"}` },
       ]);
-      assert.deepEqual(await sql.writesOf(other, "bob", "run_old"), []);
+      assert.deepEqual(await sql.writesOf(other, bob, "run_old"), []);
       assert.doesNotMatch(JSON.stringify(await rows("writes")), /an old secret/);
-      await sql.forgetBefore(store, now - 1);
+      await sql.setRetention(store, 365);
+      await sql.setRetention(other, 30);
+      await sql.forgetOldRecords(other);
+      assert.equal(await found({}), "run_old run_b run_apply");
+      await sql.setRetention(other, 90, { mayShorten: true });
+      await sql.forgetOldRecords(other);
       assert.equal(await found({}), "run_b run_apply");
     });
 
     await t.step("of many who move a plan one succeeds, and its requests are erased when it ends", async () => {
       const add = (id, status, expiresAt) =>
-        sql.insertPlan(store, { id, owner: "ann", status, createdAt: now, expiresAt }, { steps: [] }, { id });
+        sql.insertPlan(store, { id, owner: ann, status, createdAt: now, expiresAt }, { steps: [] }, { id });
       await add("plan_a", "approved", now + HOUR_MS);
       const claim = (each, id) => sql.movePlan(each, id, ["approved"], { status: "applying" });
       assert.equal(await winners([store, other, store, other].map((each) => claim(each, "plan_a"))), 1);
@@ -106,17 +115,26 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
       await add("plan_b", "approved", now - 1);
       await add("plan_c", "applying", now - 1);
       assert.equal(await claim(store, "plan_b"), false);
-      const plans = await sql.selectPlans(other, { owner: "ann" });
+      const plans = await sql.selectPlans(other, { owner: ann });
       assert.deepEqual(plans.map(({ status }) => status).sort(), ["applied", "expired", "interrupted"]);
       assert.equal(plans[0].createdAt, now);
       assert.deepEqual((await rows("plans")).map(({ sealed }) => sealed), [null, null, null]);
     });
 
     await t.step("kept results are their owner's, and only so many", async () => {
-      for (let n = 0; n <= 20; n++) await sql.keepResult(store, "ann", `run_${n}`, `[${n}]`);
-      assert.equal(await sql.findResult(other, ["ann"], "run_20"), "[20]");
-      assert.equal(await sql.findResult(other, ["bob"], "run_20"), undefined);
-      assert.equal((await sql.listResults(other, "ann")).length, 20);
+      for (let n = 0; n <= 20; n++) await sql.keepResult(store, ann, `run_${n}`, `[${n}]`);
+      assert.equal(await sql.findResult(other, "run_20", only(ann)), "[20]");
+      assert.equal(await sql.findResult(other, "run_20", only(bob)), undefined);
+      assert.equal((await sql.listResults(other, ann)).length, 20);
+    });
+
+    await t.step("a tenant's large results push out its own, and none of a tenant that holds less", async () => {
+      await using small = new Store({ ...options, maxResultBytes: 20_000 });
+      const busy = { ...bob, tenantId: "t2" };
+      for (let n = 0; n < 4; n++) await sql.keepResult(small, busy, `run_big${n}`, `"${"x".repeat(5000)}"`);
+      await assert.rejects(sql.keepResult(small, busy, "run_huge", `"${"x".repeat(14_990)}"`), { code: "LIMIT" });
+      assert.equal((await sql.listResults(other, ann)).length, 20);
+      assert.equal((await sql.listResults(other, busy)).length, 2);
     });
 
     await t.step("a grant stands only while its client, login, key and time do", async () => {
@@ -186,11 +204,11 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
     }
 
     await t.step("a plan can end with any text that a platform gives", async () => {
-      const state = { id: "plan_d", owner: "bob", status: "applying", createdAt: now, expiresAt: now + HOUR_MS };
+      const state = { id: "plan_d", owner: bob, status: "applying", createdAt: now, expiresAt: now + HOUR_MS };
       await sql.insertPlan(store, state, {}, {});
       assert.ok(await sql.movePlan(store, "plan_d", ["applying"], { status: "stopped", ending: "Step 1: \0 é" }));
       assert.match((await sql.selectPlans(store, { id: "plan_d" }))[0].ending, /^Step 1: /);
-      assert.equal(await sql.findResult(store, ["ann"], "run_\0"), undefined);
+      assert.equal(await sql.findResult(store, "run_\0", only(ann)), undefined);
     });
 
     await t.step({
@@ -206,7 +224,7 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
     await t.step("a format from a newer version is refused", async () => {
       await store.use(({ db }) => db.insertInto("migrations").values({ version: 99 }).execute());
       await using older = new Store(options);
-      await assert.rejects(sql.listResults(older, "ann"), /format \(99\) is from a newer mc8yp/);
+      await assert.rejects(sql.listResults(older, ann), /format \(99\) is from a newer mc8yp/);
     });
   });
 }

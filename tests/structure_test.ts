@@ -88,3 +88,8 @@ Deno.test("signing in knows nothing of MCP, and takes the time from its clock", 
 Deno.test("only the command line reads the environment", () => {
   assert.deepEqual(files.filter((file) => folderOf(file) !== "cli" && /Deno\.env|process\.env/.test(textOf(file))), []);
 });
+
+Deno.test("the manual has the script reference that agents get", async () => {
+  const { REFERENCE_FILE, referencePage } = await import("../scripts/reference.ts");
+  assert.ok(readFileSync(REFERENCE_FILE, "utf8") === referencePage(), "Run: deno task docs");
+});

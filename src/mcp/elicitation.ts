@@ -41,11 +41,11 @@ function canAsk(call: ToolCall, plan: Plan): boolean {
 }
 
 /** The result of a run. When it left a plan and the client can ask, the same call goes on to apply it. */
-export async function resultOfRun(
+export function resultOfRun(
   call: ToolCall,
   outcome: Outcome<"value" | "held">,
   { mayAsk }: { mayAsk: boolean },
-): Promise<ToolResult> {
+): ToolResult | Promise<ToolResult> {
   const report = reportRun(outcome);
   if (outcome.kind !== "held") return resultOf(report, outcome.images);
   const { plan, images } = outcome;

@@ -5,7 +5,15 @@ import { type Caller, type Policy, TenantServices } from "../gate/mod.ts";
 import type { Outcome, Result } from "../output/mod.ts";
 import { getPlan, stepOutcomes } from "../plans/mod.ts";
 import { applyPlan } from "./apply.ts";
-import { type CallOptions, type CallWork, failureOf, limitTime, performCall, type RunDeps } from "./call.ts";
+import {
+  type CallContext,
+  type CallOptions,
+  type CallWork,
+  failureOf,
+  limitTime,
+  performCall,
+  type RunDeps,
+} from "./call.ts";
 import { undoRun } from "./capabilities/undo.ts";
 import { callerWhoIs, chooseCaller, type Connection, onlyCaller, ownerTest } from "./connection.ts";
 import { type Requests, withRequests } from "./requests.ts";
@@ -163,7 +171,8 @@ export class Runner {
     return this.#perform<Kind | "held">(connection, facts, options, async () => {
       // The documents load while the platform is asked who is calling.
       const [caller] = await Promise.all([chooseCaller(platform, connection, options.tenantUrl), platform.catalog()]);
-      return { caller, work: (call) => withRequests(call, options.dryRun, work) };
+      const run = (call: CallContext) => withRequests(call, options.dryRun, work);
+      return { caller, work: run as CallWork<Kind | "held">["work"] };
     });
   }
 

@@ -1,4 +1,5 @@
 /** Scripts whose writes are held, for the tests of approval. */
+import { decide } from "../../src/plans/mod.ts";
 
 export const machinesOf = (tenant) =>
   tenant.state.managedObjects.values().filter((object) => object.c8y_IsDevice).toArray();
@@ -30,4 +31,10 @@ export function stallRestart(tenant, nth) {
     return response;
   });
   return { reached: reached.promise, release: () => (remove(), released.resolve()) };
+}
+
+/** Approves as a new way of asking would: by saying who is there. */
+export function approveInStore(store, plan, name) {
+  const decider = { name, client: "a test", policy: { layers: [] }, isOwner: () => true };
+  return decide({ store, clock: Date, sinks: [] }, decider, plan, "approve");
 }

@@ -17,7 +17,7 @@ export async function createPlan(
   const { caller, journal, policy } = gate.context;
   const admissions = held.map(({ admission }) => admission);
   const impacts = await inspectAll(gate, admissions);
-  const steps = await showSteps(gate, held, impacts);
+  const steps = await showSteps(gate, admissions, impacts);
   for (const { deviceId } of steps) if (deviceId) journal.devices.add(deviceId);
   const now = clock.now();
   const state = {

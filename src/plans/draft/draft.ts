@@ -1,7 +1,7 @@
 import { type ApiResponse, Failure, standInMaker, standInsIn } from "../../core/mod.ts";
 import { type Admission, type Gate, valueCount } from "../../gate/mod.ts";
 import type { Undone } from "../plan.ts";
-import { WriteIndex } from "./write_index.ts";
+import { WriteIndex } from "../review/write_index.ts";
 
 /** What a JSON value counts for beside its text, since the review holds it parsed. */
 const CHARS_PER_VALUE = 50;

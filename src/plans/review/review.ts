@@ -3,9 +3,8 @@ import { type ApiCall, isObject, oneLine, standInsIn } from "../../core/mod.ts";
 import { fieldName, labelOf, redact, redactBody, redactTarget } from "../../audit/mod.ts";
 import { type Admission, type Gate, prepare } from "../../gate/mod.ts";
 import type { Impact, Read } from "../../platforms/mod.ts";
-import type { HeldWrite } from "../draft/draft.ts";
 import type { ShownStep } from "../plan.ts";
-import { WriteIndex } from "../draft/write_index.ts";
+import { WriteIndex } from "./write_index.ts";
 
 /** JSON that is the same for equal values, whatever the order of their keys. */
 export function stableJson(value: unknown): string {
@@ -61,7 +60,7 @@ export async function inspectAll(gate: Gate, admissions: Admission[]): Promise<I
 }
 
 /** Nothing is cut short here: the end of a long command is as much a part of it as its start. */
-export async function showSteps(gate: Gate, held: HeldWrite[], impacts: Inspected[]): Promise<ShownStep[]> {
+export async function showSteps(gate: Gate, admissions: Admission[], impacts: Inspected[]): Promise<ShownStep[]> {
   const { platform, journal } = gate.context;
   const ids = new Set(impacts.flatMap(({ deviceId }) => deviceId && !standInsIn(deviceId).length ? deviceId : []));
   const names = ids.size ? await platform.writes.names([...ids], readerFor(gate)) : new Map<string, string>();
@@ -69,7 +68,7 @@ export async function showSteps(gate: Gate, held: HeldWrite[], impacts: Inspecte
     text && oneLine(journal.hideSecrets(String(redact(text))), Infinity);
   // What earlier steps will have left in each field.
   const written = new Map<string, unknown>();
-  return held.map(({ admission: { request, verdict } }, index) => {
+  return admissions.map(({ request, verdict }, index) => {
     const { kind, deviceId, detail, changes, reach, mayReachMore, reversibility, note } = impacts[index]!;
     const shown = changes?.flatMap(({ field, before, after }) => {
       const key = `${request.path} ${field}`;

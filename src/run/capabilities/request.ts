@@ -20,7 +20,7 @@ export const request: Capability[] = [
   capability({
     name: "request",
     tool: "execute",
-    input: z.object({ call: z.unknown(), withHeaders: z.boolean() }),
+    input: z.object({ call: z.unknown(), withHeaders: z.optional(z.boolean()) }),
     guide: ({ client }) => guide(client),
     async handle({ call, withHeaders }, script) {
       const { requests, journal, notices, deps: { platform } } = script;
