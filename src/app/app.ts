@@ -5,15 +5,8 @@ import { type AuditSink } from "../audit/mod.ts";
 import { isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
 import { type Connection, Runner } from "../run/mod.ts";
 import { SandboxPool } from "../sandbox/mod.ts";
-import {
-  closeLapsedPlans,
-  forgetLapsedAccess,
-  forgetLapsedResults,
-  forgetOldRecords,
-  retentionDays,
-  setRetention,
-  Store,
-} from "../store/mod.ts";
+import { closeLapsedPlans, forgetLapsedAccess, forgetLapsedResults, forgetOldRecords } from "../store/mod.ts";
+import { retentionDays, setRetention, Store } from "../store/mod.ts";
 import { limitsFrom, policySettingsFrom } from "./flags.ts";
 import { homeFolder } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
@@ -50,10 +43,8 @@ export function openStore(invocation: Invocation): Store {
   const { variables } = invocation;
   const databaseUrl = databaseUrlOf(invocation);
   if (databaseUrl && !/^postgres(ql)?:\/\//i.test(databaseUrl)) {
-    throw new Failure(
-      "INVALID",
-      "Cannot use --database: it must begin with postgres://. For SQLite, set MC8YP_HOME to a folder",
-    );
+    const message = "Cannot use --database: it must begin with postgres://. For SQLite, set MC8YP_HOME to a folder";
+    throw new Failure("INVALID", message);
   }
   return new Store({
     home: homeFolder(variables),
@@ -95,16 +86,17 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
   // What the operator named must be usable before anything is served.
   if (flags.spec || flags.openapi) await target.platform.catalog();
   const runner = new Runner({ platform: target.platform, store, pool, limits, sinks, clock: systemClock });
-  if (flags.auditDays) await keepRecordsFor(store, flags.auditDays, warn).catch((error) => warn(messageOf(error)));
+  let unsavedDays = flags.auditDays;
+  async function saveRetention(): Promise<void> {
+    if (unsavedDays) await keepRecordsFor(store, unsavedDays, warn);
+    unsavedDays = undefined;
+  }
+  const report = (error: unknown): void => warn(messageOf(error));
+  await saveRetention().catch(report);
 
-  const tidy = (): Promise<unknown> =>
-    Promise.all([
-      forgetOldRecords(store),
-      forgetLapsedResults(store),
-      forgetLapsedAccess(store),
-      closeLapsedPlans(store),
-    ])
-      .catch((error) => warn(messageOf(error)));
+  const chores = [forgetOldRecords, forgetLapsedResults, forgetLapsedAccess, closeLapsedPlans];
+  // A store that was down at the start must learn how long to keep its records before any is erased.
+  const tidy = () => saveRetention().then(() => Promise.all(chores.map((chore) => chore(store)))).catch(report);
   const timers = isServer ? [setTimeout(tidy, 2000), setInterval(tidy, TIDY_EVERY_MS)] : [];
 
   return {
@@ -138,11 +130,9 @@ export function announce(
   say((isReadOnly(policy) ? summarizeWrites : describeWrites)(policy));
   const services = policy.layers.flatMap((layer) => layer.disabled).filter((name) => isService(platform, name));
   if (services.length) say(`Disabled as the names of services or documents: ${services.join(", ")}.`);
+  const load = () => platform.catalog().then(({ notice }) => notice && say(notice), (error) => say(messageOf(error)));
   // After a moment, so that a client which is already waiting gets its first answer before the parsing.
-  setTimeout(
-    () => platform.catalog().then(({ notice }) => notice && say(notice), (error) => say(messageOf(error))),
-    20,
-  );
+  setTimeout(load, 20);
 }
 
 let interrupted: Promise<void> | undefined;

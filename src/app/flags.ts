@@ -55,8 +55,14 @@ export function repeatable(flags: string, help?: string): Option {
   return new Option(flags, help).argParser((value, earlier: string[] = []) => [...earlier, value]).hideHelp(!help);
 }
 
+const lowerCase = (text: string): string => text.trim().toLowerCase();
+
+function toolSet(text: string): string {
+  if (["code", "catalog"].includes(lowerCase(text))) return lowerCase(text);
+  throw new InvalidArgumentError("It must be code or catalog.");
+}
+
 export function addFlags(program: Command): void {
-  const lowerCase = (text: string): string => text.trim().toLowerCase();
   program.optionsGroup("Policy (a rule is PATH or METHOD:PATH, as in DELETE:/inventory/**; repeatable):")
     .addOption(repeatable("-r, --restrict <rule>", "deny what the rule covers"))
     .addOption(repeatable("--restriction <rule>"))
@@ -101,21 +107,13 @@ export function addFlags(program: Command): void {
       45,
     );
   program.optionsGroup("Other:")
-    .option(
-      "--tools <set>",
-      "code (query and execute; the default), or catalog: one tool for each operation",
-      (text) => {
-        if (["code", "catalog"].includes(lowerCase(text))) return lowerCase(text);
-        throw new InvalidArgumentError("It must be code or catalog.");
-      },
-    );
+    .option("--tools <set>", "code (query and execute; the default), or catalog: one tool for each operation", toolSet);
 }
 
 export function limitsFrom(flags: Flags): Limits {
   const values = flags as unknown as Record<string, number>;
-  const entries = Object.entries(LIMIT_FLAGS).map((
-    [name, [flag, unit]],
-  ) => [name, Math.round(values[new Option(flag).attributeName()]! * unit)]);
+  const given = (flag: string): number => values[new Option(flag).attributeName()]!;
+  const entries = Object.entries(LIMIT_FLAGS).map(([name, [flag, unit]]) => [name, Math.round(given(flag) * unit)]);
   return Object.fromEntries(entries);
 }
 

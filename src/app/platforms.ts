@@ -18,13 +18,8 @@ export interface Target {
 
 export function snapshotOptions({ flags, variables, installation }: Invocation): SnapshotOptions {
   const folder = variables.MC8YP_OPENAPI_DIR?.trim() || undefined;
-  return {
-    spec: flags.spec,
-    folder,
-    embedded: installation.embedded,
-    cache: join(homeFolder(variables), "openapi"),
-    download: false,
-  };
+  const cache = join(homeFolder(variables), "openapi");
+  return { spec: flags.spec, folder, embedded: installation.embedded, cache, download: false };
 }
 
 interface Choice {

@@ -43,11 +43,6 @@ function ceilingOf({ consent, scopes }: GrantedAccess): Layer["ceiling"] {
 export function policyUnder(operator: Policy, granted: GrantedAccess): Policy {
   const allowWrites = granted.consent === "allow-writes";
   const layer = { source: "the OAuth grant", deny: [], allow: [], disabled: [], ceiling: ceilingOf(granted) };
-  return {
-    ...operator,
-    layers: [...operator.layers, layer],
-    allowWrites,
-    enabling: [],
-    preApproved: allowWrites ? operator.preApproved : [],
-  };
+  const preApproved = allowWrites ? operator.preApproved : [];
+  return { ...operator, layers: [...operator.layers, layer], allowWrites, enabling: [], preApproved };
 }

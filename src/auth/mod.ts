@@ -3,12 +3,5 @@ export { platformAuthenticator } from "./signin/platform_credentials.ts";
 export { Verifier } from "./signin/verifier.ts";
 export { TooManyAttempts } from "./signin/attempts.ts";
 export { SESSION_MS, Sessions, type SignedIn } from "./sessions.ts";
-export {
-  type Consent,
-  CONSENTS,
-  type GrantedAccess,
-  narrowAccess,
-  parseScopes,
-  policyUnder,
-} from "./granted_access.ts";
+export * from "./granted_access.ts";
 export type { AuthDeps } from "./deps.ts";

@@ -96,10 +96,8 @@ export class Gate {
       throw new Error("The gate did not admit this request, or has sent it already");
     }
     if (verdict.action === "hold" && !options.approver) {
-      throw new Failure(
-        "POLICY_DENIED",
-        `${BLOCKED}\n${request.method} ${request.path}: ${verdict.rule}. Nothing was sent.`,
-      );
+      const message = `${BLOCKED}\n${request.method} ${request.path}: ${verdict.rule}. Nothing was sent.`;
+      throw new Failure("POLICY_DENIED", message);
     }
     if (verdict.risk === "low") return this.#read(admission, options.signal);
     const earlier = request.method === "POST" ? undefined : this.#lastWrites.get(request.path);
@@ -151,11 +149,8 @@ export class Gate {
         : `to ${target?.origin}, which is not its own address`;
       throw errorFor(policyContextOf(this.context), admission, response, `it redirects ${reason}`);
     }
-    const next = this.#judge({
-      ...request,
-      path: (target.origin + target.pathname).slice(base.length) + target.search,
-      query: [],
-    });
+    const path = (target.origin + target.pathname).slice(base.length) + target.search;
+    const next = this.#judge({ ...request, path, query: [] });
     if (next.verdict.risk !== "low") {
       throw new Failure("POLICY_DENIED", `${BLOCKED}\nA read was redirected to a write.`);
     }

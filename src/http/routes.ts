@@ -18,10 +18,9 @@ export function createRoutes(deps: HttpDeps, report: (error: Error) => void): Ho
   app.get("/metrics", () => deps.metrics.respond());
   const mcp = mcpRoute(deps);
   app.post("/mcp", (context) => mcp(context.req.raw));
-  app.all(
-    "/mcp",
-    () => rpcError(405, "This server keeps no sessions or streams: use POST", { headers: { allow: "POST" } }),
-  );
+  const onlyPost = () =>
+    rpcError(405, "This server keeps no sessions or streams: use POST", { headers: { allow: "POST" } });
+  app.all("/mcp", onlyPost);
   app.route("/", restRoutes(deps));
   app.route("/", pageRoutes(deps));
   if (deps.routes) app.route("/", deps.routes(deps));

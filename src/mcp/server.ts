@@ -4,14 +4,8 @@ import { guideFor } from "../run/mod.ts";
 import { resume } from "./elicitation.ts";
 import { APPLY_TOOL, CREDENTIALS_TOOL, executeTool, queryTool } from "./tools/code_tools.ts";
 import { listResources, readResource, RESULT_TEMPLATE } from "./resources.ts";
-import {
-  checkedInput,
-  type McpContext,
-  resultOf,
-  type ServedTool,
-  type ToolCall,
-  type ToolResult,
-} from "./tools/tool.ts";
+import type { McpContext, ServedTool, ToolCall, ToolResult } from "./tools/tool.ts";
+import { checkedInput, resultOf } from "./tools/tool.ts";
 
 const GUIDE_PROMPT = {
   name: "code-mode-guide",
@@ -68,14 +62,10 @@ export function createServer(mcp: McpContext, era: ToolCall["era"]): Server {
 
 function serveResources(server: Server, mcp: McpContext): void {
   const { runner, connection, hidesResources } = mcp;
-  server.setRequestHandler(
-    "resources/list",
-    async () => ({ resources: hidesResources ? [] : await listResources(mcp) }),
-  );
-  server.setRequestHandler(
-    "resources/templates/list",
-    () => ({ resourceTemplates: hidesResources ? [] : [RESULT_TEMPLATE] }),
-  );
+  const resourceTemplates = hidesResources ? [] : [RESULT_TEMPLATE];
+  const list = async () => ({ resources: hidesResources ? [] : await listResources(mcp) });
+  server.setRequestHandler("resources/list", list);
+  server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates }));
   server.setRequestHandler("resources/read", async ({ params: { uri } }) => {
     const result = await readResource(mcp, uri).catch(async (error) => {
       if (!(error instanceof Failure)) throw error;

@@ -12,13 +12,9 @@ export function formatOf({ body, headers }: ApiResponse): ResponseReply["format"
   return type === "multipart/form-data" ? "form" : body.length || type ? "bytes" : "none";
 }
 
-export function visibleHeaders(
-  { headers }: ApiResponse,
-  hideSecrets: (text: string) => string,
-): Record<string, string> {
-  return Object.fromEntries(
-    [...headers].filter(([name]) => !HIDDEN_HEADERS.test(name)).map(([name, value]) => [name, hideSecrets(value)]),
-  );
+export function visibleHeaders({ headers }: ApiResponse, hide: (text: string) => string): Record<string, string> {
+  const visible = [...headers].filter(([name]) => !HIDDEN_HEADERS.test(name));
+  return Object.fromEntries(visible.map(([name, value]) => [name, hide(value)]));
 }
 
 export function textPayload({ body, headers }: ApiResponse): Served {
@@ -34,20 +30,16 @@ export function textPayload({ body, headers }: ApiResponse): Served {
 export async function payloadOf(response: ApiResponse, format: ResponseReply["format"]): Promise<Served> {
   if (format === "bytes") return { payload: response.body, decoding: "bytes" };
   if (format !== "form") return textPayload(response);
-  const parts = await Promise.all([...await new Response(response.body, { headers: response.headers }).formData()].map(
-    async ([name, part]) => {
-      if (typeof part === "string") return { name, part };
-      return {
-        name,
-        part: { filename: part.name, type: part.type, data: { $bytes: (await part.bytes()).toBase64() } },
-      };
-    },
-  ));
-  const fields = [...Map.groupBy(parts, ({ name }) => name)].map((
-    [name, all],
-  ) => [name, all.length > 1 ? all.map(({ part }) => part) : all[0]!.part]);
-  return {
-    payload: new TextEncoder().encode(JSON.stringify(Object.fromEntries(fields))),
-    decoding: { charset: "utf-8" },
-  };
+  const form = await new Response(response.body, { headers: response.headers }).formData();
+  const fields = await Promise.all([...new Set(form.keys())].map(async (name) => {
+    const parts = await Promise.all(form.getAll(name).map(partValue));
+    return [name, parts.length > 1 ? parts : parts[0]];
+  }));
+  const payload = new TextEncoder().encode(JSON.stringify(Object.fromEntries(fields)));
+  return { payload, decoding: { charset: "utf-8" } };
+}
+
+async function partValue(part: string | File): Promise<unknown> {
+  if (typeof part === "string") return part;
+  return { filename: part.name, type: part.type, data: { $bytes: (await part.bytes()).toBase64() } };
 }

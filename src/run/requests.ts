@@ -79,10 +79,6 @@ export async function withRequests<Given extends Result>(
   using _limit = limitTime(call, "No plan was made, since working out what it would change");
   const plan = await createPlan(call.deps, new Gate(gateContextOf(call)), held, call.connection.isTerminal ?? false);
   const value = result.kind === "value" ? result.value : undefined;
-  return {
-    kind: "held",
-    plan,
-    value,
-    holdsOnceApplied: !requests.hasReadAfterHolding && !standInsIn(value?.json).length,
-  };
+  const holdsOnceApplied = !requests.hasReadAfterHolding && !standInsIn(value?.json).length;
+  return { kind: "held", plan, value, holdsOnceApplied };
 }

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { counted, Failure, grouped, oneLine } from "../core/mod.ts";
 import { runScript } from "../sandbox/mod.ts";
 import type { CallContext } from "./call.ts";
@@ -11,14 +12,9 @@ const MAX_VALUE_CHARS = 32 * 2 ** 20;
 /** Runs a script and gives its value as JSON. Without `requests` it can only read the documents. */
 export async function runInSandbox(call: CallContext, code: string, requests?: Requests): Promise<string> {
   const { platform, limits, pool } = call.deps;
-  if (
-    code.length > limits.scriptBytes ||
-    (code.length * 3 > limits.scriptBytes && new Blob([code]).size > limits.scriptBytes)
-  ) {
-    throw new Failure(
-      "LIMIT",
-      `The script did not run: it is larger than ${grouped(limits.scriptBytes / 1024)} KB (--max-script-kb)`,
-    );
+  if (Buffer.byteLength(code) > limits.scriptBytes) {
+    const most = grouped(limits.scriptBytes / 1024);
+    throw new Failure("LIMIT", `The script did not run: it is larger than ${most} KB (--max-script-kb)`);
   }
   const { signal, caller, connection, logs } = call;
   const script = { ...call, requests: requests!, guide: () => guideFor(platform, connection.policy, limits) };
@@ -56,31 +52,21 @@ export async function runInSandbox(call: CallContext, code: string, requests?: R
     },
   });
   pool.giveBack(sandbox);
-  if (ending.failure) throw located(ending.failure, code, ending.line, platform.client, Boolean(requests));
+  if (ending.failure) throw located(ending.failure, code, ending.line, platform.client, !requests);
   if (ending.early) {
-    call.notices.add(
-      `The script returned its value before ${
-        counted(ending.early, "request")
-      } had been answered: is an await missing?`,
-    );
+    const early = counted(ending.early, "request");
+    call.notices.add(`The script returned its value before ${early} had been answered: is an await missing?`);
   }
   if (ending.timers) {
-    call.notices.add(
-      `The run ended with ${counted(ending.timers, "timer")} pending, and whatever was to follow did not run`,
-    );
+    const timers = counted(ending.timers, "timer");
+    call.notices.add(`The run ended with ${timers} pending, and whatever was to follow did not run`);
   }
   return ending.json;
 }
 
 /** The failure with the line of the submitted code, and a way forward where models often go wrong. */
-function located(
-  failure: Failure,
-  code: string,
-  line: number | undefined,
-  client: string,
-  isExecute: boolean,
-): Failure {
-  const missing = /^ReferenceError: (\w+) is not defined/.exec(failure.message)?.[1];
+function located(failure: Failure, code: string, line: number | undefined, client: string, inQuery: boolean): Failure {
+  const missing = /^ReferenceError: (\w+) is not defined/.exec(failure.message)?.[1] ?? "";
   const hints: Record<string, string> = {
     fetch: `Use ${client}.request({ path }) in execute`,
     require: "Scripts cannot import anything",
@@ -89,9 +75,7 @@ function located(
     Blob: "A file in a multipart body is { filename, type, data }",
     [client]: "query reaches no tenant: use the execute tool",
   };
-  const hint = isExecute && /Specs?$/.test(missing ?? "")
-    ? "The documents are in the query tool"
-    : hints[missing ?? ""];
+  const hint = !inQuery && /Specs?$/.test(missing) ? "The documents are in the query tool" : hints[missing];
   const source = line && code.split(/\r\n?|\n/)[line - 1]?.trim();
   const parts = [
     failure.message,

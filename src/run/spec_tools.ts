@@ -1,4 +1,4 @@
-import { type ApiRequest, Failure, newId, oneLine, splitPath } from "../core/mod.ts";
+import { type ApiRequest, Failure, jsonBody, newId, oneLine, splitPath } from "../core/mod.ts";
 import type { ApiDocument, Catalog, Operation, OperationAccess } from "../catalog/mod.ts";
 import { hasPaths, isService, judge, type PolicyContext, policyContextOf } from "../gate/mod.ts";
 import type { CallContext } from "./call.ts";
@@ -13,13 +13,8 @@ const versionOf = (document: ApiDocument): string => versions.getOrInsertCompute
 /** How the policy sees an operation, judged on a request that could be made of it. */
 export function accessTo(policyContext: PolicyContext, { method, path }: Operation): OperationAccess {
   const segments = splitPath(path).map((segment) => encodeURIComponent(segment.replace(/\{[^}]*\}/g, "1")));
-  const request: ApiRequest = {
-    method,
-    path: `/${segments.join("/")}`,
-    query: [],
-    headers: {},
-    body: { kind: "json", text: "{}" },
-  };
+  const body = jsonBody({});
+  const request: ApiRequest = { method, path: `/${segments.join("/")}`, query: [], headers: {}, body };
   const { risk, action } = judge(policyContext, request);
   return { risk, allowed: action !== "refuse" };
 }

@@ -30,8 +30,6 @@ export async function keptValue(store: Store, connection: Connection, id: string
   const isOwn = async (owner: Owner) => owner.url ? await ownerTest(connection)(owner) : !await onlyCaller(connection);
   const json = /^run_\w+$/.test(wanted) && await findResult(store, wanted, isOwn);
   if (json) return json;
-  throw new Failure(
-    "INVALID",
-    `No value of yours is kept for "${oneLine(wanted, 60)}": only one that was cut is, for an hour`,
-  );
+  const message = `No value of yours is kept for "${oneLine(wanted, 60)}": only one that was cut is, for an hour`;
+  throw new Failure("INVALID", message);
 }

@@ -21,9 +21,8 @@ export function microserviceAudit(subscriptions: Subscriptions, writeLine: (line
     onCall({ id, at, tool, status, plan, durationMs, requests: all }, principal) {
       const requests = all.map(({ method, risk, status, httpStatus }) => ({ method, risk, status, httpStatus }));
       const tenantId = principal?.tenantId;
-      writeLine(
-        JSON.stringify({ audit: { tenantId, id, at, tool: toolLabel(tool), status, plan, durationMs, requests } }),
-      );
+      const audit = { tenantId, id, at, tool: toolLabel(tool), status, plan, durationMs, requests };
+      writeLine(JSON.stringify({ audit }));
     },
   };
 }

@@ -42,10 +42,8 @@ function memoryFlags({ flags }: Invocation, limitBytes: number): Record<string, 
 function storeFor(invocation: Invocation, limitBytes: number): Store {
   if (!databaseUrlOf(invocation)) return new Store({ maxResultBytes: Math.min(MAX_RESULT_BYTES, limitBytes / 20) });
   if (invocation.variables.MC8YP_SECRET_KEY?.trim()) return openStore(invocation);
-  throw new Failure(
-    "INVALID",
-    "Cannot use a database without MC8YP_SECRET_KEY: a key on disk would not last a restart",
-  );
+  const message = "Cannot use a database without MC8YP_SECRET_KEY: a key on disk would not last a restart";
+  throw new Failure("INVALID", message);
 }
 
 function trimming(store: Store, maxBytes: number): AuditSink {

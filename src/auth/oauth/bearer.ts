@@ -23,10 +23,8 @@ export function bearerAuthenticator(deps: OAuthDeps, issuerFor: (request: Reques
       if (grant?.credential.url !== url) throw new Failure("AUTHENTICATION", "The access token has been revoked");
       const { caller } = await verifier.verify(grant.credential).catch(unlessRefused) ?? {};
       if (!caller) {
-        throw new Failure(
-          "AUTHENTICATION",
-          "The platform no longer accepts the login behind this token: sign in again",
-        );
+        const message = "The platform no longer accepts the login behind this token: sign in again";
+        throw new Failure("AUTHENTICATION", message);
       }
       const scopes = grant.scopes.filter((scope) => claims.scopes.includes(scope));
       const { name: client, account } = grant.client;
@@ -47,9 +45,8 @@ export function bearerAuthenticator(deps: OAuthDeps, issuerFor: (request: Reques
         scope: (needed ?? SCOPES).join(" "),
         resource_metadata: `${issuerFor(request)}/.well-known/oauth-protected-resource/mcp`,
       };
-      return `Bearer ${
-        Object.entries(fields).flatMap(([name, value]) => value ? `${name}="${value}"` : []).join(", ")
-      }`;
+      const given = Object.entries(fields).flatMap(([name, value]) => value ? `${name}="${value}"` : []);
+      return `Bearer ${given.join(", ")}`;
     },
   };
 }

@@ -1,17 +1,16 @@
 /** The three grants of OAuth 2.1, and revocation (RFC 7009). */
 import { newId } from "../../core/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
+import type { LiveGrant, Store } from "../../store/mod.ts";
 import {
   deleteGrant,
   findCredential,
   findOAuthToken,
   insertGrant,
   insertOAuthToken,
-  type LiveGrant,
   renewGrant,
   selectGrants,
   spendOAuthToken,
-  type Store,
 } from "../../store/mod.ts";
 import { digestOf, newSecret } from "../_secrets.ts";
 import type { Scope } from "../access.ts";
@@ -103,9 +102,8 @@ export class Grants {
     if (!account || !credentialId) {
       throw new OAuthError("unauthorized_client", "client_credentials needs a client made with mc8yp clients add");
     }
-    const verified = await this.#askPlatform(
-      (await findCredential<Credential>(this.deps.store, { id: credentialId }))?.credential,
-    );
+    const saved = await findCredential<Credential>(this.deps.store, { id: credentialId });
+    const verified = await this.#askPlatform(saved?.credential);
     if (!verified) {
       throw new OAuthError("invalid_grant", "The platform does not accept this client's account: add the client again");
     }

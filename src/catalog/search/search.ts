@@ -1,14 +1,7 @@
 import MiniSearch, { type SearchResult } from "minisearch";
 import { isSafeMethod } from "../../core/mod.ts";
-import {
-  type Action,
-  actionsOf,
-  prepareVocabulary,
-  type Question,
-  readQuestion,
-  tellingTerms,
-  understoodStems,
-} from "./question.ts";
+import type { Action, Question } from "./question.ts";
+import { actionsOf, prepareVocabulary, readQuestion, tellingTerms, understoodStems } from "./question.ts";
 import { listOf, textOf } from "../parse/references.ts";
 import { speller } from "./spelling.ts";
 import type { CatalogHints, Operation } from "../types.ts";

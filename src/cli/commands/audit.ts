@@ -29,12 +29,8 @@ function parseTime(flag: string, written?: string): number | undefined {
       ? Temporal.Instant.from(text)
       : Temporal.PlainDateTime.from(text).toZonedDateTime("UTC")).epochMilliseconds;
   } catch {
-    throw new Failure(
-      "INVALID",
-      `Cannot read ${flag} "${
-        oneLine(text)
-      }": write a date such as 2027-01-31, a time such as 2027-01-31T08:00Z, or an age such as 2h`,
-    );
+    const forms = "a date such as 2027-01-31, a time such as 2027-01-31T08:00Z, or an age such as 2h";
+    throw new Failure("INVALID", `Cannot read ${flag} "${oneLine(text)}": write ${forms}`);
   }
 }
 
@@ -44,9 +40,8 @@ export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
   await using store = openStore(invocation);
   if (keepDays) {
     await setRetention(store, keepDays, { mayShorten: true });
-    return log(
-      `Records in ${store.location} are kept for ${counted(keepDays, "day")}. A running server removes older ones.`,
-    );
+    const days = counted(keepDays, "day");
+    return log(`Records in ${store.location} are kept for ${days}. A running server removes older ones.`);
   }
   const found = await findCalls(store, {
     ...times,

@@ -23,10 +23,8 @@ export async function add(invocation: Invocation<AddFlags>): Promise<void> {
   const { restrict, allow, disable, preApprove, allowSecrets } = policySettingsFrom(flags);
   // A limit that was accepted and then dropped would leave the client open.
   if ([restrict, allow, disable, preApprove, allowSecrets].some((rules) => rules?.length) || flags.demo) {
-    throw new Failure(
-      "INVALID",
-      "A client takes only --read-only, --allow-writes and --scope: give other flags to serve",
-    );
+    const message = "A client takes only --read-only, --allow-writes and --scope: give other flags to serve";
+    throw new Failure("INVALID", message);
   }
   const consent: Consent = flags.readOnly ? "read-only" : flags.allowWrites ? "allow-writes" : "ask";
   const asked = { consent, scopes: scopesIn(flags.scope) };

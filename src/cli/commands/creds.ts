@@ -13,10 +13,8 @@ async function openKeyring(invocation: Invocation): Promise<{ platform: Platform
   if (invocation.flags.demo) throw new Failure("INVALID", "Cannot use --demo with creds: it needs no saved login");
   const { platform } = await chooseTarget(invocation, () => Promise.resolve(false));
   if (platform.accounts.withoutKeyring) {
-    throw new Failure(
-      "INVALID",
-      `No login is saved for --platform ${platform.name}: give ${platform.accounts.variables}`,
-    );
+    const message = `No login is saved for --platform ${platform.name}: give ${platform.accounts.variables}`;
+    throw new Failure("INVALID", message);
   }
   const saved = await savedCredentials(platform, usesKeyring(invocation)).catch((error) => {
     throw new Failure("STORE", `${messageOf(error)}. Set ${platform.accounts.variables} instead`);

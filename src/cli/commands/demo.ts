@@ -20,11 +20,8 @@ export async function demo({ flags: { platform }, variables, installation: { sel
   const home = await Deno.makeTempDir({ prefix: "mc8yp-demo-" });
   const client = new Client({ name: "mc8yp-demo", version: VERSION }, { capabilities: { elicitation: { form: {} } } });
   client.setRequestHandler(ElicitRequestSchema, ({ params }: { params: { message: string } }) => {
-    print(
-      `\n  The person is asked:\n${
-        indented(params.message, "  ┃ ")
-      }\n  The tour says yes, since the tenant is simulated.`,
-    );
+    const question = indented(params.message, "  ┃ ");
+    print(`\n  The person is asked:\n${question}\n  The tour says yes, since the tenant is simulated.`);
     return { action: "accept", content: { approve: true } };
   });
   try {
@@ -32,11 +29,8 @@ export async function demo({ flags: { platform }, variables, installation: { sel
     await client.connect(
       new StdioClientTransport({ command: command[0]!, args: command.slice(1), env, stderr: "ignore" }),
     );
-    print(
-      `An MCP client is connected to mc8yp on a simulated tenant. Tools: ${
-        (await client.listTools()).tools.map(({ name }) => name).join(", ")
-      }.`,
-    );
+    const toolNames = (await client.listTools()).tools.map(({ name }) => name).join(", ");
+    print(`An MCP client is connected to mc8yp on a simulated tenant. Tools: ${toolNames}.`);
     await takeTour(client, tour);
   } finally {
     await client.close();

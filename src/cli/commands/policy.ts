@@ -17,13 +17,12 @@ export async function explain(invocation: Invocation): Promise<void> {
   const verdict = judge({ platform, catalog, policy }, request);
   const { action, risk, rule } = verdict;
   const others = readingsOf(request.path).slice(1).map((reading) => oneLine(`/${reading.join("/")}`));
+  const holds = possibleHolds(verdict, limitsFrom(invocation.flags).unaskedWrites);
   const lines = [
     `${request.method} ${request.path} is ${WORDS[action]}`,
     `Risk: ${risk}`,
     `Reason: ${rule}`,
-    ...possibleHolds(verdict, limitsFrom(invocation.flags).unaskedWrites).map((when) =>
-      `Held all the same when ${when}`
-    ),
+    ...holds.map((when) => `Held all the same when ${when}`),
     operation && `Operation: ${operation.key} (${oneLine(operation.summary)})`,
     others.length && `Also judged as: ${others.join(", ")}`,
   ];

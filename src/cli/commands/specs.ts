@@ -12,9 +12,8 @@ function printSnapshots(snapshots: SnapshotStatus[]): void {
 
 export async function pull(invocation: Invocation): Promise<void> {
   const { args, flags } = invocation;
-  printSnapshots(
-    await pullSnapshots(snapshotOptions(invocation), args.length || !flags.spec ? args : [flags.spec, "dtm"]),
-  );
+  const wanted = args.length || !flags.spec ? args : [flags.spec, "dtm"];
+  printSnapshots(await pullSnapshots(snapshotOptions(invocation), wanted));
 }
 
 export async function list(invocation: Invocation<{ json?: boolean }>): Promise<void> {

@@ -18,10 +18,8 @@ function targetOf(typed: string): string {
   const path = typed.trim();
   // The runtime would resolve or drop these unseen, and the request would reach something else.
   if (/^[a-z][a-z\d+.-]*:|^[^?]*\\|[#\p{Cc}]|^([^?]*\/)?(\.|%2e){1,2}([/?]|$)/iu.test(path)) {
-    throw new Failure(
-      "INVALID",
-      `Cannot use "${oneLine(path)}": give a platform path without a host, "#", "\\" or ".."`,
-    );
+    const message = `Cannot use "${oneLine(path)}": give a platform path without a host, "#", "\\" or ".."`;
+    throw new Failure("INVALID", message);
   }
   return `/api/${path.replace(/^\//, "")}`;
 }
@@ -71,11 +69,8 @@ export async function api(invocation: Invocation<{ body?: string; json?: boolean
     (wantsJson(invocation) ? printJson : show)(responseJson(answer) ?? responseText(answer));
   } else if (isDone && type.startsWith("text/")) print(responseText(answer));
   else if (isDone) {
-    log(
-      answer.body.length
-        ? `${answer.body.length} bytes of ${type}: redirect them to a file`
-        : `Done (${answer.status})`,
-    );
+    const size = answer.body.length;
+    log(size ? `${size} bytes of ${type}: redirect them to a file` : `Done (${answer.status})`);
   }
 
   const error = response.headers.get("mc8yp-error");

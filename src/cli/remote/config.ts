@@ -8,10 +8,8 @@ const configOf = (invocation: Invocation): PrivateFile<{ gateway?: string }> =>
 function gatewayUrl(typed: string): string {
   const url = normalizeUrl(typed).replace(/\/mcp$/i, "");
   if (isConfidential(new URL(url))) return url;
-  throw new Failure(
-    "INVALID",
-    `Cannot use ${url} as the gateway: tokens would cross the network unencrypted, so use https`,
-  );
+  const message = `Cannot use ${url} as the gateway: tokens would cross the network unencrypted, so use https`;
+  throw new Failure("INVALID", message);
 }
 
 function checkKey(key = "gateway"): void {

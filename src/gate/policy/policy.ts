@@ -37,10 +37,8 @@ export interface Policy {
 
 export class InvalidRules extends Failure {
   constructor(readonly failedRules: { rule: string; reason: string }[]) {
-    super(
-      "INVALID",
-      failedRules.map(({ rule, reason }) => `Cannot load policy rule "${oneLine(rule)}": ${reason}`).join("\n"),
-    );
+    const lines = failedRules.map(({ rule, reason }) => `Cannot load policy rule "${oneLine(rule)}": ${reason}`);
+    super("INVALID", lines.join("\n"));
   }
 }
 

@@ -63,9 +63,8 @@ export function judge(policyContext: PolicyContext, request: ApiRequest): Verdic
     }
     if (allow.length && !grantIn(allow)) {
       const why = spelled.length > 1 ? "in every way that the path could be read" : "(letter case counts)";
-      return `${source} allows only ${
-        oneLine(allow.map((rule) => rule.text).join(", "), 600)
-      }, and none covers it ${why}`;
+      const allowed = oneLine(allow.map((rule) => rule.text).join(", "), 600);
+      return `${source} allows only ${allowed}, and none covers it ${why}`;
     }
     return ceiling && rank(risk) > rank(ceiling.risk) ? `it is ${risk} risk, and ${ceiling.reason}` : undefined;
   }

@@ -1,16 +1,5 @@
-import {
-  type ApiRequest,
-  type Body,
-  Failure,
-  type FormPart,
-  grouped,
-  isJsonType,
-  isObject,
-  jsonBody,
-  mediaTypeOf,
-  parseJson,
-  rawNumber,
-} from "../../core/mod.ts";
+import type { ApiRequest, Body, FormPart } from "../../core/mod.ts";
+import { Failure, grouped, isJsonType, isObject, jsonBody, mediaTypeOf, parseJson, rawNumber } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
 import { notSent } from "./path.ts";
 
@@ -28,13 +17,12 @@ export function canonicalBody(
   contentType: string | undefined,
   operation?: Operation,
 ): Body | undefined {
-  if (!body || body.kind === "form") return body;
+  if (!body || body.kind === "form" || body.kind === "bytes") return body;
   const declared = operation?.requestTypes ?? [];
   const wants = (type: string): boolean =>
     contentType
       ? mediaTypeOf(contentType) === type
       : declared.length > 0 && declared.every((each) => mediaTypeOf(each) === type);
-  if (body.kind === "bytes") return body;
   if (body.kind === "text") {
     const takesJson = contentType ? isJsonType(contentType) : declared.length === 0 || declared.some(isJsonType);
     if (!takesJson || (!contentType && !/^\s*[{[]/.test(body.text))) return body;

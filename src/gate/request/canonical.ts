@@ -67,11 +67,8 @@ export function prepare(platform: Platform, catalog: Catalog, call: unknown): Pr
   const filters = encodeFilters(search, call.query, operation);
   const headers = canonicalHeaders(call.headers ?? {}, platform.scriptHeaders(operation));
   const body = canonicalBody(call.body, headers["content-type"], operation);
-  return {
-    request: platform.shape({ method, path, query: filters.pairs, headers, body }, operation),
-    operation,
-    filters,
-  };
+  const request = platform.shape({ method, path, query: filters.pairs, headers, body }, operation);
+  return { request, operation, filters };
 }
 
 function canonicalHeaders(given: Record<string, unknown>, platformHeaders: string[]): Record<string, string> {

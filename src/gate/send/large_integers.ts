@@ -22,10 +22,7 @@ export class LargeIntegers {
     const bodies = inverses.flatMap(({ calls }) => calls).map(({ body }) => body?.kind === "json" ? body.text : "");
     if (bodies.some((text) => text.match(QUOTED_DIGITS)?.some((quoted) => this.#ambiguous.has(quoted)))) return [];
     const restore = (text: string): string =>
-      text.replace(
-        QUOTED_DIGITS,
-        (quoted, digits) => this.#digits.has(digits) ? digits : quoted,
-      );
+      text.replace(QUOTED_DIGITS, (quoted, digits) => this.#digits.has(digits) ? digits : quoted);
     return inverses.map((inverse) => ({
       ...inverse,
       calls: inverse.calls.map((call) =>

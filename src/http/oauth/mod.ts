@@ -38,11 +38,8 @@ export function oauthRoutes(deps: HttpDeps, tokens: Tokens, grants: Grants): Hon
     ),
   );
   routes.on(["GET", "POST"], "/oauth2/authorize", (context) => authorize(deps, grants, context));
-  routes.on(
-    ["GET", "POST"],
-    "/connections",
-    smallBody,
-    (context) => requireSignIn(deps, context, (page) => showConnections(store, page)),
-  );
+  routes.on(["GET", "POST"], "/connections", smallBody, (context) => {
+    return requireSignIn(deps, context, (page) => showConnections(store, page));
+  });
   return routes;
 }

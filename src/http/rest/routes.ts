@@ -33,9 +33,7 @@ export function restRoutes(deps: HttpDeps): Hono {
     answer: (call: RestCall) => Promise<Response>,
   ): Promise<Response> {
     if (isForeignToBrowser(request, deps.site.urlFor(request))) {
-      return finished(
-        errorResponse(403, "cross_site", { message: CROSS_SITE }),
-      );
+      return finished(errorResponse(403, "cross_site", { message: CROSS_SITE }));
     }
     try {
       const own = connectionPolicy(request.headers);
@@ -68,16 +66,8 @@ export function restRoutes(deps: HttpDeps): Hono {
       }
       const outcome = await runner.apply(connection, plan.id);
       if (outcome.kind === "failed") return finished(failed(deps, request, outcome.failure), outcome);
-      const { status } = outcome.plan;
-      return finished(
-        planResponse(
-          outcome.plan,
-          outcome.steps,
-          siteUrl,
-          status === "applied" ? 200 : status === "applying" ? 202 : 409,
-        ),
-        outcome,
-      );
+      const status = outcome.plan.status === "applied" ? 200 : outcome.plan.status === "applying" ? 202 : 409;
+      return finished(planResponse(outcome.plan, outcome.steps, siteUrl, status), outcome);
     });
   }
 

@@ -9,24 +9,16 @@ function refuseRounded(key: string, value: unknown): unknown {
   if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER || Math.abs(value) > 2 ** 64) {
     return value;
   }
-  throw new Failure(
-    "INVALID",
-    `Nothing was sent: ${JSON.stringify(key)} is too large for a number, so give it as text`,
-  );
+  const message = `Nothing was sent: ${JSON.stringify(key)} is too large for a number, so give it as text`;
+  throw new Failure("INVALID", message);
 }
 
 function requestFor({ method, path }: Operation, input: Record<string, unknown>): ApiCall {
   JSON.stringify(input, refuseRounded);
   const { params, query, headers, body } = input as Omit<ApiCall, "body"> & { body?: unknown };
   const sent = typeof body === "string" ? { kind: "text" as const, text: body } : jsonBody(body);
-  return {
-    method,
-    path: path.replace(/(?<=.)\/$/, ""),
-    params,
-    query,
-    headers,
-    body: body === undefined ? body : sent,
-  };
+  const plainPath = path.replace(/(?<=.)\/$/, "");
+  return { method, path: plainPath, params, query, headers, body: body === undefined ? body : sent };
 }
 
 /** Sends the one request that a catalog tool stands for. */

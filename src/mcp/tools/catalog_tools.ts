@@ -60,12 +60,8 @@ class CatalogTools {
 
   #define(mcp: McpContext, name: string, operation: Operation): Promise<Tool> {
     return this.#definitions.getOrInsertComputed(`${mcp.transport} ${name}`, async () => {
-      const tool = await defineTool(
-        this.#catalog,
-        name,
-        operation,
-        accessTo(this.#policyContextOf(mcp), operation).risk,
-      );
+      const { risk } = accessTo(this.#policyContextOf(mcp), operation);
+      const tool = await defineTool(this.#catalog, name, operation, risk);
       if (mcp.transport === "stdio") tool.inputSchema.properties!.tenantUrl = TENANT_URL;
       return tool;
     });
@@ -76,8 +72,6 @@ const made = new WeakMap<Catalog, CatalogTools>();
 
 /** Without the tenant's own services, whose tools would come and go as they are discovered. */
 export async function catalogTools({ runner }: McpContext): Promise<CatalogTools> {
-  return made.getOrInsertComputed(
-    (await runner.deps.platform.catalog()).catalog,
-    (catalog) => new CatalogTools(catalog),
-  );
+  const { catalog } = await runner.deps.platform.catalog();
+  return made.getOrInsertComputed(catalog, () => new CatalogTools(catalog));
 }

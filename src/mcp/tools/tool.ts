@@ -54,10 +54,8 @@ export function checkedInput(
   const properties = (inputSchema.properties ?? {}) as Record<string, { type?: unknown }>;
   const input = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
   const refuse = (problem: string): never => {
-    throw new Failure(
-      "INVALID",
-      `Nothing ran: ${problem}. ${name} takes ${Object.keys(properties).join(", ") || "no input"}`,
-    );
+    const message = `Nothing ran: ${problem}. ${name} takes ${Object.keys(properties).join(", ") || "no input"}`;
+    throw new Failure("INVALID", message);
   };
   for (const [key, value] of Object.entries(input)) {
     if (!Object.hasOwn(properties, key)) refuse(`"${oneLine(key, 60)}" is not an input`);

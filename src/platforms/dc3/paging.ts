@@ -78,10 +78,8 @@ function positionOf({ request, outline }: CollectionPage, style: Style): Positio
   if (key === "records") {
     if (total === undefined || current === undefined || !size) return undefined;
     const count = Math.max(0, Math.min(Math.ceil(total / size) - current, 1 + MAX_PAGES_AHEAD));
-    const following = Array.from(
-      { length: count },
-      (_, index) => numberedPage(request, style, current + 1 + index, size),
-    );
+    const pageAfter = (skipped: number) => numberedPage(request, style, current + 1 + skipped, size);
+    const following = Array.from({ length: count }, (_, index) => pageAfter(index));
     return { ...found, isAsked: current === asked.current && asked.offset === 0, following };
   }
   const [hasNext, cursor] = [valueAt(outline, "hasNext"), textAt(outline, "nextCursor")];

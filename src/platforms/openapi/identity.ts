@@ -48,10 +48,8 @@ export function identifyWith(witness: Operation | undefined): Accounts["identify
     const headers = await authorizer.headers();
     const response = await ask(headers);
     if (response.status >= 300) {
-      throw new Failure(
-        "AUTHENTICATION",
-        `${url} did not accept the credentials: ${witness.key} gave ${response.status}`,
-      );
+      const message = `${url} did not accept the credentials: ${witness.key} gave ${response.status}`;
+      throw new Failure("AUTHENTICATION", message);
     }
     refusesStrangers ||= (await ask({})).status >= 300;
     if (!refusesStrangers) {

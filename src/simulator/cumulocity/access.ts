@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../core/mod.ts";
-import { type Call, found, Refusal } from "./call.ts";
+import type { Call } from "./call.ts";
+import { found, Refusal } from "./refusal.ts";
 import type { ManagedObject, TenantState, User } from "./state.ts";
 
 /** Each scope of an inventory role, and the area of the global permissions that cover it. */

@@ -1,16 +1,9 @@
 import { METHODS, PathTable } from "../../core/mod.ts";
 import type { ReceivedRequest } from "../server.ts";
 import { effectiveRoles } from "./access.ts";
-import {
-  bodyType,
-  type Call,
-  emptyResponse,
-  jsonResponse,
-  mediaType,
-  Refusal,
-  type Route,
-  type Tenant,
-} from "./call.ts";
+import { bodyType } from "./body.ts";
+import { type Call, emptyResponse, jsonResponse, mediaType, type Route, type Tenant } from "./call.ts";
+import { Refusal } from "./refusal.ts";
 import { authenticate, openOperations } from "./login.ts";
 import { callService } from "./proxy.ts";
 import { routes } from "./routes/mod.ts";

@@ -11,8 +11,8 @@ export class Hierarchy {
   readonly #parents = noLinks();
 
   link(parent: string, kind: ChildKind, child: string): void {
-    add(this.#children[kind], parent, child);
-    add(this.#parents[kind], child, parent);
+    this.#children[kind].getOrInsertComputed(parent, () => new Set()).add(child);
+    this.#parents[kind].getOrInsertComputed(child, () => new Set()).add(parent);
   }
 
   /** Returns whether there was such a link. */
@@ -45,10 +45,6 @@ export class Hierarchy {
   lineageOf(id: string, kinds: readonly ChildKind[] = CHILD_KINDS): Set<string> {
     return reach(this.#parents, id, kinds);
   }
-}
-
-function add(links: Map<string, Set<string>>, from: string, to: string): void {
-  links.set(from, (links.get(from) ?? new Set<string>()).add(to));
 }
 
 function reach(links: Links, start: string, kinds: readonly ChildKind[]): Set<string> {

@@ -1,5 +1,5 @@
 import { isObject } from "../../core/mod.ts";
-import { Refusal } from "./call.ts";
+import { Refusal } from "./refusal.ts";
 import type { Hierarchy } from "./hierarchy.ts";
 import type { ManagedObject } from "./state.ts";
 
@@ -97,11 +97,9 @@ class Parser {
       return (object) => readers.some((read) => read(object) !== undefined);
     }
     if (name !== "bygroupid" && name !== "isinhierarchyof") throw syntaxError(`unknown function "${name}"`);
-    const ids = new Set(
-      values.flatMap((id) =>
-        name === "bygroupid" ? this.hierarchy.childrenOf(id, "childAssets") : [...this.hierarchy.subtreeOf(id)]
-      ),
-    );
+    const membersOf = (id: string) =>
+      name === "bygroupid" ? this.hierarchy.childrenOf(id, "childAssets") : [...this.hierarchy.subtreeOf(id)];
+    const ids = new Set(values.flatMap(membersOf));
     return (object) => ids.has(object.id);
   }
 }

@@ -2,7 +2,9 @@ import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import type { ReceivedRequest } from "../server.ts";
 import { TOTP_STEP_MS, totpCode } from "../totp.ts";
-import { bodyType, emptyResponse, jsonResponse, linkTo, Refusal, type Tenant } from "./call.ts";
+import { bodyType } from "./body.ts";
+import { emptyResponse, jsonResponse, linkTo, type Tenant } from "./call.ts";
+import { Refusal } from "./refusal.ts";
 import type { Session, TenantState, User } from "./state.ts";
 
 export interface Credential {

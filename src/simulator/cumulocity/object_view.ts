@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../core/mod.ts";
-import { type Call, isOn, linkTo } from "./call.ts";
+import { type Call, linkTo } from "./call.ts";
+import { isOn } from "./parameters.ts";
 import { CHILD_KINDS } from "./hierarchy.ts";
 import { latestValues } from "./fleet/readings.ts";
 import type { ManagedObject } from "./state.ts";

@@ -1,12 +1,8 @@
 import type { JsonObject } from "../../core/mod.ts";
-import { type Call, invalid, linkTo } from "./call.ts";
+import { type Call, linkTo } from "./call.ts";
+import { invalid } from "./refusal.ts";
 
-export interface Listing<T> {
-  /** The name of the array in the answer. */
-  key: string;
-  /** Read only as far as the page needs. */
-  items: Iterable<T>;
-  render(item: T): unknown;
+interface Listing<T> {
   /** Given for a user without the global permission, whose pages come from a bounded scan. */
   visible?: (item: T) => boolean;
   /** For collections that report their totals unasked. */
@@ -25,11 +21,17 @@ interface Slice<T> {
 
 const MAX_PAGE_SIZE = 2000;
 
-/** One page of a collection in the platform's envelope. */
-export function pageOf<T>(call: Call, listing: Listing<T>): JsonObject {
+/** One page of a collection in the platform's envelope, under `key`. `all` is read only as far as the page needs. */
+export function pageOf<T>(
+  call: Call,
+  key: string,
+  all: Iterable<T>,
+  render: (item: T) => unknown,
+  listing: Listing<T> = {},
+): JsonObject {
   const pageSize = Math.min(positiveInteger(call, "pageSize", 5), MAX_PAGE_SIZE);
   const currentPage = positiveInteger(call, "currentPage", 1);
-  const { items, next, totals } = (listing.visible ? scan : slice)(call, listing, pageSize, currentPage);
+  const { items, next, totals } = (listing.visible ? scan : slice)(call, all, listing, pageSize, currentPage);
 
   const query = new URLSearchParams(listing.linkPath ? "" : call.query);
   query.set("pageSize", String(pageSize));
@@ -41,7 +43,7 @@ export function pageOf<T>(call: Call, listing: Listing<T>): JsonObject {
     self: link(currentPage),
     prev: currentPage > 1 ? link(currentPage - 1) : undefined,
     next: next && link(next),
-    [listing.key]: items.map((item) => listing.render(item)),
+    [key]: items.map((item) => render(item)),
     statistics: { pageSize, currentPage, ...totals },
   };
 }
@@ -55,13 +57,13 @@ function positiveInteger({ query }: Call, name: string, fallback: number): numbe
 
 const asks = ({ query }: Call, name: string) => query.has(name) && query.get(name) !== "false";
 
-function slice<T>(call: Call, listing: Listing<T>, pageSize: number, currentPage: number): Slice<T> {
+function slice<T>(call: Call, all: Iterable<T>, listing: Listing<T>, pageSize: number, currentPage: number): Slice<T> {
   const withPages = listing.alwaysCounted || asks(call, "withTotalPages");
   const withElements = asks(call, "withTotalElements");
   const walksAll = (withPages || withElements) && !listing.count;
   const items: T[] = [];
   let seen = 0;
-  for (const item of listing.items) {
+  for (const item of all) {
     if (seen++ >= (currentPage - 1) * pageSize && items.length < pageSize) items.push(item);
     if (items.length === pageSize && !walksAll) break;
   }
@@ -76,11 +78,11 @@ function slice<T>(call: Call, listing: Listing<T>, pageSize: number, currentPage
 }
 
 /** Here `currentPage` is the position at which the scan starts, and a page can be empty while more follows. */
-function scan<T>(call: Call, listing: Listing<T>, pageSize: number, position: number): Slice<T> {
+function scan<T>(call: Call, all: Iterable<T>, listing: Listing<T>, pageSize: number, position: number): Slice<T> {
   const budget = 10 * Math.max(pageSize, 100);
   const items: T[] = [];
   let scanned = 0;
-  for (const item of Iterator.from(listing.items).drop(position - 1).take(budget)) {
+  for (const item of Iterator.from(all).drop(position - 1).take(budget)) {
     scanned++;
     if (listing.visible!(item) && items.push(item) === pageSize) break;
   }

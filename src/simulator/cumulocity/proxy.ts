@@ -1,6 +1,7 @@
 import { isLoopback } from "../../core/mod.ts";
 import { Buffer } from "node:buffer";
-import { type Call, Refusal } from "./call.ts";
+import type { Call } from "./call.ts";
+import { Refusal } from "./refusal.ts";
 import { credentialOf } from "./login.ts";
 import type { ServiceHandler } from "./state.ts";
 

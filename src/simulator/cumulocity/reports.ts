@@ -2,7 +2,10 @@
 
 import type { JsonObject } from "../../core/mod.ts";
 import { mayEverywhere, type Permission, requireAccess, type Scope, visibility } from "./access.ts";
-import { byId, type Call, invalid, isOn, isWithin, linkTo, parseTime, periodOf, requireFields } from "./call.ts";
+import { requireFields } from "./body.ts";
+import { type Call, linkTo } from "./call.ts";
+import { isOn, isWithin, parseTime, periodOf } from "./parameters.ts";
+import { byId, invalid } from "./refusal.ts";
 import { CHILD_KINDS } from "./hierarchy.ts";
 import { objectReference } from "./object_view.ts";
 import type { Report } from "./state.ts";

@@ -1,6 +1,7 @@
 import { type ReceivedRequest, serveSimulation, type Simulator, type SimulatorOptions } from "../server.ts";
 import { type Accounts, addAccounts } from "./fleet/accounts.ts";
-import { type Quirks, Refusal, type Tenant } from "./call.ts";
+import type { Quirks, Tenant } from "./call.ts";
+import { Refusal } from "./refusal.ts";
 import { dispatch } from "./dispatch.ts";
 import { addFleet } from "./fleet/fleet.ts";
 import { Hierarchy } from "./hierarchy.ts";
@@ -64,18 +65,9 @@ export function callerName({ state }: Tenant, request: ReceivedRequest): string 
 }
 
 export function createTenant(options: TenantOptions): { tenant: Tenant; contents: TenantContents; stop(): void } {
-  const {
-    tenantId = "t100",
-    devices = 60,
-    seed = 1,
-    now = Date.now(),
-    applications = [],
-    operationDelayMs = 100,
-    externalIdNeedsVendorType = true,
-    scanEnd = "missing",
-    maxSessionsPerUser = 5,
-    tokenLifeSeconds = 2 * 86_400,
-  } = options;
+  const { tenantId = "t100", devices = 60, seed = 1, now = Date.now(), applications = [] } = options;
+  const { operationDelayMs = 100, externalIdNeedsVendorType = true, scanEnd = "missing" } = options;
+  const { maxSessionsPerUser = 5, tokenLifeSeconds = 2 * 86_400 } = options;
   const nowMs = new Date(now).getTime();
   const state = emptyState(tenantId, nowMs);
   const [firstSite] = addFleet(state, { devices, seed, nowMs });

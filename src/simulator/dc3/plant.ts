@@ -98,19 +98,8 @@ export function createPlant(deviceCount: number): Plant {
     message: `${deviceName} reports the state ${statusOf.get(id)}`,
   }));
   const empty = { roleBindings: [], commands: [], written: new Map() };
-  return {
-    groups,
-    drivers,
-    profiles,
-    points,
-    devices,
-    alerts,
-    groupOf,
-    statusOf,
-    ...empty,
-    accounts: accountsOf(nextId),
-    nextId,
-  };
+  const equipment = { groups, drivers, profiles, points, devices };
+  return { ...equipment, alerts, groupOf, statusOf, ...empty, accounts: accountsOf(nextId), nextId };
 }
 
 /** A point's stored values, newest first. */

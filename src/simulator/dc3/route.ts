@@ -59,13 +59,8 @@ export function pageOf({ generation, input }: Call, all: unknown[], numbering = 
     return { items: all.slice(offset, offset + size), offset, limit: size, total, hasNext: offset + size < total };
   }
   const current = Number(asked.current) || 1;
-  return {
-    records: all.slice((current - 1) * size, current * size),
-    total,
-    size,
-    current,
-    pages: Math.ceil(total / size),
-  };
+  const records = all.slice((current - 1) * size, current * size);
+  return { records, total, size, current, pages: Math.ceil(total / size) };
 }
 
 /** The rows that match those filters of the shape that were given. A name matches in part. */

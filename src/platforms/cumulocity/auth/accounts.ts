@@ -79,14 +79,14 @@ function createAuthorizer(credential: Credential, commonHeaders: Record<string, 
 
 /** Logs in through OAI-Secure, the only way to give a TOTP code. */
 async function requestToken({ url, tenantId, user = "", password = "" }: Credential, code?: string): Promise<string> {
-  const response = await exchange(
-    `${url}/tenant/oauth/token${tenantId ? `?tenant_id=${encodeURIComponent(tenantId)}` : ""}`,
-    {
-      method: "POST",
-      headers: { accept: "application/json" },
-      body: new URLSearchParams({ grant_type: "PASSWORD", username: user, password, ...(code && { tfa_code: code }) }),
-    },
-  );
+  const address = `${url}/tenant/oauth/token${tenantId ? `?tenant_id=${encodeURIComponent(tenantId)}` : ""}`;
+  const body = new URLSearchParams({
+    grant_type: "PASSWORD",
+    username: user,
+    password,
+    ...(code && { tfa_code: code }),
+  });
+  const response = await exchange(address, { method: "POST", headers: { accept: "application/json" }, body });
   const token = textAt(responseJson(response), "access_token");
   if (token) return token;
   const words = (errorIn(response) ?? `status ${response.status}`).replaceAll(password, "***");

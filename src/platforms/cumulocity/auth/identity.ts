@@ -55,19 +55,14 @@ export async function identify({ url }: Credential, authorizer: Authorizer): Pro
   const ask = async (path: string, field: string) => {
     const response = await get(path);
     const body = responseJson(response);
-    const words = authorizer.secrets().reduce(
-      (text, secret) => text.replaceAll(secret, "***"),
-      errorIn(response) ?? "",
-    );
+    const said = errorIn(response) ?? "";
+    const words = authorizer.secrets().reduce((text, secret) => text.replaceAll(secret, "***"), said);
     if (response.status === 401 || response.status === 403) {
       throw new Failure("AUTHENTICATION", `${url} did not accept the credentials: ${words}`);
     }
     if (response.status === 429 || response.status >= 500) {
-      throw new PlatformError(
-        `Cumulocity request failed with ${response.status}: ${words}`,
-        response.status,
-        undefined,
-      );
+      const { status } = response;
+      throw new PlatformError(`Cumulocity request failed with ${status}: ${words}`, status, undefined);
     }
     const value = response.status === 200 ? textAt(body, field) : undefined;
     if (value) return { value, body };

@@ -27,10 +27,8 @@ export class Subscriptions {
     if (!this.#users.has(tenantId)) await this.#read();
     const user = this.#users.get(tenantId);
     if (user) return user;
-    throw new Failure(
-      "AUTHENTICATION",
-      `The tenant ${oneLine(tenantId)} does not subscribe to ${this.applicationName}`,
-    );
+    const message = `The tenant ${oneLine(tenantId)} does not subscribe to ${this.applicationName}`;
+    throw new Failure("AUTHENTICATION", message);
   }
 
   /** The tenant's values, as the platform gives them. */

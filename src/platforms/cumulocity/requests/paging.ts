@@ -1,5 +1,5 @@
+import type { ApiRequest } from "../../../core/mod.ts";
 import {
-  type ApiRequest,
   Failure,
   isJsonType,
   isObject,

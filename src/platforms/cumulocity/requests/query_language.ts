@@ -13,10 +13,8 @@ export function quote(value: unknown): string {
   }
   if (typeof value !== "string") {
     const what = Array.isArray(value) ? "an empty array" : typeof value === "object" ? "an object" : String(value);
-    throw new Failure(
-      "INVALID",
-      `Cannot write ${what} into a query: give a string, number, boolean, Date, null or a list`,
-    );
+    const message = `Cannot write ${what} into a query: give a string, number, boolean, Date, null or a list`;
+    throw new Failure("INVALID", message);
   }
   // With a wildcard in it, the tenant reads the text as a regular expression.
   const special = value.includes("*") ? /[\\()[\]{}.+?|^$]/g : /[\\()[\]{}]/g;

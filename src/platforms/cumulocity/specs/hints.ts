@@ -1,16 +1,20 @@
 import { callText, type CatalogHints, type Operation, plainText } from "../../../catalog/mod.ts";
 import { EXAMPLE_OPTIONS } from "./examples.ts";
-import { trapsOf } from "./traps.ts";
-import { VOCABULARY } from "./vocabulary.ts";
+import TRAPS from "./traps.json" with { type: "json" };
+import SAYINGS from "./vocabulary.json" with { type: "json" };
 import SEARCH_PHRASES from "./search_phrases.json" with { type: "json" };
 
 export const HINTS: CatalogHints = {
   client: "cumulocity",
-  vocabulary: VOCABULARY,
+  // What operators say, under the documents' words for it. A meaning that begins with create, update or delete also
+  // says which method is wanted when its phrase opens an order, as in "reboot the pump".
+  vocabulary: Object.fromEntries(
+    Object.entries(SAYINGS).flatMap(([meaning, sayings]) => sayings.split(", ").map((saying) => [saying, meaning])),
+  ),
   // Search favours a phrase that a question says in full, and an operation that serves many purposes.
   purposes: ({ key }) => (SEARCH_PHRASES as Record<string, string>)[key],
   traps: ({ key, path }) => [
-    ...trapsOf(key),
+    ...Object.entries(TRAPS).flatMap(([keys, traps]) => keys.split("; ").includes(key) ? traps : []),
     ...path.startsWith("/user/{tenantId}/") ? ["`tenantId` is the `name` of GET /tenant/currentTenant."] : [],
   ],
   roles,

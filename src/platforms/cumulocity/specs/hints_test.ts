@@ -8,7 +8,7 @@ import { createCatalog, parseDocument } from "../../../catalog/mod.ts";
 import { HINTS } from "./hints.ts";
 import { EXAMPLE_OPTIONS } from "./examples.ts";
 import { loadSnapshots, SPECS } from "./snapshots.ts";
-import { TRAPS } from "./traps.ts";
+import TRAPS from "./traps.json" with { type: "json" };
 import SEARCH_PHRASES from "./search_phrases.json" with { type: "json" };
 
 const LOW = { risk: "low", allowed: true };
@@ -60,7 +60,8 @@ testWith(officialDocuments, "each operation of DC3 has a short description and i
 
 testWith(officialDocuments, "every job, trap and example belongs to a real operation", async () => {
   const known = new Set((await official()).operations.map(({ key }) => key));
-  const named = [...Object.keys(SEARCH_PHRASES), ...Object.keys(EXAMPLE_OPTIONS), ...TRAPS.flatMap(([keys]) => keys)];
+  const withTraps = Object.keys(TRAPS).flatMap((keys) => keys.split("; "));
+  const named = [...Object.keys(SEARCH_PHRASES), ...Object.keys(EXAMPLE_OPTIONS), ...withTraps];
   assert.deepEqual(named.filter((key) => !known.has(key)), []);
 });
 

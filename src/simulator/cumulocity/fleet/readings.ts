@@ -2,7 +2,7 @@
 
 import { isObject, type JsonObject } from "../../../core/mod.ts";
 import { noise } from "../../random.ts";
-import { isWithin, type Period, sortByTime } from "../call.ts";
+import { isWithin, type Period, sortByTime } from "../parameters.ts";
 import { iso, removeWhere, type Report, type Sensor, type TenantState } from "../state.ts";
 
 const SAMPLE_MS = 5 * 60_000;

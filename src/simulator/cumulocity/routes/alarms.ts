@@ -1,16 +1,7 @@
 import { audit } from "./audit.ts";
-import {
-  applyChanges,
-  bodyOf,
-  type Call,
-  commaList,
-  emptyResponse,
-  isOn,
-  isStored,
-  oneOf,
-  route,
-  sortByTime,
-} from "../call.ts";
+import { applyChanges, bodyOf, oneOf } from "../body.ts";
+import { type Call, emptyResponse, isStored, route } from "../call.ts";
+import { commaList, isOn, sortByTime } from "../parameters.ts";
 import { pageOf } from "../paging.ts";
 import {
   guardBulkChange,
@@ -81,13 +72,11 @@ function update(call: Call, alarm: Alarm, changes: Record<string, unknown>): voi
 const view = (call: Call, alarm: Alarm) => reportView(call, "ALARM", alarm);
 
 export const alarmRoutes = [
-  route("GET /alarm/alarms", "alarmcollection", (call) =>
-    pageOf<Alarm>(call, {
-      key: "alarms",
-      visible: visibleReports(call, "ALARM"),
-      items: sortByTime(call.state.alarms.filter(alarmFilter(call, "list")), true),
-      render: (alarm) => view(call, alarm),
-    })),
+  route("GET /alarm/alarms", "alarmcollection", (call) => {
+    const items = sortByTime(call.state.alarms.filter(alarmFilter(call, "list")), true);
+    const visible = visibleReports(call, "ALARM");
+    return pageOf<Alarm>(call, "alarms", items, (alarm) => view(call, alarm), { visible });
+  }),
   route("GET /alarm/alarms/count", "*", (call) => {
     const alarms = call.state.alarms.filter(alarmFilter(call, "count"));
     return new Response(String(alarms.filter(visibleReports(call, "ALARM") ?? Boolean).length));

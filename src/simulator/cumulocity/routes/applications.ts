@@ -1,5 +1,7 @@
 import { forbidden, requireRole } from "../access.ts";
-import { byId, type Call, found, passes, route } from "../call.ts";
+import { type Call, route } from "../call.ts";
+import { passes } from "../parameters.ts";
+import { byId, found } from "../refusal.ts";
 import { applicationView } from "./current.ts";
 import { ownCategory, valuesIn } from "./options.ts";
 import { pageOf } from "../paging.ts";
@@ -17,7 +19,7 @@ function applicationsFor(call: Call): Application[] {
 }
 
 function list(call: Call, items: Application[], linkPath?: string): object {
-  return pageOf(call, { key: "applications", items, linkPath, render: (item) => applicationView(call, item) });
+  return pageOf(call, "applications", items, (item) => applicationView(call, item), { linkPath });
 }
 
 /** The name of the service whose bootstrap user is calling. */
@@ -33,11 +35,9 @@ export const applicationRoutes = [
       .filter(({ name, type }) => isThisTenant && passes(call, "name", name) && passes(call, "type", type));
     return list(call, applications);
   }),
-  route(
-    `GET ${PATH}/{id}`,
-    "application",
-    (call) => applicationView(call, byId(applicationsFor(call), "applications", call.params[0])),
-  ),
+  route(`GET ${PATH}/{id}`, "application", (call) => {
+    return applicationView(call, byId(applicationsFor(call), "applications", call.params[0]));
+  }),
   route(`GET ${PATH}/{id}/bootstrapUser`, "user", (call) => {
     requireRole(call, "ROLE_APPLICATION_MANAGEMENT_ADMIN");
     const { state } = call;
@@ -45,17 +45,13 @@ export const applicationRoutes = [
     const { userName, password } = found(userOfService(state, name, "bootstrap"), "applications", id);
     return { tenant: state.tenantId, name: userName, password };
   }),
-  route(
-    `GET ${PATH}ByName/{name}`,
-    "applicationcollection",
-    (call) => list(call, applicationsFor(call).filter(({ name }) => name === call.params[0]), PATH),
-  ),
+  route(`GET ${PATH}ByName/{name}`, "applicationcollection", (call) => {
+    return list(call, applicationsFor(call).filter(({ name }) => name === call.params[0]), PATH);
+  }),
   ...["Tenant", "Owner"].map((relation) =>
-    route(
-      `GET ${PATH}By${relation}/{tenantId}`,
-      "applicationcollection",
-      (call) => list(call, applicationsFor(call).filter(() => call.params[0] === call.state.tenantId), PATH),
-    )
+    route(`GET ${PATH}By${relation}/{tenantId}`, "applicationcollection", (call) => {
+      return list(call, applicationsFor(call).filter(() => call.params[0] === call.state.tenantId), PATH);
+    })
   ),
   route(`GET ${PATH}ByUser/{username}`, "applicationcollection", (call) => {
     const isSelf = call.params[0] === call.user.userName;

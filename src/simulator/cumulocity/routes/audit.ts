@@ -1,5 +1,8 @@
 import { requireAccess, requireRole, visibility } from "../access.ts";
-import { bodyOf, byId, type Call, isWithin, linkTo, parseTime, passes, periodOf, route, sortByTime } from "../call.ts";
+import { bodyOf } from "../body.ts";
+import { type Call, linkTo, route } from "../call.ts";
+import { isWithin, parseTime, passes, periodOf, sortByTime } from "../parameters.ts";
+import { byId } from "../refusal.ts";
 import { pageOf } from "../paging.ts";
 import { type AuditRecord, iso } from "../state.ts";
 
@@ -22,12 +25,9 @@ export const auditRoutes = [
       ["type", "user", "application"].every((name) => passes(call, name, record[name])) &&
       passes(call, "source", record.source?.id) && isWithin(period, record.time)
     );
-    return pageOf<AuditRecord>(call, {
-      key: "auditRecords",
-      items: sortByTime(records, period !== undefined),
-      render: (record) => view(call, record),
-      visible: visibility(call, "AUDIT", ({ source }) => source?.id ?? ""),
-    });
+    const items = sortByTime(records, period !== undefined);
+    const visible = visibility<AuditRecord>(call, "AUDIT", ({ source }) => source?.id ?? "");
+    return pageOf(call, "auditRecords", items, (record) => view(call, record), { visible });
   }),
   route("POST /audit/auditRecords", "auditrecord", (call) => {
     const { state, user } = call;

@@ -1,17 +1,9 @@
 /** Files in the inventory, and attachments of events. */
 
 import { objectFor, type Permission } from "../access.ts";
-import {
-  bodyType,
-  type Call,
-  emptyResponse,
-  found,
-  jsonResponse,
-  linkTo,
-  parseObject,
-  Refusal,
-  route,
-} from "../call.ts";
+import { bodyType, parseObject } from "../body.ts";
+import { type Call, emptyResponse, jsonResponse, linkTo, route } from "../call.ts";
+import { found, Refusal } from "../refusal.ts";
 import { eventFor } from "./events.ts";
 import { createObject, deleteObject, findObjects, visibleObjects } from "./inventory.ts";
 import { pageOf } from "../paging.ts";
@@ -75,13 +67,11 @@ function attachmentFor(call: Call, permission: Permission): { event: Report; fil
 }
 
 export const binaryRoutes = [
-  route("GET /inventory/binaries", "managedobjectcollection", (call) =>
-    pageOf(call, {
-      key: "managedObjects",
-      items: findObjects(call).filter((object) => "c8y_IsBinary" in object).filter(visibleObjects(call) ?? Boolean),
-      render: (object) => view(call, object),
-      alwaysCounted: true,
-    })),
+  route("GET /inventory/binaries", "managedobjectcollection", (call) => {
+    const binaries = findObjects(call).filter((object) => "c8y_IsBinary" in object);
+    const items = binaries.filter(visibleObjects(call) ?? Boolean);
+    return pageOf(call, "managedObjects", items, (object) => view(call, object), { alwaysCounted: true });
+  }),
   route("POST /inventory/binaries", "managedobject", async (call) => {
     if (bodyType(call.request) !== "multipart/form-data") return emptyResponse(415);
     const file = await uploadedFile(call);

@@ -1,7 +1,10 @@
 import type { JsonObject } from "../../../core/mod.ts";
 import { type Permission, requireRole } from "../access.ts";
 import { audit } from "./audit.ts";
-import { bodyOf, byId, type Call, invalid, linkTo, nextNumber, parseTime, requireFields, route } from "../call.ts";
+import { bodyOf, requireFields } from "../body.ts";
+import { type Call, linkTo, nextNumber, route } from "../call.ts";
+import { parseTime } from "../parameters.ts";
+import { byId, invalid } from "../refusal.ts";
 import { hasAgent, queueOperation } from "./operations.ts";
 import { pageOf } from "../paging.ts";
 import type { BulkOperation } from "../state.ts";
@@ -74,12 +77,9 @@ function view(call: Call, { deviceIds, ...bulk }: BulkOperation): object {
 const PATH = "/devicecontrol/bulkoperations";
 
 export const bulkOperationRoutes = [
-  route(`GET ${PATH}`, "bulkoperationcollection", (call) =>
-    pageOf(call, {
-      key: "bulkOperations",
-      items: bulkOperationsFor(call, "READ"),
-      render: (bulk) => view(call, bulk),
-    })),
+  route(`GET ${PATH}`, "bulkoperationcollection", (call) => {
+    return pageOf(call, "bulkOperations", bulkOperationsFor(call, "READ"), (bulk) => view(call, bulk));
+  }),
   route(`POST ${PATH}`, "bulkoperation", (call) => {
     requireRole(call, "ROLE_BULK_OPERATION_ADMIN");
     const body = bodyOf(call, "startDate", "creationRamp", "operationPrototype");

@@ -1,17 +1,7 @@
 import { objectFor } from "../access.ts";
-import {
-  bodyOf,
-  bodyType,
-  type Call,
-  emptyResponse,
-  found,
-  listIn,
-  mediaType,
-  referencedId,
-  Refusal,
-  type Route,
-  route,
-} from "../call.ts";
+import { bodyOf, bodyType, listIn, referencedId } from "../body.ts";
+import { type Call, emptyResponse, mediaType, type Route, route } from "../call.ts";
+import { found, Refusal } from "../refusal.ts";
 import { CHILD_KINDS, type ChildKind } from "../hierarchy.ts";
 import { createObject } from "./inventory.ts";
 import { runQuery } from "../inventory_query.ts";
@@ -59,11 +49,9 @@ export const childRoutes: Route[] = CHILD_KINDS.flatMap((kind) => {
   const linkedChild = (call: Call) =>
     found(findChildren(call, kind).find(({ id }) => id === call.params[1]), "inventory", call.params[1]);
   return [
-    route(
-      `GET ${path}`,
-      "managedobjectreferencecollection",
-      (call) => pageOf(call, { key: "references", items: findChildren(call, kind), render: referenceView(call, kind) }),
-    ),
+    route(`GET ${path}`, "managedobjectreferencecollection", (call) => {
+      return pageOf(call, "references", findChildren(call, kind), referenceView(call, kind));
+    }),
     route(`POST ${path}`, "managedobjectreference", (call) => addChildren(call, kind), [
       "managedobjectreference",
       "managedobjectreferencecollection",

@@ -2,7 +2,9 @@
 
 import type { JsonObject } from "../../../core/mod.ts";
 import { objectFor } from "../access.ts";
-import { type Call, commaList, found, isOn, jsonResponse, mediaType, passes, route } from "../call.ts";
+import { type Call, jsonResponse, mediaType, route } from "../call.ts";
+import { commaList, isOn, passes } from "../parameters.ts";
+import { found } from "../refusal.ts";
 import { findChildren } from "./children.ts";
 import { findObjects, visibleObjects } from "./inventory.ts";
 import { pageOf } from "../paging.ts";
@@ -49,7 +51,7 @@ function view(call: Call, asset: ManagedObject): JsonObject {
 function list<T>(call: Call, key: string, items: Iterable<T>, render = (item: T): unknown => item): object {
   const query = new URLSearchParams(call.query);
   query.set("withTotalElements", "true");
-  return pageOf({ ...call, query }, { key, items, render, alwaysCounted: true });
+  return pageOf({ ...call, query }, key, items, render, { alwaysCounted: true });
 }
 
 const listAssets = (call: Call, assets: Iterable<ManagedObject>) =>
@@ -61,11 +63,9 @@ export const dtmRoutes = [
   route(`GET ${ASSETS}`, "json", (call) => listAssets(call, findAssets(call))),
   route(`GET ${ASSETS}/count`, "json", (call) => jsonResponse("json", findAssets(call).toArray().length)),
   route(`GET ${ASSETS}/{assetId}`, "json", (call) => view(call, assetFor(call))),
-  route(
-    `GET ${ASSETS}/{assetId}/subAssets`,
-    "json",
-    (call) => listAssets(call, findChildren(call, "childAssets").filter(isAsset)),
-  ),
+  route(`GET ${ASSETS}/{assetId}/subAssets`, "json", (call) => {
+    return listAssets(call, findChildren(call, "childAssets").filter(isAsset));
+  }),
   route(`GET ${ASSETS}/{assetId}/linkedSeries`, "json", (call) => {
     const links = linkedSeries(call, assetFor(call))
       .filter(({ fragment, series }) => passes(call, "fragment", fragment) && passes(call, "series", series));
@@ -77,9 +77,7 @@ export const dtmRoutes = [
     const wanted = commaList(call, "identifiers");
     return list(call, "definitions", DEFINITIONS.filter(({ identifier }) => wanted?.includes(identifier) ?? true));
   }),
-  route(
-    "GET /service/dtm/definitions/assets/{identifier}",
-    "json",
-    ({ params: [wanted] }) => found(DEFINITIONS.find(({ identifier }) => identifier === wanted), "dtm", wanted),
-  ),
+  route("GET /service/dtm/definitions/assets/{identifier}", "json", ({ params: [wanted] }) => {
+    return found(DEFINITIONS.find(({ identifier }) => identifier === wanted), "dtm", wanted);
+  }),
 ];

@@ -1,5 +1,7 @@
 import type { Permission } from "../access.ts";
-import { applyChanges, bodyOf, type Call, isOn, isStored, passes, periodOf, route, sortByTime } from "../call.ts";
+import { applyChanges, bodyOf } from "../body.ts";
+import { type Call, isStored, route } from "../call.ts";
+import { isOn, passes, periodOf, sortByTime } from "../parameters.ts";
 import { pageOf } from "../paging.ts";
 import {
   guardBulkChange,
@@ -28,13 +30,11 @@ export function eventFor(call: Call, permission: Permission): Report {
 const view = (call: Call, event: Report) => reportView(call, "EVENT", event);
 
 export const eventRoutes = [
-  route("GET /event/events", "eventcollection", (call) =>
-    pageOf(call, {
-      key: "events",
-      visible: visibleReports(call, "EVENT"),
-      items: sortByTime(call.state.events.filter(eventFilter(call, true)), !(periodOf(call) && isOn(call, "revert"))),
-      render: (event) => view(call, event),
-    })),
+  route("GET /event/events", "eventcollection", (call) => {
+    const newestFirst = !(periodOf(call) && isOn(call, "revert"));
+    const items = sortByTime(call.state.events.filter(eventFilter(call, true)), newestFirst);
+    return pageOf(call, "events", items, (event) => view(call, event), { visible: visibleReports(call, "EVENT") });
+  }),
   route("POST /event/events", "event", (call) => {
     const now = iso(call.state.now());
     const event = { ...newReport(call, "EVENT", bodyOf(call), "text"), creationTime: now, lastUpdated: now };

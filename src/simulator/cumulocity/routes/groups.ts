@@ -2,7 +2,9 @@
 
 import { PLATFORM_ROLES } from "../fleet/accounts.ts";
 import { audit } from "./audit.ts";
-import { applyChanges, bodyOf, byId, type Call, duplicate, found, nextNumber, referencedId } from "../call.ts";
+import { applyChanges, bodyOf, referencedId } from "../body.ts";
+import { type Call, nextNumber } from "../call.ts";
+import { byId, duplicate, found } from "../refusal.ts";
 import { pageOf } from "../paging.ts";
 import { type Group, removeWhere } from "../state.ts";
 import { groupsOf, groupView, managed, roleReference, roleView, userFor, USERS, userView } from "./users.ts";
@@ -19,7 +21,7 @@ function allRoles({ state }: Call): string[] {
 const knownRole = (call: Call, name: string) => found(allRoles(call).find((role) => role === name), "user", name);
 
 function countedPage<T>(call: Call, key: string, items: T[], render: (call: Call, item: T) => unknown): object {
-  return pageOf(call, { key, items, render: (item) => render(call, item), alwaysCounted: true });
+  return pageOf(call, key, items, (item) => render(call, item), { alwaysCounted: true });
 }
 
 const permissionHolders = [
@@ -65,7 +67,7 @@ export const groupRoutes = [
   managed(`GET ${GROUPS}/{groupId}/users`, "userreferencecollection", (call) => {
     const { id } = groupFor(call);
     const members = call.state.users.values().filter(({ groups }) => groups.includes(id));
-    return pageOf(call, { key: "references", items: members, render: (user) => ({ user: userView(call, user) }) });
+    return pageOf(call, "references", members, (user) => ({ user: userView(call, user) }));
   }),
   managed(`POST ${GROUPS}/{groupId}/users`, "userreference", (call) => {
     const [{ id }, user] = [groupFor(call), userFor(call, referencedId(bodyOf(call), "user"))];
@@ -80,11 +82,9 @@ export const groupRoutes = [
     audit(call, "User", "User removed from a group", user.userName);
   }),
 
-  managed(
-    `GET ${GROUPS}/{groupId}/roles`,
-    "rolereferencecollection",
-    (call) => countedPage(call, "references", groupFor(call).roles, roleReference),
-  ),
+  managed(`GET ${GROUPS}/{groupId}/roles`, "rolereferencecollection", (call) => {
+    return countedPage(call, "references", groupFor(call).roles, roleReference);
+  }),
   ...permissionHolders.flatMap(({ type, path, holderFor }) => [
     managed(`POST ${path}`, "rolereference", (call) => {
       const [{ roles }, role] = [holderFor(call), knownRole(call, referencedId(bodyOf(call), "role"))];

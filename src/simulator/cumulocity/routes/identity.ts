@@ -1,5 +1,7 @@
 import { type Permission, requireAccess } from "../access.ts";
-import { bodyOf, type Call, duplicate, found, jsonResponse, linkTo, listIn, requireFields, route } from "../call.ts";
+import { bodyOf, listIn, requireFields } from "../body.ts";
+import { type Call, jsonResponse, linkTo, route } from "../call.ts";
+import { duplicate, found } from "../refusal.ts";
 import { objectReference } from "../object_view.ts";
 import { type ExternalId, removeWhere } from "../state.ts";
 
@@ -45,11 +47,9 @@ export const identityRoutes = [
     call.state.externalIds.push(id);
     return view(call, id);
   }),
-  route(
-    "GET /identity/externalIds/{type}/{externalId}",
-    "externalid",
-    (call) => view(call, externalIdFor(call, "READ")),
-  ),
+  route("GET /identity/externalIds/{type}/{externalId}", "externalid", (call) => {
+    return view(call, externalIdFor(call, "READ"));
+  }),
   route("DELETE /identity/externalIds/{type}/{externalId}", "*", (call) => {
     const doomed = externalIdFor(call, "ADMIN");
     removeWhere(call.state.externalIds, (id) => id === doomed);

@@ -1,22 +1,10 @@
 import type { JsonObject } from "../../../core/mod.ts";
 import { objectFor, requireRole, visibility } from "../access.ts";
 import { audit } from "./audit.ts";
-import {
-  applyChanges,
-  bodyOf,
-  bodyType,
-  type Call,
-  commaList,
-  found,
-  invalid,
-  isOn,
-  isStored,
-  listIn,
-  mediaType,
-  Refusal,
-  requireFields,
-  route,
-} from "../call.ts";
+import { applyChanges, bodyOf, bodyType, listIn, requireFields } from "../body.ts";
+import { type Call, isStored, mediaType, route } from "../call.ts";
+import { commaList, isOn } from "../parameters.ts";
+import { found, invalid, Refusal } from "../refusal.ts";
 import { CHILD_KINDS } from "../hierarchy.ts";
 import { newExternalId } from "./identity.ts";
 import { runQuery } from "../inventory_query.ts";
@@ -129,13 +117,9 @@ export function deleteObject(call: Call): void {
 const OBJECTS = "/inventory/managedObjects";
 
 export const inventoryRoutes = [
-  route(`GET ${OBJECTS}`, "managedobjectcollection", (call) =>
-    pageOf(call, {
-      key: "managedObjects",
-      items: findObjects(call),
-      render: objectView(call),
-      visible: visibleObjects(call),
-    })),
+  route(`GET ${OBJECTS}`, "managedobjectcollection", (call) => {
+    return pageOf(call, "managedObjects", findObjects(call), objectView(call), { visible: visibleObjects(call) });
+  }),
   route(`GET ${OBJECTS}/count`, "*", (call) => {
     const objects = findObjects(call).filter(visibleObjects(call) ?? Boolean);
     return new Response(String(objects.toArray().length));
@@ -152,11 +136,9 @@ export const inventoryRoutes = [
       return updateObject(call, String(changes.id), changes);
     })),
   route(`GET ${OBJECTS}/{id}`, "managedobject", (call) => objectView(call)(objectFor(call, "READ"))),
-  route(
-    `PUT ${OBJECTS}/{id}`,
-    "managedobject",
-    (call) => objectView(call)(updateObject(call, call.params[0], bodyOf(call))),
-  ),
+  route(`PUT ${OBJECTS}/{id}`, "managedobject", (call) => {
+    return objectView(call)(updateObject(call, call.params[0], bodyOf(call)));
+  }),
   route(`DELETE ${OBJECTS}/{id}`, "*", deleteObject),
   route(`GET ${OBJECTS}/{id}/availability`, "json", (call) => {
     const { id, c8y_Availability, c8y_RequiredAvailability, c8y_Connection } = objectFor(call, "READ");

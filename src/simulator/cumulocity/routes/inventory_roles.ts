@@ -1,6 +1,8 @@
 import type { JsonObject } from "../../../core/mod.ts";
 import { audit } from "./audit.ts";
-import { bodyOf, byId, type Call, found, jsonResponse, linkTo, listIn, nextNumber, requireFields } from "../call.ts";
+import { bodyOf, listIn, requireFields } from "../body.ts";
+import { type Call, jsonResponse, linkTo, nextNumber } from "../call.ts";
+import { byId, found } from "../refusal.ts";
 import { pageOf } from "../paging.ts";
 import { type InventoryRole, removeWhere, type User } from "../state.ts";
 import { managed, userFor, USERS } from "./users.ts";
@@ -25,13 +27,9 @@ function assignmentView(call: Call, assignment: User["inventoryAssignments"][num
 }
 
 export const inventoryRoleRoutes = [
-  managed(`GET ${ROLES}`, "inventoryrolecollection", (call) =>
-    pageOf(call, {
-      key: "roles",
-      items: call.state.inventoryRoles,
-      render: (role) => view(call, role),
-      alwaysCounted: true,
-    })),
+  managed(`GET ${ROLES}`, "inventoryrolecollection", (call) => {
+    return pageOf(call, "roles", call.state.inventoryRoles, (role) => view(call, role), { alwaysCounted: true });
+  }),
   managed(`POST ${ROLES}`, "inventoryrole", (call) => {
     const { inventoryRoles } = call.state;
     const body = bodyOf(call, "name");

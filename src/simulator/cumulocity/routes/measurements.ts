@@ -1,26 +1,11 @@
 import type { JsonObject } from "../../../core/mod.ts";
-import {
-  bodyOf,
-  bodyType,
-  type Call,
-  emptyResponse,
-  invalid,
-  isStored,
-  jsonResponse,
-  listIn,
-  mediaType,
-  periodOf,
-  route,
-} from "../call.ts";
+import { bodyOf, bodyType, listIn } from "../body.ts";
+import { type Call, emptyResponse, isStored, jsonResponse, mediaType, route } from "../call.ts";
+import { periodOf } from "../parameters.ts";
+import { invalid } from "../refusal.ts";
 import { pageOf } from "../paging.ts";
-import {
-  countReadings,
-  deleteReadings,
-  type Reading,
-  type ReadingFilter,
-  readings,
-  valuesOf,
-} from "../fleet/readings.ts";
+import type { Reading, ReadingFilter } from "../fleet/readings.ts";
+import { countReadings, deleteReadings, readings, valuesOf } from "../fleet/readings.ts";
 import { guardBulkChange, newReport, reportView, visibleReports } from "../reports.ts";
 import { seriesOf } from "./series.ts";
 import type { Report } from "../state.ts";
@@ -35,14 +20,11 @@ function filterOf(call: Call, fragmentParameter: string, seriesParameter?: strin
 
 function list(call: Call): Response {
   const filter = filterOf(call, "valueFragmentType", "valueFragmentSeries");
-  const visible = visibleReports(call, "MEASUREMENT");
-  const page = pageOf<Reading>(call, {
-    key: "measurements",
-    items: readings(call.state, filter, !(periodOf(call) && call.query.get("revert") === "false")),
-    count: () => countReadings(call.state, filter),
-    render: (reading) => reportView(call, "MEASUREMENT", reading.build()),
-    visible: visible && ((reading) => visible(reading.build())),
-  });
+  const isVisible = visibleReports(call, "MEASUREMENT");
+  const items = readings(call.state, filter, !(periodOf(call) && call.query.get("revert") === "false"));
+  const visible = isVisible && ((reading: Reading) => isVisible(reading.build()));
+  const render = (reading: Reading) => reportView(call, "MEASUREMENT", reading.build());
+  const page = pageOf(call, "measurements", items, render, { count: () => countReadings(call.state, filter), visible });
   const accept = call.request.headers.get("accept")?.toLowerCase() ?? "*/*";
   if (accept.startsWith("text/csv")) return asCsv(call, page.measurements as Report[]);
   const wantsJson = ["*/*", "application/json", mediaType("measurementcollection")].some((t) => accept.includes(t));

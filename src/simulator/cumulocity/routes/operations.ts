@@ -1,21 +1,10 @@
 import { isObject, type JsonObject } from "../../../core/mod.ts";
 import { mayEverywhere, type Permission, requireAccess, visibility } from "../access.ts";
 import { audit } from "./audit.ts";
-import {
-  applyChanges,
-  bodyOf,
-  byId,
-  type Call,
-  invalid,
-  isOn,
-  isStored,
-  isWithin,
-  linkTo,
-  oneOf,
-  passes,
-  periodOf,
-  route,
-} from "../call.ts";
+import { applyChanges, bodyOf, oneOf } from "../body.ts";
+import { type Call, isStored, linkTo, route } from "../call.ts";
+import { isOn, isWithin, passes, periodOf } from "../parameters.ts";
+import { byId, invalid } from "../refusal.ts";
 import { pageOf } from "../paging.ts";
 import { iso, type ManagedObject, type Operation, removeWhere, type TenantState } from "../state.ts";
 
@@ -84,12 +73,9 @@ export const operationRoutes = [
     const operations = call.state.operations.filter(operationFilter(call)).filter((operation) =>
       (!fragment || fragment in operation) && passes(call, "bulkOperationId", operation.bulkOperationId)
     );
-    return pageOf<Operation>(call, {
-      key: "operations",
-      items: periodOf(call) && isOn(call, "revert") ? operations.reverse() : operations,
-      render: (operation) => view(call, operation),
-      visible: visibility(call, "OPERATION", ({ deviceId }) => deviceId),
-    });
+    const items = periodOf(call) && isOn(call, "revert") ? operations.reverse() : operations;
+    const visible = visibility<Operation>(call, "OPERATION", ({ deviceId }) => deviceId);
+    return pageOf(call, "operations", items, (operation) => view(call, operation), { visible });
   }),
   route("POST /devicecontrol/operations", "operation", (call) => {
     const body = bodyOf(call, "deviceId");

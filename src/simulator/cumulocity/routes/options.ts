@@ -1,6 +1,8 @@
 import { type Permission, requireRole } from "../access.ts";
 import { audit } from "./audit.ts";
-import { bodyOf, type Call, found, jsonResponse, linkTo, route } from "../call.ts";
+import { bodyOf } from "../body.ts";
+import { type Call, jsonResponse, linkTo, route } from "../call.ts";
+import { found } from "../refusal.ts";
 import { pageOf } from "../paging.ts";
 import { removeWhere, type TenantOption, type TenantState } from "../state.ts";
 
@@ -47,13 +49,9 @@ function write(call: Call, category: unknown, key: unknown, value: unknown): obj
 }
 
 export const optionRoutes = [
-  route("GET /tenant/options", "optioncollection", (call) =>
-    pageOf(call, {
-      key: "options",
-      items: optionsFor(call, "READ"),
-      render: (option) => view(call, option),
-      alwaysCounted: true,
-    })),
+  route("GET /tenant/options", "optioncollection", (call) => {
+    return pageOf(call, "options", optionsFor(call, "READ"), (option) => view(call, option), { alwaysCounted: true });
+  }),
   route("POST /tenant/options", "option", (call) => {
     const { category, key, value } = bodyOf(call, "category", "key", "value");
     return jsonResponse("option", write(call, category, key, value));
@@ -68,11 +66,9 @@ export const optionRoutes = [
     return valuesIn(call, call.params[0]);
   }),
   route("GET /tenant/options/{category}/{key}", "option", (call) => view(call, optionFor(call, "READ"))),
-  route(
-    "PUT /tenant/options/{category}/{key}",
-    "option",
-    (call) => write(call, call.params[0], call.params[1], bodyOf(call, "value").value),
-  ),
+  route("PUT /tenant/options/{category}/{key}", "option", (call) => {
+    return write(call, call.params[0], call.params[1], bodyOf(call, "value").value);
+  }),
   route("DELETE /tenant/options/{category}/{key}", "*", (call) => {
     const doomed = optionFor(call, "ADMIN");
     removeWhere(call.state.options, (option) => option === doomed);

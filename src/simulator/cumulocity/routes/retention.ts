@@ -1,7 +1,9 @@
 /** Retention rules are kept and never run: the platform applies them once a day. */
 
 import { type Permission, requireRole } from "../access.ts";
-import { applyChanges, bodyOf, byId, type Call, linkTo, route } from "../call.ts";
+import { applyChanges, bodyOf } from "../body.ts";
+import { type Call, linkTo, route } from "../call.ts";
+import { byId } from "../refusal.ts";
 import { pageOf } from "../paging.ts";
 import { removeWhere, type TenantState } from "../state.ts";
 
@@ -18,11 +20,9 @@ const ruleFor = (call: Call, permission: Permission) => byId(rulesFor(call, perm
 const view = (call: Call, rule: { id: string }) => ({ ...rule, self: linkTo(call, `${PATH}/${rule.id}`) });
 
 export const retentionRoutes = [
-  route(
-    `GET ${PATH}`,
-    "retentionrulecollection",
-    (call) => pageOf(call, { key: "retentionRules", items: rulesFor(call, "READ"), render: (r) => view(call, r) }),
-  ),
+  route(`GET ${PATH}`, "retentionrulecollection", (call) => {
+    return pageOf(call, "retentionRules", rulesFor(call, "READ"), (r) => view(call, r));
+  }),
   route(`POST ${PATH}`, "retentionrule", (call) => {
     const rules = rulesFor(call, "ADMIN");
     const rule = { ...MATCH_ALL, ...bodyOf(call, "maximumAge"), id: call.state.nextId() };

@@ -1,5 +1,8 @@
 import { requireAccess } from "../access.ts";
-import { type Call, invalid, oneOf, periodOf, requireFields } from "../call.ts";
+import { oneOf, requireFields } from "../body.ts";
+import type { Call } from "../call.ts";
+import { periodOf } from "../parameters.ts";
+import { invalid } from "../refusal.ts";
 import { readings, signalsOf, valuesOf } from "../fleet/readings.ts";
 import { iso } from "../state.ts";
 
@@ -63,8 +66,7 @@ export function seriesOf(call: Call): object {
       const column = columns.findIndex((signal) => signal.fragment === fragment && signal.series === series);
       if (column < 0) continue;
       const startMs = bucketOf(reading.timeMs);
-      if (!buckets.has(startMs)) buckets.set(startMs, columns.map(() => []));
-      buckets.get(startMs)![column]!.push(value);
+      buckets.getOrInsertComputed(startMs, () => columns.map(() => []))[column]!.push(value);
     }
     if (buckets.size > MAX_TIMES) break;
   }

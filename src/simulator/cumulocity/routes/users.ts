@@ -2,22 +2,10 @@ import type { JsonObject } from "../../../core/mod.ts";
 import { forbidden, requireRole } from "../access.ts";
 import { newUser } from "../fleet/accounts.ts";
 import { audit } from "./audit.ts";
-import {
-  applyChanges,
-  bodyOf,
-  type Call,
-  commaList,
-  duplicate,
-  found,
-  invalid,
-  isOn,
-  jsonResponse,
-  linkTo,
-  mediaType,
-  passes,
-  type Route,
-  route,
-} from "../call.ts";
+import { applyChanges, bodyOf } from "../body.ts";
+import { type Call, jsonResponse, linkTo, mediaType, type Route, route } from "../call.ts";
+import { commaList, isOn, passes } from "../parameters.ts";
+import { duplicate, found, invalid } from "../refusal.ts";
 import { pageOf } from "../paging.ts";
 import type { Group, User } from "../state.ts";
 
@@ -95,11 +83,9 @@ export const userRoutes = [
     }
     return { ...profileOf(call, user), effectiveRoles: [...roles].map((name) => roleView(call, name)) };
   }, ["user"]),
-  managed(
-    `GET ${USERS}`,
-    "usercollection",
-    (call) => pageOf(call, { key: "users", items: findUsers(call), render: (user) => userView(call, user) }),
-  ),
+  managed(`GET ${USERS}`, "usercollection", (call) => {
+    return pageOf(call, "users", findUsers(call), (user) => userView(call, user));
+  }),
   managed(`POST ${USERS}`, "user", (call) => {
     const body = bodyOf(call, "userName");
     const userName = String(body.userName);
