@@ -33,6 +33,7 @@ export async function runScript(invocation: Invocation<RunFlags>): Promise<numbe
   const code = await readScript(invocation);
   await using app = await openApp(invocation);
   const { runner, target, localConnection } = app;
+  runner.deps.pool.warmUp();
   const connection = localConnection(CLIENT, { isTerminal: true });
   // The limit is for a model's context: a file or a pipe gets the whole value.
   const outcome = await attended((options) =>

@@ -78,6 +78,11 @@ export class SandboxPool {
     return { sandboxes: this.#slots.size, busy: running, waiting: this.#waiters.length, bytes: this.#usedBytes() };
   }
 
+  /** Starts a sandbox for a script that is about to come, so that it starts while the rest is prepared. */
+  warmUp(): void {
+    if (this.#hasRoom()) this.#start();
+  }
+
   /** Throws `BUSY` past capacity, and the signal's reason when that comes first. */
   borrow(borrower: Borrower): Promise<Sandbox> {
     if (this.#closed) throw busy("it is shutting down");
