@@ -1,6 +1,11 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Catalog } from "../src/catalog/mod.ts";
 import { cumulocityPlatform } from "../src/platforms/cumulocity/mod.ts";
-import labelled from "./search_questions.json" with { type: "json" };
+import { dc3Platform } from "../src/platforms/dc3/mod.ts";
+import { openApiPlatform } from "../src/platforms/openapi/mod.ts";
+import type { Platform } from "../src/platforms/platform.ts";
+import { readDocumentFiles } from "../src/platforms/shared/document_files.ts";
 
 interface Question {
   question: string;
@@ -15,7 +20,25 @@ export interface Accuracy {
   top3: number;
 }
 
-async function accuracyOn(catalog: Catalog, questions: Question[]): Promise<Accuracy> {
+const published = (file: string) => async (folder: string): Promise<Platform> =>
+  openApiPlatform(await readDocumentFiles([join(folder, "real", file)]), { url: "http://127.0.0.1" });
+
+/** Each has its model-labelled questions in `questions/`, under its name in lower case. */
+const APIS = {
+  Cumulocity: (folder: string) => cumulocityPlatform({ snapshots: { folder, cache: "", download: false } }),
+  DC3: async (folder: string) => dc3Platform(await readDocumentFiles([join(folder, "dc3")])),
+  hawkBit: published("hawkbit.json"),
+  ThingsBoard: published("thingsboard.json"),
+  InfluxDB: published("influxdb.yml"),
+};
+type Api = keyof typeof APIS;
+
+async function accuracyOn(api: Api, set: "tuning" | "held_out", folder: string): Promise<Accuracy> {
+  const file = new URL(`questions/${set}/${api.toLowerCase()}.json`, import.meta.url);
+  const questions: Question[] = JSON.parse(readFileSync(file, "utf8"));
+  const { catalog }: { catalog: Catalog } = await (await APIS[api](folder)).catalog();
+  const unknown = questions.flatMap(({ accepted }) => accepted).find((key) => catalog.find(key)?.key !== key);
+  if (unknown) throw new Error(`Cannot measure search on ${api}: the label "${unknown}" names no operation`);
   const places: number[] = [];
   for (const { question, accepted } of questions) {
     places.push((await catalog.search(question, 3)).findIndex(({ key }) => accepted.includes(key)));
@@ -25,25 +48,19 @@ async function accuracyOn(catalog: Catalog, questions: Question[]): Promise<Accu
 }
 
 /**
- * The labels are for a catalog of the core `release` and DTM documents. Tune on `tuning` alone: a held-out question
- * whose result has been looked at moves there. A model wrote both the questions and the vocabulary, so people's own
- * words may fare worse than even `heldOut`. That half is only reported: a test on it would make it tuning data.
+ * Tune on these alone: a held-out question whose result has been looked at moves here. The held-out ones are only
+ * reported, since a test on them would make them tuning data.
  */
-export const tuningAccuracy = (catalog: Catalog): Promise<Accuracy> => accuracyOn(catalog, labelled.tuning);
+export const tuningAccuracy = (api: Api, folder: string): Promise<Accuracy> => accuracyOn(api, "tuning", folder);
 
 /** Prints the accuracy as a Markdown table. Throws when a label names no operation. */
 export async function reportSearch(): Promise<void> {
   const folder = Deno.env.get("MC8YP_OPENAPI_DIR");
-  const { catalog, notice } = await cumulocityPlatform({ snapshots: { folder, cache: "", download: false } }).catalog();
-  if (notice) return console.log("Search accuracy is not measured: MC8YP_OPENAPI_DIR has no official documents.");
-  const unknown = [...labelled.tuning, ...labelled.heldOut].flatMap(({ accepted }) => accepted)
-    .find((key) => catalog.find(key)?.key !== key);
-  if (unknown) throw new Error(`Cannot measure search: the label "${unknown}" names no operation`);
-
-  const [tuning, heldOut] = [await tuningAccuracy(catalog), await accuracyOn(catalog, labelled.heldOut)];
+  if (!folder) return console.log("Search accuracy is not measured: MC8YP_OPENAPI_DIR is not set.");
   const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
-  console.log("| Model-labelled questions | Count | Right one first | Among the first three |\n|---|--:|--:|--:|");
-  for (const [name, { questions, top1, top3 }] of [["Tuned on", tuning], ["Held out", heldOut]] as const) {
-    console.log(`| ${name} | ${questions} | ${percent(top1)} | ${percent(top3)} |`);
+  console.log("| Held-out questions | Count | Right one first | Among the first three |\n|---|--:|--:|--:|");
+  for (const api of Object.keys(APIS) as Api[]) {
+    const { questions, top1, top3 } = await accuracyOn(api, "held_out", folder);
+    console.log(`| ${api} | ${questions} | ${percent(top1)} | ${percent(top3)} |`);
   }
 }

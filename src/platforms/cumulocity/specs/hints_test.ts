@@ -80,7 +80,7 @@ testWith(officialDocuments, "docs() finds the query language, within its budget"
 });
 
 testWith(officialDocuments, "the first three hits answer 95% of the tuning questions", async () => {
-  const { top3 } = await tuningAccuracy(await official());
+  const { top3 } = await tuningAccuracy("Cumulocity", OPENAPI_DIR);
   assert.ok(top3 >= 0.95, String(top3));
 });
 
