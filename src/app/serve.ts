@@ -61,7 +61,8 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
   const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
   const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });
   const auth = { platform, url, policy, store: runner.deps.store, clock, verifier: new Verifier(platform, clock) };
-  const serving = { ...auth, site, demoCredential: simulator && credential(), say: log.info };
+  const approverRole = flags.approverRole?.trim();
+  const serving = { ...auth, approverRole, site, demoCredential: simulator && credential(), say: log.info };
   const routes = createRoutes(
     { ...serving, runner, metrics, tools: flags.tools, rateLimit: rateLimitFor(host, flags), ...mode.open(serving) },
     // A message can quote what a caller sent.

@@ -10,6 +10,7 @@ export interface ServeFlags {
   publicUrl?: string;
   allowedHost?: string[];
   oauth?: boolean;
+  approverRole?: string;
   rateLimit?: number;
 }
 

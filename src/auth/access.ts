@@ -14,6 +14,11 @@ export interface Access {
   scopes?: readonly Scope[];
   /** The OAuth grant that the token belongs to, its client's name, and whether no person is at that client. */
   grant?: { id: string; client: string; isUnattended: boolean };
+  /**
+   * Whether the person holds `--approver-role`, and so sees and decides for everyone in their own tenant.
+   * Only ever set for a person at a page: an agent with the same account is no approver.
+   */
+  isApprover?: boolean;
 }
 
 /** One way of telling who is calling. */

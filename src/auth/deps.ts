@@ -11,6 +11,8 @@ export interface AuthDeps {
   url: string;
   /** The operator's. */
   policy: Policy;
+  /** The operator's `--approver-role`. */
+  approverRole?: string;
   store: Store;
   verifier: Verifier;
   clock: Clock;

@@ -5,3 +5,4 @@ export { TooManyAttempts } from "./signin/attempts.ts";
 export { SESSION_MS, Sessions, type SignedIn } from "./sessions.ts";
 export * from "./granted_access.ts";
 export type { AuthDeps } from "./deps.ts";
+export { holdsRole } from "./approver.ts";

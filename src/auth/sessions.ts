@@ -3,6 +3,7 @@ import { fingerprintOf } from "../gate/mod.ts";
 import type { Credential } from "../platforms/mod.ts";
 import { deleteCredential, deleteSession, findCredential, insertSession, putCredential } from "../store/mod.ts";
 import { digestOf, newSecret } from "./_secrets.ts";
+import { holdsRole } from "./approver.ts";
 import type { AuthDeps } from "./deps.ts";
 import { attempt } from "./signin/attempts.ts";
 import { unlessRefused, type Verified } from "./signin/verifier.ts";
@@ -11,6 +12,7 @@ export const SESSION_MS = 12 * 3_600_000;
 
 export interface SignedIn extends Verified {
   credentialId: string;
+  isApprover: boolean;
 }
 
 /** Who is at a browser. The platform checks every login; a session is a random cookie that leads to its credential. */
@@ -42,13 +44,14 @@ export class Sessions {
 
   /** `undefined` when the session has ended, or the platform no longer accepts its credential. */
   async find(cookie: string): Promise<SignedIn | undefined> {
-    const { store, verifier, url } = this.deps;
+    const { platform, store, verifier, url, approverRole } = this.deps;
     const stored = await findCredential<Credential>(store, { session: digestOf(cookie) });
     if (stored?.credential.url !== url) return undefined;
     const verified = await verifier.verify(stored.credential).catch(unlessRefused);
     // Sending an old password again at every page could lock the account.
     if (!verified) await this.signOut(cookie);
-    return verified && { ...verified, credentialId: stored.id };
+    return verified &&
+      { ...verified, credentialId: stored.id, isApprover: await holdsRole(platform, verified, approverRole) };
   }
 
   signOut(cookie: string): Promise<void> {

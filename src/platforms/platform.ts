@@ -53,6 +53,8 @@ export interface Accounts {
   authorizer(credential: Credential): Authorizer;
   /** Asks the platform. Throws `AUTHENTICATION` when it does not accept the credential. */
   identify(credential: Credential, authorizer: Authorizer): Promise<Identity>;
+  /** The names of the account's groups, where the platform gives out `Identity.roles` in named bundles. */
+  groupsOf?(credential: Credential, authorizer: Authorizer): Promise<string[]>;
 }
 
 export interface Classification {

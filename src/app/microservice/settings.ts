@@ -7,6 +7,7 @@ type Key = keyof typeof DEFAULT_SETTINGS;
 export interface TenantSettings {
   policy: Policy;
   usesServiceUser: boolean;
+  approverRole?: string;
 }
 
 const SOURCE = "the tenant's administrator";
@@ -60,6 +61,7 @@ export function parseSettings(given: unknown): TenantSettings {
       allowWrites: isOn("allow-writes"),
     }),
     usesServiceUser: isFirstOf("run-as", ["service-user"], ["caller"]),
+    approverRole: textOf("approver-role").toLowerCase() === "none" ? undefined : textOf("approver-role"),
   };
 }
 

@@ -9,7 +9,7 @@ import {
   ownPrefixes,
 } from "../../platforms/cumulocity/microservice/requests.ts";
 import type { Credential } from "../../platforms/mod.ts";
-import type { Access, AuthDeps, Authenticator } from "../../auth/mod.ts";
+import { type Access, type AuthDeps, type Authenticator, holdsRole } from "../../auth/mod.ts";
 import { senderOf } from "../../http/middleware/origin.ts";
 import { parseSettings, type TenantSettings, underCeiling } from "./settings.ts";
 import { forwardedHostname } from "./site.ts";
@@ -59,8 +59,9 @@ export function microserviceAuthenticator(deps: AuthDeps, subscriptions: Subscri
     };
   }
 
-  async function accessOf(request: Request): Promise<Access> {
-    const { caller, identity: { tenantId, roles } } = await verifier.verify(await credentialOf(request));
+  async function accessOf(request: Request, { isPerson = false } = {}): Promise<Access> {
+    const verified = await verifier.verify(await credentialOf(request));
+    const { caller, identity: { tenantId, roles } } = verified;
     const settings = await settingsOf(tenantId);
     const domain = await subscriptions.domain(tenantId);
     domains.set(request, domain);
@@ -72,6 +73,7 @@ export function microserviceAuthenticator(deps: AuthDeps, subscriptions: Subscri
       caller: asService ? await withServiceUser(person) : person,
       policy: narrow(underCeiling(policy, settings.policy), ownLimits, { mayEnable: false }),
       mayEnable: !asService,
+      isApprover: isPerson && await holdsRole(platform, verified, settings.approverRole ?? deps.approverRole),
     };
   }
 
@@ -90,7 +92,7 @@ export function microserviceAuthenticator(deps: AuthDeps, subscriptions: Subscri
         throw new Failure("AUTHENTICATION", "Open this page in a browser in which you are logged in to the tenant");
       }
       if (!isSafeMethod(request.method)) requireXsrfToken(request);
-      return await accessOf(request);
+      return await accessOf(request, { isPerson: true });
     },
     // A Basic challenge would open the browser's own password box.
     challenge: ({ headers }) => `${hasSessionCookie(headers) ? "Bearer" : "Basic"} realm="mc8yp"`,

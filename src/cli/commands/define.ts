@@ -16,6 +16,10 @@ function defineRunning(program: Command, run: Run): void {
       numberFrom(0, { whole: true }),
     )
     .option("--oauth", "be an OAuth gateway: callers bring its tokens, and no password")
+    .option(
+      "--approver-role <role>",
+      "its holders see their tenant's plans, activity and connections, and can decide and revoke",
+    )
     .action(run(async () => (await import("../../app/serve.ts")).serve));
   program.command("demo").description("take a short tour of a simulated tenant")
     .action(run(async () => (await import("./demo.ts")).demo));

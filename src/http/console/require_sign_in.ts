@@ -89,7 +89,10 @@ async function personOfSession(deps: HttpDeps, context: Context, form?: URLSearc
       .then(replaceSession, (error) => refuseSignIn(deps, error, user));
   }
   const signedIn = cookie && await sessions.find(cookie);
-  if (signedIn) return { access: { caller: signedIn.caller, policy, mayEnable: false }, signedIn, holder: cookie };
+  if (signedIn) {
+    const { caller, isApprover } = signedIn;
+    return { access: { caller, policy, mayEnable: false, isApprover }, signedIn, holder: cookie };
+  }
   const { user, password } = deps.demoCredential ?? {};
   const ended = form && { status: 403, problem: "Nothing was done, since you are not signed in" };
   return askToSignIn(deps, { user, password, ...ended });

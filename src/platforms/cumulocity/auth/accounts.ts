@@ -2,7 +2,7 @@ import { exchange, Failure, normalizeUrl, responseJson } from "../../../core/mod
 import { basicHeader, cookieValue, expiryOf, parseBasic, parseBearer } from "../../../core/authorization.ts";
 import type { Accounts, Authorizer, Credential } from "../../platform.ts";
 import { errorIn } from "../requests/errors.ts";
-import { identify } from "./identity.ts";
+import { globalRolesOf, identify } from "./identity.ts";
 import { textAt } from "../routes.ts";
 
 /** The password in the Basic header that the microservice proxy adds for a caller with a cookie. */
@@ -121,6 +121,7 @@ export function cumulocityAccounts(applicationKey?: string): Accounts {
     fromRequest,
     authorizer,
     identify,
+    groupsOf: globalRolesOf,
 
     async signIn(form) {
       const account = { url: originOf(form.url), ...accountOf(form.user, form.tenantId) };

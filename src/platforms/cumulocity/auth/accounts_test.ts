@@ -106,7 +106,7 @@ Deno.test("what an account may do is projected from its global and inventory rol
   assert.equal(await risksOf("nobody"), "");
   grant("nobody", "ROLE_USER_MANAGEMENT_OWN_READ", "ROLE_USER_MANAGEMENT_OWN_ADMIN", "ROLE_INVENTORY_CREATE");
   assert.equal(await risksOf("nobody"), "medium");
-  assert.match(await risksOf("siteUser"), /^low/);
+  assert.equal(await risksOf("siteUser"), "low,medium,high", "where the roles cannot be read, the tenant judges");
   grant("siteUser", "ROLE_USER_MANAGEMENT_READ");
   assert.equal(await risksOf("siteUser"), "low,medium,high");
 });

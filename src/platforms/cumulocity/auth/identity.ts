@@ -33,7 +33,8 @@ async function risksOfInventoryRoles(get: Get, tenantId: string, user: string): 
   const assignments = listAt(responseJson(await get(path)), "inventoryAssignments");
   if (!assignments) {
     // Few users may read their own assignments, but the event list answers 403 only to those who have none.
-    return (await get("/event/events?pageSize=1")).status === 200 ? ["low"] : [];
+    // What the others' roles allow cannot be known, so the tenant judges each request.
+    return (await get("/event/events?pageSize=1")).status === 403 ? [] : [...RISKS];
   }
   const roles = new Map(
     assignments.flatMap((assignment) => listAt(assignment, "roles") ?? []).map((role) => [textAt(role, "id"), role]),
@@ -41,28 +42,44 @@ async function risksOfInventoryRoles(get: Get, tenantId: string, user: string): 
   const permissions = await Promise.all([...roles].map(async ([id = "", role]) =>
     listAt(role, "permissions") ??
       listAt(responseJson(await get(`/user/inventoryroles/${encodeURIComponent(id)}`)), "permissions") ??
-      [{ permission: "READ" }]
+      [{ permission: "*" }]
   ));
   return permissions.flat().flatMap(risksOfInventoryPermission);
 }
 
-export async function identify({ url }: Credential, authorizer: Authorizer): Promise<Identity> {
-  const get: Get = async (path) => {
+const wordsOf = (response: ApiResponse, authorizer: Authorizer): string =>
+  authorizer.secrets().reduce((text, secret) => text.replaceAll(secret, "***"), errorIn(response) ?? "");
+
+/** Throws when the tenant is unwell, since that says nothing of what the account may do. */
+function getter(url: string, authorizer: Authorizer, accept = "application/json"): Get {
+  return async function get(path, mayRenew = true): Promise<ApiResponse> {
     const headers = await authorizer.headers();
-    const response = await exchange(url + path, { headers: { ...headers, accept: "application/json" } });
-    return response.status === 401 && await authorizer.renew?.(headers) ? get(path) : response;
+    const response = await exchange(url + path, { headers: { ...headers, accept } });
+    const { status } = response;
+    if (status === 401 && mayRenew && await authorizer.renew?.(headers)) return get(path, false);
+    if (status !== 429 && status < 500) return response;
+    throw new PlatformError(
+      `Cumulocity request failed with ${status}: ${wordsOf(response, authorizer)}`,
+      status,
+      undefined,
+    );
   };
+}
+
+/** What the Administration application calls global roles. Only this form of the current user lists them. */
+export async function globalRolesOf({ url }: Credential, authorizer: Authorizer): Promise<string[]> {
+  const response = await getter(url, authorizer, "application/vnd.com.nsn.cumulocity.user+json")("/user/currentUser");
+  const references = listAt(responseJson(response), "groups", "references") ?? [];
+  return references.flatMap((reference) => textAt(reference, "group", "name") ?? []);
+}
+
+export async function identify({ url }: Credential, authorizer: Authorizer): Promise<Identity> {
+  const get = getter(url, authorizer);
   const ask = async (path: string, field: string) => {
     const response = await get(path);
     const body = responseJson(response);
-    const said = errorIn(response) ?? "";
-    const words = authorizer.secrets().reduce((text, secret) => text.replaceAll(secret, "***"), said);
     if (response.status === 401 || response.status === 403) {
-      throw new Failure("AUTHENTICATION", `${url} did not accept the credentials: ${words}`);
-    }
-    if (response.status === 429 || response.status >= 500) {
-      const { status } = response;
-      throw new PlatformError(`Cumulocity request failed with ${status}: ${words}`, status, undefined);
+      throw new Failure("AUTHENTICATION", `${url} did not accept the credentials: ${wordsOf(response, authorizer)}`);
     }
     const value = response.status === 200 ? textAt(body, field) : undefined;
     if (value) return { value, body };

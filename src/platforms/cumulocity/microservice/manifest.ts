@@ -13,6 +13,7 @@ export const DEFAULT_SETTINGS = {
   "pre-approve": "none",
   "allow-secrets": "none",
   "run-as": "caller",
+  "approver-role": "none",
 };
 
 const READ_AREAS = [
