@@ -14,6 +14,7 @@ export interface Flags extends PolicySettings {
   header?: string[];
   spec?: string;
   demo?: boolean;
+  demoDevices?: number;
   tools?: ToolSet;
   database?: string;
   auditDays?: number;
@@ -79,7 +80,11 @@ export function addFlags(program: Command): void {
     .option("-s, --spec <snapshot>", "Cumulocity's core document: release, 2026, 2025 or 2024")
     .addOption(repeatable("--openapi <path>", "an OpenAPI document, or a folder of them"))
     .addOption(repeatable("--header <header>", '"Name: value", the credential for --platform openapi'))
-    .option("--demo", "work on the simulated tenant");
+    .option("--demo", "work on the simulated tenant")
+    .addOption(
+      new Option("--demo-devices <count>", "--demo with a fleet of this size (default: 60)")
+        .argParser(numberFrom(5, { most: 100_000, whole: true })).implies({ demo: true }),
+    );
   program.optionsGroup("Store:")
     .option("--database <url>", "postgres://… in place of SQLite (or MC8YP_DATABASE_URL)")
     .option(

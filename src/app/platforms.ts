@@ -31,7 +31,7 @@ interface Choice {
 interface Adapter {
   load(choice: Choice): Promise<Platform>;
   /** Starts the simulated platform of `--demo`. */
-  simulate?(): Promise<{ simulator: AsyncDisposable; credential: Credential }>;
+  simulate?(flags: Flags): Promise<{ simulator: AsyncDisposable; credential: Credential }>;
   /** The flags that mean nothing for this platform. */
   refuses: ("header" | "spec")[];
 }
@@ -48,8 +48,9 @@ const ADAPTERS: Record<string, Adapter> = {
       const { withAddedDocuments } = await import("../platforms/openapi/added_documents.ts");
       return withAddedDocuments(files, (extraDocuments) => cumulocityPlatform({ ...options, extraDocuments }));
     },
-    async simulate() {
-      const simulator = await (await import("../simulator/mod.ts")).startTenant({ recordRequests: false });
+    async simulate({ demoDevices }) {
+      const { DEMO_TENANT, startTenant } = await import("../simulator/mod.ts");
+      const simulator = await startTenant({ ...DEMO_TENANT, devices: demoDevices });
       const { url, tenantId, accounts: { admin } } = simulator;
       return { simulator, credential: { url, tenantId, ...admin } };
     },
@@ -85,6 +86,9 @@ function adapterFor(flags: Flags): Adapter {
   const adapter = ADAPTERS[name]!;
   const idle = flags.demo && !adapter.simulate ? "demo" : adapter.refuses.find((flag) => flags[flag]);
   if (idle) throw new Failure("INVALID", `Cannot use --${idle} with --platform ${name}`);
+  if (flags.demoDevices && name !== "cumulocity") {
+    throw new Failure("INVALID", `Cannot use --demo-devices with --platform ${name}`);
+  }
   return adapter;
 }
 
@@ -99,7 +103,7 @@ export async function chooseTarget(invocation: Invocation, hasRealTenant: () => 
   });
   const { accounts } = platform;
   if (flags.demo) {
-    const { simulator, credential } = await adapter.simulate!();
+    const { simulator, credential } = await adapter.simulate!(flags);
     return { platform, url: credential.url, credential: () => credential, simulator };
   }
   const named = accounts.urlFrom(variables);

@@ -8,7 +8,7 @@ const POLICY = ["--restrict", "--allow", "--read-only", "--allow-writes"];
 /** Of the flags that every command takes, those that people need most with each. */
 const USUAL_FLAGS: Record<string, string[]> = {
   "serve": [...PLATFORM, "--demo", ...POLICY, "--database", "--tools"],
-  "demo": ["--platform"],
+  "demo": ["--platform", "--demo-devices"],
   "run": [...PLATFORM, "--demo", ...POLICY, "--timeout"],
   "undo": PLATFORM,
   "doctor": [...PLATFORM, "--demo"],

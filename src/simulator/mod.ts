@@ -1,4 +1,5 @@
 export { type Interceptor, type ReceivedRequest, type Simulator, type SimulatorOptions } from "./server.ts";
+export { DEMO_TENANT } from "./cumulocity/demo.ts";
 export { type Account, type Accounts } from "./cumulocity/fleet/accounts.ts";
 export { type ApplicationOptions } from "./cumulocity/fleet/installed.ts";
 export { type Manifest, type PlatformOptions, type SimulatedPlatform, startPlatform } from "./cumulocity/platform.ts";

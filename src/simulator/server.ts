@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Random } from "./random.ts";
 
 export interface ReceivedRequest {
   method: string;
@@ -21,6 +22,8 @@ export interface SimulatorOptions {
   port?: number;
   /** Added to every request. */
   latencyMs?: number;
+  /** A request takes up to this much longer, so that answers overtake each other. */
+  latencyJitterMs?: number;
   /** Defaults to true. Turn it off for long runs, since the record only grows. */
   recordRequests?: boolean;
 }
@@ -47,9 +50,10 @@ const NO_BODY = new Uint8Array();
 
 /** Serves a simulated platform on loopback, with the hooks that tests need. */
 export function serveSimulation(simulation: Simulation, options: SimulatorOptions = {}): Simulator {
-  const { port = 0, latencyMs = 0, recordRequests = true } = options;
+  const { port = 0, latencyMs = 0, latencyJitterMs = 0, recordRequests = true } = options;
   const requests: ReceivedRequest[] = [];
   const interceptors = new Set<{ run: Interceptor }>();
+  const random = new Random(1);
   const closing = new AbortController();
 
   async function receive(original: Request): Promise<Response> {
@@ -61,7 +65,8 @@ export function serveSimulation(simulation: Simulation, options: SimulatorOption
       requests.push(request);
     }
     if (original.body) request.body = await original.bytes();
-    if (latencyMs > 0) await sleep(latencyMs, undefined, { ref: false });
+    const delayMs = latencyMs + random.between(0, latencyJitterMs + 1);
+    if (delayMs > 0) await sleep(delayMs, undefined, { ref: false });
 
     const pass = async (chain: { run: Interceptor }[]): Promise<Response> => {
       const interceptor = chain.at(-1);

@@ -13,10 +13,12 @@ function indented(text: string, margin: string, maxLines = Infinity): string {
 }
 
 /** The tour runs against this same program, started as a client would start it, with a store that is thrown away. */
-export async function demo({ flags: { platform }, variables, installation: { self } }: Invocation): Promise<void> {
+export async function demo({ flags, variables, installation: { self } }: Invocation): Promise<void> {
+  const { platform, demoDevices } = flags;
+  const size = demoDevices ? [`--demo-devices=${demoDevices}`] : [];
   const tour = TOURS[platform];
   if (!tour) throw new Failure("INVALID", `There is a demo of ${Object.keys(TOURS).join(" and ")} only`);
-  const command = [...self, "--demo", ...platform === "cumulocity" ? [] : ["--platform", platform]];
+  const command = [...self, "--demo", ...size, ...platform === "cumulocity" ? [] : ["--platform", platform]];
   const home = await Deno.makeTempDir({ prefix: "mc8yp-demo-" });
   const client = new Client({ name: "mc8yp-demo", version: VERSION }, { capabilities: { elicitation: { form: {} } } });
   client.setRequestHandler(ElicitRequestSchema, ({ params }: { params: { message: string } }) => {
@@ -48,7 +50,7 @@ Connect your own client to this simulated tenant:
   Claude Code:  claude mcp add mc8yp -- ${command.map(quote).join(" ")}
   Cursor:       ${JSON.stringify({ mcpServers: { mc8yp: { command: command[0], args: command.slice(1) } } })}
 For a real tenant, ${realFlags} and save a login with: ${
-    [...command.filter((word) => word !== "--demo"), "creds", "add"].map(quote).join(" ")
+    [...command.filter((word) => !word.startsWith("--demo")), "creds", "add"].map(quote).join(" ")
   }`);
 }
 

@@ -1,10 +1,27 @@
 import type { ReceivedRequest } from "../server.ts";
-import type { TenantState, User } from "./state.ts";
+import type { Alarm, ManagedObject, Operation, TenantState, User } from "./state.ts";
+
+export interface OperationOutcome {
+  /** Where the operation ends up. With PENDING or EXECUTING it stays there. */
+  status?: "SUCCESSFUL" | "FAILED" | "EXECUTING" | "PENDING";
+  failureReason?: string;
+  delayMs?: number;
+  /** Raised as the operation ends. */
+  alarm?: Pick<Alarm, "type" | "severity" | "text">;
+}
 
 /** What differs between real tenants, or is not known for certain. */
 export interface Quirks {
   /** How long a device takes over an operation. Defaults to 100; with `Infinity` operations stay pending. */
   operationDelayMs: number;
+  /** An operation takes up to this much longer. Defaults to 0. */
+  operationJitterMs: number;
+  /** The share of operations that devices fail, from 0 (the default) to 1. The seed decides which. */
+  operationFailureRate: number;
+  /** By version: a device fails to install it, or installs it and raises a MAJOR alarm. */
+  badFirmware: Record<string, "fails" | "alarms">;
+  /** Asked when an operation is queued, and again when its device comes back. What it leaves out is as usual. */
+  decideOperation?(operation: Operation, device: ManagedObject): OperationOutcome | undefined;
   /** Creating an external id gives 406 for `Accept: application/json`, as some tenants do. Defaults to true. */
   externalIdNeedsVendorType: boolean;
   /** What `next` does once an inventory-role user's scan finds nothing left. Defaults to "missing". */
@@ -22,6 +39,8 @@ export interface Tenant {
   neighbours: Tenant[];
   /** Runs work in the background, unless the tenant is closed first. */
   later(delayMs: number, work: () => void): void;
+  /** Lets the devices do what they would have done since the last request. */
+  catchUp(): void;
 }
 
 /** An authenticated request to a tenant. */

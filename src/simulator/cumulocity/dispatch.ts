@@ -18,6 +18,7 @@ for (const route of routes) {
 /** Answers one request as the platform would. */
 export async function dispatch(tenant: Tenant, request: ReceivedRequest, original: Request): Promise<Response> {
   try {
+    tenant.catchUp();
     const segments = resolvePath(request.path);
     const method = (request.method === "POST" && request.headers.get("x-http-method")?.toUpperCase()) || request.method;
     const open = openOperations[`${method} /${segments.join("/")}`];

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../core/mod.ts";
 import { jsonResponse } from "./call.ts";
+import { withId } from "./lookup.ts";
 
 /** Thrown to answer with the platform's error body. */
 export class Refusal extends Error {
@@ -25,5 +26,5 @@ export function found<T>(record: T | undefined, area: string, id: string): T {
 }
 
 export function byId<T extends { id: string | number }>(records: T[], area: string, id: string): T {
-  return found(records.find((record) => String(record.id) === id), area, id);
+  return found(withId(records, id)[0], area, id);
 }

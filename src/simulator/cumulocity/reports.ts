@@ -7,6 +7,7 @@ import { type Call, linkTo } from "./call.ts";
 import { isOn, isWithin, parseTime, periodOf } from "./parameters.ts";
 import { byId, invalid } from "./refusal.ts";
 import { CHILD_KINDS } from "./hierarchy.ts";
+import { ofSource } from "./lookup.ts";
 import { objectReference } from "./object_view.ts";
 import type { Report } from "./state.ts";
 
@@ -32,6 +33,12 @@ export function newReport(call: Call, scope: Scope, body: unknown, ...mandatory:
   requireAccess(call, "ADMIN", scope, id, fields);
   parseTime(fields.time);
   return { ...fields, id: call.state.nextId(), source: { id }, type: String(fields.type), time: String(fields.time) };
+}
+
+/** Spares a scan of all reports where the request names one source. */
+export function candidates<T extends Report>({ query }: Call, reports: T[]): readonly T[] {
+  const isOneSource = query.get("source") && !query.keys().some((name) => name.startsWith("withSource"));
+  return isOneSource ? ofSource(reports, query.get("source")) : reports;
 }
 
 /** Tests `source`, and the dates under each prefix. `withSource…` widens the source where the call knows it. */

@@ -9,6 +9,9 @@ export interface ManagedObject extends JsonObject {
   creationTime?: string;
   lastUpdated?: string;
   c8y_Availability?: { status: string; lastMessage: string };
+  c8y_Connection?: { status: string };
+  c8y_Mobile?: JsonObject;
+  c8y_SupportedLogs?: string[];
   c8y_Firmware?: { name?: string; version?: string };
   c8y_SupportedOperations?: string[];
 }
@@ -53,6 +56,8 @@ export interface Sensor {
   seed: number;
   fromMs: number;
   toMs: number;
+  /** What followed was deleted, so a living device does not extend it. */
+  hasEnded?: boolean;
 }
 
 export interface Operation extends JsonObject {
@@ -143,9 +148,10 @@ export type ServiceHandler = (
   caller: { tenantId: string; user: string },
 ) => Response | Promise<Response>;
 
-/** Everything a tenant holds. Nothing is cached, so a change made here shows in the next answer. */
+/** Everything a tenant holds. A change made here shows in the next answer. */
 export interface TenantState {
   tenantId: string;
+  seed: number;
   /** The host that links name, which can never be reached. */
   domain: string;
   /** By id, oldest first. */
@@ -181,6 +187,19 @@ export interface TenantState {
 }
 
 export const iso = (timeMs: number): string => new Date(timeMs).toISOString();
+
+export function newAlarm(
+  state: TenantState,
+  deviceId: string,
+  fault: Pick<Alarm, "type" | "severity" | "text">,
+  status: string,
+  time: string,
+): Alarm {
+  const times = { time, firstOccurrenceTime: time, creationTime: time, lastUpdated: time };
+  const alarm = { id: state.nextId(), source: { id: deviceId }, ...fault, status, count: 1, ...times };
+  state.alarms.push(alarm);
+  return alarm;
+}
 
 /** Works in place, so that whoever holds the array sees the change. */
 export function removeWhere<T>(items: T[], matches: (item: T) => boolean): void {

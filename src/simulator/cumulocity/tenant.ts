@@ -1,15 +1,20 @@
 import { type ReceivedRequest, serveSimulation, type Simulator, type SimulatorOptions } from "../server.ts";
 import { type Accounts, addAccounts } from "./fleet/accounts.ts";
 import type { Quirks, Tenant } from "./call.ts";
-import { Refusal } from "./refusal.ts";
+import { found, Refusal } from "./refusal.ts";
 import { dispatch } from "./dispatch.ts";
+import { clearAlarm, raiseAlarm, reportSignal } from "./devices/behaviour.ts";
+import { type Life, startLife } from "./devices/life.ts";
+import { setOnline } from "./devices/operations.ts";
+import type { Fault } from "./fleet/equipment.ts";
+import { addAlarmHistory, addFirmwareRepository } from "./fleet/extras.ts";
 import { addFleet } from "./fleet/fleet.ts";
 import { Hierarchy } from "./hierarchy.ts";
 import { addApplication, type ApplicationOptions, defaultApplications } from "./fleet/installed.ts";
 import { authenticate } from "./login.ts";
 import { type ReadingFilter, readings } from "./fleet/readings.ts";
 import { MATCH_ALL } from "./routes/retention.ts";
-import type { Application, Report, TenantState } from "./state.ts";
+import type { Alarm, Application, Report, TenantState } from "./state.ts";
 
 export interface TenantOptions extends SimulatorOptions, Partial<Quirks> {
   /** Defaults to "t100". */
@@ -22,6 +27,24 @@ export interface TenantOptions extends SimulatorOptions, Partial<Quirks> {
   now?: Date | string | number;
   /** Added after the default ones: three web applications, `dtm` and `maintenance`. */
   applications?: ApplicationOptions[];
+  /** Makes devices change by themselves. Off by default. */
+  life?: Life;
+  /** Adds cleared alarms and outages to the four weeks of history. */
+  alarmHistory?: boolean;
+  /** Adds each model's firmware, with its versions and their files. */
+  firmwareRepository?: boolean;
+}
+
+/** Makes devices act at once, by id, with no request and no waiting. */
+export interface FleetControl {
+  /** Coming back, the device picks up its pending operations. Its unavailability alarm follows. */
+  setOnline(deviceId: string, online: boolean): void;
+  raiseAlarm(deviceId: string, fault: Fault): Alarm;
+  clearAlarm(deviceId: string, type: string): void;
+  /** Sets `c8y_Mobile.rssi`. */
+  reportSignal(deviceId: string, rssi: number): void;
+  /** Does what the option `life` would do in that time. The tenant's clock does not move. */
+  live(durationMs: number): void;
 }
 
 /** A tenant's data, beside its API. */
@@ -31,6 +54,7 @@ export interface TenantContents {
   state: TenantState;
   /** Can be changed while the tenant runs. */
   quirks: Quirks;
+  fleet: FleetControl;
   /** Posted and computed measurements, oldest first. */
   measurements(filter?: ReadingFilter): IteratorObject<Report>;
   addApplication(options: ApplicationOptions): Application;
@@ -66,16 +90,17 @@ export function callerName({ state }: Tenant, request: ReceivedRequest): string 
 
 export function createTenant(options: TenantOptions): { tenant: Tenant; contents: TenantContents; stop(): void } {
   const { tenantId = "t100", devices = 60, seed = 1, now = Date.now(), applications = [] } = options;
-  const { operationDelayMs = 100, externalIdNeedsVendorType = true, scanEnd = "missing" } = options;
-  const { maxSessionsPerUser = 5, tokenLifeSeconds = 2 * 86_400 } = options;
   const nowMs = new Date(now).getTime();
-  const state = emptyState(tenantId, nowMs);
+  const state = emptyState(tenantId, seed, nowMs);
   const [firstSite] = addFleet(state, { devices, seed, nowMs });
   const accounts = addAccounts(state, firstSite!);
   for (const application of [...defaultApplications(state), ...applications]) addApplication(state, application);
+  if (options.alarmHistory) addAlarmHistory(state, nowMs);
+  if (options.firmwareRepository) addFirmwareRepository(state, nowMs);
 
+  let livedToMs = state.now();
   const timers = new Set<ReturnType<typeof setTimeout>>();
-  const quirks = { operationDelayMs, externalIdNeedsVendorType, scanEnd, maxSessionsPerUser, tokenLifeSeconds };
+  const quirks = quirksFrom(options);
   const tenant: Tenant = {
     state,
     quirks,
@@ -89,23 +114,52 @@ export function createTenant(options: TenantOptions): { tenant: Tenant; contents
       }, Math.max(delayMs, 0));
       timers.add(timer);
     },
+    catchUp() {
+      const elapsedMs = Math.max(state.now() - livedToMs, 0);
+      livedToMs += elapsedMs;
+      live?.(elapsedMs);
+    },
   };
+  const live = options.life && startLife(tenant, options.life);
+  const device = (id: string) => found(state.managedObjects.get(id), "inventory", id);
   const contents: TenantContents = {
     tenantId,
     accounts,
     state,
     quirks,
+    fleet: {
+      setOnline: (id, online) => setOnline(tenant, device(id), online),
+      raiseAlarm: (id, fault) => raiseAlarm(state, device(id).id, fault),
+      clearAlarm: (id, type) => clearAlarm(state, id, type),
+      reportSignal: (id, rssi) => reportSignal(state, device(id), rssi),
+      live: (durationMs) => live?.(durationMs),
+    },
     measurements: (filter = {}) => readings(state, filter, false).map((reading) => reading.build()),
     addApplication: (application) => addApplication(state, application),
   };
   return { tenant, contents, stop: () => timers.forEach((timer) => clearTimeout(timer)) };
 }
 
-function emptyState(tenantId: string, nowMs: number): TenantState {
+function quirksFrom(options: Partial<Quirks>): Quirks {
+  return {
+    operationDelayMs: options.operationDelayMs ?? 100,
+    operationJitterMs: options.operationJitterMs ?? 0,
+    operationFailureRate: options.operationFailureRate ?? 0,
+    badFirmware: { ...options.badFirmware },
+    decideOperation: options.decideOperation,
+    externalIdNeedsVendorType: options.externalIdNeedsVendorType ?? true,
+    scanEnd: options.scanEnd ?? "missing",
+    maxSessionsPerUser: options.maxSessionsPerUser ?? 5,
+    tokenLifeSeconds: options.tokenLifeSeconds ?? 2 * 86_400,
+  };
+}
+
+function emptyState(tenantId: string, seed: number, nowMs: number): TenantState {
   const clockOffsetMs = nowMs - Date.now();
   let serial = 1000;
   return {
     tenantId,
+    seed,
     domain: `${tenantId}.cumulocity.invalid`,
     managedObjects: new Map(),
     hierarchy: new Hierarchy(),

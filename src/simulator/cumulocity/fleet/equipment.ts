@@ -8,6 +8,8 @@ export interface Model {
   serialPrefix: string;
   /** The newest last. A version is repeated to make it more common. */
   firmware: string[];
+  /** In the firmware repository, and on no device yet. */
+  newerFirmware: string[];
   commands: string[];
   signals: Signal[];
   faults: Fault[];
@@ -32,10 +34,22 @@ const lowPressure = { type: "c8y_PressureAlarm", severity: "MAJOR", text: "Press
 const vibration = { type: "c8y_VibrationAlarm", severity: "MINOR", text: "Bearing vibration is rising" };
 const serviceDue = { type: "c8y_MaintenanceAlarm", severity: "WARNING", text: "Service is due" };
 
+export const SILENCE: Fault = {
+  type: "c8y_UnavailabilityAlarm",
+  severity: "MAJOR",
+  text: "The device has stopped reporting",
+};
+export const BOOT_LOOP: Fault = {
+  type: "c8y_WatchdogAlarm",
+  severity: "MAJOR",
+  text: "The controller keeps restarting since its firmware changed",
+};
+
 function machine(label: string, serialPrefix: string, signals: Signal[], faults: Fault[]): Model {
   const firmware = ["1.8.2", "2.0.1", "2.0.1", "2.1.0", "2.1.0", "2.1.0"];
   const commands = ["c8y_Restart", "c8y_Firmware", "c8y_Configuration", "c8y_Command"];
-  return { label, type: `factory_${label}`, serialPrefix, firmware, commands, signals, faults };
+  const newerFirmware = ["2.2.0", "2.2.1", "2.3.0-beta"];
+  return { label, type: `factory_${label}`, serialPrefix, firmware, newerFirmware, commands, signals, faults };
 }
 
 export const GATEWAY: Model = {
@@ -43,6 +57,7 @@ export const GATEWAY: Model = {
   type: "factory_Gateway",
   serialPrefix: "GW",
   firmware: ["4.2.0", "4.3.1", "4.3.1"],
+  newerFirmware: ["4.4.0"],
   commands: ["c8y_Restart", "c8y_Firmware", "c8y_Configuration", "c8y_Command", "c8y_LogfileRequest"],
   signals: [temperature(41, 3), signal("c8y_SignalStrength", "rssi", "dBm", -68, 5)],
   faults: [{ type: "c8y_StorageAlarm", severity: "WARNING", text: "Storage is almost full" }, overheating],

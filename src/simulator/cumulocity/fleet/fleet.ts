@@ -1,15 +1,13 @@
 import type { JsonObject } from "../../../core/mod.ts";
 import { Random } from "../../random.ts";
-import { CITIES, EVENTS, type Fault, GATEWAY, MACHINES, type Model } from "./equipment.ts";
-import { iso, type ManagedObject, type TenantState } from "../state.ts";
+import { CITIES, EVENTS, GATEWAY, MACHINES, type Model, SILENCE } from "./equipment.ts";
+import { iso, type ManagedObject, newAlarm, type TenantState } from "../state.ts";
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
 const HISTORY_MS = 28 * DAY_MS;
 /** In a larger fleet, alarms, events and operations are spread over this many devices. */
 const MAX_DEVICES_WITH_HISTORY = 2000;
-
-const SILENCE: Fault = { type: "c8y_UnavailabilityAlarm", severity: "MAJOR", text: "The device has stopped reporting" };
 
 /** Fills the tenant with sites, their lines, and a gateway with machines on each line. Returns the sites' ids. */
 export function addFleet(state: TenantState, options: { devices: number; seed: number; nowMs: number }): string[] {
@@ -55,7 +53,7 @@ export function addFleet(state: TenantState, options: { devices: number; seed: n
     }
     if (index % historyStride === 0) {
       addHistory(state, random, id, model, () => iso(random.between(period.fromMs, period.toMs)));
-      if (isStale) addAlarm(state, id, SILENCE, "ACTIVE", iso(period.toMs + 30 * MINUTE_MS));
+      if (isStale) newAlarm(state, id, SILENCE, "ACTIVE", iso(period.toMs + 30 * MINUTE_MS));
     }
     return device;
   }
@@ -70,7 +68,8 @@ export function addFleet(state: TenantState, options: { devices: number; seed: n
     const name = `${site.name!.replace(" plant", "")} line ${Math.floor(lineIndex / sites.length) + 1}`;
     const line = addObject(name, "c8y_DeviceSubgroup", { c8y_IsDeviceGroup: {} }, site);
     const first = lineIndex * devicesPerLine;
-    const gateway = Object.assign(addDevice(first, GATEWAY, line), { com_cumulocity_model_Agent: {} });
+    const gateway = addDevice(first, GATEWAY, line);
+    Object.assign(gateway, { com_cumulocity_model_Agent: {}, c8y_SupportedLogs: ["agent"] });
     for (let index = first + 1; index < Math.min(first + devicesPerLine, devices); index++) {
       const machine = addDevice(index, MACHINES[(index - first - 1) % MACHINES.length]!, line);
       state.hierarchy.link(gateway.id, "childDevices", machine.id);
@@ -82,16 +81,11 @@ export function addFleet(state: TenantState, options: { devices: number; seed: n
 
 const OPC_UA_NODE = "ns=2;s=Line 1/Pump";
 
-function addAlarm(state: TenantState, id: string, fault: Fault, status: string, time: string): void {
-  const times = { time, firstOccurrenceTime: time, creationTime: time, lastUpdated: time };
-  state.alarms.push({ id: state.nextId(), source: { id }, ...fault, status, count: 1, ...times });
-}
-
 function addHistory(state: TenantState, random: Random, id: string, model: Model, someTime: () => string): void {
   // One alarm of a type at most, since the platform merges open ones.
   for (const fault of model.faults) {
     const status = random.pick(["", "", "", "ACTIVE", "ACTIVE", "ACKNOWLEDGED", "CLEARED", "CLEARED"]);
-    if (status) addAlarm(state, id, fault, status, someTime());
+    if (status) newAlarm(state, id, fault, status, someTime());
   }
   for (let left = random.between(2, 7); left > 0; left--) {
     const time = someTime();

@@ -109,7 +109,7 @@ export function deleteReadings(state: TenantState, filter: ReadingFilter): void 
   removeWhere(state.measurements, (measurement) => matches(filter, measurement));
   for (const { sensor, start, end } of spansOf(state, filter)) {
     state.sensors.push({ ...sensor, fromMs: end * SAMPLE_MS });
-    sensor.toMs = (start - 1) * SAMPLE_MS + 1;
+    Object.assign(sensor, { toMs: (start - 1) * SAMPLE_MS + 1, hasEnded: true });
   }
   removeWhere(state.sensors, ({ fromMs, toMs }) => fromMs >= toMs);
 }

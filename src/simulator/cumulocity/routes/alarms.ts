@@ -1,9 +1,11 @@
 import { audit } from "./audit.ts";
 import { applyChanges, bodyOf, oneOf } from "../body.ts";
 import { type Call, emptyResponse, isStored, route } from "../call.ts";
+import { openAlarm } from "../devices/behaviour.ts";
 import { commaList, isOn, sortByTime } from "../parameters.ts";
 import { pageOf } from "../paging.ts";
 import {
+  candidates,
   guardBulkChange,
   newReport,
   reportFilter,
@@ -47,10 +49,7 @@ function raise(call: Call): Alarm {
   const severity = oneOf(report.severity, "severity", SEVERITIES);
   const status = oneOf(report.status ?? "ACTIVE", "status", STATUSES);
   const now = iso(state.now());
-  const open = isStored(call) &&
-    state.alarms.find((alarm) =>
-      alarm.source.id === report.source.id && alarm.type === report.type && alarm.status !== "CLEARED"
-    );
+  const open = isStored(call) && openAlarm(state, report.source.id, report.type);
   if (open) return Object.assign(open, { count: open.count + 1, time: report.time, lastUpdated: now });
   const times = { firstOccurrenceTime: report.time, creationTime: now, lastUpdated: now };
   const alarm = { ...report, ...times, text: String(report.text), severity, status, count: 1 };
@@ -73,12 +72,12 @@ const view = (call: Call, alarm: Alarm) => reportView(call, "ALARM", alarm);
 
 export const alarmRoutes = [
   route("GET /alarm/alarms", "alarmcollection", (call) => {
-    const items = sortByTime(call.state.alarms.filter(alarmFilter(call, "list")), true);
+    const items = sortByTime(candidates(call, call.state.alarms).filter(alarmFilter(call, "list")), true);
     const visible = visibleReports(call, "ALARM");
     return pageOf<Alarm>(call, "alarms", items, (alarm) => view(call, alarm), { visible });
   }),
   route("GET /alarm/alarms/count", "*", (call) => {
-    const alarms = call.state.alarms.filter(alarmFilter(call, "count"));
+    const alarms = candidates(call, call.state.alarms).filter(alarmFilter(call, "count"));
     return new Response(String(alarms.filter(visibleReports(call, "ALARM") ?? Boolean).length));
   }),
   route("POST /alarm/alarms", "alarm", (call) => view(call, raise(call))),

@@ -13,8 +13,11 @@ const MAX_ATTACHMENT_BYTES = 50 * 2 ** 20;
 
 const badUpload = (reason: string) => new Refusal(400, "binaries/badRequest", reason);
 
-async function uploadedFile({ request: { body, headers } }: Call): Promise<StoredFile> {
-  const form = await new Response(body, { headers }).formData().catch(() => undefined);
+export const formOf = ({ request: { body, headers } }: Call): Promise<FormData | undefined> =>
+  new Response(body, { headers }).formData().catch(() => undefined);
+
+async function uploadedFile(call: Call): Promise<StoredFile> {
+  const form = await formOf(call);
   const [object, file] = [form?.get("object"), form?.get("file")];
   if (!object || !file) throw badUpload("The parts object and file are required");
   const { name, type } = parseObject(await new Response(object).text());

@@ -3,11 +3,12 @@ import { type Permission, requireRole } from "../access.ts";
 import { audit } from "./audit.ts";
 import { bodyOf, requireFields } from "../body.ts";
 import { type Call, linkTo, nextNumber, route } from "../call.ts";
+import { lookupBy } from "../lookup.ts";
 import { parseTime } from "../parameters.ts";
 import { byId, invalid } from "../refusal.ts";
 import { hasAgent, queueOperation } from "./operations.ts";
 import { pageOf } from "../paging.ts";
-import type { BulkOperation } from "../state.ts";
+import type { BulkOperation, Operation } from "../state.ts";
 
 function bulkOperationsFor(call: Call, permission: Permission): BulkOperation[] {
   requireRole(call, `ROLE_BULK_OPERATION_${permission}`);
@@ -17,8 +18,8 @@ function bulkOperationsFor(call: Call, permission: Permission): BulkOperation[] 
 const bulkOperationFor = (call: Call, permission: Permission) =>
   byId(bulkOperationsFor(call, permission), "devicecontrol", call.params[0]);
 
-const operationsOf = ({ state }: Call, id: number) =>
-  state.operations.filter(({ bulkOperationId }) => bulkOperationId === id);
+const ofBulk = lookupBy<Operation>(({ bulkOperationId }) => bulkOperationId);
+const operationsOf = ({ state }: Call, id: number) => ofBulk(state.operations, id);
 
 /** The devices of the group and its subgroups, or those on which an earlier bulk operation failed. */
 function targetsOf(call: Call, { groupId, failedParentId }: JsonObject): string[] {

@@ -2,6 +2,7 @@ import { type Permission, requireAccess } from "../access.ts";
 import { bodyOf, listIn, requireFields } from "../body.ts";
 import { type Call, jsonResponse, linkTo, route } from "../call.ts";
 import { duplicate, found } from "../refusal.ts";
+import { withExternalId } from "../lookup.ts";
 import { objectReference } from "../object_view.ts";
 import { type ExternalId, removeWhere } from "../state.ts";
 
@@ -11,7 +12,7 @@ function view(call: Call, { type, externalId, managedObjectId }: ExternalId): ob
 }
 
 function lookUp({ state }: Call, type: unknown, value: unknown): ExternalId | undefined {
-  return state.externalIds.find((id) => id.externalId === value && id.type === type);
+  return withExternalId(state.externalIds, value).find((id) => id.type === type);
 }
 
 /** Checks a posted external id, without storing it. */

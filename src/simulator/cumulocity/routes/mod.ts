@@ -8,15 +8,16 @@ import { childRoutes } from "./children.ts";
 import { currentRoutes } from "./current.ts";
 import { dtmRoutes } from "./dtm.ts";
 import { eventRoutes } from "./events.ts";
-import { groupRoutes } from "./groups.ts";
+import { groupRoutes } from "./users/groups.ts";
 import { identityRoutes } from "./identity.ts";
 import { inventoryRoutes } from "./inventory.ts";
-import { inventoryRoleRoutes } from "./inventory_roles.ts";
+import { inventoryRoleRoutes } from "./users/inventory_roles.ts";
 import { measurementRoutes } from "./measurements.ts";
 import { operationRoutes } from "./operations.ts";
 import { optionRoutes } from "./options.ts";
+import { registrationRoutes } from "./registration.ts";
 import { retentionRoutes } from "./retention.ts";
-import { userRoutes } from "./users.ts";
+import { userRoutes } from "./users/users.ts";
 
 export const routes: Route[] = [
   ...alarmRoutes,
@@ -35,6 +36,7 @@ export const routes: Route[] = [
   ...measurementRoutes,
   ...operationRoutes,
   ...optionRoutes,
+  ...registrationRoutes,
   ...retentionRoutes,
   ...userRoutes,
 ];

@@ -1,12 +1,14 @@
-import { isObject, type JsonObject } from "../../../core/mod.ts";
+import type { JsonObject } from "../../../core/mod.ts";
 import { mayEverywhere, type Permission, requireAccess, visibility } from "../access.ts";
 import { audit } from "./audit.ts";
 import { applyChanges, bodyOf, oneOf } from "../body.ts";
 import { type Call, isStored, linkTo, route } from "../call.ts";
+import { deliver } from "../devices/operations.ts";
+import { ofDevice } from "../lookup.ts";
 import { isOn, isWithin, passes, periodOf } from "../parameters.ts";
 import { byId, invalid } from "../refusal.ts";
 import { pageOf } from "../paging.ts";
-import { iso, type ManagedObject, type Operation, removeWhere, type TenantState } from "../state.ts";
+import { iso, type Operation, removeWhere, type TenantState } from "../state.ts";
 
 const STATUSES = ["PENDING", "EXECUTING", "SUCCESSFUL", "FAILED"];
 
@@ -15,33 +17,13 @@ export function hasAgent({ hierarchy, managedObjects }: TenantState, deviceId: s
     .some((id) => "com_cumulocity_model_Agent" in (managedObjects.get(id) ?? {}));
 }
 
-/** Queues an operation. A device that is not available never picks it up. */
 export function queueOperation(call: Call, deviceId: string, fields: JsonObject): Operation {
-  const { state, quirks } = call;
+  const { state } = call;
   const operation = { ...fields, id: state.nextId(), deviceId, status: "PENDING", creationTime: iso(state.now()) };
   if (isStored(call)) state.operations.push(operation);
   audit(call, "Operation", "Operation created", operation.id);
-  call.later(quirks.operationDelayMs / 2, () => {
-    const device = state.managedObjects.get(deviceId);
-    const isWaiting = operation.status === "PENDING" && state.operations.lastIndexOf(operation) >= 0;
-    if (!isWaiting || device?.c8y_Availability?.status !== "AVAILABLE") return;
-    operation.status = "EXECUTING";
-    call.later(quirks.operationDelayMs / 2, () => carryOut(operation, device));
-  });
+  deliver(call, operation);
   return operation;
-}
-
-function carryOut(operation: Operation, device: ManagedObject): void {
-  if (operation.status !== "EXECUTING") return;
-  if (!device.c8y_SupportedOperations?.some((command) => command in operation)) {
-    Object.assign(operation, { status: "FAILED", failureReason: "The device does not support this operation" });
-    return;
-  }
-  const { c8y_Firmware, c8y_Configuration, c8y_Command } = operation;
-  if (isObject(c8y_Firmware)) device.c8y_Firmware = { ...c8y_Firmware };
-  if (isObject(c8y_Configuration)) device.c8y_Configuration = { ...c8y_Configuration };
-  if (isObject(c8y_Command)) operation.c8y_Command = { ...c8y_Command, result: "OK" };
-  operation.status = "SUCCESSFUL";
 }
 
 /** The filters that the list and the delete share. */
@@ -70,10 +52,12 @@ const view = (call: Call, operation: Operation) => ({
 export const operationRoutes = [
   route("GET /devicecontrol/operations", "operationcollection", (call) => {
     const fragment = call.query.get("fragmentType");
-    const operations = call.state.operations.filter(operationFilter(call)).filter((operation) =>
+    const deviceId = call.query.get("deviceId");
+    const all = deviceId ? ofDevice(call.state.operations, deviceId) : call.state.operations;
+    const ordered = periodOf(call) && isOn(call, "revert") ? all.toReversed() : all;
+    const items = ordered.values().filter(operationFilter(call)).filter((operation) =>
       (!fragment || fragment in operation) && passes(call, "bulkOperationId", operation.bulkOperationId)
     );
-    const items = periodOf(call) && isOn(call, "revert") ? operations.reverse() : operations;
     const visible = visibility<Operation>(call, "OPERATION", ({ deviceId }) => deviceId);
     return pageOf(call, "operations", items, (operation) => view(call, operation), { visible });
   }),

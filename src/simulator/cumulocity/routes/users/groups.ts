@@ -1,12 +1,12 @@
 /** Global roles, which the API calls groups, and permissions, which it calls roles. */
 
-import { PLATFORM_ROLES } from "../fleet/accounts.ts";
-import { audit } from "./audit.ts";
-import { applyChanges, bodyOf, referencedId } from "../body.ts";
-import { type Call, nextNumber } from "../call.ts";
-import { byId, duplicate, found } from "../refusal.ts";
-import { pageOf } from "../paging.ts";
-import { type Group, removeWhere } from "../state.ts";
+import { PLATFORM_ROLES } from "../../fleet/accounts.ts";
+import { audit } from "../audit.ts";
+import { applyChanges, bodyOf, referencedId } from "../../body.ts";
+import { type Call, nextNumber } from "../../call.ts";
+import { byId, duplicate, found } from "../../refusal.ts";
+import { pageOf } from "../../paging.ts";
+import { type Group, removeWhere } from "../../state.ts";
 import { groupsOf, groupView, managed, roleReference, roleView, userFor, USERS, userView } from "./users.ts";
 
 const GROUPS = "/user/{tenantId}/groups";

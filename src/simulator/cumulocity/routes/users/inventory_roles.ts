@@ -1,10 +1,10 @@
-import type { JsonObject } from "../../../core/mod.ts";
-import { audit } from "./audit.ts";
-import { bodyOf, listIn, requireFields } from "../body.ts";
-import { type Call, jsonResponse, linkTo, nextNumber } from "../call.ts";
-import { byId, found } from "../refusal.ts";
-import { pageOf } from "../paging.ts";
-import { type InventoryRole, removeWhere, type User } from "../state.ts";
+import type { JsonObject } from "../../../../core/mod.ts";
+import { audit } from "../audit.ts";
+import { bodyOf, listIn, requireFields } from "../../body.ts";
+import { type Call, jsonResponse, linkTo, nextNumber } from "../../call.ts";
+import { byId, found } from "../../refusal.ts";
+import { pageOf } from "../../paging.ts";
+import { type InventoryRole, removeWhere, type User } from "../../state.ts";
 import { managed, userFor, USERS } from "./users.ts";
 
 const ROLES = "/user/inventoryroles";

@@ -1,13 +1,13 @@
-import type { JsonObject } from "../../../core/mod.ts";
-import { forbidden, requireRole } from "../access.ts";
-import { newUser } from "../fleet/accounts.ts";
-import { audit } from "./audit.ts";
-import { applyChanges, bodyOf } from "../body.ts";
-import { type Call, jsonResponse, linkTo, mediaType, type Route, route } from "../call.ts";
-import { commaList, isOn, passes } from "../parameters.ts";
-import { duplicate, found, invalid } from "../refusal.ts";
-import { pageOf } from "../paging.ts";
-import type { Group, User } from "../state.ts";
+import type { JsonObject } from "../../../../core/mod.ts";
+import { forbidden, requireRole } from "../../access.ts";
+import { newUser } from "../../fleet/accounts.ts";
+import { audit } from "../audit.ts";
+import { applyChanges, bodyOf } from "../../body.ts";
+import { type Call, jsonResponse, linkTo, mediaType, type Route, route } from "../../call.ts";
+import { commaList, isOn, passes } from "../../parameters.ts";
+import { duplicate, found, invalid } from "../../refusal.ts";
+import { pageOf } from "../../paging.ts";
+import type { Group, User } from "../../state.ts";
 
 /** A route of user management. It needs READ or ADMIN by its method, and any tenant in its path must be the caller's. */
 export function managed(operation: string, gives: string, handle: Route["handle"]): Route {
