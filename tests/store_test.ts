@@ -60,7 +60,7 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
       for (const { stdout } of racers) for await (const _ of stdout) break;
       await Promise.all(racers.map(({ stdin }) => stdin.close()));
       assert.deepEqual(await Promise.all(racers.map(async ({ status }) => (await status).code)), [0, 0, 0]);
-      assert.deepEqual((await rows("migrations")).map(({ version }) => version), [1, 2]);
+      assert.deepEqual((await rows("migrations")).map(({ version }) => version), [1, 2, 3]);
       await sql.requireSameKey(store);
       await using stranger = new Store({ ...options, secret: "another key" });
       await assert.rejects(sql.requireSameKey(stranger), /encrypted under another key/);

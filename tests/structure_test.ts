@@ -13,6 +13,7 @@ const LAYERS = [
   "output",
   "sandbox",
   "plans",
+  "files",
   "gate",
   "audit",
   "platforms",

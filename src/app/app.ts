@@ -6,7 +6,8 @@ import { isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from
 import { type Connection, Runner } from "../run/mod.ts";
 import { SandboxPool } from "../sandbox/mod.ts";
 import { closeLapsedPlans, forgetLapsedAccess, forgetLapsedResults, forgetOldRecords } from "../store/mod.ts";
-import { retentionDays, setRetention, Store } from "../store/mod.ts";
+import { forgetLapsedFiles, retentionDays, setRetention, Store } from "../store/mod.ts";
+import { filesInFolder, filesInStore } from "./files.ts";
 import { limitsFrom, policySettingsFrom } from "./flags.ts";
 import { homeFolder } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
@@ -30,6 +31,8 @@ export interface App extends AsyncDisposable {
 export interface AppOptions {
   /** A server keeps a sandbox ready and tidies the store. */
   isServer?: boolean;
+  /** Each principal has files of their own, in the store. Otherwise there is one folder. */
+  storesFiles?: boolean;
   store?: Store;
   sinks?: AuditSink[];
   /** Told of failures in the background. */
@@ -68,6 +71,7 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
   const { isServer = false, store = openStore(invocation), sinks = [], warn = log } = options;
   const policy = operatorPolicy(invocation);
   const limits = limitsFrom(flags);
+  const filesOf = options.storesFiles ? filesInStore(invocation, store) : filesInFolder(invocation);
   const machineBytes = Math.min(totalmem() / 2, process.constrainedMemory?.() || Infinity);
   const maxTotalBytes = flags.maxMemoryMb ? flags.maxMemoryMb * MB : Math.min(2048 * MB, machineBytes);
   const pool = new SandboxPool({
@@ -85,7 +89,7 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
   const callers = new LocalCallers(target, usesKeyring(invocation), systemClock);
   // What the operator named must be usable before anything is served.
   if (flags.spec || flags.openapi) await target.platform.catalog();
-  const runner = new Runner({ platform: target.platform, store, pool, limits, sinks, clock: systemClock });
+  const runner = new Runner({ platform: target.platform, store, pool, limits, filesOf, sinks, clock: systemClock });
   let unsavedDays = flags.auditDays;
   async function saveRetention(): Promise<void> {
     if (unsavedDays) await keepRecordsFor(store, unsavedDays, warn);
@@ -94,7 +98,7 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
   const report = (error: unknown): void => warn(messageOf(error));
   await saveRetention().catch(report);
 
-  const chores = [forgetOldRecords, forgetLapsedResults, forgetLapsedAccess, closeLapsedPlans];
+  const chores = [forgetOldRecords, forgetLapsedResults, forgetLapsedFiles, forgetLapsedAccess, closeLapsedPlans];
   // A store that was down at the start must learn how long to keep its records before any is erased.
   const tidy = () => saveRetention().then(() => Promise.all(chores.map((chore) => chore(store)))).catch(report);
   const timers = isServer ? [setTimeout(tidy, 2000), setInterval(tidy, TIDY_EVERY_MS)] : [];

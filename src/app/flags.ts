@@ -17,6 +17,7 @@ export interface Flags extends PolicySettings {
   demoDevices?: number;
   tools?: ToolSet;
   database?: string;
+  files?: string;
   auditDays?: number;
   approvalTimeout: number;
   maxMemoryMb?: number;
@@ -36,6 +37,7 @@ const LIMIT_FLAGS: Record<keyof Limits, [flag: string, unit: number, help: strin
   inFlight: ["--max-in-flight <count>", 1, "requests of a run at one time"],
   responseBytes: ["--max-response-mb <mb>", MB, "size of one response"],
   resultChars: ["--max-result-chars <count>", 1, "characters of a value that are shown"],
+  filesBytes: ["--max-files-mb <mb>", MB, "size of what a run saves, and over HTTP of all of a user's files"],
   unaskedWrites: [
     "--max-unasked-writes <count>",
     1,
@@ -87,6 +89,7 @@ export function addFlags(program: Command): void {
     );
   program.optionsGroup("Store:")
     .option("--database <url>", "postgres://… in place of SQLite (or MC8YP_DATABASE_URL)")
+    .option("--files <dir>", "stdio and run: where scripts read and save files (default: files, in the data folder)")
     .option(
       "--audit-days <days>",
       "keep audit records and undo data this long (default: as the store says, or 90)",

@@ -48,7 +48,13 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
   const metrics = new Metrics();
   // A mode with sinks of its own logs its calls itself.
   const sinks = [...mode.app?.sinks ?? [log], metrics];
-  await using app = await openApp(invocation, { ...mode.app, sinks, isServer: true, warn: log.error });
+  await using app = await openApp(invocation, {
+    ...mode.app,
+    sinks,
+    isServer: true,
+    storesFiles: true,
+    warn: log.error,
+  });
   const { runner, policy, clock, target: { platform, url, simulator, credential } } = app;
   if (!url) {
     throw new Failure("INVALID", `Cannot serve without the address of ${platform.title}: give --url, or try --demo`);

@@ -8,6 +8,8 @@ export interface Limits {
   inFlight: number;
   responseBytes: number;
   resultChars: number;
+  /** Of the files that one run saves, and of all that one principal has in the store. */
+  filesBytes: number;
   /** Enabled medium-risk writes that a run sends before the rest is held. */
   unaskedWrites: number;
 }
@@ -21,5 +23,6 @@ export const DEFAULT_LIMITS: Limits = {
   inFlight: 16,
   responseBytes: 64 * 2 ** 20,
   resultChars: 24_000,
+  filesBytes: 1024 * 2 ** 20,
   unaskedWrites: 100,
 };

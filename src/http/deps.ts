@@ -30,5 +30,6 @@ export function connectionOf(deps: HttpDeps, request: Request, own: Policy, acce
     client: access?.grant?.client ?? request.headers.get("user-agent") ?? "unknown",
     callers: () => Promise.resolve(access ? [access.caller] : []),
     approvalsUrl: `${deps.site.urlFor(request)}/approvals`,
+    filesUrl: `${deps.site.urlFor(request)}/files`,
   };
 }

@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { VERSION } from "../core/mod.ts";
 import type { HttpDeps } from "./deps.ts";
 import { mcpRoute, rpcError } from "./mcp/route.ts";
+import { filesPage } from "./console/files.ts";
 import { pageRoutes } from "./console/routes.ts";
 import { restRoutes } from "./rest/routes.ts";
 
@@ -21,6 +22,7 @@ export function createRoutes(deps: HttpDeps, report: (error: Error) => void): Ho
   const onlyPost = () =>
     rpcError(405, "This server keeps no sessions or streams: use POST", { headers: { allow: "POST" } });
   app.all("/mcp", onlyPost);
+  app.route("/", filesPage(deps));
   app.route("/", restRoutes(deps));
   app.route("/", pageRoutes(deps));
   if (deps.routes) app.route("/", deps.routes(deps));

@@ -1,6 +1,7 @@
 /** One call, from its start to its audit record. */
 import { type AuditDeps, type CallFacts, Journal } from "../audit/mod.ts";
-import { counted, Failure, messageOf } from "../core/mod.ts";
+import { counted, Failure, messageOf, type Owner } from "../core/mod.ts";
+import type { FileSpace } from "../files/mod.ts";
 import { type Caller, type CatalogSource, fixedCatalog, type GateContext, type Limits } from "../gate/mod.ts";
 import type { TenantServices } from "../gate/mod.ts";
 import type { Outcome, Result } from "../output/mod.ts";
@@ -15,6 +16,7 @@ export interface RunDeps extends AuditDeps {
   readonly pool: SandboxPool;
   readonly limits: Limits;
   readonly services: TenantServices;
+  filesOf(owner?: Owner): FileSpace;
 }
 
 export interface CallOptions {
@@ -36,6 +38,8 @@ export interface CallContext {
   readonly notices: Notices;
   readonly logs: string[];
   readonly images: Uint8Array[];
+  /** The call ends only once this has settled. It must do so soon after `signal` aborts. */
+  finishFirst(work: Promise<unknown>): void;
   /** Sets what progress notifications say from now on. */
   showProgress(message: () => string): void;
 }
@@ -76,6 +80,7 @@ export async function performCall<Kind extends Result["kind"]>(
   const besides = { notices: new Notices(), logs: [], images: [] };
   let progress = (): string => "Running";
   const ticker = onProgress && setInterval(() => onProgress(progress()), 1000);
+  const unfinished: Promise<unknown>[] = [];
   let result: Result;
   try {
     const { catalog } = await platform.catalog();
@@ -85,6 +90,7 @@ export async function performCall<Kind extends Result["kind"]>(
       catalogs: asker ? services.sourceFor(asker, catalog, (text) => besides.notices.add(text)) : fixedCatalog(catalog),
       signal: controller.signal,
       abort: (failure) => controller.abort(failure),
+      finishFirst: (work) => unfinished.push(work),
       showProgress: (message) => progress = message,
     });
   } catch (error) {
@@ -92,6 +98,7 @@ export async function performCall<Kind extends Result["kind"]>(
   }
   clearInterval(ticker);
   controller.abort(ENDED);
+  await Promise.allSettled(unfinished);
 
   const blocked = journal.requests.filter((request) => request.status === "refused" && !request.internal);
   if (result.kind !== "failed" && blocked[0]) {

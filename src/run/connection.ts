@@ -15,6 +15,8 @@ export interface Connection {
   credentialHelp?(): string;
   /** Where a person can approve plans in a browser. */
   readonly approvalsUrl?: string;
+  /** Where a person uploads and downloads files. */
+  readonly filesUrl?: string;
   /** A person at the terminal, and not an agent. */
   readonly isTerminal?: boolean;
 }

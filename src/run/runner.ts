@@ -99,8 +99,13 @@ export class Runner {
   }
 
   /** Records a call that needed no run, or that was turned away before it could have one. */
-  async record(connection: Connection, tool: string, failure?: Failure): Promise<Pick<Outcome, "runId" | "notices">> {
-    const journal = new Journal(this.deps, { tool, client: connection.client }, await onlyCaller(connection));
+  async record(
+    connection: Connection,
+    tool: string,
+    failure?: Failure,
+    script?: string,
+  ): Promise<Pick<Outcome, "runId" | "notices">> {
+    const journal = new Journal(this.deps, { tool, script, client: connection.client }, await onlyCaller(connection));
     await journal.finish(!failure ? "ok" : failure.code === "POLICY_DENIED" ? "refused" : "failed", {
       error: failure?.message,
     });

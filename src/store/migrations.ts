@@ -60,6 +60,13 @@ const MIGRATIONS: ((dialect: Dialect) => string[])[] = [
     `insert into settings select 'audit days', days from
       (select (${Date.now()} - min(at)) / 86400000 + 1 as days from calls) as oldest where days > 91`,
   ],
+  () => [
+    `create table files (id text primary key, tenant text not null, user_name text not null, name text,
+      bytes bigint not null, created_at bigint not null, expires_at bigint not null)`,
+    `create unique index files_name on files (tenant, user_name, name)`,
+    `create table file_chunks (file_id text not null, seq integer not null, sealed bytea not null,
+      primary key (file_id, seq))`,
+  ],
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {

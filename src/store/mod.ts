@@ -4,6 +4,7 @@ export * from "./oauth_grants.ts";
 export * from "./key_check.ts";
 export * from "./keyring.ts";
 export * from "./credentials.ts";
+export * from "./files.ts";
 export * from "./owners.ts";
 export * from "./plans.ts";
 export * from "./results.ts";

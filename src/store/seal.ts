@@ -19,22 +19,29 @@ export class Seal {
   }
 
   close(text: string, context: string): string {
-    const nonce = randomBytes(NONCE_BYTES);
-    const cipher = createCipheriv("aes-256-gcm", this.#key, nonce).setAAD(Buffer.from(context));
     const bytes = new TextEncoder().encode(text);
-    const isLarge = bytes.length > LARGE_BYTES;
-    const body = [cipher.update(isLarge ? zlib().deflateRawSync(bytes, { level: 1 }) : bytes), cipher.final()];
-    return (isLarge ? DEFLATED : "") + Buffer.concat([nonce, cipher.getAuthTag(), ...body]).toBase64();
+    if (bytes.length <= LARGE_BYTES) return this.closeBytes(bytes, context).toBase64();
+    return DEFLATED + this.closeBytes(zlib().deflateRawSync(bytes, { level: 1 }), context).toBase64();
   }
 
   open(sealed: string, context: string): string {
+    const isLarge = sealed.startsWith(DEFLATED);
+    const body = this.openBytes(Buffer.from(sealed.slice(isLarge ? DEFLATED.length : 0), "base64"), context);
+    return new TextDecoder().decode(isLarge ? zlib().inflateRawSync(body) : body);
+  }
+
+  closeBytes(bytes: Uint8Array, context: string): Uint8Array {
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv("aes-256-gcm", this.#key, nonce).setAAD(Buffer.from(context));
+    const body = [cipher.update(bytes), cipher.final()];
+    return Buffer.concat([nonce, cipher.getAuthTag(), ...body]);
+  }
+
+  openBytes(bytes: Uint8Array, context: string): Uint8Array {
     try {
-      const isLarge = sealed.startsWith(DEFLATED);
-      const bytes = Uint8Array.fromBase64(sealed.slice(isLarge ? DEFLATED.length : 0));
       const decipher = createDecipheriv("aes-256-gcm", this.#key, bytes.subarray(0, NONCE_BYTES));
       decipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
-      const body = Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
-      return new TextDecoder().decode(isLarge ? zlib().inflateRawSync(body) : body);
+      return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
     } catch (cause) {
       const message = "Cannot decrypt stored data: it is damaged, or was written under another key (MC8YP_SECRET_KEY)";
       throw new Failure("STORE", message, { cause });

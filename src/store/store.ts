@@ -43,6 +43,11 @@ export class Store {
     return this.#options.maxResultBytes ?? (this.isLasting ? 1024 : 48) * 2 ** 20;
   }
 
+  /** The room for everyone's files together. */
+  get maxFileBytes(): number {
+    return this.isLasting ? Infinity : this.maxResultBytes;
+  }
+
   /** Any error that is not a `Failure` becomes one with the code `STORE`. */
   async use<Result>(work: (store: OpenStore) => Result | Promise<Result>): Promise<Result> {
     try {

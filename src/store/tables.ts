@@ -38,6 +38,9 @@ export interface Tables {
   };
   /** Values that were too large to show. */
   results: OwnerColumns & { run_id: string; seal_context: string; at: number; bytes: number; sealed: string };
+  /** One that is still arriving has no name. */
+  files: OwnerColumns & { id: string; name: string | null; bytes: number; created_at: number; expires_at: number };
+  file_chunks: { file_id: string; seq: number; sealed: Uint8Array };
   /** One row, which only the database's own key can open. */
   key_check: { id: number; sealed: string };
   /** Platform credentials. `person` is the owner of one that came from the login form. */

@@ -11,9 +11,10 @@ const ROW_BYTES = 300;
 export async function trimMemoryStore(store: Store, maxBytes: number): Promise<void> {
   const { sql } = await import("kysely");
   await store.use(async ({ db }) => {
-    // Kept results have a limit of their own.
+    // Kept results and files have limits of their own.
     const { rows: [used] } = await sql<{ bytes: number }>`select
-      (page_count - freelist_count) * page_size - (select total(bytes) from results) as bytes
+      (page_count - freelist_count) * page_size - (select total(bytes) from results)
+        - (select total(bytes) from files) as bytes
       from pragma_page_count, pragma_freelist_count, pragma_page_size`.execute(db);
     if (used!.bytes <= maxBytes) return;
     const keptShare = 0.75 * maxBytes / used!.bytes;

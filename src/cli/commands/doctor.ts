@@ -4,6 +4,7 @@ import type { Credential } from "../../platforms/mod.ts";
 import { Runner } from "../../run/mod.ts";
 import { SandboxPool } from "../../sandbox/mod.ts";
 import { forgetLapsedResults, Store } from "../../store/mod.ts";
+import { filesInFolder } from "../../app/files.ts";
 import { limitsFrom } from "../../app/flags.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { LocalCallers, savedCredentials, usesKeyring } from "../../app/local_callers.ts";
@@ -117,7 +118,15 @@ async function checkSandbox(invocation: Invocation, { platform }: Target): Promi
   // Its own store and no documents, so that it fails for no other check's reason.
   await using store = new Store({});
   const catalog = () => Promise.resolve({ catalog: createCatalog([], { client: platform.client }) });
-  const runner = new Runner({ platform: { ...platform, catalog }, store, pool, limits, sinks: [], clock: systemClock });
+  const runner = new Runner({
+    platform: { ...platform, catalog },
+    store,
+    pool,
+    limits,
+    filesOf: filesInFolder(invocation),
+    sinks: [],
+    clock: systemClock,
+  });
   const connection = { policy: operatorPolicy(invocation), client: "doctor", callers: () => Promise.resolve([]) };
   const outcome = await runner.query(connection, { code: "[6 * 7, typeof Deno, typeof fetch].join()" });
   await runner.close();

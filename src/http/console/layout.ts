@@ -16,6 +16,8 @@ export interface HtmlPage {
   isLive?: boolean;
   /** Its form is answered with a redirect to another site. */
   leavesSite?: boolean;
+  /** Our own code, which may call this server. */
+  script?: string;
 }
 
 /** A proxy that logs people in wants its XSRF cookie repeated in a header, which a plain form cannot do. */
@@ -40,16 +42,17 @@ export function respond(
   { nav, isProxied = false }: { nav?: Html; isProxied?: boolean } = {},
 ): Response {
   const { title, body, status = 200, isNarrow, isLive, leavesSite } = page;
+  const script = (isProxied ? SUBMIT_WITH_HEADER : "") + (page.script ?? "");
   const policy = [
     "default-src 'none'",
     `style-src ${sourceOf(STYLE)}`,
-    isProxied && `script-src ${sourceOf(SUBMIT_WITH_HEADER)}; connect-src 'self'`,
+    script && `script-src ${sourceOf(script)}; connect-src 'self'`,
     // Browsers hold each redirect after a form to this list, and a client's callback may lead anywhere.
     !leavesSite && "form-action 'self'",
     "base-uri 'none'",
     "frame-ancestors 'none'",
   ];
-  const head = raw(`<style>${STYLE}</style>${isProxied ? `<script>${SUBMIT_WITH_HEADER}</script>` : ""}`);
+  const head = raw(`<style>${STYLE}</style>${script && `<script>${script}</script>`}`);
   const document = html`
     <html lang="en">
       <head>

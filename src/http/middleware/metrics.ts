@@ -4,8 +4,8 @@ import type { AuditSink } from "../../audit/mod.ts";
 import type { CallRecord } from "../../audit/mod.ts";
 
 const BUCKET_SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, Infinity];
-const TOOLS = ["query", "execute", "apply", "api", "plans", "resources/read"];
-const ROUTES = ["mcp", "api", "plans", "approvals", "oauth2", "metrics"];
+const TOOLS = ["query", "execute", "apply", "api", "plans", "files", "resources/read"];
+const ROUTES = ["mcp", "api", "plans", "files", "approvals", "oauth2", "metrics"];
 const CATALOG_TOOL = /^(get|head|options|post|put|patch|delete|trace)_/;
 
 const FAMILIES = {

@@ -7,6 +7,7 @@ import { requireCaller } from "../middleware/require_caller.ts";
 import { connectionPolicy } from "../middleware/connection_policy.ts";
 import { CROSS_SITE, senderOf } from "../middleware/origin.ts";
 import { connectionOf, type HttpDeps } from "../deps.ts";
+import { serveFiles } from "./files.ts";
 import { callOf } from "./request.ts";
 import { errorResponse, failed, finished, passedOn, planResponse } from "./response.ts";
 
@@ -23,7 +24,7 @@ function isForeignToBrowser(request: Request, siteUrl: string): boolean {
   return sender === "other page" || (sender === "address bar" && !isSafeMethod(request.method));
 }
 
-/** `/api/<platform path>`, and `/plans` for the writes that it holds. */
+/** `/api/<platform path>`, `/plans` for the writes that it holds, and `/files`. */
 export function restRoutes(deps: HttpDeps): Hono {
   const { runner } = deps;
 
@@ -80,6 +81,16 @@ export function restRoutes(deps: HttpDeps): Hono {
         if (outcome.kind === "held") return finished(planResponse(outcome.plan, [], siteUrl, 202), outcome);
         return finished(passedOn(outcome.response, caller, `${siteUrl}/api`), outcome);
       }))
+    .all(
+      "/files/:name?",
+      ({ req }) =>
+        serve(req.raw, "files", ({ connection, caller }) =>
+          serveFiles(runner.deps.filesOf(caller.principal), req.raw, {
+            name: req.param("name"),
+            filesUrl: connection.filesUrl!,
+            record: (what, failure) => runner.record(connection, "files", failure, what),
+          })),
+    )
     .get("/plans/:id", ({ req }) => servePlan(req.raw, req.param("id"), "plans"))
     .post("/plans/:id/apply", ({ req }) => servePlan(req.raw, req.param("id"), "apply"));
 }

@@ -1,6 +1,7 @@
 import type { Capability } from "./capability.ts";
 import { chart } from "./chart.ts";
 import { documents } from "./documents.ts";
+import { files } from "./files.ts";
 import { filter } from "./filter.ts";
 import { paginate } from "./paginate.ts";
 import { request } from "./request.ts";
@@ -12,6 +13,7 @@ export const CAPABILITIES: readonly Capability[] = [
   documents,
   result,
   chart,
+  files,
   request,
   paginate,
   filter,

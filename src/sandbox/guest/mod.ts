@@ -6,6 +6,7 @@ import type { Setup } from "../protocol.ts";
 import { filter, request } from "./client.ts";
 import { structuredClone } from "./clone.ts";
 import { limitLog } from "./console.ts";
+import { save } from "./files.ts";
 import { host, parse } from "./host.ts";
 import { paginate } from "./paging.ts";
 import { addTimer, clearTimer, deliver, endTurn, fail, fireTimer, runMain, valueJson } from "./runtime.ts";
@@ -32,6 +33,7 @@ Object.assign(globalThis, classes, { atob, btoa, structuredClone }, {
   clearInterval: clearTimer,
   queueMicrotask: (callback: () => void) => void Promise.resolve().then(callback).catch(fail),
   performance: { now: () => Number(host("now")) },
+  files: { save },
   crypto: { randomUUID: () => host("uuid") },
 });
 

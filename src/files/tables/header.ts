@@ -1,0 +1,59 @@
+/** Which row of a sheet names its columns. */
+import { counted, oneLine } from "../../core/mod.ts";
+import { unreadable } from "../text.ts";
+import { type Cell, type GridRow, isFilled, type Reading } from "./grid.ts";
+
+const filledIn = ({ cells }: GridRow): number => cells.filter(isFilled).length;
+const isNumeric = (cell: Cell): boolean => typeof cell !== "string" || /^[-+]?\d[\d.,:/TZ +-]*$/.test(cell);
+const shown = ({ number, cells }: GridRow): string =>
+  `row ${number} (${oneLine(cells.filter(isFilled).join(", "), 80)})`;
+
+/** The columns that most rows of the table fill. Notes beside it are not among them. */
+function usedColumns(rows: GridRow[]): number[] {
+  const wide = rows.filter((row) => filledIn(row) > 1);
+  const table = wide.length > 1 || wide[0] === rows[0] || wide[0] === rows.at(-1) ? wide : rows;
+  const counts = Map.groupBy(
+    table.flatMap(({ cells }) => cells.flatMap((cell, at) => isFilled(cell) ? at : [])),
+    Number,
+  );
+  return [...counts].filter(([, each]) => each.length * 2 > table.length).map(([at]) => at).sort((a, b) => a - b);
+}
+
+/** `rows` are the sheet's first. Throws `INVALID` where it would have to guess. */
+export function findHeader({ name, remark }: Reading, rows: GridRow[]): GridRow {
+  const doubt = (reason: string): Error =>
+    unreadable(name, `${reason}. Give the header's row, as in { header: 1 }, or { header: 0 } if it has none`);
+  const used = usedColumns(rows);
+  const isApart = (index: number): boolean => (rows[index + 1]?.number ?? 0) > rows[index]!.number + 1;
+  // "Exported:" with a date beside it is as wide as a table of two columns.
+  const isTitle = (row: GridRow, index: number): boolean =>
+    filledIn(row) * 2 <= used.length || (filledIn(row) <= 2 && /[:：]$/.test(String(row.cells.find(isFilled))) &&
+      index < rows.length - 1 && !/[:：]$/.test(String(row.cells.findLast(isFilled))));
+  const first = rows.findIndex((row, index) => !isTitle(row, index));
+  // A program that numbers the rows leaves the first column without a name.
+  const namesAll = ({ cells }: GridRow): boolean =>
+    used.slice(used.length > 1 ? 1 : 0).every((at) => isFilled(cells[at]));
+  const isWordy = (row: GridRow): boolean => !row.cells.filter(isFilled).some(isNumeric);
+  let index = Math.max(first, 0);
+  if (!namesAll(rows[index]!)) {
+    const next = rows.findIndex((row, at) => at > index && namesAll(row));
+    const isClear = next > 0 && isApart(next - 1) && isWordy(rows[next]!) && filledIn(rows[index]!) <= 2;
+    if (!isClear) throw doubt(`${shown(rows[index]!)} does not name every column, so it may not be the header`);
+    index = next;
+  } else if (used.length <= 2) {
+    // So narrow a table is no wider than a title, and only a gap would tell them apart.
+    const gap = rows.slice(0, index + 4).findIndex((_, at) => at >= index && isApart(at));
+    const after = rows[gap + 1];
+    const mayBeTitle = gap === index || (used.length === 1 && gap > 0 && isWordy(rows[gap]!));
+    if (gap >= 0 && mayBeTitle && isWordy(after!) && rows[gap + 2] && !isApart(gap + 1)) {
+      if (filledIn(after!) <= 2) throw doubt(`the header may be ${shown(rows[index]!)} or ${shown(after!)}`);
+      index = gap + 1;
+    }
+  }
+  const header = rows[index]!;
+  if (isNumeric(header.cells.find(isFilled)!) && isFilled(header.cells[used[0] ?? 0])) {
+    throw doubt(`${shown(header)} looks like data, and not like a header`);
+  }
+  if (index > 0) remark("title", `the header is ${shown(header)}; left out above it: ${counted(index, "row")}`);
+  return header;
+}

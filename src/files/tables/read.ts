@@ -1,0 +1,102 @@
+import { oneLine } from "../../core/mod.ts";
+import { extensionOf } from "../names.ts";
+import type { FoundFile } from "../space.ts";
+import { decode, tooLarge, unreadable, wholeOf } from "../text.ts";
+import { type Cell, columnLetters, type GridRow, isFilled, MAX_COLUMNS, type Reading } from "./grid.ts";
+import { findHeader } from "./header.ts";
+
+export interface RowsOptions {
+  /** Its name, or its number from 1. */
+  sheet?: string | number;
+  /** The number of the row that names the columns, or 0 to name them A, B, C. */
+  header?: number;
+  delimiter?: string;
+  encoding?: string;
+}
+
+export interface Table {
+  columns: string[];
+  /** Each as long as `columns`. */
+  rows: Cell[][];
+  /** What the reader should know, each as a sentence that names the file. */
+  remarks: string[];
+}
+
+const SAMPLE_ROWS = 50;
+
+async function gridOf(reading: Reading, bytes: Uint8Array, options: RowsOptions): Promise<AsyncIterable<GridRow>> {
+  const { name } = reading;
+  const start = bytes.subarray(0, 4).toHex();
+  if (start === "d0cf11e0") {
+    throw unreadable(name, "it is in Excel's old format, or has a password. Save it as .xlsx, without one");
+  }
+  if (start === "504b0304") return (await import("./xlsx_read.ts")).xlsxRows(reading, bytes, options.sheet);
+  const extension = extensionOf(name);
+  if (extension === "json") throw unreadable(name, "it is JSON, for which there is JSON.parse(files.text(name))");
+  if (extension.startsWith("xls")) throw unreadable(name, "it is not an XLSX workbook. Save it as .xlsx or .csv");
+  return (await import("./csv.ts")).csvRows(reading, decode(name, bytes, options.encoding), options.delimiter);
+}
+
+/** Throws `LIMIT` as soon as the rows pass it. */
+async function collect({ name, maxBytes }: Reading, grid: AsyncIterable<GridRow>): Promise<GridRow[]> {
+  const rows = [];
+  let bytes = 0;
+  for await (const row of grid) {
+    if (row.cells.length > MAX_COLUMNS) throw unreadable(name, `row ${row.number} has more cells than a sheet can`);
+    // About what it takes in memory.
+    bytes += row.cells.reduce<number>((sum, cell) => sum + String(cell).length + 8, 48 + 8 * row.cells.length);
+    if (bytes > maxBytes) throw tooLarge(name, `its first ${rows.length} rows are too much`, maxBytes);
+    rows.push(row);
+  }
+  return rows;
+}
+
+/** A CSV or XLSX file. Throws `INVALID` with the cause, or `LIMIT`. */
+export async function readTable(file: FoundFile, options: RowsOptions, maxBytes: number): Promise<Table> {
+  const { name } = file;
+  const remarks = new Map<string, string>();
+  const reading: Reading = {
+    name,
+    maxBytes,
+    remark: (topic, text) => remarks.getOrInsert(topic, `In "${name}", ${text}`),
+  };
+  const bytes = await wholeOf(file, maxBytes);
+  const grid = await collect(reading, await gridOf(reading, bytes, options));
+  if (grid.length === 0) return { columns: [], rows: [], remarks: [...remarks.values()] };
+
+  const isCsv = bytes.subarray(0, 4).toHex() !== "504b0304";
+  const header = options.header === undefined
+    ? findHeader(reading, grid.slice(0, SAMPLE_ROWS))
+    : options.header === 0
+    ? { number: 0, cells: [] }
+    : grid.find(({ number }) => number === options.header);
+  if (!header) throw unreadable(name, `row ${options.header} is empty, so it cannot be the header`);
+  const body = grid.filter(({ number }) => number > header.number);
+  const spilled = isCsv && header.number > 0 &&
+    body.find(({ cells }) => cells.findLastIndex(isFilled) >= header.cells.length);
+  if (spilled) {
+    const counts = `row ${spilled.number} has ${spilled.cells.length} cells and the header ${header.cells.length}`;
+    throw unreadable(name, `${counts}. A value that holds the separator must be in quotes`);
+  }
+
+  const used = new Set<number>();
+  for (const { cells } of [header, ...body]) cells.forEach((cell, at) => isFilled(cell) && used.add(at));
+  const places = [...used].sort((a, b) => a - b);
+  const columns = places.map((at) =>
+    isFilled(header.cells[at]) ? String(header.cells[at]).replace(/\s+/g, " ") : columnLetters(at)
+  );
+  const [twice] = [...Map.groupBy(columns, String)].find(([, same]) => same.length > 1) ?? [];
+  if (twice !== undefined) {
+    throw unreadable(name, `two columns are named "${oneLine(twice, 60)}". Rename one, or read it with { header: 0 }`);
+  }
+  // Each row becomes an object that repeats every name.
+  if (body.length * columns.reduce((sum, column) => sum + column.length + 6, 0) > 2 * maxBytes) {
+    throw tooLarge(name, `its ${body.length} rows of ${columns.length} columns are too much`, maxBytes);
+  }
+  const [last, before] = [body.at(-1), body.at(-2)];
+  if (before && last!.number > before.number + 1 && body.length > 2 && before.number === body.at(-3)!.number + 1) {
+    reading.remark("footer", `the last row, ${last!.number}, stands apart: it may be a total or a note`);
+  }
+  const rows = body.map(({ cells }) => places.map((at) => isFilled(cells[at]) ? cells[at]! : isCsv ? "" : null));
+  return { columns, rows, remarks: [...remarks.values()] };
+}

@@ -1,0 +1,175 @@
+import { format, getFormatDateInfo, getFormatFromId, isValidFormat } from "numfmt";
+import { oneLine } from "../../core/mod.ts";
+import { unreadable } from "../text.ts";
+import { type Cell, columnLetters, type GridRow, isFilled, MAX_COLUMNS, type Reading } from "./grid.ts";
+import { type Attributes, Parts, type XmlListener } from "./xlsx_parts.ts";
+
+interface Sheet {
+  name: string;
+  path: string;
+  isHidden: boolean;
+}
+
+interface Workbook {
+  parts: Parts;
+  sheets: Sheet[];
+  strings: string[];
+  /** For each style, what a number in it means. */
+  styles: ((value: number) => Cell)[];
+}
+
+const DAY_MS = 86_400_000;
+const isOn = (flag?: string): boolean => flag === "1" || flag === "true";
+const unescaped = (text: string): string =>
+  text.replace(/_x([\da-f]{4})_/gi, (_, code) => String.fromCharCode(parseInt(code, 16)));
+
+/** A sheet has only numbers. Their format says that one is a date, or an id with zeros in front. */
+function meaningOf(pattern: string, from1904: boolean): (value: number) => Cell {
+  if (!isValidFormat(pattern)) return Number;
+  const { type } = getFormatDateInfo(pattern);
+  if (type === "time") return (value) => format("[hh]:mm:ss", value);
+  if (type !== "none") {
+    return (value) => {
+      const time = new Date(Math.round((value - (from1904 ? 24_107 : 25_569)) * DAY_MS)).toJSON();
+      if (!time || pattern.includes("UTC")) return time ?? value;
+      return time.replace(type === "date" ? /T00:00:00.000Z|(\.000)?Z/ : /(\.000)?Z/, "");
+    };
+  }
+  const digits = pattern.split(";")[0]!.replace(/"[^"]*"|\[[^\]]*\]|\\./g, "");
+  const isPadded = /0.*0/.test(digits) && !/[.,%E/?]/i.test(digits);
+  return isPadded ? (value) => Number.isInteger(value) ? format(pattern, value) : value : Number;
+}
+
+/** Gathers the runs of a text, without the phonetic guide that Japanese Excel adds. */
+function textListener(onText: (text: string) => void): Required<XmlListener> {
+  let [whole, isPhonetic] = ["", false];
+  return {
+    open: (tag) => isPhonetic ||= tag === "rPh",
+    close(tag, text) {
+      if (tag === "rPh") isPhonetic = false;
+      else if (tag === "t" && !isPhonetic) whole += text;
+      else if (tag === "si" || tag === "is") whole = (onText(unescaped(whole).trim()), "");
+    },
+  };
+}
+
+async function openWorkbook(reading: Reading, bytes: Uint8Array): Promise<Workbook> {
+  const parts = await Parts.of(reading, bytes);
+  const main = (await parts.linksOf("")).find(({ type }) => type === "officeDocument")?.path ?? "";
+  const links = await parts.linksOf(main);
+  const workbook: Workbook = { parts, sheets: [], strings: [], styles: [] };
+  let from1904 = false;
+  await parts.read(main, {
+    open(tag, { name = "", state = "visible", date1904, ...rest }) {
+      from1904 ||= isOn(date1904);
+      const id = Object.entries(rest).find(([key]) => key.endsWith(":id"))?.[1];
+      const link = tag === "sheet" && links.find((each) => each.id === id && each.type === "worksheet");
+      if (link) workbook.sheets.push({ name: unescaped(name), path: link.path, isHidden: state !== "visible" });
+    },
+  });
+  if (workbook.sheets.length === 0) {
+    throw unreadable(reading.name, "it is not an XLSX workbook. Save it as .xlsx or .csv");
+  }
+  const [strings, styles] = ["sharedStrings", "styles"].map((wanted) => links.find(({ type }) => type === wanted));
+  if (strings) await parts.read(strings.path, textListener((text) => workbook.strings.push(text)));
+  const patterns = new Map<string, string>();
+  const meanings = new Map<string, (value: number) => Cell>();
+  const meaningOfId = (id: string) =>
+    meaningOf(patterns.get(id) ?? (getFormatFromId(Number(id)) || "General"), from1904);
+  let isOfCells = false;
+  if (!styles) return workbook;
+  await parts.read(styles.path, {
+    open(tag, { numFmtId = "0", formatCode = "" }) {
+      if (tag === "numFmt") patterns.getOrInsert(numFmtId, formatCode.slice(0, 255));
+      if (tag === "xf" && isOfCells) workbook.styles.push(meanings.getOrInsertComputed(numFmtId, meaningOfId));
+      isOfCells ||= tag === "cellXfs";
+    },
+    close: (tag) => isOfCells &&= tag !== "cellXfs",
+  });
+  return workbook;
+}
+
+function valueOf({ parts, strings, styles }: Workbook, { t: type, s }: Attributes, text: string, at: string): Cell {
+  const { remark } = parts.reading;
+  if (type === "s") return strings[Number(text)] ?? null;
+  if (type === "b") return isOn(text);
+  if (type === "e") remark("error", `${at} holds the error ${oneLine(text, 20)}`);
+  if (type && type !== "n") return unescaped(text).trim();
+  const value = Number(text);
+  if (Math.abs(value) < 1e15) return (styles[Number(s ?? 0)] ?? Number)(value);
+  remark("digits", `${at} is a number of more than 15 digits, of which Excel keeps 15: an id must be typed as text`);
+  return Number.isInteger(value) && !/^-?\d+$/.test(text) ? format("0", value) : text;
+}
+
+async function* rowsOf(workbook: Workbook, { path }: Sheet): AsyncGenerator<GridRow> {
+  const { name, remark } = workbook.parts.reading;
+  const done: GridRow[] = [];
+  let row: GridRow = { number: 0, cells: [] };
+  let [column, isHidden, isUnsolved, firstRow] = [-1, false, false, Infinity];
+  let cell: Attributes = {};
+  const place = (): string => `cell ${columnLetters(column)}${row.number}`;
+  const inline = textListener((text) => row.cells[column] = text);
+  const listener: XmlListener = {
+    open(tag, attributes) {
+      if (tag === "row") {
+        row = { number: Number(attributes.r ?? row.number + 1), cells: [] };
+        [column, isHidden] = [-1, isOn(attributes.hidden)];
+      } else if (tag === "c") {
+        const letters = [.../^[A-Z]*/.exec(attributes.r ?? "")![0]];
+        column = letters.length ? letters.reduce((sum, each) => sum * 26 + parseInt(each, 36) - 9, 0) - 1 : column + 1;
+        if (column >= MAX_COLUMNS) throw unreadable(name, `row ${row.number} has more cells than a sheet can`);
+        [cell, isUnsolved] = [attributes, false];
+      } else if (tag === "f") isUnsolved = cell.t !== "str";
+      else if (tag === "mergeCell") {
+        const [from, to] = attributes.ref?.match(/\d+/g)?.map(Number) ?? [];
+        if (to! > from! && from! > firstRow) {
+          remark(
+            "merged",
+            `cells such as ${oneLine(attributes.ref!, 24)} are merged: only their first row has the value`,
+          );
+        }
+      } else inline.open(tag, attributes);
+    },
+    close(tag, text) {
+      if (tag === "v" && text.trim()) [row.cells[column], isUnsolved] = [valueOf(workbook, cell, text, place()), false];
+      else if (tag === "c" && isUnsolved) {
+        remark("formula", `${place()} is a formula with no value: open the file in a spreadsheet program and save it`);
+      } else if (tag === "row" && row.cells.some(isFilled)) {
+        if (isHidden) remark("hidden", `rows that are hidden or filtered out are included, such as row ${row.number}`);
+        firstRow = Math.min(firstRow, row.number);
+        done.push(row);
+      } else inline.close(tag, text);
+    },
+  };
+  for await (const _ of workbook.parts.walk(path, listener)) yield* done.splice(0);
+}
+
+/** The rows of the sheet that is named, or of the only one that shows anything. */
+export async function* xlsxRows(
+  reading: Reading,
+  bytes: Uint8Array,
+  wanted?: string | number,
+): AsyncGenerator<GridRow> {
+  const workbook = await openWorkbook(reading, bytes);
+  const { sheets } = workbook;
+  const names = (some: Sheet[]): string => oneLine(some.map(({ name }) => JSON.stringify(name)).join(", "), 600);
+  const plain = (name: unknown): string => String(name).trim().normalize().toLowerCase();
+  if (wanted !== undefined) {
+    const sheet = sheets.find(({ name }) => plain(name) === plain(wanted)) ?? sheets[Number(wanted) - 1];
+    if (!sheet) {
+      throw unreadable(reading.name, `it has no sheet "${oneLine(String(wanted), 60)}", but ${names(sheets)}`);
+    }
+    return yield* rowsOf(workbook, sheet);
+  }
+  let chosen: Sheet | undefined;
+  const visible = sheets.filter(({ isHidden }) => !isHidden);
+  for (const sheet of visible) {
+    for await (const row of rowsOf(workbook, sheet)) {
+      if ((chosen ??= sheet) === sheet) yield row;
+      else {throw unreadable(
+          reading.name,
+          `it has the sheets ${names(visible)}. Say which: { sheet: ${names([chosen])} }`,
+        );}
+    }
+  }
+}

@@ -1,0 +1,104 @@
+import * as z from "zod/mini";
+import { decode, MAX_COLUMNS, readTable, type SavedCell, wholeOf } from "../../files/mod.ts";
+import { RunFiles } from "../run_files.ts";
+import { Saving } from "../saving.ts";
+import { type Capability, capability, jsonPayload, perScript } from "./capability.ts";
+
+export const filesOfScript = perScript((script) => new RunFiles(script));
+const savings = perScript((): Saving[] => []);
+
+const isCell = (cell: unknown): boolean =>
+  Array.isArray(cell) ? typeof cell[0] === "number" && Math.abs(cell[0]) <= 8.64e15 : Object(cell) !== cell;
+/** Checked without a schema, which would take longer than writing them. */
+const rows = z.pipe(
+  z.pipe(z.string(), z.transform((json): unknown => JSON.parse(json))),
+  z.custom<SavedCell[][]>((all) => Array.isArray(all) && all.every((row) => Array.isArray(row) && row.every(isCell))),
+);
+const batch = z.union([
+  z.object({ text: z.string() }),
+  z.object({ base64: z.string() }),
+  z.object({ columns: z.array(z.string()).check(z.maxLength(MAX_COLUMNS)), rows }),
+]);
+const encoding = z.string();
+const rowsOptions = {
+  sheet: z.union([z.string(), z.int()]),
+  header: z.int(),
+  delimiter: z.string().check(z.length(1)),
+  encoding,
+};
+/** An option that is `undefined` arrives as `null`. */
+const options = <Shape extends z.core.$ZodShape>(shape: Shape) =>
+  z.optional(z.pipe(
+    z.transform((given) =>
+      Object(given) === given ? Object.fromEntries(Object.entries(given!).filter(([, value]) => value !== null)) : given
+    ),
+    z.partial(z.strictObject(shape)),
+  ));
+
+export const files: Capability[] = [
+  capability({
+    name: "files.list",
+    stub: "global",
+    input: z.unknown(),
+    guide: () => "`files.list()`: the person's files, newest first, each with its `path` or `url`.",
+    async handle(_input, script) {
+      const files = filesOfScript(script);
+      const all = await files.space.list();
+      if (all.length === 0) script.notices.add(`There are no files yet. A person can ${files.howToAdd}`);
+      return { value: all.map((file) => ({ ...files.show(file), modified: new Date(file.modifiedAt) })) };
+    },
+  }),
+  capability({
+    name: "files.rows",
+    stub: "global",
+    input: z.tuple([z.string(), options(rowsOptions)]),
+    form: "files.rows(name, { sheet, header, delimiter, encoding })",
+    guide: () =>
+      "`files.rows(name, { sheet })`: a CSV or XLSX table as objects, by its header. A CSV's cells stay text. In XLSX a date is ISO text, and an empty cell `null`. Where the file is ambiguous, the error names the option to give.",
+    async handle([name, given = {}], script) {
+      const file = await filesOfScript(script).find(name);
+      const { columns, rows, remarks } = await readTable(file, given, script.deps.limits.responseBytes);
+      for (const remark of remarks) script.notices.add(remark);
+      const keys = columns.map((column) => `${JSON.stringify(column)}:`);
+      return jsonPayload(`[${rows.map((row) => `{${row.map((cell, at) => keys[at] + JSON.stringify(cell))}}`)}]`);
+    },
+  }),
+  capability({
+    name: "files.text",
+    stub: "global",
+    input: z.tuple([z.string(), options({ encoding })]),
+    form: "files.text(name, { encoding })",
+    guide: () => "`files.text(name)`: a file's text.",
+    async handle([name, given], script) {
+      const file = await filesOfScript(script).find(name);
+      const bytes = await wholeOf(file, script.deps.limits.responseBytes);
+      return jsonPayload(JSON.stringify(decode(file.name, bytes, given?.encoding)));
+    },
+  }),
+  capability({
+    name: "beginFile",
+    input: z.string(),
+    guide: () =>
+      `\`await files.save(name, data)\` gives \`{ name, bytes, rows }\` and the \`path\` or \`url\` to tell the person. Use it for anything too long to return.
+- Rows (objects, in an array or an async iterable such as \`paginate\`) become .xlsx, .csv or .json, by the name. A generator's rows are never all in memory. Text and bytes are saved as they are.
+- For people prefer .xlsx, which keeps an id's zeros and takes a \`Date\` as a date. \`{ columns }\` as a third argument chooses the columns.
+- Nothing is replaced: a name that is taken gets a number.`,
+    handle: (name, script) => ({ value: savings(script).push(new Saving(filesOfScript(script), name)) - 1 }),
+  }),
+  capability({
+    name: "addToFile",
+    input: z.object({ id: z.int(), batch }),
+    form: `rows of at most ${MAX_COLUMNS} columns, whose names are text`,
+    handle: async ({ id, batch }, script) => ({ value: await savings(script)[id]!.add(batch) }),
+  }),
+  capability({
+    name: "endFile",
+    input: z.object({ id: z.int(), rows: z.optional(z.int()) }),
+    handle: async ({ id, rows }, script) => ({ value: { ...await savings(script)[id]!.end(), rows } }),
+  }),
+  capability({
+    name: "dropFile",
+    input: z.int(),
+    handle: async (id, script) => ({ value: await savings(script)[id]!.drop() }),
+  }),
+];

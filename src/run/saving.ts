@@ -1,0 +1,54 @@
+import { counted, Failure } from "../core/mod.ts";
+import { type SavedCell, tableBytes } from "../files/mod.ts";
+import type { RunFiles, ShownFile } from "./run_files.ts";
+
+export type Batch = { text: string } | { base64: string } | { columns: string[]; rows: SavedCell[][] };
+
+/** One file that a script is saving. A batch is taken only once the one before it is written. */
+export class Saving {
+  readonly #input: WritableStreamDefaultWriter<Batch>;
+  readonly #saved: Promise<ShownFile>;
+
+  constructor(files: RunFiles, name: string) {
+    const { signal, notices } = files.call;
+    let queue: TransformStreamDefaultController<Batch>;
+    const { readable, writable } = new TransformStream<Batch, Batch>({ start: (own) => void (queue = own) });
+    this.#input = writable.getWriter();
+    const stop = (): void => queue.error(signal.reason);
+    signal.addEventListener("abort", stop);
+    let guarded = 0;
+    this.#saved = files.save(name, bytesOf(name, readable, () => guarded++)).then((saved) => {
+      const cells = `"${saved.name}" has a ' before ${counted(guarded, "text")} that would be run as a formula`;
+      if (guarded) notices.add(`${cells}. files.rows takes it off, and other programs do not. An .xlsx needs none`);
+      return saved;
+    });
+    this.#saved.catch((error) => queue.error(error)).finally(() => signal.removeEventListener("abort", stop));
+  }
+
+  async add(batch: Batch): Promise<void> {
+    await this.#input.write(batch).catch(() => this.#saved);
+  }
+
+  async end(): Promise<ShownFile> {
+    await this.#input.close().catch(() => {});
+    return this.#saved;
+  }
+
+  /** Settles once nothing of it is left. */
+  async drop(): Promise<void> {
+    await Promise.allSettled([this.#input.abort(new Failure("CANCELLED", "The file was given up")), this.#saved]);
+  }
+}
+
+async function* bytesOf(name: string, stream: ReadableStream<Batch>, onGuard: () => void): AsyncGenerator<Uint8Array> {
+  const batches = stream.values({ preventCancel: true });
+  async function* rowsFrom(first: SavedCell[][]): AsyncGenerator<SavedCell[][]> {
+    yield first;
+    for await (const batch of batches) if ("rows" in batch) yield batch.rows;
+  }
+  for await (const batch of batches) {
+    if ("text" in batch) yield new TextEncoder().encode(batch.text);
+    else if ("base64" in batch) yield Uint8Array.fromBase64(batch.base64);
+    else yield* tableBytes(name, { columns: batch.columns, batches: rowsFrom(batch.rows) }, onGuard);
+  }
+}

@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { randomBytes } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { StoredFiles } from "../src/files/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
+import { forgetLapsedFiles, Store } from "../src/store/mod.ts";
+import { connect } from "./support/agent.ts";
+import { browser, openBrowser } from "./support/browser.ts";
+import { testWith } from "./support/needs.ts";
+import { freshDatabase, postgres } from "./support/postgres.ts";
+import { basic, startServer } from "./support/program.ts";
+
+const restOf = (server, tenant, account = tenant.accounts.admin) => (method, path, body, headers) =>
+  fetch(`${server.url}/files${path}`, {
+    method,
+    body,
+    headers: { authorization: basic(account, tenant.tenantId), ...headers },
+  });
+const statusOf = async (answer) => (await answer.then((response) => response.bytes()), (await answer).status);
+
+Deno.test("over HTTP each principal has files of their own", async (t) => {
+  await using tenant = await startTenant();
+  await using server = await startServer({ tenant, args: ["--max-files-mb", "2"] });
+  await using agent = await connect({ tenant, url: `${server.url}/mcp` });
+  const rest = restOf(server, tenant);
+  const name = "/Ger%C3%A4te%20%231.csv";
+
+  await t.step("a script reads what was uploaded, and its link gives what it saved", async () => {
+    assert.equal(await statusOf(rest("PUT", name, "serial;name\n007;a-telling-name\n")), 201);
+    const { url } = await agent.value(`return files.save("out.json", files.rows("Geräte #1.csv"))`);
+    assert.equal(url, `${server.url}/files/out.json`);
+    const response = await rest("GET", "/out.json");
+    assert.deepEqual(await response.json(), [{ serial: "007", name: "a-telling-name" }]);
+    assert.match(response.headers.get("content-disposition"), /^attachment; filename="out.json"/);
+    assert.match(response.headers.get("content-security-policy"), /^sandbox/);
+    const { files } = await (await rest("GET", "")).json();
+    assert.deepEqual(files.map((file) => file.url).sort(), [`${server.url}/files${name}`, url]);
+  });
+
+  await t.step("they are sealed", () => {
+    const stored = readdirSync(server.home).map((file) => readFileSync(join(server.home, file), "latin1")).join();
+    assert.deepEqual([stored.includes("out.json"), stored.includes("a-telling-name")], [true, false]);
+  });
+
+  await t.step("nobody else reaches them", async () => {
+    const other = restOf(server, tenant, tenant.accounts.reader);
+    assert.deepEqual(await (await other("GET", "")).json(), { files: [] });
+    for (const method of ["GET", "DELETE"]) assert.equal(await statusOf(other(method, name)), 404);
+    assert.equal(await statusOf(fetch(`${server.url}/files${name}`)), 401);
+    assert.equal(await statusOf(rest("PUT", "/b.txt", "b", { "sec-fetch-site": "same-site" })), 403);
+  });
+
+  await t.step("an upload replaces nothing, and a wrong one is told why", async () => {
+    assert.equal(await statusOf(rest("PUT", name, "other")), 409);
+    assert.match(await (await rest("GET", name)).text(), /^serial/);
+    assert.equal(await statusOf(rest("PUT", "/..%2Fa.txt", "a")), 400);
+    assert.match(await (await rest("PUT", "/a.txt", new FormData())).text(), /curl -T/);
+  });
+
+  await t.step("the quota holds with or without a declared size, and deleting frees it", async () => {
+    const bytes = randomBytes(1_200_000);
+    assert.equal(await statusOf(rest("PUT", "/one.bin", bytes)), 201);
+    for (const body of [bytes, new Blob([bytes]).stream().pipeThrough(new TransformStream())]) {
+      const refused = await rest("PUT", "/two.bin", body);
+      assert.deepEqual([refused.status, /2 MB together \(--max-files-mb\)/.test(await refused.text())], [413, true]);
+    }
+    assert.equal(await statusOf(rest("DELETE", "/one.bin")), 204);
+    assert.equal(await statusOf(rest("PUT", "/two.bin", bytes)), 201);
+    assert.ok(bytes.equals(await (await rest("GET", "/two.bin")).bytes()));
+  });
+});
+
+Deno.test("a stored file expires after a week, and nothing of it is left", async () => {
+  let now = 1e12;
+  await using store = new Store({ clock: { now: () => now } });
+  const files = new StoredFiles(store, { url: "https://a", tenantId: "t", user: "u" }, 2 ** 20);
+  const chunks = () => store.use(({ db }) => db.selectFrom("file_chunks").selectAll().execute());
+  await files.save("a.txt", [new Uint8Array(3)]);
+  now += 7 * 86_400_000 - 1;
+  await forgetLapsedFiles(store);
+  assert.deepEqual([(await files.find("a.txt")).bytes, (await chunks()).length], [3, 1]);
+  now++;
+  await assert.rejects(files.find("a.txt"), /no file/);
+  await forgetLapsedFiles(store);
+  assert.deepEqual(await chunks(), []);
+});
+
+testWith(postgres, "replicas share files, and of two uploads under one name one wins", async () => {
+  await using tenant = await startTenant();
+  await using database = await freshDatabase();
+  const options = { tenant, args: ["--database", database.url], env: { MC8YP_SECRET_KEY: "k".repeat(43) } };
+  await using one = await startServer(options);
+  await using two = await startServer(options);
+  const [rests, contents] = [[one, two].map((server) => restOf(server, tenant)), [randomBytes(1e6), randomBytes(1e6)]];
+  const statuses = await Promise.all(rests.map((rest, index) => statusOf(rest("PUT", "/a.bin", contents[index]))));
+  assert.deepEqual(statuses.toSorted(), [201, 409]);
+  for (const rest of rests) {
+    assert.ok(contents[statuses.indexOf(201)].equals(await (await rest("GET", "/a.bin")).bytes()));
+  }
+});
+
+testWith(browser, "a person uploads, downloads and deletes on the files page", async () => {
+  await using tenant = await startTenant();
+  await using server = await startServer({ tenant, args: ["--max-files-mb", "1"] });
+  await using person = await openBrowser();
+  const { page } = person;
+  await page.goto(`${server.url}/files`);
+  await person.signIn(tenant.accounts.admin);
+  const name = "Geräte & Co's.csv";
+  const upload = (buffer) => page.getByLabel("Upload files").setInputFiles({ name, mimeType: "text/csv", buffer });
+  await upload(Buffer.alloc(2e6));
+  await person.sees("not enough room");
+  await upload(Buffer.from("id\n007\n"));
+  await page.getByRole("link", { name }).waitFor();
+  await page.waitForLoadState();
+  await upload(Buffer.from("id\n008\n"));
+  await person.sees("There is already a file");
+  await person.shoot("files");
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
+  assert.deepEqual([download.suggestedFilename(), readFileSync(await download.path(), "utf8")], [name, "id\n007\n"]);
+  await person.press("Delete");
+  await person.sees("There are no files yet");
+  assert.deepEqual(person.complaints, []);
+});

@@ -1,0 +1,208 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { strToU8, unzipSync, zipSync } from "fflate";
+import { connect } from "./support/agent.ts";
+import { testWith } from "./support/needs.ts";
+import { scratch } from "./support/program.ts";
+import { openpyxl, python } from "./support/workbooks.ts";
+
+async function withFolder(args = []) {
+  const folder = scratch();
+  const agent = await connect({ args: ["--demo", "--files", folder.path, ...args] });
+  const call = (name, options) => `files.rows(${JSON.stringify(name)}, ${JSON.stringify(options)})`;
+  return {
+    agent,
+    path: folder.path,
+    put: (name, content) => (writeFileSync(join(folder.path, name), content), name),
+    rows: (name, options) => agent.value(`return ${call(name, options)}`),
+    said: async (name, options) => (await agent.execute(`${call(name, options)}.length`)).all,
+    [Symbol.asyncDispose]: () => agent[Symbol.asyncDispose]().finally(folder[Symbol.dispose]),
+  };
+}
+
+const DEVICES = [
+  { serial: "00042", name: "Pumpe Süd, links", limit: "1,5" },
+  { serial: "00043", name: 'Ventil 3" Nord', limit: "" },
+];
+const COMMAS = 'serial,name,limit\n00042,"Pumpe Süd, links","1,5"\n00043,"Ventil 3"" Nord",\n';
+const SEMICOLONS = 'serial;name;limit\r\n00042;Pumpe Süd, links;1,5\r\n00043;Ventil 3" Nord;\r\n';
+
+Deno.test("a CSV as people save it", async (t) => {
+  await using folder = await withFolder();
+  const { put, rows, said } = folder;
+  await t.step("gives the rows of the clean form", async () => {
+    const forms = [
+      COMMAS,
+      `\uFEFF${SEMICOLONS}`,
+      `sep=;\r\n${SEMICOLONS}`,
+      SEMICOLONS.replaceAll(";", "\t"),
+      SEMICOLONS.replaceAll("\r\n", "\r"),
+      SEMICOLONS.replaceAll("\r\n", "\r\n;;\r\n\r\n"),
+      SEMICOLONS.replaceAll(";", " ; "),
+      SEMICOLONS.replaceAll("\r\n", ";;\r\n"),
+      `Devices, plant 2\n\n${SEMICOLONS}`,
+      `Devices;;\nExported:;2026-03-01;\n${SEMICOLONS}`,
+      `Plant,2\n\n${COMMAS}`,
+      COMMAS.replace('42,"', '42, "').trimEnd().slice(0, -1),
+    ];
+    for (const text of forms) assert.deepEqual(await rows(put("a.csv", text)), DEVICES, text);
+    const ids = [{ id: "007" }, { id: "a, b" }, { id: "c" }, { id: "d" }];
+    assert.deepEqual(await rows(put("a.csv", "id\n007\na, b\nc\nd\n")), ids);
+    assert.deepEqual(await rows(put("a.csv", "id,name\n")), []);
+    assert.deepEqual(await rows(put("a.csv", "")), []);
+  });
+
+  await t.step("or a message that names the cause, and an option that reads it", async () => {
+    const latin = Buffer.from(SEMICOLONS, "latin1");
+    const cases = [
+      [latin, /not UTF-8 text.*windows-1252/, { encoding: "windows-1252" }, DEVICES],
+      [Buffer.from(`\uFEFF${COMMAS}`, "utf16le"), /not UTF-8 text.*utf-16/, { encoding: "utf-16" }, DEVICES],
+      [Buffer.from("id\n1\n", "utf16le"), /not UTF-8 text/],
+      ["a;b,c\nx;y,z\n", /both "," and ";"/, { delimiter: ";" }, [{ a: "x", "b,c": "y,z" }]],
+      ["0042,Pump\n0043,Fan\n", /row 1 \(0042, Pump\) looks like data/, { header: 0 }, [
+        { A: "0042", B: "Pump" },
+        { A: "0043", B: "Fan" },
+      ]],
+      ["Our pumps\n\nserial\nA1\n", /may be row 1 \(Our pumps\) or row 3/, { header: 3 }, [{ serial: "A1" }]],
+      ["id,name\n1,Fan\n2,Pump, north\n3,Valve\n", /row 3 has 3 cells and the header 2/],
+      ['id,name\n1,Fan\n2,"Pump\n3,Valve\n', /a quote in row 3 is never closed/],
+      ["id,name,id\n1,Fan,2\n", /two columns are named "id"/],
+      [Uint8Array.fromHex("d0cf11e0a1b11ae1"), /old format, or has a password/],
+    ];
+    for (const [content, message, options, wanted] of cases) {
+      assert.match(await said(put("b.csv", content)), message);
+      if (options) assert.deepEqual(await rows("b.csv", options), wanted);
+    }
+  });
+
+  await t.step("and says what it left out or doubts", async () => {
+    assert.match(await said(put("c.csv", `Devices\n${COMMAS}`)), /the header is row 2 .* left out above it: 1 row/);
+    assert.match(await said(put("c.csv", "imei,name\n3.52099E+14,Fan\n")), /row 2 has 3.52099E\+14.*rounded/);
+    assert.match(await said(put("c.csv", "name,kw\na,1\nb,2\n\nTotal,3\n")), /the last row, 5, stands apart/);
+  });
+});
+
+testWith(openpyxl, "a workbook as people save it", async (t) => {
+  await using folder = await withFolder(["--max-response-mb", "1"]);
+  const { path, put, rows, said } = folder;
+  python(
+    path,
+    `
+def book():
+    made = openpyxl.Workbook(); sheet = made.active; sheet.title = "Geräte"
+    sheet["B1"] = "Our devices"; sheet.merge_cells("B1:E1")
+    for at, row in {3: ["serial", "since", "seen", "kw", "on"],
+        4: [42, datetime.date(2026, 3, 1), datetime.datetime(2026, 3, 1, 10, 30, 5), 1.5, True],
+        6: ["007 ", None, datetime.time(6, 15), -2, False]}.items():
+        for column, value in enumerate(row): sheet.cell(at, column + 2, value)
+    sheet["B4"].number_format = "00000"; sheet["E4"].number_format = "#,##0.00"
+    made.create_sheet("Empty"); lists = made.create_sheet("Lists"); lists["A1"] = "x"; lists.sheet_state = "hidden"
+    return made
+book().save("plain.xlsx")
+made = book(); made.epoch = openpyxl.utils.datetime.CALENDAR_MAC_1904; made.save("mac.xlsx")
+made = book(); made["Empty"].append(["note"]); made["Empty"].append(["A & B"]); made.save("two.xlsx")
+made = openpyxl.Workbook(); sheet = made.active
+for row in [["site", "iccid", "sum"], ["North", 8949020000123457000, "=1+1"], [None, "#N/A", 3]]: sheet.append(row)
+sheet.merge_cells("A2:A3"); sheet.row_dimensions[3].hidden = True; made.save("doubts.xlsx")
+`,
+  );
+  const wanted = [
+    { serial: "00042", since: "2026-03-01", seen: "2026-03-01T10:30:05", kw: 1.5, on: true },
+    { serial: "007", since: null, seen: "06:15:00", kw: -2, on: false },
+  ];
+  await t.step("keeps zeros and dates, under a title and in either calendar", async () => {
+    assert.deepEqual(await rows("plain.xlsx"), wanted);
+    assert.deepEqual(await rows("mac.xlsx"), wanted);
+  });
+
+  await t.step("has its sheet named when there are several", async () => {
+    assert.match(await said("two.xlsx"), /has the sheets "Geräte", "Empty". Say which/);
+    assert.deepEqual(await rows("two.xlsx", { sheet: "geräte " }), wanted);
+    assert.deepEqual(await rows("two.xlsx", { sheet: 2 }), [{ note: "A & B" }]);
+    assert.match(await said("two.xlsx", { sheet: "Other" }), /no sheet "Other", but "Geräte"/);
+  });
+
+  await t.step("comes with a word on cells that are not what they seem", async () => {
+    const all = await said("doubts.xlsx");
+    const doubts = [/B2 is a number of more than 15/, /C2 is a formula with no value/, /B3 holds the error #N\/A/];
+    for (const doubt of [...doubts, /A2:A3 are merged/, /hidden .* row 3/]) assert.match(all, doubt);
+  });
+
+  await t.step("is refused when it is cut short, or unpacks past the limit, whatever size it claims", async () => {
+    const bytes = readFileSync(join(path, "plain.xlsx"));
+    assert.match(await said(put("cut.xlsx", bytes.subarray(0, 2000))), /damaged or incomplete/);
+    const size = 3_000_001;
+    const large = Buffer.from(zipSync({ ...unzipSync(bytes), "xl/worksheets/sheet1.xml": strToU8(" ".repeat(size)) }));
+    assert.match(await said(put("large.xlsx", large)), /unpacks to 2.9 MB.*1 MB of a file \(--max-response-mb\)/);
+    const claimed = Buffer.from(Uint32Array.of(size).buffer);
+    for (let at; (at = large.indexOf(claimed)) >= 0;) large.writeUInt32LE(1000, at);
+    assert.match(await said(put("false.xlsx", large)), /it is damaged/);
+    assert.match(await said(put("long.csv", "a\n".repeat(600_000))), /it has 1.1 MB, and a script can load 1 MB/);
+  });
+});
+
+testWith(openpyxl, "what a script saves opens elsewhere with the same values, and holds no formula", async () => {
+  await using folder = await withFolder();
+  const names = [
+    '=HYPERLINK("http://example.com")',
+    "+cmd|x",
+    "@SUM(1)",
+    "-2+3",
+    "a;=1",
+    "'=1",
+    "<&>\u0001_x0041_ 😀\nß",
+  ];
+  const table = `[{ id: "007", kw: -1.5, on: true, at: new Date("2026-03-01T10:30:05Z"), imei: 352099001761481,
+    iccid: 8949020000123457001n, position: { lat: 1 } }, ...${JSON.stringify(names)}.map((name) => ({ name }))]`;
+  const { all } = await folder.agent.execute(
+    `for (const end of ["xlsx", "csv"]) await files.save("t." + end, ${table})`,
+  );
+  assert.match(all, /"t.csv" has a ' before 6 texts/);
+  const [sheet, types, csv] = JSON.parse(python(
+    folder.path,
+    `sheet = openpyxl.load_workbook("t.xlsx").active
+print(json.dumps([list(sheet.values), [cell.data_type for cell in sheet["H"]],
+  list(csv.reader(open("t.csv", encoding="utf-8-sig", newline="")))], default=str))`,
+  ));
+  const header = ["id", "kw", "on", "at", "imei", "iccid", "position", "name"];
+  const exact = ["8949020000123457001", '{"lat":1}'];
+  assert.deepEqual(sheet.slice(0, 2), [header, [
+    "007",
+    -1.5,
+    true,
+    "2026-03-01 10:30:05",
+    352099001761481,
+    ...exact,
+    null,
+  ]]);
+  assert.deepEqual(sheet.slice(2, -1).map((row) => row[7]), names.slice(0, -1));
+  assert.deepEqual(types.slice(2), names.map(() => "s"));
+  assert.deepEqual(csv.slice(0, 2), [header, [
+    "007",
+    "-1.5",
+    "true",
+    "2026-03-01T10:30:05.000Z",
+    "352099001761481",
+    ...exact,
+    "",
+  ]]);
+  assert.deepEqual(csv.slice(2).map((row) => row[7]), [
+    ...names.slice(0, 4).map((name) => `'${name}`),
+    "a;'=1",
+    "''=1",
+    names[6],
+  ]);
+  for (const name of ["t.xlsx", "t.csv"]) {
+    const [first, ...rest] = await folder.rows(name);
+    assert.deepEqual([first.id, first.at, ...rest.map((row) => row.name)], [
+      "007",
+      "2026-03-01T10:30:05.000Z",
+      ...names,
+    ]);
+  }
+  const byHand = await folder.agent.execute(`await files.save("own.csv", "name,kw\\n=1+1,-2")`);
+  assert.match(byHand.text, /would run a cell of it as a formula/);
+  assert.equal(await folder.agent.value(`return (await files.save("own.csv", "name,kw\\nFan,-2.5")).bytes`), 16);
+});
