@@ -51,7 +51,7 @@ Deno.test("a CSV as people save it", async (t) => {
     const ids = [{ id: "007" }, { id: "a, b" }, { id: "c" }, { id: "d" }];
     assert.deepEqual(await rows(put("a.csv", "id\n007\na, b\nc\nd\n")), ids);
     assert.deepEqual(await rows(put("a.csv", "id,name\n")), []);
-    assert.deepEqual(await rows(put("a.csv", "")), []);
+    assert.deepEqual(await rows(put("a.csv", "\n")), []);
   });
 
   await t.step("or a message that names the cause, and an option that reads it", async () => {
@@ -68,6 +68,7 @@ Deno.test("a CSV as people save it", async (t) => {
       ["Our pumps\n\nserial\nA1\n", /may be row 1 \(Our pumps\) or row 3/, { header: 3 }, [{ serial: "A1" }]],
       ["id,name\n1,Fan\n2,Pump, north\n3,Valve\n", /row 3 has 3 cells and the header 2/],
       ['id,name\n1,Fan\n2,"Pump\n3,Valve\n', /a quote in row 3 is never closed/],
+      ["", /it has 0 bytes/],
       ["id,name,id\n1,Fan,2\n", /two columns are named "id"/],
       [Uint8Array.fromHex("d0cf11e0a1b11ae1"), /old format, or has a password/],
     ];
@@ -79,8 +80,12 @@ Deno.test("a CSV as people save it", async (t) => {
 
   await t.step("and says what it left out or doubts", async () => {
     assert.match(await said(put("c.csv", `Devices\n${COMMAS}`)), /the header is row 2 .* left out above it: 1 row/);
-    assert.match(await said(put("c.csv", "imei,name\n3.52099E+14,Fan\n")), /row 2 has 3.52099E\+14.*rounded/);
-    assert.match(await said(put("c.csv", "name,kw\na,1\nb,2\n\nTotal,3\n")), /the last row, 5, stands apart/);
+    assert.match(await said(put("c.csv", "imei,name\n3.52099E+14,Fan\n")), /row 2 has "3.52099E\+14".*rounded/);
+    assert.match(await said(put("c.csv", "name,kw\na,1\nb,2\nTotal,3\n")), /last row, 4, .* may be a total/);
+    assert.match(await said(put("c.csv", "name,power\n,kW\na,1\nb,2\n")), /row 2 .* may hold units/);
+    assert.match(await said(put("c.csv", "name,since\na,01/02/2026\n")), /"01\/02\/2026" under "since".*swap/);
+    assert.match(await said(put("c.csv", SEMICOLONS)), /"1,5" under "limit".*decimals or thousands/);
+    assert.equal(await said(put("c.csv", "name,since,kw\na,2026-02-01,1.5\nb,,2\nc,2026-02-03,3\n")), "3");
   });
 });
 

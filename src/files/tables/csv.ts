@@ -43,9 +43,10 @@ function* piecesOf(bytes: Uint8Array): Generator<Uint8Array> {
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) yield bytes.subarray(start, start + PIECE_BYTES);
 }
 
-export async function* csvRows({ name, remark }: Reading, text: string, given?: string): AsyncGenerator<GridRow> {
+export async function* csvRows({ name }: Reading, text: string, given?: string): AsyncGenerator<GridRow> {
   const [hint = "", declared] = /^"?sep=(.)"?[,;\t]*(?:\r\n?|\n)/i.exec(text) ?? [];
-  const body = text.slice(hint.length);
+  // Fixed-width exports pad with NUL.
+  const body = text.slice(hint.length).replaceAll("\0", "");
   const delimiter = given ?? declared ?? delimiterOf(name, body);
   // Spaces before a quote must not keep it from opening. Trimming would take tabs for spaces too.
   const parser = parse({ ...DIALECT, delimiter, ltrim: delimiter !== "\t" });
@@ -55,10 +56,6 @@ export async function* csvRows({ name, remark }: Reading, text: string, given?: 
       // Other callers must be served meanwhile.
       if (++number % 2000 === 0) await new Promise((resolve) => setTimeout(resolve));
       const cells = (record as string[]).map((cell) => cell.replace(FORMULA_GUARD, "").trim());
-      const rounded = cells.find((cell) => /^\d[.,]\d{1,5}E\+(1[1-9]|2\d)$/.test(cell));
-      if (rounded) {
-        remark("rounded", `row ${number} has ${rounded}: if that was an id, a spreadsheet program has rounded it`);
-      }
       if (cells.some(isFilled)) yield { number, cells };
     }
   } catch (error) {

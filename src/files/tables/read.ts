@@ -2,6 +2,7 @@ import { oneLine } from "../../core/mod.ts";
 import { extensionOf } from "../names.ts";
 import type { FoundFile } from "../space.ts";
 import { decode, tooLarge, unreadable, wholeOf } from "../text.ts";
+import { remarkOnDoubts } from "./doubts.ts";
 import { type Cell, columnLetters, type GridRow, isFilled, MAX_COLUMNS, type Reading } from "./grid.ts";
 import { findHeader } from "./header.ts";
 
@@ -26,6 +27,7 @@ const SAMPLE_ROWS = 50;
 
 async function gridOf(reading: Reading, bytes: Uint8Array, options: RowsOptions): Promise<AsyncIterable<GridRow>> {
   const { name } = reading;
+  if (bytes.length === 0) throw unreadable(name, "it has 0 bytes, as after an export that failed");
   const start = bytes.subarray(0, 4).toHex();
   if (start === "d0cf11e0") {
     throw unreadable(name, "it is in Excel's old format, or has a password. Save it as .xlsx, without one");
@@ -93,10 +95,7 @@ export async function readTable(file: FoundFile, options: RowsOptions, maxBytes:
   if (body.length * columns.reduce((sum, column) => sum + column.length + 6, 0) > 2 * maxBytes) {
     throw tooLarge(name, `its ${body.length} rows of ${columns.length} columns are too much`, maxBytes);
   }
-  const [last, before] = [body.at(-1), body.at(-2)];
-  if (before && last!.number > before.number + 1 && body.length > 2 && before.number === body.at(-3)!.number + 1) {
-    reading.remark("footer", `the last row, ${last!.number}, stands apart: it may be a total or a note`);
-  }
+  remarkOnDoubts(reading, new Map(places.map((at, index) => [at, columns[index]!])), body);
   const rows = body.map(({ cells }) => places.map((at) => isFilled(cells[at]) ? cells[at]! : isCsv ? "" : null));
   return { columns, rows, remarks: [...remarks.values()] };
 }

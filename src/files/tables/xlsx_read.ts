@@ -168,7 +168,7 @@ export async function* xlsxRows(
       if ((chosen ??= sheet) === sheet) yield row;
       else {throw unreadable(
           reading.name,
-          `it has the sheets ${names(visible)}. Say which: { sheet: ${names([chosen])} }`,
+          `it has the sheets ${names(visible)}. Say which: { sheet: name }`,
         );}
     }
   }
