@@ -15,6 +15,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   load: reportLoad,
   scale: reportScale,
   jobs: async () => (await import("./jobs.ts")).reportJobs(),
+  files: async () => (await import("./files.ts")).reportFiles(),
   search: async () => (await import("./search.ts")).reportSearch(),
   soak: () => reportSoak(Number(flags.calls)),
 };
