@@ -37,13 +37,16 @@ function extend(base: Catalog | undefined, added: readonly ApiDocument[], hints:
       return found && isVisible(found) ? found : undefined;
     },
     nearest: (method, path, limit = 3) => nearestOperations(operations, method.toUpperCase(), path).slice(0, limit),
-    async search(words, limit = 10) {
+    search: async (words, limit = 10) => (await catalog.rank(words)).operations.slice(0, limit),
+    async rank(words) {
       // "get alarm" is plain words, though it also spells a key.
       const named = /^[^/]*\w\s+\w[^/]*$/.test(words.slice(0, 200)) ? undefined : catalog.find(words);
-      const ranked = (await searchIndex())(words);
-      return (named ? [named, ...ranked.filter((operation) => operation !== named)] : ranked).slice(0, limit);
+      const ranking = (await searchIndex())(words);
+      return named ? { operations: [...new Set([named, ...ranking.operations])], match: "clear" } : ranking;
     },
-    describe: async (operation, access) => (await import("./describe/describe.ts")).describe(operation, access, hints),
+    resources: once(async () => (await import("./search/resources.ts")).resourcesOf(operations)),
+    describe: async (operation, access, options) =>
+      (await import("./describe/describe.ts")).describe(operation, access, hints, options?.types),
     docs: async (words, guide) => /^(guide)?$/i.test(words.trim()) ? guide : (await proseIndex())(words, guide),
     inputSchemas: async (operation) => (await import("./describe/input_schemas.ts")).inputSchemas(operation),
     with: (more) => more.length > 0 ? extend(catalog, more, hints) : catalog,

@@ -57,7 +57,7 @@ const spec = {
 };
 const hints = {
   client: "api",
-  vocabulary: { "scrap": "delete", "water mover": "pump" },
+  sayings: { pump: "water mover" },
   isHidden: ({ raw }) => raw["x-hidden"] === true,
   isCollection: ({ key }) => key === "GET /pumps",
   traps: ({ method }) => method === "DELETE" ? ["Takes the readings too."] : [],

@@ -42,11 +42,8 @@ export interface Operation {
 export interface CatalogHints {
   /** The name of the client in scripts: `cumulocity`, `dc3` or `api`. */
   client: string;
-  /**
-   * A word or phrase that people use, and the documents' words for it. Begin those with create, update or delete
-   * for a verb that implies the method.
-   */
-  vocabulary?: Record<string, string>;
+  /** Where the platform departs from `search/vocabulary.json`, in the form of its `sayings`. */
+  sayings?: Record<string, string>;
   /** Further search text for an operation: the jobs that people do with it, as short phrases between `;`. */
   purposes?(operation: Operation): string | undefined;
   /** Ways in which the operation gives a wrong answer or does more than it seems to. */
@@ -68,6 +65,19 @@ export interface OperationAccess {
   allowed: boolean;
 }
 
+export interface Ranking {
+  operations: Operation[];
+  /** `clear`: the first is well ahead. `weak`: even the first explains little of the question, or there is none. */
+  match: "clear" | "close" | "weak";
+}
+
+export interface Resource {
+  /** What the paths of its operations begin with. */
+  path: string;
+  /** The plainest read comes first. */
+  operations: Operation[];
+}
+
 export interface Catalog {
   readonly documents: readonly ApiDocument[];
   /** Without the hidden ones. */
@@ -80,8 +90,12 @@ export interface Catalog {
   nearest(method: string, path: string, limit?: number): Operation[];
   /** Best first. The index is built on first use. */
   search(words: string, limit?: number): Promise<Operation[]>;
+  /** The same, with how far to trust the first. */
+  rank(words: string): Promise<Ranking>;
+  /** What the API is about, the largest part first, for an asker whose words match little. */
+  resources(): Promise<Resource[]>;
   /** Compact TypeScript, a call ready to run, risk, roles and traps. */
-  describe(operation: Operation, access: OperationAccess): Promise<string>;
+  describe(operation: Operation, access: OperationAccess, options?: { types?: boolean }): Promise<string>;
   /** The passages that best match, from the documents' prose and from `guide`, which is Markdown. */
   docs(words: string, guide: string): Promise<string>;
   /** Self-contained JSON Schemas of bounded size, for a tool that stands for the operation. */

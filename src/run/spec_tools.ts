@@ -1,10 +1,11 @@
 import { type ApiRequest, Failure, jsonBody, newId, oneLine, splitPath } from "../core/mod.ts";
-import type { ApiDocument, Catalog, Operation, OperationAccess } from "../catalog/mod.ts";
+import type { ApiDocument, Catalog, Operation, OperationAccess, Resource } from "../catalog/mod.ts";
 import { hasPaths, isService, judge, type PolicyContext, policyContextOf } from "../gate/mod.ts";
 import type { CallContext } from "./call.ts";
 
 /** How long a question about the core API waits for the tenant's own services, the first time only. */
 const BRIEF_WAIT_MS = 300;
+const MAX_RESOURCES = 80;
 
 /** Sandboxes keep a document that they have read, under a name that no other document ever has. */
 const versions = new WeakMap<ApiDocument, string>();
@@ -17,6 +18,19 @@ export function accessTo(policyContext: PolicyContext, { method, path }: Operati
   const request: ApiRequest = { method, path: `/${segments.join("/")}`, query: [], headers: {}, body };
   const { risk, action } = judge(policyContext, request);
   return { risk, allowed: action !== "refuse" };
+}
+
+type Hit = { operation: string; summary: string } & OperationAccess;
+
+const lineOf = ({ operation, summary, risk, allowed }: Hit): string =>
+  `${operation}: ${summary}${risk === "low" ? "" : ` [${risk} risk]`}${allowed ? "" : " [blocked by policy]"}`;
+
+function indexOf(resources: Resource[]): string {
+  if (resources.length === 0) return "This API has no documented operation.";
+  const named = resources.slice(0, MAX_RESOURCES).map(({ path, operations }) => `${path} (${operations.length})`);
+  const rest = resources.length > MAX_RESOURCES ? ` and ${resources.length - MAX_RESOURCES} smaller ones` : "";
+  return "No operation matches well. Search again in the API's own words. " +
+    `Its resources, with their numbers of operations:\n${named.join(", ")}${rest}`;
 }
 
 /** Answers what scripts ask about the API's documents. */
@@ -37,13 +51,13 @@ export class SpecTools {
     return (await this.#call.catalogs.withServices(options)).catalog;
   }
 
-  async search(words: string): Promise<({ operation: string; summary: string } & OperationAccess)[]> {
+  /** Where nothing matches, the plainest operation of each resource. */
+  async search(words: string): Promise<Hit[]> {
     const catalog = await this.#withServices({ waitMs: BRIEF_WAIT_MS });
-    return (await catalog.search(words)).map((operation) => ({
-      operation: operation.key,
-      summary: oneLine(operation.summary),
-      ...accessTo(this.#context, operation),
-    }));
+    const found = await catalog.search(words);
+    if (found.length > 0) return found.map((operation) => this.#hit(operation));
+    this.#call.notices.add(`Nothing matches "${oneLine(words)}", so search gave one operation of each resource`);
+    return (await catalog.resources()).slice(0, MAX_RESOURCES).map(({ operations }) => this.#hit(operations[0]!));
   }
 
   async describe(key: string): Promise<string> {
@@ -61,14 +75,15 @@ export class SpecTools {
     return catalog.docs(words, guide);
   }
 
-  /** The best operations, and enough of the first to use it. */
+  /** The best operations, and as much of the first as it deserves: tokens spent on a wrong one are lost. */
   async answer(words: string): Promise<string> {
-    const hits = (await this.search(words.slice(0, 1000))).slice(0, 6);
-    if (!hits[0]) return "No operation matches. Try other words, or docs(words) in code.";
-    const lines = hits.map(({ operation, summary, risk, allowed }) =>
-      `${operation}: ${summary}${risk === "low" ? "" : ` [${risk} risk]`}${allowed ? "" : " [blocked by policy]"}`
-    );
-    return `${lines.join("\n")}\n\n${await this.describe(hits[0].operation)}`;
+    const catalog = await this.#withServices({ waitMs: BRIEF_WAIT_MS });
+    const { operations, match } = await catalog.rank(words.slice(0, 1000));
+    const list = operations.slice(0, 6).map((operation) => lineOf(this.#hit(operation))).join("\n");
+    if (match === "weak") return `${list}\n\n${indexOf(await catalog.resources())}`.trim();
+    const [first, types] = [operations[0]!, match === "clear"];
+    const description = await catalog.describe(first, accessTo(this.#context, first), { types });
+    return `${list}\n\n${description}${types ? "" : '\nOthers match as well. For types, search "METHOD /path".'}`;
   }
 
   async refreshServices(): Promise<string[]> {
@@ -98,6 +113,10 @@ export class SpecTools {
     const document = this.#named.get(version);
     if (!document) throw new Failure("INVALID", "There is no such document");
     return JSON.stringify(document.spec);
+  }
+
+  #hit(operation: Operation): Hit {
+    return { operation: operation.key, summary: oneLine(operation.summary), ...accessTo(this.#context, operation) };
   }
 
   #services({ documents }: Catalog): Map<string, ApiDocument[]> {

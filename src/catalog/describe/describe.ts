@@ -25,7 +25,7 @@ type Detail = typeof DETAILS[number];
 const PARAMETER_TYPES = [["Params", "path"], ["Query", "query"], ["Headers", "header"]] as const;
 
 /** The fullest description of the operation that stays under 1,500 tokens. */
-export function describe(operation: Operation, access: OperationAccess, hints: CatalogHints): string {
+export function describe(operation: Operation, access: OperationAccess, hints: CatalogHints, withTypes = true): string {
   const roles = hints.roles?.(operation);
   const advice = [
     `Risk: ${access.risk}${access.allowed ? "" : ". Blocked by this connection's policy"}`,
@@ -37,7 +37,7 @@ export function describe(operation: Operation, access: OperationAccess, hints: C
   const title = `${key}${summary && `: ${summary}`}${raw.deprecated === true ? " (deprecated)" : ""}`;
   let text = "";
   for (const detail of DETAILS) {
-    const types = [...inputTypes(operation, detail), resultType(operation, detail, hints)];
+    const types = withTypes ? [...inputTypes(operation, detail), resultType(operation, detail, hints)] : [];
     text = [title, prose(operation, detail), ...advice, ...types].filter(Boolean).join("\n");
     if (estimateTokens(text) <= MAX_TOKENS) break;
   }

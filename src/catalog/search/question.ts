@@ -1,21 +1,21 @@
-import { isStopWord, splitWords, stem, termsOf } from "./words.ts";
+import type { Vocabulary } from "./vocabulary.ts";
+import { isStopWord, splitWords, stem, tellingTerms } from "./words.ts";
 
 export type Action = "read" | "create" | "update" | "delete";
 
+export interface Phrase {
+  terms: string[];
+  /** The documents' terms for each thing that it can mean. */
+  meanings: string[][];
+}
+
 export interface Question {
-  /** Its own terms that the vocabulary does not explain, those that it does, and the documents' terms for those. */
-  plainTerms: string[];
-  explainedTerms: string[];
-  synonyms: string[][];
-  /** Both kinds of term, in the order in which they were said. */
-  sequence: string[];
+  /** In the order in which they were said. */
+  phrases: Phrase[];
   /** What the asker wants done; empty when the words do not say. */
   actions: Action[];
   scope?: "one" | "many";
 }
-
-/** Stemmed phrases, and the documents' words for them. */
-export type Vocabulary = Map<string, string>;
 
 const VERBS: [Action[], string][] = [
   [
@@ -45,12 +45,6 @@ const VERBS: [Action[], string][] = [
 ];
 const ACTIONS = new Map(VERBS.flatMap(([actions, verbs]) => verbs.split(" ").map((verb) => [verb, actions])));
 
-/** Words that say no more than the method does, or nothing. */
-const UNTELLING = new Set(termsOf(
-  "get list show find retrieve fetch view see display look tell return create add make delete remove change edit " +
-    "modify give what which who whose when where why how me my all every each one up out not no yet still now " +
-    "today yesterday tonight ago since before after between per most only top other another whether use more without",
-));
 const WRITING: Action[] = ["create", "update"];
 const ASKING = /^(what|which|who|whose|when|where|why|how|is|are|was|were|did|does|do|has|have|any)$/;
 /** What people say before the verb. */
@@ -61,7 +55,8 @@ const PERIOD =
   /\b(?:last|past|previous|this|next) (?:\w+ )?(?:minute|hour|day|night|week|weekend|month|quarter|year)s?\b/gi;
 
 /** A verb that stands apart from its particle, as in "take the sensor out". */
-const SPLIT_VERB = /\b(take|throw|call|roll|log|sign|shut|clear)((?: [\w'-]+){1,4}?) (out|away|off|down)\b/gi;
+const SPLIT_VERB =
+  /\b(take|throw|call|roll|log|sign|shut|clear|turn|switch)((?: [\w'-]+){1,4}?) (out|away|off|down|on$)\b/gi;
 /** Whatever was done, the question is about who did it. */
 const WHO_DID = /\bwho (?:has |last )?(?=\w+ed\b)/gi;
 /** A wish that something end is an order too: "the fan shouldn't be in this group". */
@@ -74,55 +69,27 @@ const PERSON = /(?<=\b(?:can|may|does|did|[Gg]ive|[Gg]rant|[Ll]et) )[A-Z][a-z]+(
 /** Equipment goes by labels such as "GW-07". */
 const LABEL = /\b[A-Z]{1,4}-\d+\b/g;
 
-const ENGLISH = {
-  "how many": "count",
-  "number of": "count",
-  "get rid of": "delete",
-  "give me": "get",
-  "give us": "get",
-  "set up": "create",
-  "take away": "delete",
-  "take off": "delete",
-  "take out": "delete",
-  "throw away": "delete",
-  "throw out": "delete",
-  "call off": "cancel",
-};
 const MAX_PHRASE_WORDS = 4;
 const MAX_QUESTION_CHARS = 400;
-
-export function prepareVocabulary(entries: Record<string, string> = {}): Vocabulary {
-  const phrases = Object.entries({ ...ENGLISH, ...entries });
-  return new Map(phrases.map(([phrase, meaning]) => [splitWords(phrase).map(stem).join(" "), meaning]));
-}
 
 /** The actions that a verb stands for, as in "delete" or "removes". */
 export function actionsOf(verb = ""): Action[] | undefined {
   return ACTIONS.get(verb) ?? ACTIONS.get(verb.replace(/s$/, ""));
 }
 
-/** The distinct terms that can tell one operation from another. */
-export function tellingTerms(text: string): string[] {
-  return [...new Set(termsOf(text))].filter((term) => !UNTELLING.has(term));
-}
-
 /** The stems of the words that mean something to `readQuestion`. */
 export function understoodStems(vocabulary: Vocabulary): string[] {
-  return [...[...vocabulary.keys()].flatMap((phrase) => phrase.split(" ")), ...[...ACTIONS.keys()].map(stem)];
+  return [...[...vocabulary.meanings.keys()].flatMap((phrase) => phrase.split(" ")), ...[...ACTIONS.keys()].map(stem)];
 }
 
 export function readQuestion(question: string, vocabulary: Vocabulary, respell: (word: string) => string): Question {
   const text = explainNames(question.slice(0, MAX_QUESTION_CHARS), vocabulary).replace(/\b[a-z]+\b/gi, respell)
     .replace(PERIOD, "").replace(BY_DOING, ", $1e").replace(SPLIT_VERB, "$1 $3$2").replace(WHO_DID, "who did ");
   const words = splitWords(text);
-  const phrases = splitPhrases(words, vocabulary);
-  const termsIn = (texts: string[]) => tellingTerms(texts.join(" "));
   const clauses = text.split(/[,;:.?!](?:\s|$)/).map((clause) => wantedActions(splitWords(clause), vocabulary));
   return {
-    plainTerms: termsIn(phrases.filter(({ meaning }) => !meaning).map(({ phrase }) => phrase)),
-    explainedTerms: termsIn(phrases.filter(({ meaning }) => meaning).map(({ phrase }) => phrase)),
-    synonyms: phrases.map(({ meaning }) => tellingTerms(meaning)),
-    sequence: termsIn(phrases.flatMap(({ phrase, meaning }) => [phrase, meaning])),
+    phrases: splitPhrases(words, vocabulary)
+      .map(({ phrase, meanings }) => ({ terms: tellingTerms(phrase), meanings: meanings.map(tellingTerms) })),
     actions: [...new Set(clauses.flat())],
     scope: scopeOf(words),
   };
@@ -130,22 +97,23 @@ export function readQuestion(question: string, vocabulary: Vocabulary, respell: 
 
 /** A name says nothing to the documents, but its kind does. */
 function explainNames(text: string, vocabulary: Vocabulary): string {
-  const isOrdinary = (word: string) => tellingTerms(word).length === 0 || vocabulary.has(stem(word.toLowerCase()));
+  const isOrdinary = (word: string) =>
+    tellingTerms(word).length === 0 || vocabulary.meanings.has(stem(word.toLowerCase()));
   return text.replace(EMAIL, "someone").replace(PERSON, (name) => isOrdinary(name) ? name : `${name} someone`)
     .replace(LABEL, "$& equipment");
 }
 
 /** Takes the longest known phrase at each place. */
-function splitPhrases(words: string[], vocabulary: Vocabulary): { phrase: string; meaning: string }[] {
+function splitPhrases(words: string[], vocabulary: Vocabulary): { phrase: string; meanings: string[] }[] {
   const stems = words.map(stem);
   const phrases = [];
   for (let start = 0, length; start < words.length; start += length) {
-    let meaning;
+    let meanings;
     for (length = Math.min(MAX_PHRASE_WORDS, words.length - start);; length--) {
-      meaning = vocabulary.get(stems.slice(start, start + length).join(" "));
-      if (meaning !== undefined || length === 1) break;
+      meanings = vocabulary.meanings.get(stems.slice(start, start + length).join(" "));
+      if (meanings || length === 1) break;
     }
-    phrases.push({ phrase: words.slice(start, start + length).join(" "), meaning: meaning ?? "" });
+    phrases.push({ phrase: words.slice(start, start + length).join(" "), meanings: meanings ?? [] });
   }
   return phrases;
 }
@@ -153,9 +121,12 @@ function splitPhrases(words: string[], vocabulary: Vocabulary): { phrase: string
 /** Only a verb in its bare form gives an order: "restart it" does, "restarted devices" and "who restarted it" do not. */
 function wantedActions(clause: string[], vocabulary: Vocabulary): Action[] {
   const orderIn = (words: string[]) => {
+    // Documents say "removes the device".
+    if (/s$/.test(words[0] ?? "") && /^(an?|the)$/.test(words[1] ?? "")) return actionsOf(words[0]);
     if (words.length === 0 || /([^e]ed|ing|[^s]s)$/.test(words[0]!)) return undefined;
-    const [meantVerb = ""] = splitPhrases(words, vocabulary)[0]!.meaning.split(" ");
-    return ACTIONS.get(meantVerb) ?? ACTIONS.get(words[0]!) ?? (opensWithVerb(words) ? WRITING : undefined);
+    const { meanings } = splitPhrases(words, vocabulary)[0]!;
+    const meant = meanings.flatMap((meaning) => ACTIONS.get(meaning.split(" ")[0]!) ?? []);
+    return meant.length > 0 ? meant : ACTIONS.get(words[0]!) ?? (opensWithVerb(words) ? WRITING : undefined);
   };
   const words = clause.join(" ").replace(PREAMBLE, "").split(" ");
   if (ASKING.test(words[0]!)) return ["read"];

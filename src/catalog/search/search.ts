@@ -1,142 +1,143 @@
-import MiniSearch, { type SearchResult } from "minisearch";
-import { isSafeMethod } from "../../core/mod.ts";
-import type { Action, Question } from "./question.ts";
-import { actionsOf, prepareVocabulary, readQuestion, tellingTerms, understoodStems } from "./question.ts";
-import { listOf, textOf } from "../parse/references.ts";
+import type { CatalogHints, Operation, Ranking } from "../types.ts";
+import { entriesOf, type Entry } from "./entries.ts";
+import { type Action, type Question, readQuestion, understoodStems } from "./question.ts";
 import { speller } from "./spelling.ts";
-import type { CatalogHints, Operation } from "../types.ts";
-import { splitWords } from "./words.ts";
+import { type Concept, Terms, type Wording } from "./terms.ts";
+import { vocabularyWith } from "./vocabulary.ts";
 
-interface Entry {
-  operation: Operation;
-  actions: Action[];
-  /** The terms of its summary, and of each job that it serves. */
-  names: string[][];
-  /** How many jobs the platform lists for it: the more, the more often it is wanted. */
-  jobCount: number;
-}
-
-/** What a term counts for, by where the operation has it. */
-const FIELD_WEIGHTS: Record<string, number> = { title: 1, jobs: 0.7, context: 0.3 };
-/** What a term counts for, by how the question leads to it. */
-const WEIGHTS = { said: 1, synonym: 0.9, misspelt: 0.8 };
-/** A word that one operation happens to use must not outweigh the subject of the question. */
-const RAREST_SHARE = 1 / 25;
 /** "Device by serial number" and "serial number of a device" differ only in their order. */
 const OUT_OF_ORDER = 0.85;
 /** A second name that the question says breaks the tie between operations that share their best one. */
 const SECOND_NAME = 0.3;
-/** The power of its number of jobs by which an operation's score grows. */
-const POPULARITY = 0.1;
+/** What a path counts for as a name, beside the summary. */
+const PATH_NAME = 0.6;
+/** The gain of an operation whose subject is what the question names first: "alarms of a device" is about alarms. */
+const ON_TOPIC = 0.3;
 const CANDIDATES = 80;
+/** How far ahead of the second a clear first is. */
+const CLEAR_LEAD = 1.15;
+/** A first that has less than this share of the question's phrases is a guess. */
+const WEAK_SHARE = 1 / 3;
+
+/** A wording as an operation has it. */
+interface Found {
+  wording: Wording;
+  /** Where its phrase stands in the question. */
+  place: number;
+  prominence: number;
+  score: number;
+}
+
+/** What an operation has of a question: its best wording of each concept, by first term, so that none counts twice. */
+type Match = Map<string, Found>;
 
 /**
  * Returns a function that ranks the operations for a question in plain words.
  * The score is our own, because BM25 rewards repetition and short texts, and neither means anything here.
  */
-export function indexOperations(operations: readonly Operation[], hints: CatalogHints): (words: string) => Operation[] {
-  const vocabulary = prepareVocabulary(hints.vocabulary);
-  const index = new MiniSearch({
-    fields: Object.keys(FIELD_WEIGHTS),
-    tokenize: (terms) => terms.split(" "),
-    processTerm: (term) => term,
-  });
-  const uses = new Map<string, number>();
-  const entries = operations.map((operation, id): Entry => {
-    const path = tellingTerms(operation.path.replace(/\{[^}]*\}/g, ""));
-    const summary = tellingTerms(operation.summary);
-    const jobs = hints.purposes?.(operation)?.split(";").map(tellingTerms) ?? [];
-    const context = tellingTerms(contextOf(operation));
-    index.add({ id, title: [...path, ...summary].join(" "), jobs: jobs.flat().join(" "), context: context.join(" ") });
-    for (const term of new Set([path, summary, ...jobs].flat())) uses.set(term, (uses.get(term) ?? 0) + 1);
-    const names = [summary.length > 0 ? summary : path, ...jobs];
-    return { operation, actions: actionsDoneBy(operation), names, jobCount: jobs.length };
-  });
-  const rarity = (term: string) => Math.log(1 + 1 / Math.max((uses.get(term) ?? 0) / operations.length, RAREST_SHARE));
-
-  // Keeps only terms of the index, so it cannot grow without bound.
-  const knownHits = new Map<string, SearchResult[]>();
-  function hitsOf(term: string): SearchResult[] {
-    const hits = knownHits.get(term) ?? index.search(term);
-    if (hits.length > 0) knownHits.set(term, hits);
-    return hits;
-  }
-
-  const respell = speller([...uses.keys(), ...understoodStems(vocabulary)], (term) => hitsOf(term).length > 0);
-
-  /** A word that no operation has may be the beginning of one that they do, or a worse slip than `respell` mends. */
-  function corrected(term: string): [string, number][] {
-    const near = term.length < 6 ? [] : index.search(term, { fuzzy: term.length > 8 ? 2 : 1, prefix: true });
-    const meant = near[0]?.terms[0];
-    return meant ? [[meant, WEIGHTS.misspelt]] : [];
-  }
-
-  /** A term counts once, at its best weight, however many words lead to it. */
-  function weigh({ plainTerms, explainedTerms, synonyms }: Question): Map<string, number> {
-    const weighted = [
-      ...plainTerms.filter((term) => hitsOf(term).length === 0).flatMap(corrected),
-      // One word must not count double because it takes two to explain it.
-      ...synonyms.flatMap((terms) => terms.map((term) => [term, WEIGHTS.synonym / terms.length ** 0.25] as const)),
-      ...[...plainTerms, ...explainedTerms].map((term) => [term, WEIGHTS.said] as const),
-    ];
-    return new Map(weighted.sort((a, b) => a[1] - b[1]));
-  }
+export function indexOperations(operations: readonly Operation[], hints: CatalogHints): (words: string) => Ranking {
+  const vocabulary = vocabularyWith(hints.sayings);
+  const entries = entriesOf(operations, hints);
+  const terms = new Terms(entries, vocabulary);
+  const priors = new Map(entries.map((entry) => [entry, priorOf(entry, terms)]));
+  const respell = speller([...terms.prominent, ...understoodStems(vocabulary)], (term) => terms.has(term));
 
   return (words) => {
     const question = readQuestion(words, vocabulary, respell);
-    const weights = weigh(question);
-    const scores = new Map<number, number>();
-    for (const [term, weight] of weights) {
-      for (const { id, match } of hitsOf(term)) {
-        const fieldWeight = Math.max(...match[term]!.map((field) => FIELD_WEIGHTS[field]!));
-        scores.set(id, (scores.get(id) ?? 0) + weight * fieldWeight * rarity(term));
-      }
-    }
-    /** Rewards a name that the question says in full, so that "alarms" prefers alarms to alarm definitions. */
-    const fit = (name: string[]) => {
-      const said = name.reduce((sum, term) => sum + rarity(term) * (weights.get(term) ?? 0), 0);
-      const places = name.map((term) => question.sequence.indexOf(term)).filter((place) => place >= 0);
-      const order = places.every((place, index) => place >= (places[index - 1] ?? 0)) ? 1 : OUT_OF_ORDER;
-      return said && order * said * (said / name.reduce((sum, term) => sum + rarity(term), 0)) ** 2;
-    };
-    const bestFit = ({ names }: Entry) => {
-      const [best = 0, second = 0] = names.map(fit).sort((a, b) => b - a);
-      return best + SECOND_NAME * second;
-    };
-    return [...scores]
-      .map(([id, score]) => ({ entry: entries[id]!, score, factor: likelihood(entries[id]!, question) }))
+    const phrases = question.phrases.map((phrase) => terms.conceptsOf(phrase)).filter(({ length }) => length > 0);
+    const topic = weightsOf(phrases[0]?.flat() ?? []);
+    const ranked = [...matchesOf(phrases, terms)]
+      .map(([entry, match]) => ({
+        entry,
+        match,
+        score: match.values().reduce((sum, { score }) => sum + score, 0),
+        factor: priors.get(entry)! * likelihood(entry, question) * (1 + ON_TOPIC * (topic.get(entry.subject) ?? 0)),
+      }))
       .sort((a, b) => b.score * b.factor - a.score * a.factor)
       .slice(0, CANDIDATES)
-      .map(({ entry, score, factor }) => ({ ...entry, score: (score + bestFit(entry)) * factor }))
-      .sort((a, b) => b.score - a.score || a.operation.path.length - b.operation.path.length)
-      .map(({ operation }) => operation);
+      .map(({ entry, match, score, factor }) => ({
+        entry,
+        match,
+        score: (score + fitOf(entry, match, terms)) * factor,
+      }))
+      .sort((a, b) => b.score - a.score || a.entry.operation.path.length - b.entry.operation.path.length);
+    const [first, second] = ranked;
+    const isWeak = !first || shareOf(question, first.match) < WEAK_SHARE;
+    return {
+      operations: ranked.map(({ entry }) => entry.operation),
+      match: isWeak ? "weak" : first.score >= CLEAR_LEAD * (second?.score ?? 0) ? "clear" : "close",
+    };
   };
 }
 
-function contextOf({ raw, path, parameters }: Operation): string {
-  const filters = parameters.filter((parameter) => parameter.in === "query").map(({ name }) => name);
-  const opening = textOf(raw.description).slice(0, 160).split("<section")[0];
-  return [...listOf(raw.tags), textOf(raw.operationId), path, opening, ...filters].join(" ");
+function weightsOf(wordings: Wording[]): Map<string, number> {
+  const lightestFirst = wordings.toSorted((a, b) => a.weight - b.weight);
+  return new Map(lightestFirst.flatMap(({ terms, weight }) => terms.map((term) => [term, weight] as const)));
 }
 
-/** Some APIs do everything by POST, so there the summary's verb counts. */
-function actionsDoneBy({ method, summary }: Operation): Action[] {
-  if (isSafeMethod(method)) return ["read"];
-  if (method === "DELETE") return ["delete"];
-  const said = actionsOf(splitWords(summary)[0]);
-  return method === "POST" ? said ?? ["create", "update"] : ["update", ...said ?? []];
+function matchesOf(phrases: Concept[][], terms: Terms): Map<Entry, Match> {
+  const matches = new Map<Entry, Match>();
+  for (const [place, concepts] of phrases.entries()) {
+    for (const [entry, found] of concepts.flatMap((concept) => [...bestWordings(concept, place, terms)])) {
+      const match = matches.getOrInsertComputed(entry, () => new Map());
+      const term = found.wording.terms[0]!;
+      if (found.score > (match.get(term)?.score ?? 0)) match.set(term, found);
+    }
+  }
+  return matches;
 }
 
-/** How likely the operation is to be meant, apart from its words. */
-function likelihood({ operation, actions, jobCount }: Entry, question: Question): number {
-  const isWrongScope = question.scope !== undefined && operation.method !== "POST" &&
-    operation.path.endsWith("}") !== (question.scope === "one");
-  return agreement(question.actions, actions) * (isWrongScope ? 0.88 : 1) * (1 + jobCount) ** POPULARITY *
+function bestWordings(concept: Concept, place: number, terms: Terms): Map<Entry, Found> {
+  const best = new Map<Entry, Found>();
+  for (const wording of concept) {
+    const worth = wording.weight * Math.max(...wording.terms.map((term) => terms.rarity(term)));
+    for (const [entry, prominence] of terms.holders(wording.terms)) {
+      const score = worth * prominence;
+      if (score > (best.get(entry)?.score ?? 0)) best.set(entry, { wording, place, prominence, score });
+    }
+  }
+  return best;
+}
+
+/** Rewards a name that the question says in full, so that "alarms" prefers alarms to alarm definitions. */
+function fitOf({ summary, path, jobs }: Entry, match: Match, terms: Terms): number {
+  const byTerm = new Map(match.values().flatMap((found) => found.wording.terms.map((term) => [term, found] as const)));
+  const fit = (name: string[]) => {
+    const said = name.reduce((sum, term) => sum + terms.rarity(term) * (byTerm.get(term)?.wording.weight ?? 0), 0);
+    if (said === 0) return 0;
+    const places = name.flatMap((term) => byTerm.get(term)?.place ?? []);
+    const order = places.every((place, index) => place >= (places[index - 1] ?? 0)) ? 1 : OUT_OF_ORDER;
+    return order * said * (said / name.reduce((sum, term) => sum + terms.rarity(term), 0)) ** 2;
+  };
+  const [best = 0, second = 0] = [Math.max(fit(summary), PATH_NAME * fit(path)), ...jobs.map(fit)].sort((a, b) =>
+    b - a
+  );
+  return best + SECOND_NAME * second;
+}
+
+/** How much of the question the match explains, from 0 to 1. */
+function shareOf({ phrases }: Question, match: Match): number {
+  const byPhrase = Map.groupBy(match.values(), ({ place }) => place).values();
+  const explained = byPhrase.map((all) =>
+    Math.max(...all.map(({ wording, prominence }) => wording.weight * prominence))
+  );
+  const telling = phrases.filter(({ terms, meanings }) => [terms, ...meanings].flat().some((term) => /\D/.test(term)));
+  return explained.reduce((sum, share) => sum + share, 0) / Math.max(telling.length, 1);
+}
+
+/** People most want what serves many jobs, what the API has much of, and what has a short path. */
+function priorOf({ operation, jobs, path, subject }: Entry, terms: Terms): number {
+  return (1 + jobs.length) ** 0.1 * (terms.share(subject) + 0.001) ** 0.05 * 0.98 ** path.length *
     (operation.raw.deprecated === true ? 0.8 : 1);
 }
 
+/** How well the operation suits what the asker wants done, and to how many. */
+function likelihood({ actions, scope }: Entry, question: Question): number {
+  return agreement(question.actions, actions) * (question.scope && scope && scope !== question.scope ? 0.7 : 1);
+}
+
 function agreement(wanted: Action[], done: Action[]): number {
-  if (wanted.length === 0) return done.includes("read") ? 1 : done.includes("delete") ? 0.5 : 0.7;
+  if (wanted.length === 0) return done.includes("read") ? 1 : done.includes("delete") ? 0.5 : 0.6;
   if (wanted.some((action) => done.includes(action))) return 1;
   // People say "update the firmware" of what the API does by creating something.
   const changes = (actions: Action[]) => actions.includes("create") || actions.includes("update");

@@ -23,3 +23,19 @@ export function speller(stems: string[], isInUse: (term: string) => boolean): (w
     return meant ? meant + (/(?:ing|ed|s)$/.exec(word.slice(term.length))?.[0] ?? "") : typed;
   };
 }
+
+/** The terms that share its root, as "activation" does with "activate". */
+export function relativesOf(term: string, terms: readonly string[]): string[] {
+  if (term.length < MIN_LETTERS - 1) return [];
+  const rootOf = (word: string) => word.slice(0, Math.max(MIN_LETTERS, word.length - 1));
+  const root = rootOf(term);
+  return terms.filter((other) =>
+    other !== term && other.length >= MIN_LETTERS && (other.startsWith(root) || term.startsWith(rootOf(other)))
+  );
+}
+
+/** What a word that nothing knows may have been, after a worse slip than `speller` mends. */
+export function lookalikesOf(term: string, terms: readonly string[]): string[] {
+  if (term.length < MIN_LETTERS) return [];
+  return terms.filter((other) => other[0] === term[0] && distance(other, term) <= (term.length > 8 ? 2 : 1));
+}

@@ -10,13 +10,14 @@ export function splitWords(text: string): string[] {
 }
 
 /**
- * Takes off English inflection, so that "acknowledged" meets "acknowledge", though not a "reading" the verb "read".
+ * Takes off English inflection and British spelling, so that "acknowledged" meets "acknowledge", though not a "reading" the verb "read".
  * The result need not be a word.
  */
 export function stem(word: string): string {
   if (/^(id|reading|setting|building|warning)s?$/.test(word)) return word.replace(/s$/, "");
   if (word.length <= 3) return word;
   return word
+    .replace(/(?<=...[iy])s(?=ations?$|e[sd]?$|ing$)/, "z")
     .replace(/ie[sd]$/, "y")
     .replace(/(?<![su])s$/, "")
     .replace(/(?<=[aeiouy].*)(?:ing|(?<!e)ed)$/, "")
@@ -31,4 +32,16 @@ export function isStopWord(word: string): boolean {
 /** The stems that a text is searched by. */
 export function termsOf(text: string): string[] {
   return splitWords(text).filter((word) => !isStopWord(word)).map(stem);
+}
+
+/** Words that say no more than the method does, or nothing. */
+const UNTELLING = new Set(termsOf(
+  "get list show find retrieve fetch view see display look tell return create add make delete remove change edit " +
+    "modify give what which who whose when where why how me my all every each one up out not no yet still now " +
+    "today yesterday tonight ago since before after between per most only top other another whether use more without new",
+));
+
+/** The distinct terms that can tell one operation from another. */
+export function tellingTerms(text: string): string[] {
+  return [...new Set(termsOf(text))].filter((term) => !UNTELLING.has(term));
 }

@@ -13,7 +13,8 @@ export const documents: Capability[] = [
     stub: "global",
     input: z.tuple([words], rest),
     form: 'search("plain words")',
-    guide: () => "`search(words)`: ranked `[{ operation, summary, risk, allowed }]`.",
+    guide: () =>
+      "`search(words)`: ranked `[{ operation, summary, risk, allowed }]`; where nothing matches, one operation of each resource.",
     handle: async ([words], script) => ({ value: await tools(script).search(words) }),
   }),
   capability({

@@ -6,11 +6,7 @@ import SEARCH_PHRASES from "./search_phrases.json" with { type: "json" };
 
 export const HINTS: CatalogHints = {
   client: "cumulocity",
-  // What operators say, under the documents' words for it. A meaning that begins with create, update or delete also
-  // says which method is wanted when its phrase opens an order, as in "reboot the pump".
-  vocabulary: Object.fromEntries(
-    Object.entries(SAYINGS).flatMap(([meaning, sayings]) => sayings.split(", ").map((saying) => [saying, meaning])),
-  ),
+  sayings: SAYINGS,
   // Search favours a phrase that a question says in full, and an operation that serves many purposes.
   purposes: ({ key }) => (SEARCH_PHRASES as Record<string, string>)[key],
   traps: ({ key, path }) => [

@@ -1,0 +1,107 @@
+import { isSafeMethod, type JsonObject, splitPath } from "../../core/mod.ts";
+import { flatten, preferredMedia } from "../describe/schemas.ts";
+import { requestContent, responseContent } from "../parse/operations.ts";
+import { listOf, objectOf, textOf } from "../parse/references.ts";
+import type { CatalogHints, Operation } from "../types.ts";
+import { type Action, actionsOf, type Question } from "./question.ts";
+import { splitWords, stem, tellingTerms } from "./words.ts";
+
+/** What search knows of an operation. */
+export interface Entry {
+  operation: Operation;
+  actions: Action[];
+  scope: Question["scope"];
+  summary: string[];
+  path: string[];
+  /** The last term of its path that names something: what it returns or acts on. */
+  subject: string;
+  /** The jobs that the platform lists for it: the more, the more often it is wanted. */
+  jobs: string[][];
+  /** Its tags, its filters and the opening of its description. */
+  context: string[];
+  /** The rest of its description, and the names of the fields that it takes and gives. */
+  details: string[];
+}
+
+/** A summary that runs on is a description. */
+const MAX_SUMMARY_TERMS = 6;
+const MAX_FIELDS = 60;
+/** Words at the end of a path that say how its subject is picked or what is done to it. */
+const QUALIFIERS = new Set(tellingTerms("name id info page update"));
+
+export function entriesOf(operations: readonly Operation[], hints: CatalogHints): Entry[] {
+  const summaries = operations.map(({ summary }) => tellingTerms(summary.replace(/\(\w+\)$/, "")));
+  const known = new Set(summaries.flat());
+  const segments = new Map<string, string[]>();
+  const termsIn = (segment: string) =>
+    segments.getOrInsertComputed(segment, () => splitWords(segment).flatMap((word) => partsOf(word, known) ?? word))
+      .flatMap(tellingTerms);
+  const fields = new Map<JsonObject, string[]>();
+  return operations.map((operation, index) => {
+    const { raw, parameters, document: { spec } } = operation;
+    const path = splitPath(operation.path.replace(/\{[^}]*\}/g, "")).filter((segment) =>
+      !/^(api|rest|v\d\w*)$/.test(segment)
+    )
+      .map(termsIn).filter((terms) => terms.length > 0);
+    const description = textOf(raw.description).slice(0, 600).split("<section")[0]!;
+    const filters = parameters.filter((parameter) => parameter.in === "query");
+    const opening = [operation.summary, raw.operationId, operation.path, description.slice(0, 160)];
+    const schemas = [requestContent(operation), responseContent(operation)]
+      .map((content) => flatten(spec, preferredMedia(content)?.media.schema));
+    return {
+      operation,
+      actions: actionsDoneBy(operation),
+      scope: scopeOf(operation),
+      summary: summaries[index]!.slice(0, MAX_SUMMARY_TERMS),
+      path: [...new Set(path.flat())],
+      subject: path.flat().findLast((term) => !QUALIFIERS.has(term)) ?? "",
+      jobs: hints.purposes?.(operation)?.split(";").map(tellingTerms) ?? [],
+      context: tellingTerms(
+        [...listOf(raw.tags), ...opening, ...filters.map(({ name }) => name)].map(textOf).join(" "),
+      ),
+      details: [
+        ...tellingTerms([description, ...filters.flatMap(({ schema }) => listOf(schema.enum)).map(textOf)].join(" ")),
+        ...schemas.flatMap((schema) => fields.getOrInsertComputed(schema, () => fieldTerms(spec, schema))),
+      ],
+    };
+  });
+}
+
+/** The known words that one such as `deviceprofiles` is made of, if it is. */
+function partsOf(word: string, known: Set<string>): string[] | undefined {
+  if (known.has(stem(word))) return [word];
+  for (let end = Math.min(word.length - 3, 20); end >= 3 && word.length < 40; end--) {
+    const rest = known.has(stem(word.slice(0, end))) && partsOf(word.slice(end), known);
+    if (rest) return [word.slice(0, end), ...rest];
+  }
+}
+
+/** Nearest first, which reaches through a list and its envelope. */
+function fieldTerms(spec: JsonObject, root: JsonObject): string[] {
+  const names: string[] = [];
+  const schemas = new Set([root]);
+  for (const schema of schemas) {
+    if (names.length >= MAX_FIELDS) break;
+    const properties = Object.entries(objectOf(schema.properties)).slice(0, MAX_FIELDS);
+    names.push(...properties.map(([name]) => name));
+    for (const node of [schema.items ?? [], ...properties.map(([, node]) => node)].flat()) {
+      schemas.add(flatten(spec, node));
+    }
+  }
+  return tellingTerms(names.join(" "));
+}
+
+/** Some APIs do everything by POST, so there the summary's verb counts. */
+function actionsDoneBy({ method, summary }: Operation): Action[] {
+  if (isSafeMethod(method)) return ["read"];
+  if (method === "DELETE") return ["delete"];
+  const [verb, ...rest] = splitWords(summary);
+  const said = actionsOf(verb)?.concat(rest[0] === "or" ? actionsOf(rest[1]) ?? [] : []);
+  return method === "POST" ? said ?? ["create", "update"] : ["update", ...said ?? []];
+}
+
+function scopeOf({ method, path, summary }: Operation): Question["scope"] {
+  if (/\b(list|all)\b/i.test(summary)) return "many";
+  if (path.endsWith("}") || /\bby id$/i.test(summary)) return "one";
+  return method === "POST" ? undefined : "many";
+}
