@@ -121,7 +121,7 @@ Deno.test("paginate", async (t) => {
     assert.match(limited.all, /limit of 20 items, so the list may be incomplete/);
     const all = await run(idsOf(alarms));
     assert.deepEqual(decode(all.text).sort(), ids);
-    assert.ok(all.sent.length <= 6);
+    assert.ok(all.sent.length <= 9);
     assert.doesNotMatch(all.all, /incomplete|more may exist/);
   });
 

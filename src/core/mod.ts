@@ -8,6 +8,7 @@ export * from "./loopback.ts";
 export * from "./path_table.ts";
 export * from "./principal.ts";
 export * from "./request.ts";
+export * from "./seen_items.ts";
 export * from "./stand_in.ts";
 export * from "./terminal.ts";
 export * from "./text.ts";

@@ -1,4 +1,4 @@
-import type { ApiCall, ApiRequest, ApiResponse, Risk, Send } from "../core/mod.ts";
+import type { ApiCall, ApiRequest, ApiResponse, ItemIdentity, PageUse, Risk, Send } from "../core/mod.ts";
 import type { ApiDocument, Catalog, Operation } from "../catalog/types.ts";
 
 /** Plain data, so that the keyring and the OAuth gateway can store it. It never leaves the server process. */
@@ -73,9 +73,11 @@ export interface CollectionPage {
   request: ApiRequest;
   headers: Headers;
   outline: unknown;
+  /** Where the pager has an `identity`: whether the page's first item has been seen in this pass. */
+  joins?: boolean;
 }
 
-export interface PageTurn {
+export interface PageTurn extends PageUse {
   /** The keys that lead to the items; empty for a bare array. */
   itemsAt: string[];
   /** Absent after the last page. */
@@ -87,6 +89,8 @@ export interface PageTurn {
 /** One walk through a collection. */
 export interface Pager {
   first: ApiCall;
+  /** Given by a pager whose pages overlap. Items that have been seen are then left out. */
+  identity?: ItemIdentity;
   /** Called with each page in turn. Throws when the page cannot be understood: never a short list. */
   turn(page: CollectionPage): PageTurn;
 }
@@ -148,6 +152,8 @@ export interface AgentGuide {
   execute: string;
   /** A search that the `query` tool's description gives as an example. */
   search: string;
+  /** What `paginate` promises while the collection changes, where that is more than pages by number can. */
+  paging?: string;
   /** Markdown sections for the guide. */
   guide: string;
 }

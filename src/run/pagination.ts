@@ -44,16 +44,17 @@ export class Pagination {
     return { id, response };
   }
 
-  turn(id: number, outline: unknown, repeats: number): TurnReply {
+  turn(id: number, { outline, repeats, joins }: { outline?: unknown; repeats: number; joins?: boolean }): TurnReply {
     const cursor = this.#cursors.get(id);
     if (!cursor?.given) throw new Failure("INVALID", "No page is waiting to be turned");
     const { admission: { request }, headers, bytes } = cursor.given;
-    const { itemsAt, next, ahead = [] } = cursor.pager.turn({ request, headers, outline });
+    const { next, ahead = [], ...use } = cursor.pager.turn({ request, headers, outline, joins });
+    const { itemsAt, isDropped } = use;
     const length = outlinedLength(itemsAt.reduce((at, key) => isObject(at) ? at[key] : undefined, outline));
     if (length === undefined) {
       throw new Failure("PLATFORM", `The answer to ${describe(request)} holds no list of items`);
     }
-    const fresh = length - repeats;
+    const fresh = isDropped ? 0 : length - repeats;
     const take = Math.min(fresh, cursor.limit - cursor.items);
     cursor.items += take;
     const isFull = cursor.items === cursor.limit;
@@ -63,15 +64,17 @@ export class Pagination {
     }
     if (isFull || !next) {
       this.close(id);
-      return { itemsAt, take, more: false };
+      return { ...use, take, more: false };
     }
     Object.assign(cursor, { next, given: undefined });
     const room = Math.min(MAX_AHEAD_BYTES / bytes, this.#requests.gate.context.limits.requests - this.#requests.count);
+    const wanted = new Set([next, ...ahead].map((call) => JSON.stringify(call)));
+    for (const key of cursor.ahead.keys()) if (!wanted.has(key)) cursor.ahead.delete(key);
     // Only where the platform says that it is safe.
     for (const call of ahead.length ? [next, ...ahead].slice(0, room) : []) {
       cursor.ahead.getOrInsertComputed(JSON.stringify(call), () => this.#fetch(cursor, call)).catch(() => {});
     }
-    return { itemsAt, take, more: true };
+    return { ...use, take, more: true, identity: cursor.pager.identity };
   }
 
   close(id: number): void {

@@ -1,20 +1,13 @@
 /** The adapter behind a real gate, in front of a simulated tenant. For tests only. */
 
-import {
-  type ApiCall,
-  type ApiRequest,
-  jsonBody,
-  outlineOf,
-  responseJson,
-  responseText,
-  systemClock,
-} from "../../core/mod.ts";
+import { type ApiCall, jsonBody, responseJson, responseText, systemClock } from "../../core/mod.ts";
 import { startTenant, type TenantOptions } from "../../simulator/mod.ts";
 import { Journal } from "../../audit/mod.ts";
 import { callerFor, DEFAULT_LIMITS, fixedCatalog, Gate, parsePolicy, prepare } from "../../gate/mod.ts";
 import { Store } from "../../store/mod.ts";
 import { cumulocityPlatform } from "./mod.ts";
-import { listAt } from "./routes.ts";
+import type { Pager, PageTurn } from "../platform.ts";
+import { pagesOf } from "../shared/pages.ts";
 
 /** A call whose `json` is its body. */
 type Call = ApiCall & { json?: unknown };
@@ -75,16 +68,9 @@ export async function connect(options: TenantOptions & { as?: "admin" | "siteUse
       const { request, operation } = prepared(call);
       const pager = platform.pager(request, operation, limit);
       const items: unknown[] = [];
-      const turns = [];
-      let next: ApiCall | undefined = pager.first;
-      while (next && items.length < (limit ?? Infinity)) {
-        const response = await send(next);
-        const page = responseJson(response);
-        const turn = pager.turn({ request: next as ApiRequest, headers: response.headers, outline: outlineOf(page) });
-        items.push(...listAt(page, ...turn.itemsAt)!);
-        turns.push(turn);
-        next = turn.next;
-      }
+      const turns: PageTurn[] = [];
+      const watched: Pager = { ...pager, turn: (page) => turns[turns.push(pager.turn(page)) - 1]! };
+      for await (const page of pagesOf(watched, send)) if (items.push(...page) >= (limit ?? Infinity)) break;
       return { items, turns };
     },
 

@@ -7,6 +7,8 @@ import { type Capability, capability, perScript } from "./capability.ts";
 
 const pagination = perScript(({ requests }) => new Pagination(requests));
 const whole = z.int().check(z.nonnegative());
+const NO_SNAPSHOT =
+  "Pages are not a snapshot: an item can be missed when someone else removes an earlier one during the walk.";
 
 export const paginate: Capability[] = [
   capability({
@@ -14,11 +16,11 @@ export const paginate: Capability[] = [
     tool: "execute",
     input: z.partial(z.object({ cursor: whole, call: z.unknown(), limit: z.int().check(z.positive()) })),
     form: "paginate({ path, query, limit }), where limit must be a whole number of items, above zero",
-    guide: ({ client }) =>
+    guide: ({ client, agentGuide }) =>
       `\`${client}.paginate({ path, params, query, limit })\` reads a whole collection, where \`request\` gives one page: \`for await (const item of …)\`, or \`await ….toArray()\`.
-- It uses large pages, fetches ahead only where pages cannot shift, stops when the loop stops, and throws when a page fails.
+- It uses large pages, fetches ahead where that is safe, stops when the loop stops, and throws when a page fails.
 - If the script writes while a walk is open, the walk first reads its remaining pages, so that the write cannot make it skip items.
-- Pages are not a snapshot: an item can be missed when someone else removes an earlier one during the walk.`,
+- ${agentGuide.paging ?? NO_SNAPSHOT}`,
     async handle({ cursor, call, limit }, script) {
       const { id, response } = await pagination(script).page(cursor, call, limit);
       if (formatOf(response) === "json") return { value: id, ...textPayload(response) };
@@ -28,8 +30,13 @@ export const paginate: Capability[] = [
   capability({
     name: "turnPage",
     tool: "execute",
-    input: z.object({ cursor: whole, outline: z.optional(z.unknown()), repeats: whole }),
-    handle: ({ cursor, outline, repeats }, script) => ({ value: pagination(script).turn(cursor, outline, repeats) }),
+    input: z.object({
+      cursor: whole,
+      outline: z.optional(z.unknown()),
+      repeats: whole,
+      joins: z.optional(z.boolean()),
+    }),
+    handle: ({ cursor, ...page }, script) => ({ value: pagination(script).turn(cursor, page) }),
   }),
   capability({
     name: "closePages",

@@ -1,15 +1,17 @@
 /** `paginate`. The server decides which page comes next; the pages are parsed here. */
 import { outlineOf, parseJson } from "../../core/json.ts";
+import { type ItemIdentity, type PageUse, SeenItems } from "../../core/seen_items.ts";
 import { encodeCall } from "./encode.ts";
 import { ask } from "./host.ts";
 import { callServer, tell } from "./runtime.ts";
 
 /** The server's word on a page, once it has seen the outline. */
-export interface TurnReply {
+export interface TurnReply extends PageUse {
   itemsAt: string[];
   /** How many of the page's items, after its repeats, are within the limit. */
   take: number;
   more: boolean;
+  identity?: ItemIdentity;
 }
 
 const walks = new Set<Walk>();
@@ -28,6 +30,7 @@ class Walk {
   #loading?: Promise<void>;
   #itemsAt: string[] = [];
   #lastIds: unknown[] = [];
+  #seen?: SeenItems;
   more = true;
 
   constructor(call: Record<string, unknown>) {
@@ -45,11 +48,17 @@ class Walk {
     const { value: cursor, content } = await callServer<number>("page", input);
     this.#cursor = cursor;
     const body = parseJson(content);
-    const repeats = this.#repeatsIn(itemsOf(body, this.#itemsAt));
-    const turn = ask<TurnReply>("turnPage", { cursor, repeats, outline: outlineOf(body) });
-    const items = itemsOf(body, this.#itemsAt = turn.itemsAt);
-    this.#lastIds = items.map(idOf);
-    this.pages.push(items.slice(repeats, repeats + turn.take));
+    // Only the first page's turn says where the items are, and that page has no repeats.
+    let items = itemsOf(body, this.#itemsAt);
+    let fresh = this.#seen?.unseen(items) ?? items.slice(this.#repeatsIn(items));
+    const page = { repeats: items.length - fresh.length, joins: this.#seen?.joins(items), outline: outlineOf(body) };
+    const turn = ask<TurnReply>("turnPage", { cursor, ...page });
+    if (String(turn.itemsAt) !== String(this.#itemsAt)) {
+      fresh = items = itemsOf(body, this.#itemsAt = turn.itemsAt);
+    }
+    if (turn.identity) (this.#seen ??= new SeenItems(turn.identity)).add(items, turn);
+    else this.#lastIds = items.map(idOf);
+    this.pages.push(fresh.slice(0, turn.take));
     this.more = turn.more;
   }
 

@@ -15,8 +15,14 @@ for (const route of routes) {
   table.add(method, template, { ...route, placeholders });
 }
 
-/** Answers one request as the platform would. */
+/** Answers one request as the platform would, dated by the tenant's clock. */
 export async function dispatch(tenant: Tenant, request: ReceivedRequest, original: Request): Promise<Response> {
+  const response = await respond(tenant, request, original);
+  if (response.type === "default") response.headers.set("date", new Date(tenant.state.now()).toUTCString());
+  return response;
+}
+
+async function respond(tenant: Tenant, request: ReceivedRequest, original: Request): Promise<Response> {
   try {
     tenant.catchUp();
     const segments = resolvePath(request.path);

@@ -43,7 +43,8 @@ Deno.test("a limit of one page takes one request, and no limit reads all in a fi
   assert.deepEqual(limited.turns[0].ahead, []);
   const all = await plant.walk(call);
   assert.deepEqual(idsOf(all.items), idsOf(plant.tenant.state.alarms));
-  assert.equal(all.turns.length, 4);
+  // Three pages, an empty one, and one more pass for alarms that have recurred.
+  assert.equal(all.turns.length, 5);
 });
 
 Deno.test("a user with only inventory roles gets all that is visible, however the scan ends", async () => {
@@ -63,9 +64,11 @@ function turnsOf(call, limit, statistics) {
   const { request, operation } = prepared(call);
   const pager = platform.pager(request, operation, limit);
   let next = pager.first;
-  return [2, 3, 4, 5, 6].map((page) => {
-    const link = `https://t1.elsewhere.invalid/application/applications?pageSize=10&currentPage=${page}`;
-    const turn = pager.turn(pageOf(next, { applications: Array(10), next: link, statistics }));
+  return Array.from({ length: 5 }, () => {
+    const [pageSize, currentPage] = ["pageSize", "currentPage"].map((name) => +(queryValue(next, name) ?? 1));
+    const link = `https://t1.elsewhere.invalid/application/applications?currentPage=${currentPage + 1}`;
+    const page = pageOf(next, { applications: Array(pageSize), next: link, statistics });
+    const turn = pager.turn({ ...page, joins: true });
     next = turn.next;
     return turn;
   });
@@ -74,15 +77,29 @@ function turnsOf(call, limit, statistics) {
 Deno.test("only the position is taken from a link that names another host and has lost the filter", () => {
   const [{ next }] = turnsOf({ path: "/application/applicationsByOwner/t1?pageSize=10" });
   assert.equal(next.path, "/application/applicationsByOwner/t1");
-  assert.deepEqual(next.query, [["pageSize", "10"], ["currentPage", "2"]]);
+  assert.deepEqual(next.query, [["pageSize", "9"], ["currentPage", "2"]]);
 });
 
 Deno.test("fetching ahead ramps up to eight pages, and stops at the limit and at a known total", () => {
-  const call = { path: "/application/applications?pageSize=10" };
+  const call = { path: "/service/orders/list?pageSize=10" };
   const lastAhead = (turns) => turns.map(({ ahead }) => ahead.length && +queryValue(ahead.at(-1), "currentPage"));
-  assert.deepEqual(turnsOf(call).map(({ ahead }) => ahead.length), [1, 3, 7, 8, 8]);
+  const counts = (path) => turnsOf({ path }).map(({ ahead }) => ahead.length);
+  assert.deepEqual(counts("/application/applications"), [1, 3, 7, 8, 8]);
+  assert.deepEqual(counts("/event/events"), [0, 3, 7, 8, 8]);
   assert.deepEqual(lastAhead(turnsOf(call, 55)), [3, 6, 6, 6, 0]);
   assert.deepEqual(lastAhead(turnsOf(call, undefined, { totalPages: 6 })), [3, 6, 6, 6, 0]);
+});
+
+Deno.test("a list whose pages never join is an error, never a short list", () => {
+  const pager = platform.pager(prepared({ path: "/event/events" }).request, undefined, undefined);
+  let next = pager.first;
+  assert.throws(() => {
+    while (next) {
+      const currentPage = +(queryValue(next, "currentPage") ?? 1);
+      const link = `https://t1.invalid/?currentPage=${currentPage + 1}`;
+      ({ next } = pager.turn(pageOf(next, { events: Array(+queryValue(next, "pageSize")), next: link })));
+    }
+  }, /changed too much/);
 });
 
 Deno.test("pages are as large as the limit and the tenant allow", () => {

@@ -45,7 +45,6 @@ For CSV, paginate and write the rows in the script: \`headers: { accept: "text/c
 
 ### Changing things
 A PUT replaces each top-level fragment that it sends, and \`null\` removes one: send only those, each of them whole.
-Collect with \`toArray()\` before changing what the filter selects, or the pages shift and items are skipped.
 \`\`\`js
 const query = { source: deviceId, status: "ACTIVE" };
 for (const { id } of await cumulocity.paginate({ path: "/alarm/alarms", query }).toArray()) {
@@ -61,4 +60,7 @@ Updates of single objects can be undone; updates and deletes by filter cannot.
 - Attach a file to an event: \`POST /event/events/{id}/binaries\` with the text or bytes as the body.
 `;
 
-export const AGENT_GUIDE: AgentGuide = { execute, search: "active alarms of a device", guide };
+const paging = "On the platform's own lists, each item that matches throughout comes exactly once, whatever changes " +
+  "meanwhile. One that arrives or moves in the order may come last.";
+
+export const AGENT_GUIDE: AgentGuide = { execute, paging, search: "active alarms of a device", guide };

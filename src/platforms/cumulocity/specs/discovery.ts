@@ -1,9 +1,10 @@
 /** Finds the OpenAPI documents that the tenant's microservices declare in their manifests. */
 
 import pLimit from "p-limit";
-import { type ApiRequest, messageOf, oneLine, outlineOf, PlatformError, responseJson } from "../../../core/mod.ts";
+import { type ApiRequest, messageOf, oneLine, PlatformError, responseJson } from "../../../core/mod.ts";
 import { type Send } from "../../../core/mod.ts";
 import { type ApiDocument, basePathOf, parseDocument } from "../../../catalog/mod.ts";
+import { pagesOf } from "../../shared/pages.ts";
 import { pager } from "../requests/paging.ts";
 import { listAt, textAt, valueAt } from "../routes.ts";
 
@@ -32,13 +33,10 @@ async function* microservices(send: Send): AsyncGenerator<unknown> {
   if (tenantId) query.push(["tenant", tenantId]);
   const walk = pager({ method: "GET", path: "/application/applications", query, headers: {} }, undefined);
   try {
-    let request = walk.first as ApiRequest | undefined;
-    for (let pages = 0; request; pages++) {
-      if (pages === MAX_PAGES) throw new Error(`there are more than ${MAX_PAGES * PAGE_SIZE}`);
-      const response = await send(request);
-      const page = responseJson(response);
-      request = walk.turn({ request, headers: response.headers, outline: outlineOf(page) }).next as typeof request;
-      yield* listAt(page, "applications") ?? [];
+    let pages = 0;
+    for await (const items of pagesOf(walk, send)) {
+      if (++pages > MAX_PAGES) throw new Error(`there are more than ${MAX_PAGES * PAGE_SIZE}`);
+      yield* items;
     }
   } catch (error) {
     // Listing applications takes a role, while everyone may see what the tenant subscribes to.
