@@ -5,7 +5,7 @@ import { cumulocityPlatform } from "../src/platforms/cumulocity/mod.ts";
 import { dc3Platform } from "../src/platforms/dc3/mod.ts";
 import { openApiPlatform } from "../src/platforms/openapi/mod.ts";
 import type { Platform } from "../src/platforms/platform.ts";
-import { readDocumentFiles } from "../src/platforms/shared/document_files.ts";
+import { readDocumentFiles } from "../src/platforms/shared/documents/read.ts";
 
 interface Question {
   question: string;

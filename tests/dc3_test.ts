@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { dc3Documents } from "../src/simulator/mod.ts";
 import { dc3Platform } from "../src/platforms/dc3/mod.ts";
-import { readDocumentFiles } from "../src/platforms/mod.ts";
+import { readDocumentFiles } from "../src/platforms/shared/documents/read.ts";
 import { approve, connect } from "./support/agent.ts";
 import { DC3_DIR, dc3sOwnDocuments } from "./support/dc3_documents.ts";
 import { program, testWith } from "./support/needs.ts";

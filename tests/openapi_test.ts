@@ -15,7 +15,7 @@ const platformOf = (documents, url = "https://h", headers) =>
   openApiPlatform([documents].flat().map((each) => fileOf(each)), { url, headers });
 const small = (server, paths) => ({ openapi: "3.1.0", servers: server && [{ url: server }], paths });
 
-Deno.test("paginate goes the way that the document or the Link header says, and never guesses", async (t) => {
+Deno.test("paginate goes the way that the document or the Link header says", async (t) => {
   await using fixture = openApiFixture();
   await using agent = await connect(on(fixture));
   const walk = (call) => `return (await api.paginate(${JSON.stringify(call)}).toArray()).map(({ name }) => name)`;
@@ -26,15 +26,17 @@ Deno.test("paginate goes the way that the document or the Link header says, and 
   const linking = (link) => () => Response.json([{}], { headers: { link: `<${link}>; rel=next` } });
 
   const search = { method: "POST", path: "/orders/search", body: {} };
-  for (const call of [...["/orders", "/by-address", "/by-cursor", "/by-page"].map((path) => ({ path })), search]) {
+  for (
+    const call of [
+      ...["/orders", "/by-address", "/by-cursor", "/by-page", "/by-nothing"].map((path) => ({ path })),
+      search,
+    ]
+  ) {
     await t.step(
       `${call.path} is read whole`,
       async () => assert.deepEqual(await agent.value(walk(call)), fixture.names()),
     );
   }
-  await t.step("a list that may have more pages, and says nothing of them, is refused", async () => {
-    assert.match((await agent.execute(walk({ path: "/by-nothing" }))).text, /x-mc8yp-paging/);
-  });
   await t.step("a link is not followed to another server, out of the base path, or in a circle", async () => {
     await using other = startOrdersApi();
     assert.match(await answering(linking(`${other.url}/api/v1/orders`), "/orders"), /the next page is at .* outside/);
@@ -217,15 +219,6 @@ Deno.test("--openapi adds a document, as people save it, to Cumulocity", async (
     (await agent.execute('cumulocity.request({ path: "/service/mes/shifts/reset" })')).text,
     /x-mc8yp-exclude/,
   );
-});
-
-Deno.test("a reference to a URL stops the start, and is not fetched", async () => {
-  await using other = startOrdersApi();
-  const get = { responses: { 200: { $ref: `${other.url}/shared.json#/ok` } } };
-  await using fixture = openApiFixture({ document: small("", { "/a": { get } }) });
-  const { code, stderr } = await cli(fixture.args);
-  assert.deepEqual([code, other.requests], [1, []]);
-  assert.match(stderr, /mes\.json: the reference .* at paths > \/a > get > responses > 200/);
 });
 
 Deno.test("a 10 MB document with 2,500 operations is searchable, and adds nothing to the tool list", async () => {

@@ -11,6 +11,7 @@ export interface Flags extends PolicySettings {
   platform: string;
   url?: string;
   openapi?: string[];
+  overlay?: string[];
   header?: string[];
   spec?: string;
   demo?: boolean;
@@ -80,8 +81,11 @@ export function addFlags(program: Command): void {
     .option("--platform <name>", "cumulocity, dc3 or openapi", lowerCase, "cumulocity")
     .option("--url <url>", "the platform's address")
     .option("-s, --spec <snapshot>", "Cumulocity's core document: release, 2026, 2025 or 2024")
-    .addOption(repeatable("--openapi <path>", "an OpenAPI document, or a folder of them"))
-    .addOption(repeatable("--header <header>", '"Name: value", the credential for --platform openapi'))
+    .addOption(repeatable("--openapi <path>", "an OpenAPI document, a folder of them, or its URL on the platform"))
+    .addOption(repeatable("--overlay <file>", "an OpenAPI Overlay to apply to those documents"))
+    .addOption(
+      repeatable("--header <header>", '"Name: value", for --platform openapi: its credential, or another header'),
+    )
     .option("--demo", "work on the simulated tenant")
     .addOption(
       new Option("--demo-devices <count>", "--demo with a fleet of this size (default: 60)")

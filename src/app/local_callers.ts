@@ -71,7 +71,7 @@ export class LocalCallers {
   async confirm(listed: Caller, store: Store): Promise<Caller> {
     const { platform } = this.#target;
     const { fingerprint } = listed;
-    if (platform.accounts.cannotIdentify) return listed;
+    if (platform.accounts.cannotIdentify || platform.accounts.identifiesByTrial) return listed;
     const known = this.#confirmations.get(fingerprint);
     if (known && known.retryAt > this.clock.now()) return known.caller;
     const confirming = confirmCaller(platform, store, listed).then((caller) => {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Failure, oneLine } from "../core/mod.ts";
 import type { SnapshotOptions } from "../platforms/cumulocity/specs/snapshots.ts";
-import { type Credential, type DocumentFile, type Platform, readDocumentFiles } from "../platforms/mod.ts";
+import type { Credential, DocumentFile, Platform } from "../platforms/mod.ts";
 import type { Flags } from "./flags.ts";
 import { homeFolder } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
@@ -69,11 +69,11 @@ const ADAPTERS: Record<string, Adapter> = {
   },
   openapi: {
     refuses: ["spec"],
-    async load({ invocation: { flags: { url, header } }, files }) {
+    async load({ invocation: { flags: { url, header }, variables }, files }) {
       if (!url || files.length === 0) {
         throw new Failure("INVALID", "--platform openapi needs --url (the API's address) and --openapi (its document)");
       }
-      return (await import("../platforms/openapi/mod.ts")).openApiPlatform(files, { url, headers: header });
+      return (await import("../platforms/openapi/mod.ts")).openApiPlatform(files, { url, headers: header, variables });
     },
   },
 };
@@ -92,15 +92,20 @@ function adapterFor(flags: Flags): Adapter {
   return adapter;
 }
 
+async function documentsFor({ flags, variables }: Invocation): Promise<DocumentFile[]> {
+  const { openapi, overlay, url, header } = flags;
+  if (overlay && !openapi) throw new Failure("INVALID", "Cannot use --overlay without a document from --openapi");
+  if (!openapi) return [];
+  const { readDocumentFiles } = await import("../platforms/shared/documents/read.ts");
+  const credential = async () => (await import("../platforms/openapi/credentials.ts")).plainHeaders(header, variables);
+  return readDocumentFiles(openapi, { overlays: overlay, url, credential });
+}
+
 /** `hasRealTenant` decides whether the official documents are downloaded when they are missing. */
 export async function chooseTarget(invocation: Invocation, hasRealTenant: () => Promise<boolean>): Promise<Target> {
   const { flags, variables } = invocation;
   const adapter = adapterFor(flags);
-  const platform = await adapter.load({
-    invocation,
-    files: await readDocumentFiles(flags.openapi ?? []),
-    hasRealTenant,
-  });
+  const platform = await adapter.load({ invocation, files: await documentsFor(invocation), hasRealTenant });
   const { accounts } = platform;
   if (flags.demo) {
     const { simulator, credential } = await adapter.simulate!(flags);

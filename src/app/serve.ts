@@ -78,6 +78,7 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
   const interrupted = interruption();
   const server = listen(host, Number(port), routes.fetch);
   log.info(`Serving ${url} at http://${host.includes(":") ? `[${host}]` : host}:${server.addr.port}/mcp`);
+  if (platform.accounts.whenServing) log.info(platform.accounts.whenServing);
   announce(app, log.info, mode.describeWrites);
   await interrupted;
   const closed = server.shutdown();

@@ -7,6 +7,8 @@ export interface ApiDocument {
   aliases?: string[];
   /** A tree that `JSON.stringify` accepts. Its `paths` carry the prefix under which they are served. */
   spec: JsonObject;
+  /** The parts that could not be read, each with its place. */
+  faults?: string[];
 }
 
 export interface Parameter {
@@ -19,6 +21,10 @@ export interface Parameter {
   explode: boolean;
   /** Its own `$ref` is resolved; deeper ones are not. */
   schema: JsonObject;
+  /** Where the value is written in a media type, such as JSON, in place of a style. */
+  mediaType?: string;
+  allowReserved?: boolean;
+  allowEmptyValue?: boolean;
 }
 
 export interface Operation {
@@ -33,6 +39,8 @@ export interface Operation {
   /** Media types of the request body, and of the successful responses. */
   requestTypes: string[];
   responseTypes: string[];
+  /** Why it is not known what the operation takes, such as a reference to nothing among its parameters. */
+  fault?: string;
   /** The operation object as the document has it, for its extensions. */
   raw: JsonObject;
   document: ApiDocument;

@@ -7,7 +7,7 @@ export const RISKS = ["low", "medium", "high"] as const;
 export type Risk = typeof RISKS[number];
 
 export type FormPart =
-  | { name: string; text: string }
+  | { name: string; text: string; type?: string }
   | { name: string; base64: string; filename: string; type: string };
 
 /** Plain data, so that a plan can store it. JSON stays text, which keeps every digit of a 64-bit number. */

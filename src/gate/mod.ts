@@ -6,6 +6,7 @@ export { possibleHolds } from "./policy/holds.ts";
 export * from "./policy/policy.ts";
 export { isService, judge, type PolicyContext } from "./policy/verdict.ts";
 export { valueCount } from "./request/body.ts";
-export { prepare, STANDARD_HEADERS } from "./request/canonical.ts";
+export { prepare } from "./request/canonical.ts";
+export { STANDARD_HEADERS } from "./request/headers.ts";
 export { readingsOf } from "./request/path.ts";
 export { fixedCatalog, hasPaths, TenantServices } from "./tenant_services.ts";

@@ -1,2 +1,2 @@
 export type * from "./platform.ts";
-export { type DocumentFile, readDocumentFiles } from "./shared/document_files.ts";
+export type { DocumentFile } from "./shared/document_files.ts";

@@ -13,6 +13,8 @@ export interface Credential {
   expiresAt?: number;
   /** Sent with every request. */
   headers?: Record<string, string>;
+  /** Where `user` and `password` are an OAuth client's, to be exchanged for tokens. */
+  issuer?: { url: string; scope: string };
 }
 
 /** A credential in use. It lives as long as its caller is known, so a platform that issues tokens logs in once. */
@@ -40,6 +42,10 @@ export interface Accounts {
   withoutKeyring?: boolean;
   /** Why `identify` can never succeed, so that a server does not start in vain. */
   cannotIdentify?: string;
+  /** `identify` has to try ordinary reads, so it is called only where a caller must be checked. */
+  identifiesByTrial?: boolean;
+  /** What `serve` tells the operator as it starts. */
+  whenServing?: string;
   /** The platform's address in these variables, normalised. */
   urlFrom(variables: Record<string, string | undefined>): string | undefined;
   /** An address as typed or copied from a browser, in the form that `Credential.url` has. */
@@ -75,11 +81,16 @@ export interface CollectionPage {
   outline: unknown;
   /** Where the pager has an `identity`: whether the page's first item has been seen in this pass. */
   joins?: boolean;
+  /** In a walk: how many items at its start were the end of the page before, and the id of its last item. */
+  repeats?: number;
+  lastId?: string | number;
 }
 
 export interface PageTurn extends PageUse {
   /** The keys that lead to the items; empty for a bare array. */
   itemsAt: string[];
+  /** The page has no items, even if it has no list for them. */
+  isEmpty?: boolean;
   /** Absent after the last page. */
   next?: ApiCall;
   /** The pages that will most likely follow `next`, in order, where it is safe to fetch them early. */
@@ -91,6 +102,8 @@ export interface Pager {
   first: ApiCall;
   /** Given by a pager whose pages overlap. Items that have been seen are then left out. */
   identity?: ItemIdentity;
+  /** False where an item's `id` may be that of something else, so that only an equal item is a repeat. */
+  hasUniqueIds?: boolean;
   /** Called with each page in turn. Throws when the page cannot be understood: never a short list. */
   turn(page: CollectionPage): PageTurn;
 }
@@ -197,6 +210,8 @@ export interface Platform {
   errorIn(response: ApiResponse): string | undefined;
   /** The response as scripts should see it, such as without an envelope. */
   unwrap?(response: ApiResponse): ApiResponse;
+  /** Takes secrets out of an answer to a call that `--allow-secrets` does not cover. */
+  maskSecrets?(response: ApiResponse, operation: Operation | undefined): ApiResponse;
   /** Whether the answer is JSON even when it is labelled as text, as a bare count may be. */
   answersJson?(request: ApiRequest): boolean;
   /** Waits for the outcome of a command that the platform carries out later, and says it in a few words. */

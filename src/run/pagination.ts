@@ -1,6 +1,6 @@
 import { type ApiCall, type ApiResponse, counted, Failure, isObject, outlinedLength } from "../core/mod.ts";
 import type { Admission } from "../gate/mod.ts";
-import type { Pager } from "../platforms/mod.ts";
+import type { CollectionPage, Pager } from "../platforms/mod.ts";
 import type { TurnReply } from "../sandbox/mod.ts";
 import { describe, type Requests } from "./requests.ts";
 
@@ -44,13 +44,16 @@ export class Pagination {
     return { id, response };
   }
 
-  turn(id: number, { outline, repeats, joins }: { outline?: unknown; repeats: number; joins?: boolean }): TurnReply {
+  turn(id: number, page: Partial<CollectionPage> & { repeats: number }): TurnReply {
     const cursor = this.#cursors.get(id);
     if (!cursor?.given) throw new Failure("INVALID", "No page is waiting to be turned");
     const { admission: { request }, headers, bytes } = cursor.given;
-    const { next, ahead = [], ...use } = cursor.pager.turn({ request, headers, outline, joins });
+    const { outline, repeats } = page;
+    const { next, ahead = [], isEmpty, ...use } = cursor.pager.turn({ ...page, request, headers, outline });
     const { itemsAt, isDropped } = use;
-    const length = outlinedLength(itemsAt.reduce((at, key) => isObject(at) ? at[key] : undefined, outline));
+    const length = isEmpty
+      ? 0
+      : outlinedLength(itemsAt.reduce((at, key) => isObject(at) ? at[key] : undefined, outline));
     if (length === undefined) {
       throw new Failure("PLATFORM", `The answer to ${describe(request)} holds no list of items`);
     }
@@ -74,7 +77,8 @@ export class Pagination {
     for (const call of ahead.length ? [next, ...ahead].slice(0, room) : []) {
       cursor.ahead.getOrInsertComputed(JSON.stringify(call), () => this.#fetch(cursor, call)).catch(() => {});
     }
-    return { ...use, take, more: true, identity: cursor.pager.identity };
+    const { identity, hasUniqueIds } = cursor.pager;
+    return { ...use, take, more: true, identity, hasUniqueIds };
   }
 
   close(id: number): void {

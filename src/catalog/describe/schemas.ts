@@ -84,7 +84,19 @@ export function preferredMedia(content: JsonObject): { type: string; media: Json
 /** The parameters that a caller fills in. The gate sets the media types and the credentials. */
 export function parametersIn(operation: Operation, place: Parameter["in"]): Parameter[] {
   const isOurs = (name: string) => place === "header" && /^(accept|content-type|authorization|cookie)$/i.test(name);
-  return operation.parameters.filter((parameter) => parameter.in === place && !isOurs(parameter.name));
+  const own = operation.parameters.filter((parameter) => parameter.in === place && !isOurs(parameter.name));
+  const cookies = place === "header" ? parametersIn(operation, "cookie") : [];
+  if (cookies.length === 0) return own;
+  // Scripts give cookies as an object in that header.
+  const required = cookies.some((each) => each.required);
+  return [...own, {
+    ...cookies[0]!,
+    name: "cookie",
+    in: place,
+    required,
+    description: "",
+    schema: parametersSchema(cookies),
+  }];
 }
 
 /** Parameters as the properties of one object. */

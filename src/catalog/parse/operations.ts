@@ -1,8 +1,23 @@
 import { isObject, type JsonObject, type Method, METHODS } from "../../core/mod.ts";
-import { listOf, objectOf, resolveReference, textOf } from "./references.ts";
+import { listOf, objectOf, resolveReference, targetOfReference, textOf } from "./references.ts";
 import type { ApiDocument, Operation, Parameter } from "../types.ts";
 
-export const PARAMETER_PLACES = ["path", "query", "header", "cookie"] as const;
+const PARAMETER_PLACES = ["path", "query", "header", "cookie"] as const;
+
+/** Why a node cannot be read: its reference leads nowhere, or it is a parameter with no known place. */
+export function faultIn(spec: JsonObject, node: unknown): string | undefined {
+  let { $ref, in: place } = objectOf(node);
+  for (let hops = 0; typeof $ref === "string"; hops++) {
+    const target = hops < 32 ? targetOfReference(spec, $ref) : undefined;
+    if (target === undefined) {
+      const reason = $ref.startsWith("#") ? "points to nothing" : "leads to a file or URL that was not read";
+      return `the reference ${JSON.stringify($ref)} ${reason}`;
+    }
+    ({ $ref, in: place } = objectOf(target));
+  }
+  if (typeof place !== "string" || PARAMETER_PLACES.some((known) => known === place)) return undefined;
+  return `"in": ${JSON.stringify(place)} is none of ${PARAMETER_PLACES.join(", ")}`;
+}
 
 /** The document's operations, one for each method and path. */
 export function operationsOf(document: ApiDocument): Operation[] {
@@ -11,10 +26,14 @@ export function operationsOf(document: ApiDocument): Operation[] {
   const entries = Object.entries(objectOf(document.spec.paths)).filter(([path]) => path.startsWith("/"))
     .sort(([a], [b]) => Number(a.includes("?")) - Number(b.includes("?")));
   for (const [pathKey, node] of entries) {
-    const item = resolveReference(document.spec, node);
-    for (const [name, raw] of Object.entries(item)) {
+    const isLost = faultIn(document.spec, node);
+    const item = isLost
+      ? Object.fromEntries(METHODS.map((method) => [method, node]))
+      : resolveReference(document.spec, node);
+    for (const [name, given] of Object.entries(item)) {
       const method = METHODS.find((candidate) => candidate === name.toUpperCase());
-      if (!method || !isObject(raw)) continue;
+      if (!method || !isObject(given)) continue;
+      const raw = faultIn(document.spec, given) ? given : resolveReference(document.spec, given);
       const operation = new DocumentedOperation(method, pathKey.replace(/[?#].*/s, ""), raw, document, item);
       const plain = byKey.get(operation.key);
       if (plain) plain.addUse(operation);
@@ -72,6 +91,12 @@ class DocumentedOperation implements Operation {
     return this.#parameters ??= this.#readParameters();
   }
 
+  get fault(): string | undefined {
+    const { raw, document } = this;
+    const inputs = [raw, raw.requestBody, ...listOf(this.#pathItem.parameters), ...listOf(raw.parameters)];
+    return inputs.values().map((node) => faultIn(document.spec, node)).find(Boolean);
+  }
+
   get requestTypes(): string[] {
     return this.#requestTypes ??= Object.keys(requestContent(this));
   }
@@ -107,5 +132,8 @@ function readParameter(spec: JsonObject, node: unknown): Parameter[] {
     style,
     explode: typeof raw.explode === "boolean" ? raw.explode : style === "form",
     schema,
+    ...isObject(raw.content) && { mediaType: Object.keys(raw.content)[0] },
+    ...raw.allowReserved === true && { allowReserved: true },
+    ...raw.allowEmptyValue === true && { allowEmptyValue: true },
   }];
 }

@@ -1,6 +1,6 @@
 import { Failure, isObject, type JsonObject, messageOf } from "../../core/mod.ts";
 import { checkReferences } from "./check_references.ts";
-import { operationsOf } from "./operations.ts";
+import { faultIn, operationsOf } from "./operations.ts";
 import { keysOf, listOf, objectOf, referenceTo, resolveReference, textOf } from "./references.ts";
 import type { ApiDocument } from "../types.ts";
 
@@ -12,14 +12,17 @@ export interface DocumentOrigin {
   prefix?: string;
 }
 
-/** Reads OpenAPI 3 in JSON or YAML. Throws `INVALID`, with the source and the place, for one that cannot be used. */
+/**
+ * Reads OpenAPI 3 or Swagger 2, in JSON or YAML. Throws `INVALID`, with the source and the place, for one that cannot
+ * be used at all.
+ */
 export async function parseDocument(bytes: Uint8Array, origin: DocumentOrigin): Promise<ApiDocument> {
   const { source, family, prefix = "" } = origin;
   try {
-    const spec = checkVersion(await parseText(decode(bytes), source));
-    const references = checkReferences(spec);
+    const spec = await asVersion3(await parseTree(bytes, source));
+    const { references, faults } = checkReferences(spec);
     movePaths(spec, tidyPrefix(prefix), references);
-    const document = { family, spec };
+    const document = { family, spec, faults };
     if (operationsOf(document).length === 0) throw new SyntaxError('it has no operations under "paths"');
     return document;
   } catch (cause) {
@@ -49,7 +52,9 @@ function decode(bytes: Uint8Array): string {
   }
 }
 
-async function parseText(text: string, source: string): Promise<unknown> {
+/** Any JSON or YAML file. Throws a `SyntaxError` that names the place. */
+export async function parseTree(bytes: Uint8Array, source: string): Promise<unknown> {
+  const text = decode(bytes);
   // YAML would take broken JSON and misread it: a comment becomes part of the next key.
   const looksLikeJson = /^\s*[{[]/.test(text);
   if (looksLikeJson || /\.json$/i.test(source) && /^\s*\//.test(text)) {
@@ -85,11 +90,13 @@ function hasUnexpectedToken(text: string): boolean {
   }
 }
 
-function checkVersion(spec: unknown): JsonObject {
-  if (isObject(spec) && spec.swagger !== undefined) {
-    throw new SyntaxError('its "swagger" field marks it as Swagger 2; convert it to OpenAPI 3');
+async function asVersion3(spec: unknown): Promise<JsonObject> {
+  if (isObject(spec) && /^2(\.|$)/.test(String(spec.swagger).trim())) {
+    return (await import("./swagger.ts")).fromSwagger(spec);
   }
-  if (!isObject(spec) || spec.openapi === undefined) throw new SyntaxError('it has no "openapi" field at the top');
+  if (!isObject(spec) || spec.openapi === undefined) {
+    throw new SyntaxError('it has no "openapi" field at the top, nor "swagger": "2.0"');
+  }
   if (!/^3(\.|$)/.test(String(spec.openapi).trim())) {
     throw new SyntaxError(`its "openapi" field is ${JSON.stringify(spec.openapi)}, and only version 3 can be read`);
   }
@@ -109,7 +116,10 @@ function movePaths(spec: JsonObject, prefix: string, references: Iterable<JsonOb
   }
   const paths: Record<string, JsonObject> = {};
   for (const [key, item] of Object.entries(objectOf(spec.paths))) {
-    if (!key.startsWith("x-")) paths[moved(key)] = { ...resolveReference(spec, item), ...paths[moved(key)] };
+    if (key.startsWith("x-")) continue;
+    // A lost item keeps its reference, so that its path is not taken for one without rules.
+    const own = faultIn(spec, item) ? objectOf(item) : resolveReference(spec, item);
+    paths[moved(key)] = { ...own, ...paths[moved(key)] };
   }
   spec.paths = paths;
 }

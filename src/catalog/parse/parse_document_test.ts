@@ -60,22 +60,29 @@ Deno.test("a reference that no operation needs does no harm", async () => {
   assert.equal((await catalogOf(text)).operations.length, 1);
 });
 
+Deno.test("a part that cannot be read is named with its place, and marks only the operations that take it", async () => {
+  const { operations, documents: [{ faults }] } = await catalogOf(withPaths({
+    "/a": { get: { parameters: [{ name: "q", in: "Query" }] }, put: { requestBody: { $ref: "#/x/Body" } }, post: {} },
+    "/b": { get: { responses: { 200: { $ref: "#/components/Gone" } } } },
+  }, { x: { Body: { $ref: "common.yaml#/Body" } } }));
+  assert.deepEqual(operations.filter(({ fault }) => fault).map(({ key }) => key), ["GET /a", "PUT /a"]);
+  for (
+    const place of [/get > parameters > 0, "in": "Query"/, /x > Body, .*"common.yaml#\/Body"/, /200, .* to nothing/]
+  ) {
+    assert.match(faults.join("\n"), place);
+  }
+});
+
 Deno.test("a document that cannot be used is refused with its source and the place", async () => {
-  const answering = (response, rest) => withPaths({ "/a": { get: { responses: { default: response } } } }, rest);
   const levels = Array.from({ length: 30 }, (_, n) => `l${n + 1}: &l${n + 1} [*l${n}, *l${n}, *l${n}]`);
   const cases = [
     ['{\n"openapi": "3.0.0",\n"paths": oops }', /JSON at line 3, column 10/],
     ['{\n"openapi": "3.0.0",\n// note\n"paths": {} }', /JSON at line 3, column 1/],
     ["openapi: 3.0.0\npaths:\n\t/a: {}", /YAML at line 3/],
     ["openapi: 3.0.0\npaths: {}\npaths: {}", /line 3.*duplicate/],
-    ['swagger: "2.0"', /Swagger 2/],
     ["<html>Sign in</html>", /no "openapi" field/],
     ["", /no "openapi" field/],
-    [withPaths({ "/a": { get: { parameters: [{ name: "q", in: "Query" }] } } }), /"Query" at .*parameters > 0/],
     [withPaths({}), /no operations/],
-    [answering({ $ref: "common.yaml#/Ok" }), /"common.yaml#\/Ok" at paths > \/a > get > responses > default/],
-    [answering({ $ref: "#/x/Ok" }, { x: { Ok: { $ref: "http://127.0.0.1:1/ok" } } }), /at x > Ok leads to another/],
-    [answering({ $ref: "#/components/Gone" }), /points to nothing/],
     ["openapi: 3.0.0\npaths: &loop\n  /a: *loop", /paths > \/a is inside its own anchor/],
     ["openapi: 3.0.0\npaths: *missing", /line 2.*missing/],
     [`l0: &l0 { a: b }\n${levels.join("\n")}`, /at l\d+.*grow/],

@@ -53,7 +53,8 @@ async function findCredentials(invocation: Invocation, target: Target): Promise<
   }
 }
 
-function tenantFailure({ variables }: Invocation, error: unknown, url: string): Finding {
+function tenantFailure({ variables }: Invocation, error: unknown, url: string, withoutKeyring = false): Finding {
+  if (exitCodeOf(error) === 3 && withoutKeyring) return failed(error, "Correct the variables or --header");
   if (exitCodeOf(error) === 3) {
     return failed(error, `Correct the variables, or save the login again with \`mc8yp creds add ${url}\``);
   }
@@ -84,7 +85,10 @@ async function checkTenant(
     const accepted = `${url} accepts ${user}${tenantId && ` of ${tenantId}`}`;
     return may.low ? ok(accepted) : note(`${accepted}, who may read nothing`, "Ask its administrator for a role");
   } catch (error) {
-    return tenantFailure(invocation, error, url);
+    if (accounts.identifiesByTrial && error instanceof Failure && error.code === "INVALID") {
+      return note(`${url} answers, but the credential could not be checked`, error.message);
+    }
+    return tenantFailure(invocation, error, url, accounts.withoutKeyring);
   }
 }
 

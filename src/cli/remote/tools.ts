@@ -48,7 +48,10 @@ export async function list(invocation: Invocation<{ json?: boolean }>): Promise<
 }
 
 async function inputOf(given = "{}"): Promise<JsonObject> {
-  const text = new TextDecoder().decode(await bytesOf(given));
+  const bytes = await bytesOf(given);
+  const text = await Promise.try(() => new TextDecoder("utf-8", { fatal: true }).decode(bytes)).catch(() => {
+    throw new Failure("INVALID", "Cannot read --args: it is not UTF-8 text; save it as UTF-8");
+  });
   const input = await Promise.try(() => parseJson(text)).catch((error) => {
     throw new Failure("INVALID", `Cannot read --args: it is not JSON (${messageOf(error)})`);
   });

@@ -1,12 +1,11 @@
 import type { ApiRequest, Body, FormPart } from "../../core/mod.ts";
 import { Failure, grouped, isJsonType, isObject, jsonBody, mediaTypeOf, parseJson, rawNumber } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
+import { formBody, holdsFile, MULTIPART, URL_ENCODED } from "./forms.ts";
 import { notSent } from "./path.ts";
 
-const FORM = "multipart/form-data";
 /** A value costs the server far more, in time and memory, than the few bytes of its text. */
 const MAX_JSON_VALUES = 200_000;
-const URL_ENCODED = "application/x-www-form-urlencoded";
 
 /**
  * The body in the form that its content type calls for. JSON is written anew, so that what is judged is what the
@@ -19,10 +18,6 @@ export function canonicalBody(
 ): Body | undefined {
   if (!body || body.kind === "form" || body.kind === "bytes") return body;
   const declared = operation?.requestTypes ?? [];
-  const wants = (type: string): boolean =>
-    contentType
-      ? mediaTypeOf(contentType) === type
-      : declared.length > 0 && declared.every((each) => mediaTypeOf(each) === type);
   if (body.kind === "text") {
     const takesJson = contentType ? isJsonType(contentType) : declared.length === 0 || declared.some(isJsonType);
     if (!takesJson || (!contentType && !/^\s*[{[]/.test(body.text))) return body;
@@ -38,16 +33,15 @@ export function canonicalBody(
     throw notSent(`the body is not valid JSON (${(error as Error).message})`);
   }
   const holdsBytes = body.kind === "json" && body.text.includes('{"$bytes":');
-  if (wants(FORM) || holdsBytes) {
-    if (!isObject(value) || (contentType && !wants(FORM))) {
-      throw notSent("bytes go in the body by themselves, or in a multipart body: { file: { filename, type, data } }");
-    }
-    return { kind: "form", parts: Object.entries(value).flatMap(([name, part]) => formParts(name, part)) };
+  const types = (contentType ? [contentType] : declared.some(isJsonType) ? [] : declared).map(mediaTypeOf);
+  if (isObject(value) && types.includes(URL_ENCODED) && !(types.includes(MULTIPART) && holdsFile(value))) {
+    return formBody(value, URL_ENCODED, operation);
   }
-  if (wants(URL_ENCODED) && isObject(value)) {
-    const pairs = Object.entries(value).flatMap(([name, item]) => [item].flat().map((each) => [name, fieldText(each)]));
-    return { kind: "text", text: String(new URLSearchParams(pairs)) };
+  const needsParts = holdsBytes || (types.length > 0 && types.every((type) => type === MULTIPART));
+  if (needsParts && (!isObject(value) || (contentType && !types.includes(MULTIPART)))) {
+    throw notSent("bytes go in the body by themselves, or in a multipart body: { file: { filename, type, data } }");
   }
+  if (isObject(value) && (needsParts || types.includes(MULTIPART))) return formBody(value, MULTIPART, operation);
   return jsonBody(value);
 }
 
@@ -63,22 +57,15 @@ export function valueCount(json: string): number {
   return count;
 }
 
-const fieldText = (value: unknown): string => typeof value === "string" ? value : JSON.stringify(value);
+const quoted = (name: string): string => `"${name.replace(/["\r\n]/g, encodeURIComponent)}"`;
 
-function formParts(name: string, value: unknown): FormPart[] {
-  const isFile = (part: unknown): boolean =>
-    isObject(part) && ("$bytes" in part || ("data" in part && "filename" in part));
-  if (Array.isArray(value) && value.some(isFile)) return value.flatMap((item) => formParts(name, item));
-  if (!isFile(value)) {
-    const text = fieldText(value);
-    if (text.includes('{"$bytes":')) throw notSent(`a file in a multipart body is written { filename, type, data }`);
-    return [{ name, text }];
-  }
-  const { data = value, filename = name, type } = value as Record<string, unknown>;
-  const given = isObject(data) ? data.$bytes : undefined;
-  const base64 = typeof given === "string" ? given : new TextEncoder().encode(fieldText(data)).toBase64();
-  const fallback = given === undefined ? "text/plain" : "application/octet-stream";
-  return [{ name, base64, filename: String(filename), type: String(type ?? fallback) }];
+/** Not by `FormData`, which gives a part a type only together with a file name. See RFC 7578. */
+function headOf(part: FormPart): string {
+  const filename = "filename" in part ? `; filename=${quoted(part.filename)}` : "";
+  const type = part.type && /^[ -~]+$/.test(part.type) ? part.type : filename && "application/octet-stream";
+  return `Content-Disposition: form-data; name=${quoted(part.name)}${filename}\r\n${
+    type && `Content-Type: ${type}\r\n`
+  }`;
 }
 
 /** The headers and body as they go on the wire. */
@@ -88,11 +75,12 @@ export async function wireForm(
   if (body?.kind !== "form") {
     return { headers, body: body?.kind === "bytes" ? Uint8Array.fromBase64(body.base64) : body?.text };
   }
-  const form = new FormData();
-  for (const part of body.parts) {
-    if ("text" in part) form.append(part.name, part.text);
-    else form.append(part.name, new File([Uint8Array.fromBase64(part.base64)], part.filename, { type: part.type }));
-  }
-  const encoded = new Response(form);
-  return { headers: { ...headers, "content-type": encoded.headers.get("content-type")! }, body: await encoded.bytes() };
+  const boundary = `mc8yp-${crypto.randomUUID()}`;
+  const pieces = body.parts.flatMap((part) => [
+    `--${boundary}\r\n${headOf(part)}\r\n`,
+    "text" in part ? part.text : Uint8Array.fromBase64(part.base64),
+    "\r\n",
+  ]);
+  const bytes = await new Blob([...pieces, `--${boundary}--\r\n`]).bytes();
+  return { headers: { ...headers, "content-type": `${MULTIPART}; boundary=${boundary}` }, body: bytes };
 }

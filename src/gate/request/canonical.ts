@@ -1,23 +1,18 @@
-import { type ApiCall, type ApiRequest, isObject, isSafeMethod, METHODS, oneLine, segmentsOf } from "../../core/mod.ts";
+import { type ApiCall, type ApiRequest, isObject, isSafeMethod, METHODS, oneLine } from "../../core/mod.ts";
+import { segmentsOf, splitPath } from "../../core/mod.ts";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
 import type { Platform } from "../../platforms/mod.ts";
 import { canonicalBody } from "./body.ts";
+import { canonicalHeaders } from "./headers.ts";
 import { canonicalPath, notSent } from "./path.ts";
 import { encodeFilters, type Filters } from "./query.ts";
+import { fits, textOf } from "./styles.ts";
 
 export interface Prepared {
   request: ApiRequest;
   operation?: Operation;
   filters: Filters;
 }
-
-export const STANDARD_HEADERS = [
-  ...["accept", "accept-language", "content-type", "content-disposition", "range"],
-  ...["if-match", "if-none-match", "if-modified-since", "if-unmodified-since"],
-];
-/** Whatever a document declares: these carry credentials, or change the method, the path or the host. */
-const NEVER_FROM_SCRIPTS =
-  /^(authorization|cookie|host|forwarded|via|connection|upgrade|te|content-(length|encoding)|transfer-encoding|proxy-.*|x-(http-)?method.*|x-(forwarded|original|rewrite|real|host).*)$/;
 
 const isString = (value: unknown): value is string => typeof value === "string";
 const isBase64 = (value: unknown): boolean =>
@@ -29,7 +24,9 @@ function isBody(body: unknown): boolean {
   if (body.kind === "bytes") return isBase64(body.base64);
   const isPart = (part: unknown): boolean =>
     isObject(part) && isString(part.name) &&
-    ("text" in part ? isString(part.text) : isBase64(part.base64) && isString(part.filename) && isString(part.type));
+    ("text" in part
+      ? isString(part.text) && isString(part.type ?? "")
+      : isBase64(part.base64) && isString(part.filename) && isString(part.type));
   return body.kind === "form" && Array.isArray(body.parts) && body.parts.every(isPart);
 }
 
@@ -59,30 +56,28 @@ export function prepare(platform: Platform, catalog: Catalog, call: unknown): Pr
   }
 
   const [, written = "", search = ""] = /^([^?]*)\??(.*)$/s.exec(call.path.trim())!;
-  const path = canonicalPath(written, call.params);
+  const params = styledParams(catalog, method, written, call.params);
+  const path = canonicalPath(written, params);
   const operation = catalog.match(method, segmentsOf(path));
   if (!isSafeMethod(method) && method !== "POST") {
-    canonicalPath(operation?.path.endsWith("/") ? written.replace(/\/$/, "") : written, call.params, { strict: true });
+    canonicalPath(operation?.path.endsWith("/") ? written.replace(/\/$/, "") : written, params, { strict: true });
   }
   const filters = encodeFilters(search, call.query, operation);
-  const headers = canonicalHeaders(call.headers ?? {}, platform.scriptHeaders(operation));
+  const headers = canonicalHeaders(call.headers ?? {}, platform.scriptHeaders(operation), operation);
   const body = canonicalBody(call.body, headers["content-type"], operation);
   const request = platform.shape({ method, path, query: filters.pairs, headers, body }, operation);
   return { request, operation, filters };
 }
 
-function canonicalHeaders(given: Record<string, unknown>, platformHeaders: string[]): Record<string, string> {
-  const allowed = [...STANDARD_HEADERS, ...platformHeaders.filter((name) => !NEVER_FROM_SCRIPTS.test(name))];
+/** Each path parameter in the style that it is declared with. */
+function styledParams(catalog: Catalog, method: string, template: string, params: ApiCall["params"] = {}) {
+  const declared = Object.keys(params).length ? catalog.match(method, splitPath(template))?.parameters : undefined;
   return Object.fromEntries(
-    Object.entries(given).map(([written, value]) => {
-      const name = written.trim().toLowerCase();
-      if (!allowed.includes(name)) {
-        throw notSent(`the header "${oneLine(written, 80)}" cannot be set; those that can are ${allowed.join(", ")}`);
-      }
-      if (typeof value === "object" || !/^[\t\x20-\x7e]*$/.test(String(value))) {
-        throw notSent(`the header "${name}" must be one line of ASCII text`);
-      }
-      return [name, String(value).trim()];
+    Object.entries(params).map(([name, value]) => {
+      const parameter = declared?.find((each) => each.in === "path" && each.name === name);
+      // An empty one stays as it is, to be refused.
+      const isEmpty = value === null || value === undefined || value === "";
+      return [name, parameter && !isEmpty && fits(value, parameter) ? textOf(value, parameter) : value];
     }),
   );
 }

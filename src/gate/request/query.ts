@@ -2,8 +2,8 @@ import { closest, distance } from "fastest-levenshtein";
 import { type ApiCall, isObject, oneLine, type QueryPairs } from "../../core/mod.ts";
 import type { Operation, Parameter } from "../../catalog/mod.ts";
 import { notSent } from "./path.ts";
+import { mediaText, pairsOf, takesObject } from "./styles.ts";
 
-const DELIMITERS: Record<string, string> = { spaceDelimited: " ", pipeDelimited: "|" };
 /** Web frameworks that take these as the request's real method. */
 const METHOD_OVERRIDE = /^(_method|x-(http-)?method(-override)?|x-http-method|\$httpmethod)$/i;
 
@@ -36,10 +36,21 @@ export function encodeFilters(search: string, query: ApiCall["query"] = {}, oper
   if (twice) throw notSent(`"${oneLine(twice[0])}" is given both in the path and in query`);
 
   const filters: Filters = { pairs: [], names: [], blank: [] };
-  for (const [name, value] of [...inPath, ...given]) {
+  for (const [index, [name, value]] of [...inPath, ...given].entries()) {
     if (METHOD_OVERRIDE.test(name)) throw notSent(`"${name}" would replace the method: use the method option`);
     const items = Array.isArray(value) ? value : isObject(value) ? Object.values(value) : [value];
     filters.names.push(name);
+    const declared = queryParametersOf(operation).find((parameter) => parameter.name === name);
+    if (declared?.allowEmptyValue && value === "") {
+      filters.pairs.push([name, ""]);
+      continue;
+    }
+    // Pairs are as they go on the wire already.
+    const isWritten = typeof value === "string" && (index < inPath.length || Array.isArray(query));
+    if (declared?.mediaType && !isBlank(value) && !isWritten) {
+      filters.pairs.push([name, mediaText(value, declared)]);
+      continue;
+    }
     if (items.length === 0 || items.some(isBlank)) {
       if (items.some((item) => !isBlank(item))) {
         throw notSent(`the filter "${oneLine(name)}" holds an empty or undefined item`);
@@ -47,26 +58,19 @@ export function encodeFilters(search: string, query: ApiCall["query"] = {}, oper
       filters.blank.push(name);
       continue;
     }
-    const declared = queryParametersOf(operation).find((parameter) => parameter.name === name);
     for (const pair of encodeParameter(name, value, declared)) filters.pairs.push(pair);
   }
   return filters;
 }
 
-/** See https://spec.openapis.org/oas/v3.0.3#style-examples. */
 function encodeParameter(name: string, value: unknown, declared?: Parameter): QueryPairs {
-  const text = (item: unknown): string => {
-    if (typeof item === "object") throw notSent(`the filter "${oneLine(name)}" holds an object: pass its id or a text`);
-    return String(item).toWellFormed();
-  };
-  if (isObject(value) && (declared?.schema.type === "object" || declared?.style === "deepObject")) {
-    const entries = Object.entries(value).map(([key, item]): [string, string] => [key, text(item)]);
-    if (declared.style === "deepObject") return entries.map(([key, item]) => [`${name}[${key}]`, item]);
-    return declared.explode ? entries : [[name, entries.flat().join(",")]];
+  if (isObject(value) && !(declared && takesObject(declared))) {
+    throw notSent(`the filter "${oneLine(name)}" holds an object: pass its id or a text`);
   }
-  if (!Array.isArray(value)) return [[name.toWellFormed(), text(value)]];
-  if (declared && !declared.explode) return [[name, value.map(text).join(DELIMITERS[declared.style] ?? ",")]];
-  return value.map((item) => [name.toWellFormed(), text(item)]);
+  const pairs = pairsOf(name.toWellFormed(), value, declared ?? { style: "form", explode: true });
+  const override = pairs.find(([key]) => METHOD_OVERRIDE.test(key));
+  if (override) throw notSent(`"${override[0]}" would replace the method: use the method option`);
+  return pairs;
 }
 
 const bare = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, "");

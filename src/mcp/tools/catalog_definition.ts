@@ -18,7 +18,9 @@ function descriptionOf({ key, summary, raw }: Operation, risk: Risk): string {
 
 /** Only those without which the operation cannot be called. */
 function headersSchema({ parameters }: Operation): JsonObject | undefined {
-  const required = parameters.filter((each) => each.in === "header" && each.required).map(({ name }) => name);
+  const names = parameters.filter((each) => (each.in === "header" || each.in === "cookie") && each.required)
+    .map((each) => each.in === "cookie" ? "cookie" : each.name);
+  const required = [...new Set(names)];
   const properties = Object.fromEntries(required.map((name) => [name, { type: "string" }]));
   return required.length ? { type: "object", properties, required } : undefined;
 }

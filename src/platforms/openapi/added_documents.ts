@@ -1,6 +1,6 @@
 import { type ApiDocument, basePathOf, createCatalog, parseDocument } from "../../catalog/mod.ts";
 import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";
-import { type DocumentFile, familyNames } from "../shared/document_files.ts";
+import { type DocumentFile, familyNames, noticeOn } from "../shared/document_files.ts";
 import type { Platform } from "../platform.ts";
 import { checkExtensions, classificationOf, extensionsOf, isExcluded } from "./extensions.ts";
 
@@ -23,11 +23,15 @@ export async function withAddedDocuments(
   const added = createCatalog(documents, { client: platform.client, isHidden: isExcluded });
   return {
     ...platform,
+    async catalog() {
+      const { catalog, notice } = await platform.catalog();
+      return { catalog, notice: [notice, noticeOn(files, documents)].filter(Boolean).join("\n") || undefined };
+    },
     classify: (request, reading, catalog) =>
       worstOf([
         platform.classify(request, reading, catalog),
         ...candidatesFor(request, reading, added).map((operation) => (
-          { ...classificationOf(operation), risk: extensionsOf(operation).risk ?? "low" }
+          { ...classificationOf(operation), risk: "low" as const, secret: false, ...extensionsOf(operation) }
         )),
       ]),
     familiesOf: (reading, catalog) => [

@@ -1,9 +1,11 @@
 /** What a document tells us with `x-mc8yp-*` fields. A slip in one could expose an operation, so each is checked. */
 import { Failure, isObject, isSafeMethod, type JsonObject, METHODS, type Risk, RISKS } from "../../core/mod.ts";
+import { splitPath } from "../../core/mod.ts";
 import { type ApiDocument, basePathOf, type Operation } from "../../catalog/mod.ts";
 import { listAt, objectAt } from "../shared/values.ts";
 import type { Classification } from "../platform.ts";
 import { type PagingRule, readPagingRule } from "./paging_rule.ts";
+import { namesSecret } from "./secrets.ts";
 
 interface Extensions {
   risk?: Risk;
@@ -83,6 +85,7 @@ export function checkExtensions({ spec }: ApiDocument, source: string): void {
 
 function refusalOf(operation: Operation): string | undefined {
   if (extensionsOf(operation).exclude) return "the API's document excludes this operation (x-mc8yp-exclude)";
+  if (operation.fault) return `the API's document does not say what this operation takes, since ${operation.fault}`;
   const servers = listAt(operation.raw, "servers") ?? listAt(pathItemOf(operation), "servers");
   const isElsewhere = servers?.length && basePathOf({ servers }) !== basePathOf(operation.document.spec);
   return isElsewhere
@@ -93,6 +96,8 @@ function refusalOf(operation: Operation): string | undefined {
 export const isExcluded = (operation: Operation): boolean => refusalOf(operation) !== undefined;
 
 export function classificationOf(operation: Operation): Classification {
-  const { risk = isSafeMethod(operation.method) ? "low" : "high", secret } = extensionsOf(operation);
+  const { method, path } = operation;
+  const names = splitPath(path).filter((segment) => !segment.startsWith("{"));
+  const { risk = isSafeMethod(method) ? "low" : "high", secret = namesSecret(method, names) } = extensionsOf(operation);
   return { risk, secret, refusal: refusalOf(operation) };
 }

@@ -1,16 +1,19 @@
 import { type ApiRequest, type ApiResponse, Failure, isSafeMethod, responseJson, segmentsOf } from "../../core/mod.ts";
-import { type CatalogHints, createCatalog } from "../../catalog/mod.ts";
+import { cookieValue, queryValue } from "../../core/mod.ts";
+import { type CatalogHints, createCatalog, type Operation } from "../../catalog/mod.ts";
 import { shapeByDocument } from "../shared/bodies.ts";
 import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";
-import type { DocumentFile } from "../shared/document_files.ts";
+import { type DocumentFile, noticeOn } from "../shared/document_files.ts";
 import { plainError } from "../shared/errors.ts";
+import { propertiesOf, typesIn, variantsOf } from "../shared/schemas.ts";
 import { objectAt, textAt, valueAt } from "../shared/values.ts";
 import type { Classification, Platform, Reading } from "../platform.ts";
-import { accountsOf, credentialHeadersOf, parseHeaderLines } from "./accounts.ts";
+import { accountsOf } from "./accounts.ts";
+import { credentialHeadersOf, keysIn, parseHeaderLines, schemesOf, type Variables } from "./credentials.ts";
 import { readApi } from "./documents.ts";
-import { classificationOf, isExcluded } from "./extensions.ts";
-import { witnessIn } from "./identity.ts";
-import { isCollection, pagingAt } from "./paging.ts";
+import { classificationOf, extensionsOf, isExcluded } from "./extensions.ts";
+import { isCollection, pagingAt } from "./paging/mod.ts";
+import { escapesMask, MASK, maskSecrets, namesSecret } from "./secrets.ts";
 import { AGENT_GUIDE } from "./agent_guide.ts";
 import { writesOf } from "./writes.ts";
 
@@ -19,6 +22,7 @@ export interface OpenApiOptions {
   url: string;
   /** The operator's credential, as lines such as `X-Api-Key: abc`. */
   headers?: readonly string[];
+  variables?: Variables;
 }
 
 const HINTS: CatalogHints = { client: "api", isCollection, isHidden: isExcluded };
@@ -31,6 +35,20 @@ function errorIn(response: ApiResponse): string | undefined {
   return (!valueAt(body, "errors") && words) || plainError(response);
 }
 
+/** The fields of an exploded object go under their own names, and one that lists no fields takes any. */
+function queryNamesOf(operation: Operation | undefined, { query }: ApiRequest): string[] {
+  return (operation?.parameters ?? []).filter((each) => each.in === "query").flatMap((parameter) => {
+    const { spec } = operation!.document;
+    const schemas = variantsOf(spec, [parameter.schema]);
+    const isSpread = parameter.style === "form" && parameter.explode && !parameter.mediaType &&
+      typesIn(schemas).includes("object");
+    if (!isSpread) return parameter.name;
+    const fields = [...propertiesOf(spec, schemas).keys()];
+    const takesAny = fields.length === 0 || schemas.some((schema) => schema.additionalProperties);
+    return [parameter.name, ...fields, ...takesAny ? query.map(([name]) => name) : []];
+  });
+}
+
 /** Any API, as its documents describe it. Throws `INVALID` for one that cannot be used. */
 export async function openApiPlatform(files: readonly DocumentFile[], options: OpenApiOptions): Promise<Platform> {
   const ownHeaders = parseHeaderLines(options.headers ?? []);
@@ -38,10 +56,12 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
   const catalog = createCatalog(api.documents, HINTS);
   // Where two documents describe one operation the catalog keeps the first, but the stricter must count.
   const eachDocument = files.length > 1 ? api.documents.map((one) => createCatalog([one], HINTS)) : [catalog];
-  const accounts = accountsOf(api, ownHeaders, witnessIn(catalog));
+  const accounts = accountsOf(api, catalog, options.headers ?? [], options.variables ?? {});
   const baseUrl = accounts.normalizeUrl(options.url);
   const base = segmentsOf(new URL(baseUrl).pathname);
-  const credentialHeaders = [...credentialHeadersOf(api.documents), ...Object.keys(ownHeaders)];
+  const schemes = schemesOf(api.documents);
+  const credentialHeaders = [...credentialHeadersOf(schemes), ...Object.keys(ownHeaders)];
+  const isOurs = (header: string) => header === "cookie" || credentialHeaders.includes(header);
 
   const documented = (request: ApiRequest, reading: Reading) =>
     eachDocument.flatMap((one) => candidatesFor(request, reading, one));
@@ -53,8 +73,27 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
 
   function classify(request: ApiRequest, reading: Reading): Classification {
     const operations = [...documented(request, reading), ...withoutBase(request, reading)];
-    if (operations.length === 0) return { risk: isSafeMethod(request.method) ? "low" : "high" };
-    return worstOf(operations.map(classificationOf));
+    const { method } = request;
+    if (operations.length === 0) {
+      return { risk: isSafeMethod(method) ? "low" : "high", secret: namesSecret(method, reading) };
+    }
+    const secret = operations.some((each) => extensionsOf(each).secret !== false && escapesMask(request, each));
+    return worstOf([...operations.map(classificationOf), { risk: "low", secret }]);
+  }
+
+  function check(request: ApiRequest, operation: Operation | undefined): string[] {
+    const refuse = (reason: string) => new Failure("INVALID", `Nothing was sent: ${reason}`);
+    const [meant] = operation ? [] : withoutBase(request, segmentsOf(request.path));
+    if (meant) throw refuse(`leave out the base path, as in ${meant.key}`);
+    // Such as Gitea's `sudo`, with which a script could act as someone else. An operation may have its own use for one.
+    const own = operation?.parameters.map(({ name }) => name) ?? [];
+    const key = keysIn(schemes, "query").find((name) => !own.includes(name) && queryValue(request, name)) ??
+      keysIn(schemes, "cookie").find((name) => cookieValue(new Headers(request.headers), name));
+    if (key) throw refuse(`"${key}" is one of the API's credentials, which only the server sets`);
+    if (JSON.stringify([request.query, request.body]).includes(MASK)) {
+      throw refuse(`the request holds "${MASK}", which would overwrite the real secret. Leave that field out`);
+    }
+    return [];
   }
 
   function familiesOf(reading: Reading): string[] {
@@ -71,21 +110,24 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
     agentGuide: AGENT_GUIDE,
     accounts,
     writes: writesOf(catalog),
-    catalog: () => Promise.resolve({ catalog }),
+    catalog: () => Promise.resolve({ catalog, notice: noticeOn(files, api.documents) }),
     specGlobals: {},
     familiesOf,
     // A deny rule holds whether or not it was written with the base path.
     aliasesOf: (reading) => base.length > 0 ? [[...base, ...reading]] : [],
     classify,
     scriptHeaders: (operation) =>
-      (operation?.parameters ?? []).filter((parameter) => parameter.in === "header")
-        .map(({ name }) => name.toLowerCase()).filter((name) => !credentialHeaders.includes(name)),
+      (operation?.parameters ?? []).flatMap(({ name, in: place }) =>
+        place === "cookie" ? place : place === "header" && !isOurs(name.toLowerCase()) ? name.toLowerCase() : []
+      ),
     shape: shapeByDocument,
-    check(request, operation) {
-      const [meant] = operation ? [] : withoutBase(request, segmentsOf(request.path));
-      if (meant) throw new Failure("INVALID", `Nothing was sent: leave out the base path, as in ${meant.key}`);
-      return [];
+    validQuery(request) {
+      const operation = catalog.match(request.method, segmentsOf(request.path));
+      return operation && queryNamesOf(operation, request);
     },
+    check,
+    maskSecrets: (response, operation) =>
+      operation && extensionsOf(operation).secret === false ? response : maskSecrets(response, operation),
     errorIn,
     ...pagingAt(baseUrl),
   };

@@ -1,42 +1,22 @@
-import type { ApiRequest, JsonObject } from "../../core/mod.ts";
-import { isJsonType, isObject, jsonBody, parseJson, rawNumber } from "../../core/mod.ts";
+import type { ApiRequest, Body, JsonObject } from "../../core/mod.ts";
+import { Failure, isJsonType, isObject, jsonBody, mediaTypeOf, parseJson, rawNumber } from "../../core/mod.ts";
 import { type Operation, resolveReference } from "../../catalog/mod.ts";
+import { answerSchemas, bodySchemas, typesIn, variantsOf } from "./schemas.ts";
 import { listAt, objectAt, valueAt } from "./values.ts";
 
-/** Every schema that may apply to a value: those given, and all that they combine. */
-function variantsOf(spec: JsonObject, nodes: unknown[]): JsonObject[] {
-  const variants: JsonObject[] = [];
-  // The set grows while it is walked, and takes no node twice, so circular schemas end.
-  const pending = new Set(nodes.filter(isObject));
-  for (const node of pending) {
-    const schema = resolveReference(spec, node);
-    variants.push(schema);
-    for (const part of ["allOf", "anyOf", "oneOf"].flatMap((key) => listAt(schema, key) ?? [])) {
-      if (isObject(part)) pending.add(part);
-    }
-  }
-  return variants;
-}
-
-function jsonSchemasIn(spec: JsonObject, holder: unknown): JsonObject[] {
-  const media = Object.entries(objectAt(resolveReference(spec, holder), "content"));
-  const json = media.filter(([type]) => isJsonType(type) || type === "*/*");
-  return variantsOf(spec, json.map(([, each]) => valueAt(each, "schema")));
-}
-
-function fieldsIn(spec: JsonObject, holder: unknown): Record<string, JsonObject> {
-  const fields = jsonSchemasIn(spec, holder).flatMap((schema) => Object.entries(objectAt(schema, "properties")));
+function fieldsIn({ document: { spec } }: Operation, schemas: JsonObject[]): Record<string, JsonObject> {
+  const fields = schemas.flatMap((schema) => Object.entries(objectAt(schema, "properties")));
   return Object.fromEntries(fields.map(([name, node]) => [name, resolveReference(spec, node)]));
 }
 
 /** The schemas of the top-level fields of an operation's JSON body, by name. */
 export function bodyFields(operation: Operation | undefined): Record<string, JsonObject> {
-  return operation ? fieldsIn(operation.document.spec, operation.raw.requestBody) : {};
+  return operation ? fieldsIn(operation, bodySchemas(operation)) : {};
 }
 
 /** The same for its answer with status 200. */
 export function answerFields(operation: Operation | undefined): Record<string, JsonObject> {
-  return operation ? fieldsIn(operation.document.spec, valueAt(operation.raw, "responses", "200")) : {};
+  return operation ? fieldsIn(operation, answerSchemas(operation)) : {};
 }
 
 /** Large integers, and ids that replace a stand-in, are text. Where the document wants a number they become one. */
@@ -62,25 +42,57 @@ function restoreIntegers(spec: JsonObject, value: unknown, schemas: JsonObject[]
   );
 }
 
-function contentTypeOf({ body }: ApiRequest, declared: string[]): string | undefined {
+const JSON_PATCH = "application/json-patch+json";
+
+const notSent = (reason: string) => new Failure("INVALID", `Nothing was sent: ${reason}`);
+
+/** Throws `INVALID` for a body that none of the `declared` types can carry. */
+function contentTypeOf(body: Body | undefined, declared: string[], takesAny: boolean): string | undefined {
   if (!body || body.kind === "form") return undefined;
-  if (body.kind === "json") return declared.find(isJsonType) ?? "application/json";
-  const fallback = body.kind === "text" ? "text/plain; charset=utf-8" : "application/octet-stream";
-  return declared.find((type) => !isJsonType(type) && !type.startsWith("multipart/")) ?? fallback;
+  const others = declared.filter((type) => !isJsonType(type) && !type.startsWith("multipart/"));
+  if (body.kind === "bytes") return others[0] ?? "application/octet-stream";
+  if (body.kind === "text") {
+    const isForm = (type: string) => mediaTypeOf(type) === "application/x-www-form-urlencoded";
+    const form = /^[^\s=&]+=\S*$/.test(body.text) ? others.find(isForm) : undefined;
+    return form ?? others[0] ?? "text/plain; charset=utf-8";
+  }
+  // A JSON Patch is a list of steps, and a merge patch is the object's new values.
+  const [patches = [], plain = []] = [true, false].map((isPatch) =>
+    declared.filter((type) => isJsonType(type) && (mediaTypeOf(type) === JSON_PATCH) === isPatch)
+  );
+  const isSteps = /^\[(\]|\{.*"op":)/s.test(body.text);
+  const fitting = (isSteps ? patches[0] : undefined) ?? plain[0];
+  if (fitting || takesAny) return fitting ?? "application/json";
+  if (!/^[{[]/.test(body.text) && others[0]) return others[0];
+  const form = patches.length ? 'a list of steps such as { op: "replace", path: "/name", value }' : "text or bytes";
+  throw notSent(`this operation takes ${declared.join(" or ")}, so give the body as ${form}`);
+}
+
+/** A text for an operation that takes nothing but JSON: a JSON string, or the number or flag that it spells. */
+function textAsJson(text: string, operation: Operation): Body {
+  const types = typesIn(bodySchemas(operation));
+  if (types.includes("string") || (types.length === 0 && !/^\s*[{[]/.test(text))) return jsonBody(text);
+  if (/^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(text.trim())) return { kind: "json", text: text.trim() };
+  throw notSent(
+    `this operation takes a JSON ${types.join(" or ") || "value"}, and the body is a text that is not valid JSON`,
+  );
 }
 
 /** Gives a request the media types and the integers that its operation declares. */
 export function shapeByDocument(request: ApiRequest, operation: Operation | undefined): ApiRequest {
   const concrete = (types: string[] = []) => types.filter((type) => /^[\w.+-]+\/[\w.+-]+(;[ -~]*)?$/.test(type));
   const accept = concrete(operation?.responseTypes).find(isJsonType) ?? "application/json";
-  const contentType = contentTypeOf(request, concrete(operation?.requestTypes));
-  const headers = { accept: `${accept}, */*;q=0.8`, ...(contentType && { "content-type": contentType }) };
-  let { body } = request;
-  if (operation && body?.kind === "json" && /"-?\d+"/.test(body.text)) {
-    const { spec } = operation.document;
-    const schemas = jsonSchemasIn(spec, operation.raw.requestBody);
-    body = jsonBody(restoreIntegers(spec, parseJson(body.text, rawNumber), schemas));
+  const declared = concrete(operation?.requestTypes);
+  const takesAny = declared.length === 0 || declared.length < operation!.requestTypes.length;
+  let { body, headers: { "content-type": contentType } } = request;
+  if (body?.kind === "text" && !contentType && !takesAny && declared.every(isJsonType)) {
+    body = textAsJson(body.text, operation!);
   }
+  contentType ??= contentTypeOf(body, declared, takesAny);
+  if (operation && body?.kind === "json" && /"-?\d+"/.test(body.text)) {
+    body = jsonBody(restoreIntegers(operation.document.spec, parseJson(body.text, rawNumber), bodySchemas(operation)));
+  }
+  const headers = { accept: `${accept}, */*;q=0.8`, ...(contentType && { "content-type": contentType }) };
   return { ...request, headers: { ...headers, ...request.headers }, body };
 }
 

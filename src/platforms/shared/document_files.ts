@@ -1,44 +1,35 @@
-import { readdir, readFile, stat } from "node:fs/promises";
-import { basename, join } from "node:path";
-import { Failure, messageOf } from "../../core/mod.ts";
+import { basename } from "node:path";
+import { counted, oneLine } from "../../core/mod.ts";
+import type { ApiDocument } from "../../catalog/mod.ts";
 
+/** A whole document: what it took from other files is in it, and its overlays are applied. */
 export interface DocumentFile {
-  /** The file's path, for messages. */
+  /** The file's path or the URL, for messages. */
   source: string;
   bytes: Uint8Array;
+  /** What the operator should know of how it was read. */
+  remarks?: string[];
 }
 
-const EXTENSION = /\.(json|ya?ml)$/i;
-const MAX_DOCUMENT_MB = 64;
+export const EXTENSION = /\.(json|ya?ml)$/i;
+const SHOWN_FAULTS = 5;
 
-/** Each path is a file, or a folder whose JSON and YAML files are taken in order of name. Throws `INVALID`. */
-export async function readDocumentFiles(paths: readonly string[]): Promise<DocumentFile[]> {
-  return (await Promise.all([...new Set(paths)].map(filesAt))).flat();
-}
-
-async function filesAt(path: string): Promise<DocumentFile[]> {
-  try {
-    if (/^https?:\/\//i.test(path)) throw new Error("documents are never fetched; save it and give the file");
-    const found = await stat(path);
-    if (found.size > MAX_DOCUMENT_MB * 2 ** 20) throw new Error(`it is larger than ${MAX_DOCUMENT_MB} MB`);
-    if (!found.isDirectory()) return [{ source: path, bytes: await readFile(path) }];
-    const names = (await readdir(path)).filter((name) => EXTENSION.test(name) && !name.startsWith(".")).sort();
-    if (names.length === 0) throw new Error("the folder holds no .json, .yaml or .yml file");
-    return await readDocumentFiles(names.map((name) => join(path, name)));
-  } catch (cause) {
-    if (cause instanceof Failure) throw cause;
-    const reason = cause instanceof Error && "code" in cause && cause.code === "ENOENT"
-      ? "there is no such file or folder"
-      : messageOf(cause);
-    throw new Failure("INVALID", `Cannot use the OpenAPI document ${path}: ${reason}`, { cause });
-  }
+/** What could not be read of the documents, which are in the order of their files. */
+export function noticeOn(files: readonly DocumentFile[], documents: readonly ApiDocument[]): string | undefined {
+  const lines = files.flatMap(({ source, remarks = [] }, index) => {
+    const faults = documents[index]?.faults ?? [];
+    const heading = `${counted(faults.length, "part")} of ${source} cannot be read. An operation whose parameters ` +
+      "or body are lost is left out, and the others only lack a type:";
+    return [...faults.length ? [heading, ...faults.slice(0, SHOWN_FAULTS)] : [], ...remarks.slice(0, SHOWN_FAULTS)];
+  });
+  return lines.map((line) => oneLine(line, 500)).join("\n") || undefined;
 }
 
 /** Each file's name as a family: lower case, without its extension, and numbered where an earlier one has it. */
 export function familyNames(files: readonly DocumentFile[], taken: readonly string[] = []): string[] {
   const used = new Set(taken);
   return files.map(({ source }) => {
-    const stem = basename(source).replace(EXTENSION, "").toLowerCase();
+    const stem = basename(source.replace(/^(https?:[^?#]*).*/is, "$1")).replace(EXTENSION, "").toLowerCase();
     let name = stem;
     for (let number = 2; used.has(name); number++) name = `${stem}-${number}`;
     used.add(name);

@@ -12,6 +12,7 @@ export interface TurnReply extends PageUse {
   take: number;
   more: boolean;
   identity?: ItemIdentity;
+  hasUniqueIds?: boolean;
 }
 
 const walks = new Set<Walk>();
@@ -23,13 +24,21 @@ function itemsOf(body: unknown, itemsAt: string[]): unknown[] {
   return Array.isArray(items) ? items : [];
 }
 
+/** Some APIs go on from the last item of the answer's one list. */
+function lastIdIn(body: unknown): unknown {
+  const lists = Array.isArray(body) ? [body] : Object.values(body ?? {}).filter(Array.isArray);
+  const id = lists.length === 1 ? idOf(lists[0]!.at(-1)) : undefined;
+  return typeof id === "string" || typeof id === "number" ? id : undefined;
+}
+
 class Walk {
   readonly #call: Record<string, unknown>;
   readonly pages: unknown[][] = [];
   #cursor?: number;
   #loading?: Promise<void>;
   #itemsAt: string[] = [];
-  #lastIds: unknown[] = [];
+  #keyOf: (item: unknown) => unknown = idOf;
+  #lastKeys: unknown[] = [];
   #seen?: SeenItems;
   more = true;
 
@@ -52,23 +61,28 @@ class Walk {
     let items = itemsOf(body, this.#itemsAt);
     let fresh = this.#seen?.unseen(items) ?? items.slice(this.#repeatsIn(items));
     const page = { repeats: items.length - fresh.length, joins: this.#seen?.joins(items), outline: outlineOf(body) };
-    const turn = ask<TurnReply>("turnPage", { cursor, ...page });
+    const turn = ask<TurnReply>("turnPage", { cursor, ...page, lastId: lastIdIn(body) });
+    if (turn.hasUniqueIds === false) this.#keyOf = (item) => JSON.stringify(item);
     if (String(turn.itemsAt) !== String(this.#itemsAt)) {
       fresh = items = itemsOf(body, this.#itemsAt = turn.itemsAt);
     }
     if (turn.identity) (this.#seen ??= new SeenItems(turn.identity)).add(items, turn);
-    else this.#lastIds = items.map(idOf);
+    else this.#lastKeys = items.map(this.#keyOf);
     this.pages.push(fresh.slice(0, turn.take));
     this.more = turn.more;
   }
 
   /** New records push a newest-first list along, so that a page begins with the end of the one before. */
   #repeatsIn(items: unknown[]): number {
-    const earlier = this.#lastIds;
-    const start = idOf(items[0]) === undefined ? -1 : earlier.indexOf(idOf(items[0]));
-    if (start < 0 || new Set(earlier).size < earlier.length) return 0;
+    const earlier = this.#lastKeys;
+    const first = items.length ? this.#keyOf(items[0]) : undefined;
+    const start = first === undefined ? -1 : earlier.indexOf(first);
+    if (start < 0) return 0;
+    // Items that nothing tells apart may be equal by chance, so only a whole page of them counts.
+    const isVague = idOf(items[0]) === undefined || new Set(earlier).size < earlier.length;
+    if (isVague && (this.#keyOf === idOf || start > 0 || items.length !== earlier.length)) return 0;
     const overlap = earlier.slice(start);
-    return overlap.every((id, index) => id === idOf(items[index])) ? overlap.length : 0;
+    return overlap.every((key, index) => key === this.#keyOf(items[index])) ? overlap.length : 0;
   }
 
   close(): void {
