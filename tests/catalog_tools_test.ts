@@ -3,7 +3,8 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { startTenant } from "../src/simulator/mod.ts";
 import { nameOperations } from "../src/mcp/tools/tool_names.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
-import { startServer } from "./support/program.ts";
+import { officialDocuments, testWith } from "./support/needs.ts";
+import { startServer, until } from "./support/program.ts";
 
 const toolsOf = async (agent) => new Map((await agent.client.listTools()).tools.map((tool) => [tool.name, tool]));
 
@@ -129,3 +130,21 @@ Deno.test("with --tools catalog on stdio, a high-risk tool is sent once the pers
   assert.match((await agent.call("post_devicecontrol_operations", { body, tenantUrl: tenant.url })).text, /^Applied/);
   assert.deepEqual(writesTo(tenant).map((write) => JSON.parse(new TextDecoder().decode(write.body))), [body]);
 });
+
+testWith(
+  officialDocuments,
+  "the read-only catalog fits hosts that take 128 tools, and a longer one says so",
+  async () => {
+    await using reading = await connect({ args: ["--demo", "--tools", "catalog", "--read-only"] });
+    const tools = await toolsOf(reading);
+    assert.ok(tools.size <= 128, String(tools.size));
+    assert.deepEqual(["get_alarm", "get_alarm_alarms", "get_features"].map((name) => tools.has(name)), [
+      false,
+      true,
+      true,
+    ]);
+    await using writing = await connect({ args: ["--demo", "--tools", "catalog"] });
+    const { size } = await toolsOf(writing);
+    await until(() => writing.stderr.includes(`lists ${size} tools, and some hosts take only 128`));
+  },
+);

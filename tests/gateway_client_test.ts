@@ -65,6 +65,16 @@ Deno.test("the command line is a client of the gateway", async (t) => {
     assert.deepEqual(writesTo(tenant), []);
   });
 
+  await t.step("a file of arguments keeps its letters, or is refused for its encoding", async () => {
+    using folder = scratch();
+    const [path, text] = [join(folder.path, "args.json"), JSON.stringify({ code: "'Größe'" })];
+    const call = (code) => mc8yp(code, ["tools", "call", "execute", "--args", `@${path}`]);
+    Deno.writeTextFileSync(path, text);
+    assert.equal(JSON.parse((await call(0)).stdout).content[0].text, "Größe");
+    Deno.writeFileSync(path, Uint8Array.from(text, (letter) => letter.charCodeAt(0)));
+    assert.match((await call(1)).stderr, /not UTF-8 text; save it as UTF-8/);
+  });
+
   await t.step("sends REST requests with the same login", async () => {
     const path = `/alarm/alarms/${alarm.id}`;
     assert.equal(JSON.parse((await mc8yp(0, ["api", "get", path])).stdout).id, alarm.id);

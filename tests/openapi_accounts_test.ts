@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { connect } from "./support/agent.ts";
-import { officialDocuments, OPENAPI_DIR, testWith } from "./support/needs.ts";
+import { makersDocuments, OPENAPI_DIR, testWith } from "./support/needs.ts";
 import { basic, cli, startServer } from "./support/program.ts";
 import { bodyText, documentOf, startApi } from "./support/small_api.ts";
 
@@ -95,7 +95,7 @@ Deno.test("with no operation that says who is calling, serve and doctor check a 
   assert.ok(api.requests.every(({ path }) => path !== "/x"));
 });
 
-testWith(officialDocuments, "a token goes where each maker's document says, with its prefix", async () => {
+testWith(makersDocuments, "a token goes where each maker's document says, with its prefix", async () => {
   const jwt = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhIn0.c2ln";
   const cases = [
     ["thingsboard.json", "tb_abc", "x-authorization", "ApiKey tb_abc"],

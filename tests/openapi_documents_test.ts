@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "./support/agent.ts";
-import { officialDocuments, OPENAPI_DIR, testWith } from "./support/needs.ts";
+import { makersDocuments, OPENAPI_DIR, testWith } from "./support/needs.ts";
 import { cli } from "./support/program.ts";
 import { bodyText, documentOf, json, object, startApi, text, writeFiles } from "./support/small_api.ts";
 
@@ -19,7 +19,7 @@ const REAL = {
   "thingsboard.json": ["/api/tenant/devices", "/api/tenant/devices", { data: [], hasNext: false }, /deviceProfileId/],
 };
 
-testWith(officialDocuments, "every maker's document starts as it is, with nothing lost", async (t) => {
+testWith(makersDocuments, "every maker's document starts as it is, with nothing lost", async (t) => {
   const folder = join(OPENAPI_DIR, "real");
   const cases = [...readdirSync(folder).map((name) => [name, name]), ["aas/Entire-API-Collection/V3.1.yaml", "aas"]];
   for (const [name, kind] of cases) {

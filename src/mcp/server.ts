@@ -39,8 +39,8 @@ export function createServer(mcp: McpContext, era: ToolCall["era"]): Server {
     instructions: INSTRUCTIONS[mcp.tools ?? "code"],
   });
   server.setRequestHandler("tools/list", async () => {
-    const operations = await (await catalogToolsOf(mcp))?.list(mcp) ?? [];
-    return { tools: [...toolsOf(mcp).map((tool) => tool.definition), ...operations] };
+    const own = toolsOf(mcp).map((tool) => tool.definition);
+    return { tools: [...own, ...await (await catalogToolsOf(mcp))?.list(mcp, own.length) ?? []] };
   });
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     using cancellation = era === "legacy" ? mcp.watchCancellation?.(context.mcpReq.id) : undefined;

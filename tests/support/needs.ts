@@ -12,6 +12,9 @@ export function findProgram(name) {
 
 /** Something a test needs: `missing` is the reason to skip it. */
 export const officialDocuments = { missing: OPENAPI_DIR ? undefined : "MC8YP_OPENAPI_DIR has no official documents" };
+export const makersDocuments = {
+  missing: OPENAPI_DIR && existsSync(join(OPENAPI_DIR, "real")) ? undefined : "MC8YP_OPENAPI_DIR has no folder real",
+};
 export const program = (name) => ({ missing: findProgram(name) ? undefined : `${name} is not installed` });
 export const variable = (name) => ({ missing: Deno.env.get(name) ? undefined : `${name} is not set` });
 

@@ -2,6 +2,8 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import QuickLRU from "quick-lru";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
+import { splitPath } from "../../core/mod.ts";
+import { log } from "../../core/terminal.ts";
 import { parsePolicy, type PolicyContext } from "../../gate/mod.ts";
 import { accessTo } from "../../run/mod.ts";
 import { callOperation } from "./catalog_call.ts";
@@ -9,6 +11,15 @@ import { defineTool } from "./catalog_definition.ts";
 import { TENANT_URL } from "./code_tools.ts";
 import type { McpContext, ServedTool } from "./tool.ts";
 import { nameOperations } from "./tool_names.ts";
+
+/** OpenAI's API, and so every host that is built on it, takes no more. */
+const HOSTS_TAKE = 128;
+
+/** One that gives only the addresses of other operations, which are tools themselves. */
+function isEntryPoint({ method, path, parameters, summary }: Operation): boolean {
+  const isBare = method === "GET" && splitPath(path).length === 1 && parameters.every((each) => each.in === "header");
+  return isBare && /\b(URIs?|URLs?|links|routes)\b/i.test(summary);
+}
 
 /** Whether the operation's medium-risk writes run unasked. */
 function isEnabled(policyContext: PolicyContext, operation: Operation): boolean {
@@ -31,15 +42,23 @@ class CatalogTools {
     this.#operations = nameOperations(catalog.operations);
   }
 
-  list(mcp: McpContext): Promise<Tool[]> {
+  /** `others` counts the tools that are listed beside these. */
+  list(mcp: McpContext, others: number): Promise<Tool[]> {
     const key = JSON.stringify([mcp.transport, mcp.connection.policy]);
     const known = this.#listings.get(key);
     if (known) return known;
     const policyContext = this.#policyContextOf(mcp);
-    const listed = [...this.#operations].filter(([, operation]) => {
+    const allowed = [...this.#operations].filter(([, operation]) => {
       const { risk, allowed } = accessTo(policyContext, operation);
       return allowed && (risk !== "medium" || isEnabled(policyContext, operation));
     });
+    const fits = (tools: unknown[]): boolean => tools.length + others <= HOSTS_TAKE;
+    const needed = allowed.filter(([, operation]) => !isEntryPoint(operation));
+    const listed = !fits(allowed) && fits(needed) ? needed : allowed;
+    if (!fits(listed)) {
+      const advice = "narrow it with --read-only, --allow or --disable-openapi, or use --tools code";
+      log(`The catalog lists ${listed.length + others} tools, and some hosts take only ${HOSTS_TAKE}: ${advice}.`);
+    }
     const listing = Promise.all(listed.map(([name, operation]) => this.#define(mcp, name, operation)));
     this.#listings.set(key, listing);
     return listing;
