@@ -32,7 +32,7 @@ export async function programPackages(entries: string[]): Promise<NpmPackage[]> 
 export async function copyKeyrings(packages: NpmPackage[], folder: string): Promise<void> {
   for (const target of TARGETS) {
     // Deno fetches another system's package into its cache, and checks it against the lock file.
-    await deno(["install", "--os", target.os, "--arch", target.arch, "--entrypoint", "src/store/keyring.ts"]);
+    await deno(["install", "--os", target.os, "--arch", target.arch, "--entrypoint", "src/store/access/keyring.ts"]);
     const { localPath } = packages.find(({ name }) => name === `${KEYRING}-${target.keyring}`)!;
     await copyFile(join(localPath, `keyring.${target.keyring}.node`), join(folder, keyringFile(target)));
   }

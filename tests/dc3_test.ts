@@ -217,7 +217,8 @@ Deno.test("DC3's permissions say which risks an account may take", async () => {
     return Object.keys(may).filter((risk) => may[risk]).join();
   };
   const risks = await Promise.all(Object.values(plant.accounts).map(risksOf));
-  assert.deepEqual(risks, ["low,medium,high", "low,medium", "low", "low"]);
+  // The last may not read its own permissions, so DC3 judges its requests.
+  assert.deepEqual(risks, ["low,medium,high", "low,medium", "low", "low,medium,high"]);
   plant.accounts.viewer.permissions.push("dc3-center-data:point_command:list");
   assert.equal(await risksOf(plant.accounts.viewer), "low,medium,high");
 });

@@ -6,6 +6,7 @@ import { startTenant } from "../src/simulator/mod.ts";
 import { browser, openBrowser } from "./support/browser.ts";
 import { machinesOf, restart, restartsAt } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
+import { authorization, register, statusWith, tokenFor } from "./support/oauth.ts";
 import { cli, startServer } from "./support/program.ts";
 
 testWith(browser, "the official SDK's client, knowing only /mcp, gets through login to a tool result", async (t) => {
@@ -85,4 +86,58 @@ testWith(browser, "the official SDK's client, knowing only /mcp, gets through lo
     await assert.rejects(who(), /revoked/);
     assert.deepEqual(chromium.complaints, []);
   });
+});
+
+testWith(browser, "connections can be told apart, and a double click ends only one", async () => {
+  await using tenant = await startTenant({ devices: 8 });
+  await using server = await startServer({ tenant, args: ["--oauth", "--approver-role", "admins"] });
+  await using chromium = await openBrowser();
+  const { page } = chromium;
+  const { url } = server;
+  const { admin, operator, reader } = tenant.accounts;
+  const name = "Claude Code";
+  const own = await Array.fromAsync([1, 2, 3], () => tokenFor(url, admin, { name }));
+  const others = [
+    await tokenFor(url, operator, { name: "Cursor", consent: "allow-writes" }),
+    await tokenFor(url, operator, { name }),
+    await tokenFor(url, reader, { name }),
+  ];
+  const alive = (all) => Array.fromAsync(all, async ({ access_token }) => await statusWith(url, access_token) === 200);
+  await using client = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response("Connected"));
+
+  const redirect_uri = `http://127.0.0.1:${client.addr.port}/callback`;
+  await page.goto(authorization(url, (await register(url, { client_name: name })).client_id, { redirect_uri }).address);
+  await chromium.signIn(admin);
+  await chromium.sees("Also revoke the earlier “Claude Code”");
+  await chromium.shoot("consent_again");
+  await page.getByRole("button", { name: "Allow" }).dblclick();
+  await page.waitForURL(/callback\?code=/);
+
+  await page.goto(url);
+  await chromium.shoot("home");
+  await page.getByRole("link", { name: "Connections" }).last().click();
+  await chromium.sees("Everyone else in the tenant");
+  const cards = await page.locator("form.card").allInnerTexts();
+  assert.equal(new Set(cards).size, 4);
+  assert.match(cards[0], /from Chrome on \w+ at 127\.0\.0\.1/);
+  await chromium.shoot("connections_approver");
+
+  // The second click comes once the next page is there, as a person's does on a quick server.
+  const { x, y } = await page.getByRole("button", { name: "Revoke" }).nth(1).boundingBox();
+  await page.mouse.click(x + 10, y + 10);
+  await chromium.sees("can send nothing more");
+  await page.mouse.click(x + 10, y + 10);
+  await page.reload();
+  await chromium.sees("Your account has 3 connections");
+  await chromium.shoot("revoked");
+  assert.deepEqual(await alive(own), [true, true, false]);
+
+  await page.getByRole("link", { name: "Back to the list" }).press("Enter");
+  await page.getByRole("link", { name: "Cut off operator" }).press("Enter");
+  await chromium.sees("This ends their 2 clients and 2 browser sessions");
+  await chromium.shoot("cut_off");
+  await page.getByRole("button", { name: "Cut off" }).press("Enter");
+  await chromium.sees("operator has no client and no browser session");
+  assert.deepEqual(await alive(others), [false, false, true]);
+  assert.deepEqual(chromium.complaints, []);
 });

@@ -36,10 +36,11 @@ Deno.test("the gateway is an OAuth server", async (t) => {
       const metadata = await oauth.processResourceDiscoveryResponse(new URL(`${base}/mcp`), await fetch(address));
       assert.deepEqual(metadata.authorization_servers, [base]);
     }
-    await oauth.processResourceDiscoveryResponse(
-      new URL(url),
-      await oauth.resourceDiscoveryRequest(new URL(url), ON_LOOPBACK),
-    );
+    for (const address of [new URL(url), new URL(`${url}/api`)]) {
+      await oauth.processResourceDiscoveryResponse(address, await oauth.resourceDiscoveryRequest(address, ON_LOOPBACK));
+    }
+    const { headers } = await visitor().open(`${url}/api/alarm/alarms`);
+    assert.match(headers.get("www-authenticate"), /oauth-protected-resource\/api"/);
   });
 
   const METHODS = { none: "None", client_secret_basic: "ClientSecretBasic", client_secret_post: "ClientSecretPost" };
@@ -148,19 +149,38 @@ Deno.test("the gateway is an OAuth server", async (t) => {
     assert.equal(await statusWith(url, brief), 401, "expired after it was remembered");
   });
 
-  await t.step("a replayed code, or any earlier refresh token, revokes the grant", async () => {
+  await t.step("a replayed code revokes the grant", async () => {
     const form = await codeFor(url, admin);
     const fromCode = await post(url, "token", form);
     assert.equal((await post(url, "token", form)).error, "invalid_grant");
     assert.equal(await statusWith(url, fromCode.access_token), 401);
-
-    const first = await tokenFor(url, admin);
-    const third = await refresh(url, { ...first, ...await refresh(url, first) });
-    assert.equal(await statusWith(url, third.access_token), 200);
-    assert.equal((await refresh(url, first)).error, "invalid_grant");
-    assert.equal((await refresh(url, { ...first, ...third })).error, "invalid_grant");
-    assert.equal(await statusWith(url, third.access_token), 401);
   });
+
+  await t.step(
+    "a refresh token gives the same successor for ten minutes, and after that revokes the grant",
+    async () => {
+      const age = (minutes) =>
+        store.use(({ db }) =>
+          db.updateTable("vouchers").set((eb) => ({ reusable_until: eb("reusable_until", "-", minutes * 60_000) }))
+            .execute()
+        );
+      const first = await tokenFor(url, admin);
+      const answers = await Promise.all([1, 2, 3, 4].map(() => refresh(url, first)));
+      await age(8);
+      answers.push(await refresh(url, first));
+      assert.equal(new Set(answers.map(({ refresh_token }) => refresh_token)).size, 1);
+      for (const { access_token } of answers) assert.equal(await statusWith(url, access_token), 200);
+      const third = await refresh(url, { ...first, ...answers[0] });
+      assert.notEqual(third.refresh_token, answers[0].refresh_token);
+      assert.equal((await refresh(url, first)).refresh_token, third.refresh_token, "a latecomer gets no spent token");
+      assert.equal((await refresh(url, { ...first, ...await register(url) })).error, "invalid_grant");
+      assert.equal(await statusWith(url, third.access_token), 200);
+      await age(2);
+      assert.equal((await refresh(url, first)).error, "invalid_grant");
+      assert.equal((await refresh(url, { ...first, ...third })).error, "invalid_grant");
+      assert.equal(await statusWith(url, third.access_token), 401);
+    },
+  );
 
   await t.step("a code is good only with its verifier, redirect and client, and only in time", async () => {
     const form = await codeFor(url, admin);
@@ -303,6 +323,8 @@ Deno.test("a gateway for the simulated DC3 works under a public address with a p
   const read = async (name) => (await fetch(`${url}/.well-known/${name}`)).json();
   assert.equal((await read("oauth-authorization-server/iot")).token_endpoint, `${issuer}/oauth2/token`);
   assert.equal((await read("oauth-protected-resource/iot/mcp")).resource, `${issuer}/mcp`);
+  assert.equal((await read("oauth-protected-resource/iot/api")).resource, `${issuer}/api`);
+  assert.equal((await read("oauth-protected-resource/iot")).resource, issuer);
 
   const { html } = await visitor().open(`${url}/approvals`);
   const [user, password] = ["user", "password"].map((name) =>

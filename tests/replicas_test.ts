@@ -43,11 +43,12 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
     assert.equal(await statusWith(a.url, token), 401);
   });
 
-  await t.step("a refresh token that reaches two at once is honoured once, and revokes its grant", async () => {
+  await t.step("a refresh token that reaches all at once gets one successor", async () => {
     const tokens = await tokenFor(a.url, admin);
-    const answers = await Promise.all([a, b].map(({ url }) => refresh(url, tokens)));
-    assert.deepEqual(answers.map(({ status }) => status).sort(), [200, 400]);
-    assert.equal(await statusWith(a.url, answers.find(({ status }) => status === 200).access_token), 401);
+    const answers = await Promise.all([a, b, c, a, b, c].map(({ url }) => refresh(url, tokens)));
+    assert.equal(new Set(answers.map(({ refresh_token }) => refresh_token)).size, 1);
+    for (const { access_token } of answers) assert.equal(await statusWith(a.url, access_token), 200);
+    assert.equal((await refresh(b.url, { ...tokens, ...answers[0] })).status, 200);
   });
 
   await t.step("they carry on after the database has dropped their connections", async () => {

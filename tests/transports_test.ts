@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { fetchOnce } from "../src/cli/remote/fetch.ts";
+import { fetchOnce } from "../src/core/fetch_once.ts";
 import { exchange } from "../src/core/mod.ts";
 import { startTenant } from "../src/simulator/mod.ts";
 import { approve, connect, TRANSPORTS, writesTo } from "./support/agent.ts";

@@ -1,4 +1,5 @@
 import { confirmCaller } from "../auth/principal.ts";
+import { LoginCheck } from "../auth/signin/login_check.ts";
 import { type Clock, Failure, messageOf, within } from "../core/mod.ts";
 import { type Caller, callerFor, fingerprintOf } from "../gate/mod.ts";
 import type { Credential, Platform } from "../platforms/mod.ts";
@@ -104,6 +105,9 @@ export class LocalCallers {
 
   #callerFor(credential: Credential): Caller {
     const { platform } = this.#target;
-    return this.#callers.getOrInsertComputed(fingerprintOf(credential), () => callerFor(platform, credential));
+    return this.#callers.getOrInsertComputed(fingerprintOf(credential), () => {
+      const { authorizer } = new LoginCheck(platform.accounts, credential, this.clock);
+      return callerFor(platform, credential, undefined, authorizer);
+    });
   }
 }

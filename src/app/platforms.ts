@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { Failure, oneLine } from "../core/mod.ts";
 import type { SnapshotOptions } from "../platforms/cumulocity/specs/snapshots.ts";
 import type { Credential, DocumentFile, Platform } from "../platforms/mod.ts";
+import { onLastPort } from "./demo_port.ts";
 import type { Flags } from "./flags.ts";
 import { homeFolder } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
@@ -31,7 +32,7 @@ interface Choice {
 interface Adapter {
   load(choice: Choice): Promise<Platform>;
   /** Starts the simulated platform of `--demo`. */
-  simulate?(flags: Flags): Promise<{ simulator: AsyncDisposable; credential: Credential }>;
+  simulate?(flags: Flags, port?: number): Promise<{ simulator: AsyncDisposable; credential: Credential }>;
   /** The flags that mean nothing for this platform. */
   refuses: ("header" | "spec")[];
 }
@@ -48,9 +49,9 @@ const ADAPTERS: Record<string, Adapter> = {
       const { withAddedDocuments } = await import("../platforms/openapi/added_documents.ts");
       return withAddedDocuments(files, (extraDocuments) => cumulocityPlatform({ ...options, extraDocuments }));
     },
-    async simulate({ demoDevices }) {
+    async simulate({ demoDevices }, port) {
       const { DEMO_TENANT, startTenant } = await import("../simulator/mod.ts");
-      const simulator = await startTenant({ ...DEMO_TENANT, devices: demoDevices });
+      const simulator = await startTenant({ ...DEMO_TENANT, devices: demoDevices, port });
       const { url, tenantId, accounts: { admin } } = simulator;
       return { simulator, credential: { url, tenantId, ...admin } };
     },
@@ -61,8 +62,8 @@ const ADAPTERS: Record<string, Adapter> = {
       const documents = flags.demo && files.length === 0 ? (await import("../simulator/mod.ts")).dc3Documents() : files;
       return (await import("../platforms/dc3/mod.ts")).dc3Platform(documents);
     },
-    async simulate() {
-      const simulator = (await import("../simulator/mod.ts")).startDc3({ recordRequests: false });
+    async simulate(_flags, port) {
+      const simulator = (await import("../simulator/mod.ts")).startDc3({ recordRequests: false, port });
       const { url, tenantId, plant: { accounts: { admin: { user, password } } } } = simulator;
       return { simulator, credential: { url, tenantId, user, password } };
     },
@@ -108,7 +109,8 @@ export async function chooseTarget(invocation: Invocation, hasRealTenant: () => 
   const platform = await adapter.load({ invocation, files: await documentsFor(invocation), hasRealTenant });
   const { accounts } = platform;
   if (flags.demo) {
-    const { simulator, credential } = await adapter.simulate!(flags);
+    const start = (port?: number) => adapter.simulate!(flags, port);
+    const { simulator, credential } = await ("oauth" in flags ? onLastPort(homeFolder(variables), start) : start());
     return { platform, url: credential.url, credential: () => credential, simulator };
   }
   const named = accounts.urlFrom(variables);

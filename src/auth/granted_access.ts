@@ -33,10 +33,14 @@ export function narrowAccess(granted: GrantedAccess, may: Identity["may"]): Gran
   return { consent, scopes: granted.scopes.filter((scope) => earned[scope]) };
 }
 
+const FOR_MORE = "For more, the person signs this client in again and allows it, which their roles must permit";
+
 function ceilingOf({ consent, scopes }: GrantedAccess): Layer["ceiling"] {
-  if (consent === "read-only") return { risk: "low", reason: "this connection was granted read-only access" };
+  if (consent === "read-only") {
+    return { risk: "low", reason: `this connection was granted read-only access. ${FOR_MORE}` };
+  }
   if (scopes.includes("mcp:tools:call:high")) return undefined;
-  return { risk: "medium", reason: "this connection's token lacks the scope mcp:tools:call:high" };
+  return { risk: "medium", reason: `this connection's token lacks the scope mcp:tools:call:high. ${FOR_MORE}` };
 }
 
 /** The operator's limits all stay. What runs unasked is the choice of whoever lent their account. */

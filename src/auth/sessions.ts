@@ -1,18 +1,23 @@
-import { Failure, newId } from "../core/mod.ts";
-import { fingerprintOf } from "../gate/mod.ts";
+import { Failure, newId, ownerOfId, within } from "../core/mod.ts";
+import { callerFor, fingerprintOf } from "../gate/mod.ts";
 import type { Credential } from "../platforms/mod.ts";
-import { deleteCredential, deleteSession, findCredential, insertSession, putCredential } from "../store/mod.ts";
+import { deleteCredential, deleteSession, findCredential, findSession } from "../store/mod.ts";
+import { insertSession, noteApproverRole, putCredential } from "../store/mod.ts";
 import { digestOf, newSecret } from "./_secrets.ts";
 import { holdsRole } from "./approver.ts";
 import type { AuthDeps } from "./deps.ts";
 import { attempt } from "./signin/attempts.ts";
+import { verifyStoredLogin } from "./signin/stored_login.ts";
 import { unlessRefused, type Verified } from "./signin/verifier.ts";
 
 export const SESSION_MS = 12 * 3_600_000;
+const OUTAGE_MS = 4000;
 
 export interface SignedIn extends Verified {
   credentialId: string;
   isApprover: boolean;
+  /** The platform could not be asked. */
+  isUnconfirmed?: boolean;
 }
 
 /** Who is at a browser. The platform checks every login; a session is a random cookie that leads to its credential. */
@@ -44,14 +49,30 @@ export class Sessions {
 
   /** `undefined` when the session has ended, or the platform no longer accepts its credential. */
   async find(cookie: string): Promise<SignedIn | undefined> {
-    const { platform, store, verifier, url, approverRole } = this.deps;
-    const stored = await findCredential<Credential>(store, { session: digestOf(cookie) });
-    if (stored?.credential.url !== url) return undefined;
-    const verified = await verifier.verify(stored.credential).catch(unlessRefused);
-    // Sending an old password again at every page could lock the account.
-    if (!verified) await this.signOut(cookie);
-    return verified &&
-      { ...verified, credentialId: stored.id, isApprover: await holdsRole(platform, verified, approverRole) };
+    const { platform, store, approverRole } = this.deps;
+    const session = await findSession<Credential>(store, digestOf(cookie));
+    const verified = await verifyStoredLogin(this.deps, session);
+    if (!session || !verified) return undefined;
+    const isApprover = await holdsRole(platform, verified, approverRole);
+    const held = isApprover ? approverRole : undefined;
+    if (held !== session.approverRole) await noteApproverRole(store, digestOf(cookie), held);
+    return { ...verified, credentialId: session.id, isApprover };
+  }
+
+  /** The same, but while the platform does not answer, the person is who they last were. Only for taking access away. */
+  async findEvenInOutage(cookie: string): Promise<SignedIn | undefined> {
+    const { platform, store, url, approverRole } = this.deps;
+    const asking = this.find(cookie).then((found) => ({ found }), (error) => {
+      if (!(error instanceof Failure)) throw error;
+    });
+    const answer = await within(OUTAGE_MS, asking);
+    if (answer) return answer.found;
+    const session = await findSession<Credential>(store, digestOf(cookie));
+    if (session?.credential.url !== url) return undefined;
+    const identity = { ...ownerOfId(session.person), roles: [], may: { low: false, medium: false, high: false } };
+    const caller = callerFor(platform, session.credential, identity);
+    const isApprover = approverRole !== undefined && session.approverRole === approverRole;
+    return { caller, identity, credentialId: session.id, isApprover, isUnconfirmed: true };
   }
 
   signOut(cookie: string): Promise<void> {

@@ -30,6 +30,13 @@ export class PlatformError extends Failure {
   }
 }
 
+/** A platform's no to what a person typed. `given` is such as `user name and password`; `words` are the platform's. */
+export class WrongLogin extends Failure {
+  constructor(url: string, readonly given: string, words: string) {
+    super("AUTHENTICATION", `${url} did not accept the ${given}: ${words}`);
+  }
+}
+
 /** No connection could be made, so nothing was sent. */
 export class Unreachable extends Failure {
   constructor(message: string, options?: ErrorOptions) {

@@ -21,3 +21,8 @@ export type Owner = Pick<Principal, "url" | "tenantId" | "user">;
 export type NamedOwner = Owner & Pick<Principal, "id" | "tenantLabel">;
 
 export const principalId = ({ url, tenantId, user }: Owner): string => JSON.stringify([url, tenantId, user]);
+
+export function ownerOfId(id: string): Owner {
+  const [url, tenantId, user] = JSON.parse(id);
+  return { url, tenantId, user };
+}

@@ -67,6 +67,13 @@ const MIGRATIONS: ((dialect: Dialect) => string[])[] = [
     `create table file_chunks (file_id text not null, seq integer not null, sealed bytea not null,
       primary key (file_id, seq))`,
   ],
+  () => [
+    `alter table vouchers add salt text`,
+    `alter table vouchers add reusable_until bigint`,
+    `alter table grants add origin text`,
+    `alter table sessions add approver_role text`,
+    `create table sign_ons (id text primary key, tokens text not null, renewing_until bigint not null)`,
+  ],
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {

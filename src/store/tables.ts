@@ -45,8 +45,10 @@ export interface Tables {
   key_check: { id: number; sealed: string };
   /** Platform credentials. `person` is the owner of one that came from the login form. */
   logins: { id: string; person: string | null; sealed: string };
-  /** Browsers that are signed in, by the hash of their cookie. */
-  sessions: { hash: string; login_id: string; expires_at: number };
+  /** Browsers that are signed in, by the hash of their cookie. `approver_role` is the one that the person last held. */
+  sessions: { hash: string; login_id: string; expires_at: number; approver_role: string | null };
+  /** An identity provider's tokens, encrypted under a key that only their credential holds. */
+  sign_ons: { id: string; tokens: string; renewing_until: number };
   /** One that is bound to an account has a login and an owner. One that nobody has let in yet expires. */
   clients: {
     id: string;
@@ -66,10 +68,21 @@ export interface Tables {
     scopes: string;
     created_at: number;
     used_at: number | null;
+    /** The browser and address from which the person consented. */
+    origin: string | null;
     expires_at: number;
   };
   /** Codes and refresh tokens, by hash. A spent one stays until it expires, so that its reuse is noticed. */
-  vouchers: { hash: string; grant_id: string; spent: number; expires_at: number; record: string };
+  vouchers: {
+    hash: string;
+    grant_id: string;
+    spent: number;
+    expires_at: number;
+    record: string;
+    /** With the token itself, this gives its successor. */
+    salt: string | null;
+    reusable_until: number | null;
+  };
   /** `record` is the public key and `sealed` the private one. A key that has been replaced expires. */
   signing_keys: { id: string; created_at: number; expires_at: number | null; record: string; sealed: string };
   /** Counts for the limits on logins and registrations. */

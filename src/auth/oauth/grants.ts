@@ -1,4 +1,5 @@
 /** The three grants of OAuth 2.1, and revocation (RFC 7009). */
+import { hash } from "node:crypto";
 import { newId } from "../../core/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
 import type { LiveGrant, Store } from "../../store/mod.ts";
@@ -10,20 +11,20 @@ import {
   insertOAuthToken,
   renewGrant,
   selectGrants,
-  spendOAuthToken,
 } from "../../store/mod.ts";
 import { digestOf, newSecret } from "../_secrets.ts";
 import type { Scope } from "../access.ts";
 import type { AuthDeps } from "../deps.ts";
 import type { SignedIn } from "../sessions.ts";
 import { type GrantedAccess, narrowAccess } from "../granted_access.ts";
+import { type StoredLogin, verifyStoredLogin } from "../signin/stored_login.ts";
 import { unlessRefused, type Verified } from "../signin/verifier.ts";
 import type { Client, ClientRecord } from "./clients.ts";
 import { OAuthError } from "./error.ts";
+import { nextRefreshToken, REFRESH_MS } from "./refresh_tokens.ts";
 import { lifetimeSeconds, type Tokens } from "./tokens.ts";
 
 const CODE_MS = 5 * 60_000;
-const REFRESH_MS = 30 * 86_400_000;
 
 export type Grant = Omit<LiveGrant<ClientRecord, Credential>, keyof GrantedAccess> & GrantedAccess;
 
@@ -31,6 +32,14 @@ export type Grant = Omit<LiveGrant<ClientRecord, Credential>, keyof GrantedAcces
 interface Binding {
   challenge?: string;
   redirectUri?: string;
+}
+
+/** What a person has submitted on the consent page. */
+export interface ConsentForm extends GrantedAccess {
+  /** Differs each time that the page is shown. */
+  token: string;
+  origin: string;
+  endsNamesakes: boolean;
 }
 
 /** A request to the token endpoint, from a client that has proved itself. */
@@ -58,6 +67,12 @@ export function liveGrants(store: Store, filter: Parameters<typeof selectGrants>
   return selectGrants(store, filter) as Promise<Grant[]>;
 }
 
+export const loginOf = ({ credentialId: id, credential }: Grant): StoredLogin => ({ id, credential });
+
+/** Many clients register anew at each sign-in, so this may be the same one. It may also be on another computer. */
+export const isNamesake = (grant: Grant, client: Client): boolean =>
+  grant.clientId !== client.id && grant.client.name === client.name && !grant.client.account;
+
 function scopesFor({ scopes: asked }: TokenRequest, granted: GrantedAccess): Scope[] {
   const scopes = granted.scopes.filter((scope) => asked.includes(scope));
   if (scopes.length) return scopes;
@@ -67,19 +82,33 @@ function scopesFor({ scopes: asked }: TokenRequest, granted: GrantedAccess): Sco
 export class Grants {
   constructor(private readonly deps: OAuthDeps) {}
 
-  /** Records a person's consent, and returns the code for it. */
-  async authorize(
-    client: Client,
-    person: SignedIn,
-    chosen: GrantedAccess,
-    binding: Required<Binding>,
-  ): Promise<string> {
-    const granted = narrowAccess(chosen, person.identity.may);
+  /** Records a person's consent in place of any that they gave this client before, and returns the code for it. */
+  async authorize(client: Client, person: SignedIn, form: ConsentForm, binding: Required<Binding>): Promise<string> {
+    const { store, clock } = this.deps;
+    const granted = narrowAccess(form, person.identity.may);
     if (granted.scopes.length === 0) {
       throw new OAuthError("invalid_scope", "The account's roles allow none of the requested scopes");
     }
-    const id = await this.#open(client, person.credentialId, person, granted, CODE_MS);
-    return this.#newToken("code", id, CODE_MS, binding);
+    // Both halves of a double click get one grant, since either's code may be the one that reaches the client.
+    const id = `grant_${hash("sha256", JSON.stringify([client.id, form.token, granted, binding])).slice(0, 16)}`;
+    await this.#open(
+      client,
+      person,
+      { ...granted, id, credentialId: person.credentialId, origin: form.origin },
+      CODE_MS,
+    );
+    for (const earlier of await liveGrants(store, { owner: person.caller.principal.id })) {
+      const isReplaced = earlier.clientId === client.id || (form.endsNamesakes && isNamesake(earlier, client));
+      if (isReplaced && earlier.id !== id) await deleteGrant(store, { id: earlier.id });
+    }
+    const code = newSecret("code");
+    await insertOAuthToken(store, {
+      hash: digestOf(code),
+      grantId: id,
+      expiresAt: clock.now() + CODE_MS,
+      contents: binding,
+    });
+    return code;
   }
 
   exchangeCode(
@@ -103,14 +132,15 @@ export class Grants {
       throw new OAuthError("unauthorized_client", "client_credentials needs a client made with mc8yp clients add");
     }
     const saved = await findCredential<Credential>(this.deps.store, { id: credentialId });
-    const verified = await this.#askPlatform(saved?.credential);
+    const verified = await verifyStoredLogin(this.deps, saved, { fresh: true });
     if (!verified) {
       throw new OAuthError("invalid_grant", "The platform does not accept this client's account: add the client again");
     }
     const { consent, scopes: allowed } = narrowAccess(account, verified.identity.may);
     const scopes = scopesFor(request, { consent, scopes: allowed });
     const lifeMs = (lifetimeSeconds(scopes) + 60) * 1000;
-    const id = await this.#open(request.client, credentialId, verified, { consent, scopes }, lifeMs);
+    const id = newId("grant");
+    await this.#open(request.client, verified, { id, credentialId, consent, scopes }, lifeMs);
     return this.#issue(request, id, verified, scopes);
   }
 
@@ -125,10 +155,10 @@ export class Grants {
   async #redeem(
     request: TokenRequest,
     secret: string,
-    kind: string,
+    kind: "code" | "refresh token",
     fits: (binding: Binding) => boolean,
   ): Promise<TokenResponse> {
-    const { store, say } = this.deps;
+    const { store, say, clock } = this.deps;
     const token = await findOAuthToken<Binding>(store, digestOf(secret));
     const [grant] = token ? await liveGrants(store, { id: token.grantId }) : [];
     if (!token || !grant || grant.clientId !== request.client.id || !fits(token.contents)) {
@@ -140,46 +170,34 @@ export class Grants {
       return new OAuthError("invalid_grant", `The connection is revoked, since ${reason}: sign in again`);
     };
     const reuse = `its ${kind} was used twice`;
-    if (token.isSpent) throw await end(reuse);
+    if (token.isSpent && !token.salt) throw await end(reuse);
     // Before it is spent, so that a platform which is down for a moment costs nobody their connection.
-    const verified = await this.#askPlatform(grant.credential);
+    const verified = await verifyStoredLogin(this.deps, loginOf(grant), { fresh: true });
     if (!verified) throw await end("the platform no longer accepts its login");
     const granted = narrowAccess(grant, verified.identity.may);
     if (granted.scopes.length === 0) throw await end("the account's roles allow none of its scopes any more");
     const response = await this.#issue(request, grant.id, verified, scopesFor(request, granted));
-    const refreshToken = await this.#newToken("refresh", grant.id, REFRESH_MS, {});
-    await renewGrant(store, { id: grant.id, ...granted, expiresAt: this.deps.clock.now() + REFRESH_MS });
-    // Last, so that a failure on the way leaves the client a token to try again with.
-    if (!await spendOAuthToken(store, token.hash)) throw await end(reuse);
+    const now = clock.now();
+    await renewGrant(store, { id: grant.id, ...granted, expiresAt: now + REFRESH_MS });
+    const refreshToken = await nextRefreshToken(store, secret, { grantId: grant.id, now, mayReuse: kind !== "code" });
+    if (!refreshToken) throw await end(reuse);
     return { ...response, refresh_token: refreshToken };
-  }
-
-  /** Who the credential belongs to at this moment, if it is for this gateway's platform and still accepted there. */
-  async #askPlatform(credential?: Credential): Promise<Verified | undefined> {
-    const { verifier, url } = this.deps;
-    return credential?.url === url
-      ? await verifier.verify(credential, { fresh: true }).catch(unlessRefused)
-      : undefined;
   }
 
   async #open(
     client: Client,
-    credentialId: string,
     { caller }: Verified,
-    granted: GrantedAccess,
+    grant: GrantedAccess & Pick<Grant, "id" | "credentialId" | "origin">,
     lifeMs: number,
-  ): Promise<string> {
-    const [id, createdAt, owner] = [newId("grant"), this.deps.clock.now(), caller.principal.id];
-    const grant = { id, clientId: client.id, credentialId, owner, createdAt, expiresAt: createdAt + lifeMs };
-    await insertGrant(this.deps.store, { ...grant, ...granted });
-    return id;
-  }
-
-  async #newToken(kind: string, grantId: string, lifeMs: number, contents: Binding): Promise<string> {
-    const secret = newSecret(kind);
-    const token = { hash: digestOf(secret), grantId, expiresAt: this.deps.clock.now() + lifeMs, contents };
-    await insertOAuthToken(this.deps.store, token);
-    return secret;
+  ): Promise<void> {
+    const [createdAt, owner] = [this.deps.clock.now(), caller.principal.id];
+    await insertGrant(this.deps.store, {
+      ...grant,
+      clientId: client.id,
+      owner,
+      createdAt,
+      expiresAt: createdAt + lifeMs,
+    });
   }
 
   async #issue(request: TokenRequest, grantId: string, { caller }: Verified, scopes: Scope[]): Promise<TokenResponse> {

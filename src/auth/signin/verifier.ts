@@ -1,7 +1,8 @@
 import QuickLRU from "quick-lru";
-import { type Clock, Failure } from "../../core/mod.ts";
+import type { Clock } from "../../core/mod.ts";
 import { type Caller, callerFor, fingerprintOf } from "../../gate/mod.ts";
-import type { Authorizer, Credential, Identity, Platform } from "../../platforms/mod.ts";
+import type { Credential, Identity, Platform } from "../../platforms/mod.ts";
+import { isRefusal, LoginCheck } from "./login_check.ts";
 
 const TRUST_MS = 30_000;
 
@@ -10,9 +11,9 @@ export interface Verified {
   identity: Identity;
 }
 
-/** Asks the platform whether it accepts a credential, and remembers a yes briefly. */
+/** Asks the platform whether it accepts a credential, and remembers its answer briefly. */
 export class Verifier {
-  readonly #known = new QuickLRU<string, { authorizer: Authorizer; until: number; verified: Promise<Verified> }>({
+  readonly #known = new QuickLRU<string, { check: LoginCheck; until: number; verified: Promise<Verified> }>({
     maxSize: 1000,
   });
 
@@ -25,20 +26,26 @@ export class Verifier {
   verify(credential: Credential, { fresh = false } = {}): Promise<Verified> {
     const key = fingerprintOf(credential);
     const known = this.#known.get(key);
+    if (!fresh && known?.check.refusal) return Promise.reject(known.check.refusal);
     if (!fresh && known && known.until > this.clock.now()) return known.verified;
-    const { accounts } = this.platform;
-    // It outlasts the check, so that a platform which issues tokens is not asked for one twice a minute.
-    const authorizer = known?.authorizer ?? accounts.authorizer(credential);
-    const verified = accounts.identify(credential, authorizer).then((identity) => {
-      return { identity, caller: callerFor(this.platform, credential, identity, authorizer) };
+    // It outlasts the answer, so that a platform which issues tokens is not asked for one twice a minute.
+    const check = known?.check ?? new LoginCheck(this.platform.accounts, credential, this.clock);
+    const verified = check.identify().then((identity) => {
+      return { identity, caller: callerFor(this.platform, credential, identity, check.authorizer) };
     });
-    verified.catch(() => this.#known.delete(key));
-    this.#known.set(key, { authorizer, until: this.clock.now() + TRUST_MS, verified });
+    const entry = { check, until: this.clock.now() + TRUST_MS, verified };
+    verified.catch(() => entry.until = 0);
+    this.#known.set(key, entry);
     return verified;
+  }
+
+  /** Whether the platform has just refused it. Asks nothing. */
+  hasRefused(credential: Credential): boolean {
+    return this.#known.peek(fingerprintOf(credential))?.check.refusal !== undefined;
   }
 }
 
 /** For `catch`: the platform's no becomes `undefined`, while a platform that could not be asked stays an error. */
 export function unlessRefused(error: unknown): undefined {
-  if (!(error instanceof Failure && error.code === "AUTHENTICATION")) throw error;
+  if (!isRefusal(error)) throw error;
 }

@@ -1,7 +1,10 @@
-import { Failure, log, oneLine, printJson, printTable, showTime, systemClock } from "../../core/mod.ts";
+import { counted, Failure, log, normalizeUrl, oneLine, ownerOfId, printJson, printTable } from "../../core/mod.ts";
+import { showTime, systemClock } from "../../core/mod.ts";
 import { type Consent, type Scope, SCOPES, Verifier } from "../../auth/mod.ts";
 import { bindClient, type ClientRecord, liveGrants, rotateKey } from "../../auth/oauth/mod.ts";
-import { deleteClient, requireSameKey, selectClients } from "../../store/mod.ts";
+import { connectedPeople, type ConnectedPerson } from "../../auth/oauth/mod.ts";
+import { cutOff, deleteClient, deleteGrant, requireSameKey, selectClients, stillStands } from "../../store/mod.ts";
+import type { Store } from "../../store/mod.ts";
 import { signInByPrompt } from "./creds.ts";
 import { policySettingsFrom } from "../../app/flags.ts";
 import type { Invocation } from "../../app/invocation.ts";
@@ -9,6 +12,7 @@ import { chooseTarget } from "../../app/platforms.ts";
 import { openStore } from "../../app/app.ts";
 
 type AddFlags = { user?: string; tenant?: string; scope?: string; json?: boolean };
+type RevokeFlags = { user?: string; tenant?: string };
 
 function scopesIn(text?: string): readonly Scope[] {
   if (text === undefined) return SCOPES;
@@ -50,7 +54,7 @@ export async function list(invocation: Invocation<{ json?: boolean }>): Promise<
   await using store = openStore(invocation);
   const grants = Map.groupBy(await liveGrants(store, {}), ({ clientId }) => clientId);
   const rows = (await selectClients<ClientRecord>(store)).map(({ id, name, createdAt, account }) => {
-    const connected = grants.get(id)?.map(({ credential, consent }) => `${credential.user} (${consent})`);
+    const connected = grants.get(id)?.map(({ owner, consent }) => `${ownerOfId(owner).user} (${consent})`);
     return {
       id,
       name,
@@ -65,10 +69,43 @@ export async function list(invocation: Invocation<{ json?: boolean }>): Promise<
   printTable([["CLIENT", "NAME", "GRANT", "CREATED", "ACCOUNTS"], ...cells]);
 }
 
-export async function revoke(invocation: Invocation): Promise<void> {
+/** The one person whom the flags name. Letter case counts only where it must. */
+async function personNamed(store: Store, { flags }: Invocation<RevokeFlags>): Promise<ConnectedPerson> {
+  const typed = flags.user!.trim();
+  const people = await connectedPeople(
+    store,
+    ({ url, tenantId }) =>
+      (!flags.url || new URL(url).host === new URL(normalizeUrl(flags.url)).host) &&
+      (!flags.tenant || tenantId === flags.tenant.trim()),
+  );
+  const namesOf = ({ tenantId, user }: ConnectedPerson): string[] => [user, `${tenantId}/${user}`];
+  const alike = people.filter((person) => namesOf(person).some((name) => name.toLowerCase() === typed.toLowerCase()));
+  const exact = alike.filter((person) => namesOf(person).includes(typed));
+  const [person, another] = exact.length ? exact : alike;
+  if (person && !another) return person;
+  const shown = (person ? alike : people).map(({ url, tenantId, user }) =>
+    person ? `${tenantId}/${user} at ${url}` : user
+  );
+  const problem = person
+    ? `Several people are called "${oneLine(typed)}", so add --tenant or --url`
+    : `Nobody called "${oneLine(typed)}" has a client or a session in ${store.location}. Those who have`;
+  throw new Failure("INVALID", `${problem}: ${oneLine(shown.join(", ") || "none", 600)}`);
+}
+
+export async function revoke(invocation: Invocation<RevokeFlags>): Promise<void> {
+  const id = invocation.args[0]?.trim().toLowerCase();
+  if (!id === !invocation.flags.user?.trim()) throw new Failure("INVALID", "Give either a client's id or --user");
   await using store = openStore(invocation);
-  const id = invocation.args[0]!.trim().toLowerCase();
-  if (!await deleteClient(store, { id })) {
+  if (!id) {
+    const { id, user, connections, sessions } = await personNamed(store, invocation);
+    await cutOff(store, id);
+    const ended = `${counted(connections.length, "client")} and ${counted(sessions, "browser session")}`;
+    return log(
+      `Cut off ${oneLine(user)}: ${ended}. They can sign in again unless the platform disables their account.`,
+    );
+  }
+  if (await stillStands(store, "grants", id)) await deleteGrant(store, { id });
+  else if (!await deleteClient(store, { id })) {
     throw new Failure("INVALID", `There is no client "${oneLine(id)}" in ${store.location}: see mc8yp clients list`);
   }
   log(`Revoked ${id} and all its tokens.`);

@@ -19,7 +19,10 @@ export function defineAccessCommands(program: Command, run: Run): void {
     .action(run(async () => (await load()).add));
   clients.command("list").description("list clients and who has connected them").option(...JSON_FLAG)
     .action(run(async () => (await load()).list));
-  clients.command("revoke").description("end a client and all its tokens, at once").argument("<id>", "client_…")
+  clients.command("revoke").description("end a client and all its tokens, or all that one person has, at once")
+    .argument("[id]", "client_…, or grant_… for one person's connection")
+    .option("--user <name>", "cut this person off: all their clients, browser sessions and plans")
+    .option("--tenant <id>", "their tenant's id, where several have a user of that name")
     .action(run(async () => (await load()).revoke));
   clients.command("rotate-key").description("sign access tokens with a new key")
     .option("--now", "also refuse the tokens of earlier keys; clients then refresh")

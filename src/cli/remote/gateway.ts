@@ -3,7 +3,7 @@ import { parsePolicy } from "../../gate/policy/policy.ts";
 import { policySettingsFrom } from "../../app/flags.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { gatewayOf } from "./config.ts";
-import { fetchOnce, type FetchOptions } from "./fetch.ts";
+import { fetchOnce, type FetchOptions } from "../../core/fetch_once.ts";
 import { TokenFile } from "./token_file.ts";
 
 export interface Gateway {

@@ -2,7 +2,7 @@
 import * as oauth from "oauth4webapi";
 import { Failure, isConfidential, isLoopback, messageOf, oneLine } from "../../core/mod.ts";
 import { SCOPES } from "../../auth/access.ts";
-import { fetchOnce } from "./fetch.ts";
+import { fetchOnce } from "../../core/fetch_once.ts";
 import type { Redirect } from "./redirect.ts";
 
 export interface Registration {

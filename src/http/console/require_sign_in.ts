@@ -1,7 +1,7 @@
 /** Lets only a person through to a page: the sign-in, the session, and the checks on every form. */
 import type { Context } from "hono";
 import { html } from "hono/html";
-import { Failure } from "../../core/mod.ts";
+import { Failure, WrongLogin } from "../../core/mod.ts";
 import { type Access, Sessions, type SignedIn, TooManyAttempts } from "../../auth/mod.ts";
 import type { HttpDeps } from "../deps.ts";
 import { addressOf } from "../middleware/client_address.ts";
@@ -30,11 +30,15 @@ type Person = Pick<PageRequest, "access" | "signedIn"> & { holder: string };
 const REFUSED_FORM = "The form did not come from this server's page, or is out of date: open the page again";
 const refuseForm = (): Response => respond(problemPage(403, "Nothing was done", REFUSED_FORM));
 
-/** What `show` makes of the request, or the sign-in form, which posts to the same address. */
+/**
+ * What `show` makes of the request, or the sign-in form, which posts to the same address. A page that can only take
+ * access away works `evenInOutage`, when the platform cannot be asked about the person.
+ */
 export async function requireSignIn(
   deps: HttpDeps,
   context: Context,
   show: (page: PageRequest) => Promise<HtmlPage | Response>,
+  { evenInOutage = false } = {},
 ): Promise<Response> {
   const request = context.req.raw;
   const { authenticator, site, store } = deps;
@@ -44,7 +48,7 @@ export async function requireSignIn(
     const proxied = await authenticator.person?.(request);
     const person: Person | Response = proxied
       ? { access: proxied, holder: proxied.caller.principal.id }
-      : await personOfSession(deps, context, form);
+      : await personOfSession(deps, context, evenInOutage, form);
     if (person instanceof Response) return person;
 
     const { access, signedIn, holder } = person;
@@ -72,7 +76,12 @@ export async function requireSignIn(
 }
 
 /** Also signs in and out. The `Authorization` header is never looked at: that is how agents call. */
-async function personOfSession(deps: HttpDeps, context: Context, form?: URLSearchParams): Promise<Person | Response> {
+async function personOfSession(
+  deps: HttpDeps,
+  context: Context,
+  evenInOutage: boolean,
+  form?: URLSearchParams,
+): Promise<Person | Response> {
   const { site, policy } = deps;
   const sessions = new Sessions(deps);
   const request = context.req.raw;
@@ -89,7 +98,7 @@ async function personOfSession(deps: HttpDeps, context: Context, form?: URLSearc
     return sessions.signIn({ user, password, code }, addressOf(context))
       .then(replaceSession, (error) => refuseSignIn(deps, error, user));
   }
-  const signedIn = cookie && await sessions.find(cookie);
+  const signedIn = cookie && await (evenInOutage ? sessions.findEvenInOutage(cookie) : sessions.find(cookie));
   if (signedIn) {
     const { caller, isApprover } = signedIn;
     return { access: { caller, policy, mayEnable: false, isApprover }, signedIn, holder: cookie };
@@ -103,7 +112,11 @@ function refuseSignIn(deps: HttpDeps, error: unknown, user: string): Response {
   if (!(error instanceof Failure)) throw error;
   const needsCode = error.code === "CODE_REQUIRED";
   const status = error.code === "LIMIT" ? 429 : needsCode || error.code === "AUTHENTICATION" ? 403 : 503;
-  const problem = needsCode ? "Enter your password again, with the code from your authenticator app" : error.message;
+  const problem = needsCode
+    ? "Enter your password again, with the code from your authenticator app"
+    : error instanceof WrongLogin
+    ? `${deps.platform.title} did not accept the ${error.given}. Check them, and that the account is enabled`
+    : error.message;
   const response = askToSignIn(deps, { user, needsCode, status, problem });
   if (error instanceof TooManyAttempts) response.headers.set("retry-after", String(error.retryAfterSeconds));
   return response;

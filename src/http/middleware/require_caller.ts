@@ -7,7 +7,11 @@ import { RateLimit } from "./rate_limit.ts";
 
 class InsufficientScope extends Failure {
   constructor(readonly needed: Scope[]) {
-    super("POLICY_DENIED", `Nothing was sent: insufficient_scope, this needs a token with ${needed.join(" and ")}`);
+    const remedy = "Sign this client in again, asking for that scope";
+    super(
+      "POLICY_DENIED",
+      `Nothing was sent: insufficient_scope, this needs a token with ${needed.join(" and ")}. ${remedy}`,
+    );
   }
 }
 

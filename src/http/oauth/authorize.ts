@@ -1,13 +1,15 @@
 /** `/oauth2/authorize`. The request stays in the address through login and consent, so any replica can go on. */
-import { isLoopback } from "../../core/mod.ts";
+import { isLoopback, oneLine } from "../../core/mod.ts";
 import type { Context } from "hono";
 import { html } from "hono/html";
 import { CONSENTS, narrowAccess } from "../../auth/mod.ts";
-import { type Client, findClient, type Grants, matchesRedirect, OAuthError } from "../../auth/oauth/mod.ts";
+import { type Client, findClient, type Grants, liveGrants, matchesRedirect, OAuthError } from "../../auth/oauth/mod.ts";
 import type { Store } from "../../store/mod.ts";
 import { problemPage, respond, seeOther, text } from "../console/layout.ts";
 import { requireSignIn } from "../console/require_sign_in.ts";
 import type { HttpDeps } from "../deps.ts";
+import { addressOf } from "../middleware/client_address.ts";
+import { browserName } from "./browser_name.ts";
 import { consentPage } from "./consent_page.ts";
 import { Parameters } from "./parameters.ts";
 
@@ -52,12 +54,17 @@ export async function authorize(deps: HttpDeps, grants: Grants, context: Context
     return await requireSignIn(deps, context, async (page) => {
       const { form, signedIn } = page;
       const most = narrowAccess({ consent: "allow-writes", scopes }, signedIn!.identity.may);
-      if (!form) return consentPage(page, { client, redirectUri, most });
+      if (!form) {
+        const earlier = await liveGrants(deps.store, { owner: page.access.caller.principal.id });
+        return consentPage(page, { client, redirectUri, most, earlier });
+      }
       const consent = CONSENTS.find((each) => each === form.get("consent"));
       if (form.get("intent") !== "allow" || !consent) {
         return seeOther(reply(new OAuthError("access_denied", "The person did not allow it").fields).href);
       }
-      const fields = await grants.authorize(client, signedIn!, { consent, scopes }, { challenge, redirectUri })
+      const origin = `${browserName(page.request)} at ${oneLine(addressOf(context), 45)}`;
+      const chosen = { consent, scopes, origin, token: form.get("token")!, endsNamesakes: form.has("end-namesakes") };
+      const fields = await grants.authorize(client, signedIn!, chosen, { challenge, redirectUri })
         .then((code) => ({ code }), (error) => error instanceof OAuthError ? error.fields : Promise.reject(error));
       return seeOther(reply(fields).href);
     });

@@ -2,8 +2,8 @@ import { isLoopback } from "../../core/mod.ts";
 import { html } from "hono/html";
 import { isReadOnly } from "../../gate/mod.ts";
 import { type Consent, CONSENTS, type GrantedAccess, type Scope } from "../../auth/mod.ts";
-import type { Client } from "../../auth/oauth/mod.ts";
-import { type Html, type HtmlPage, notice, text } from "../console/layout.ts";
+import { type Client, type Grant, isNamesake } from "../../auth/oauth/mod.ts";
+import { type Html, type HtmlPage, notice, text, when } from "../console/layout.ts";
 import type { PageRequest } from "../console/require_sign_in.ts";
 
 export const CONSENT_WORDS: Record<Consent, [label: string, meaning: string]> = {
@@ -30,10 +30,36 @@ function destinationOf(redirectUri: string): Html {
   return html`a program on this computer (<b>${address}</b>)`;
 }
 
+/** What becomes of the connections that this client, or one of its name, has already. */
+function earlierConnections(client: Client, grants: Grant[]): Html {
+  const line = ({ consent, createdAt, origin }: Grant): Html =>
+    html`<small>${CONSENT_WORDS[consent][0]}, connected ${when(createdAt)}${
+      origin && html`
+        from ${text(origin)}
+      `
+    }</small>`;
+  const replaced = grants.filter(({ clientId, usedAt }) => clientId === client.id && usedAt);
+  const namesakes = grants.filter((grant) => isNamesake(grant, client));
+  return html`
+    ${replaced.map((grant) => html`<p>This takes the place of its earlier connection.<br>${line(grant)}</p>`)}
+    ${namesakes.length > 0 && html`
+      <label class="choice">
+        <span><input type="checkbox" name="end-namesakes"></span>
+        <span><b>Also revoke the earlier “${text(client.name)}”</b>${namesakes.map(line)}</span>
+      </label>
+    `}
+  `;
+}
+
 /** `most` is what the client asked for, as far as the person's roles allow it. */
 export function consentPage(
   { access: { caller, policy }, formToken, base }: PageRequest,
-  { client, redirectUri, most }: { client: Client; redirectUri: string; most: GrantedAccess },
+  { client, redirectUri, most, earlier }: {
+    client: Client;
+    redirectUri: string;
+    most: GrantedAccess;
+    earlier: Grant[];
+  },
 ): HtmlPage {
   const limit = isReadOnly(policy)
     ? "The operator has made this gateway read-only."
@@ -67,6 +93,7 @@ export function consentPage(
         ${scopes.length === 0 && html`<li>Do nothing that your roles allow</li>`}
       </ul>
       <fieldset><legend>How far may it go?</legend>${choices}</fieldset>
+      ${earlierConnections(client, earlier)}
       <div class="row">
         <button class="main" name="intent" value="allow">Allow</button>
         <button name="intent" value="deny">Deny</button>

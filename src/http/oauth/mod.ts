@@ -1,12 +1,12 @@
 /** The OAuth server: https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization. */
 import { type Context, Hono } from "hono";
-import { audienceOf, type Grants, registerClient, type Tokens } from "../../auth/oauth/mod.ts";
+import { type Grants, registerClient, type Tokens } from "../../auth/oauth/mod.ts";
 import type { HttpDeps } from "../deps.ts";
 import { smallBody } from "../middleware/body.ts";
 import { addressOf } from "../middleware/client_address.ts";
 import { requireSignIn } from "../console/require_sign_in.ts";
 import { authorize } from "./authorize.ts";
-import { showConnections } from "./connections_page.ts";
+import { showConnections } from "./connections.ts";
 import { resourceMetadata, serverMetadata } from "./metadata.ts";
 import { answer, type ClientRequest, issueTokens, readClientRequest } from "./token_endpoint.ts";
 
@@ -22,7 +22,11 @@ export function oauthRoutes(deps: HttpDeps, tokens: Tokens, grants: Grants): Hon
   routes.get("/.well-known/oauth-authorization-server/*", (context) => context.json(serverMetadata(issuerOf(context))));
   routes.get("/.well-known/oauth-protected-resource/*", (context) => {
     const issuer = issuerOf(context);
-    return context.json(resourceMetadata(issuer, context.req.path.endsWith("/mcp") ? audienceOf(issuer) : issuer));
+    // The issuer's own path may be there too, and is not the resource's name.
+    const path = context.req.path.replace(/^(\/[^/]*){2}/, "") + "/";
+    const own = new URL(`${issuer}/`).pathname;
+    const [, name = ""] = /^(\/mcp|\/api)\//.exec(path.startsWith(own) ? path.slice(own.length - 1) : path) ?? [];
+    return context.json(resourceMetadata(issuer, issuer + name));
   });
   routes.use("/oauth2/*", smallBody);
   routes.get("/oauth2/jwks", () => answer(() => tokens.jwks()));
@@ -39,7 +43,7 @@ export function oauthRoutes(deps: HttpDeps, tokens: Tokens, grants: Grants): Hon
   );
   routes.on(["GET", "POST"], "/oauth2/authorize", (context) => authorize(deps, grants, context));
   routes.on(["GET", "POST"], "/connections", smallBody, (context) => {
-    return requireSignIn(deps, context, (page) => showConnections(store, page));
+    return requireSignIn(deps, context, (page) => showConnections(deps, page), { evenInOutage: true });
   });
   return routes;
 }

@@ -45,8 +45,8 @@ export async function identify(credential: Credential, authorizer: Authorizer): 
     textAt(await read(`/user_profile/get_by_name?name=${encodeURIComponent(user)}`), "principalId");
   const resources = principal &&
     listAt(await read(`/role_resource/list_resource_by_principal?principal_id=${encodeURIComponent(principal)}`));
-  // Reading one's own permissions takes a permission. Without it nothing shows that the account may write.
-  if (!resources) return { tenantId, user, roles: [], may: { low: true, medium: false, high: false } };
+  // Reading one's own permissions takes a permission. Without it, DC3 judges each request.
+  if (!resources) return { tenantId, user, roles: [], may: { low: true, medium: true, high: true } };
 
   const roles = resources.filter((resource) => textAt(resource, "enableFlag") !== "DISABLE")
     .flatMap((resource) => textAt(resource, "resourceCode") ?? []);

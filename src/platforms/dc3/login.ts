@@ -1,4 +1,4 @@
-import { type ApiResponse, exchange, expiryOf, Failure } from "../../core/mod.ts";
+import { type ApiResponse, exchange, expiryOf, Failure, WrongLogin } from "../../core/mod.ts";
 import { textAt } from "../shared/values.ts";
 import type { Authorizer, Credential } from "../platform.ts";
 import { errorIn, payloadOf, unwrap } from "./envelope.ts";
@@ -34,7 +34,7 @@ async function ask({ url, password = "" }: Credential, step: string, body: objec
   if (words === undefined || (step === "salt" && !textAt(payloadOf(response), "code"))) {
     throw new Failure("INVALID", `${url} does not answer like a DC3 gateway: ${path} gave status ${status}`);
   }
-  throw new Failure("AUTHENTICATION", `${url} did not accept the tenant, user name and password: ${words}`);
+  throw new WrongLogin(url, "tenant, user name and password", words);
 }
 
 async function logIn(credential: Credential): Promise<Session> {

@@ -1,4 +1,4 @@
-import { exchange, Failure, normalizeUrl, responseJson } from "../../../core/mod.ts";
+import { exchange, Failure, normalizeUrl, responseJson, WrongLogin } from "../../../core/mod.ts";
 import { basicHeader, cookieValue, expiryOf, parseBasic, parseBearer } from "../../../core/authorization.ts";
 import type { Accounts, Authorizer, Credential } from "../../platform.ts";
 import { errorIn } from "../requests/errors.ts";
@@ -98,7 +98,7 @@ async function requestToken({ url, tenantId, user = "", password = "" }: Credent
   }
   if (response.status >= 500) throw new Failure("NETWORK", `Cannot log in to ${url} at the moment: ${words}`);
   const given = code ? "user name, password and code" : "user name and password";
-  throw new Failure("AUTHENTICATION", `${url} did not accept the ${given}: ${words}`);
+  throw new WrongLogin(url, given, words);
 }
 
 /** `applicationKey` marks requests as an application's, so that they do not count as a device's sign of life. */

@@ -1,4 +1,4 @@
-import { exchange } from "../../core/mod.ts";
+import { exchange } from "./http.ts";
 
 export type FetchOptions = Pick<RequestInit, "method" | "headers" | "signal"> & { body?: unknown };
 

@@ -1,4 +1,4 @@
-import { Failure, isObject, messageOf, within } from "../core/mod.ts";
+import { Failure, isObject, messageOf, within } from "../../core/mod.ts";
 
 /** The JSON in a keyring entry, whose account is `tenantUrl`. */
 export interface KeyringEntry {

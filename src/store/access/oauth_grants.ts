@@ -1,5 +1,5 @@
 import { forgetUnusedCredentials } from "./credentials.ts";
-import type { Store } from "./store.ts";
+import type { Store } from "../store.ts";
 
 export interface GrantState {
   id: string;
@@ -12,6 +12,7 @@ export interface GrantState {
   /** When it last got a token. Absent until its code has been exchanged. */
   usedAt?: number;
   expiresAt: number;
+  origin?: string;
 }
 
 export interface LiveGrant<Client, Credential> extends GrantState {
@@ -27,11 +28,13 @@ export interface OAuthToken<Contents> {
   contents: Contents;
 }
 
+/** Does nothing if there is one with this id. */
 export async function insertGrant(store: Store, grant: GrantState): Promise<void> {
   const { id, clientId: client_id, credentialId: login_id, owner, consent, createdAt: created_at, expiresAt } = grant;
   const row = { id, client_id, login_id, owner, consent, created_at, expires_at: expiresAt };
   await store.use(async ({ db }) => {
-    await db.insertInto("grants").values({ ...row, scopes: grant.scopes.join(" ") }).execute();
+    await db.insertInto("grants").values({ ...row, scopes: grant.scopes.join(" "), origin: grant.origin })
+      .onConflict((conflict) => conflict.doNothing()).execute();
     await db.updateTable("clients").set({ expires_at: null }).where("id", "=", client_id).execute();
   });
 }
@@ -65,10 +68,17 @@ export function selectGrants<Client, Credential>(
       createdAt: row.created_at,
       usedAt: row.used_at ?? undefined,
       expiresAt: row.expires_at,
+      origin: row.origin ?? undefined,
       client: JSON.parse(row.record),
       credential: JSON.parse(seal.open(row.sealed, row.login_id)),
     }));
   });
+}
+
+/** Whether that grant or client has not been revoked. */
+export async function stillStands(store: Store, table: "grants" | "clients", id: string): Promise<boolean> {
+  return await store.use(({ db }) => db.selectFrom(table).select("id").where("id", "=", id).executeTakeFirst()) !==
+    undefined;
 }
 
 /** Notes that the grant has got a token, with this access. */
@@ -82,7 +92,7 @@ export async function renewGrant(
   );
 }
 
-export async function deleteGrant(store: Store, by: { id: string; owner?: string; client_id?: string }): Promise<void> {
+export async function deleteGrant(store: Store, by: { id: string; client_id?: string }): Promise<void> {
   await store.use(({ durable }) => durable.deleteFrom("grants").where((eb) => eb.and(by)).execute());
   await forgetUnusedCredentials(store);
 }
@@ -93,23 +103,33 @@ export async function insertOAuthToken(store: Store, token: OAuthToken<object>):
   await store.use(({ db }) => db.insertInto("vouchers").values(row).execute());
 }
 
+/** A spent one has its `salt` for as long as it may be used again. */
 export function findOAuthToken<Contents>(
   store: Store,
   hash: string,
-): Promise<OAuthToken<Contents> & { isSpent: boolean } | undefined> {
+): Promise<OAuthToken<Contents> & { isSpent: boolean; salt?: string } | undefined> {
   return store.use(async ({ db, now }) => {
     const row = await db.selectFrom("vouchers").selectAll().where("hash", "=", hash)
       .where("expires_at", ">", now()).executeTakeFirst();
     if (!row) return undefined;
     const { grant_id: grantId, expires_at: expiresAt } = row;
-    return { hash, grantId, expiresAt, isSpent: row.spent > 0, contents: JSON.parse(row.record) };
+    const salt = (row.reusable_until ?? 0) > now() ? row.salt! : undefined;
+    return { hash, grantId, expiresAt, isSpent: row.spent > 0, salt, contents: JSON.parse(row.record) };
   });
 }
 
 /** Of any number of callers and processes, one gets `true`. */
-export async function spendOAuthToken(store: Store, hash: string): Promise<boolean> {
+export async function spendOAuthToken(
+  store: Store,
+  hash: string,
+  reuse?: { salt: string; until: number },
+): Promise<boolean> {
   const { numUpdatedRows } = await store.use(({ durable }) =>
-    durable.updateTable("vouchers").set({ spent: 1 }).where("hash", "=", hash).where("spent", "=", 0).executeTakeFirst()
+    durable.updateTable("vouchers").set({ spent: 1, salt: reuse?.salt, reusable_until: reuse?.until }).where(
+      "hash",
+      "=",
+      hash,
+    ).where("spent", "=", 0).executeTakeFirst()
   );
   return numUpdatedRows > 0;
 }

@@ -1,5 +1,5 @@
 import { forgetUnusedCredentials } from "./credentials.ts";
-import type { Store } from "./store.ts";
+import type { Store } from "../store.ts";
 
 export interface ClientState {
   id: string;
@@ -40,7 +40,7 @@ export function selectClients<Contents>(
 }
 
 /** Also ends its grants. Returns whether there was such a client. */
-export async function deleteClient(store: Store, filter: { id: string; owner?: string }): Promise<boolean> {
+export async function deleteClient(store: Store, filter: { id: string }): Promise<boolean> {
   const existed = await store.use(async ({ durable }) => {
     const { numDeletedRows } = await durable.deleteFrom("clients").where((eb) => eb.and(filter)).executeTakeFirst();
     if (numDeletedRows) await durable.deleteFrom("grants").where("client_id", "=", filter.id).execute();

@@ -1,4 +1,4 @@
-import type { Store } from "./store.ts";
+import type { Store } from "../store.ts";
 
 /** Counts one attempt, in a window that begins with the first. All replicas count together. */
 export function countAttempt(store: Store, id: string, windowMs: number): Promise<{ tally: number; endsAt: number }> {

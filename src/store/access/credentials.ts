@@ -1,5 +1,5 @@
 /** Platform credentials, encrypted, and the browser sessions that rest on them. */
-import type { Store } from "./store.ts";
+import type { Store } from "../store.ts";
 
 export interface StoredCredential<Credential> {
   id: string;
@@ -19,17 +19,13 @@ export async function putCredential(
   });
 }
 
-/** By its id, by the person who signed in with it, or by the hash of a live session's cookie. */
+/** By its id, or by the person who signed in with it. */
 export function findCredential<Credential>(
   store: Store,
-  by: { id: string } | { person: string } | { session: string },
+  by: { id: string } | { person: string },
 ): Promise<StoredCredential<Credential> | undefined> {
-  return store.use(async ({ db, seal, now }) => {
-    const row = await db.selectFrom("logins").select(["id", "sealed"]).where((eb) => {
-      if (!("session" in by)) return eb.and(by);
-      const live = db.selectFrom("sessions").select("login_id").where("expires_at", ">", now());
-      return eb("id", "in", live.where("hash", "=", by.session));
-    }).executeTakeFirst();
+  return store.use(async ({ db, seal }) => {
+    const row = await db.selectFrom("logins").select(["id", "sealed"]).where((eb) => eb.and(by)).executeTakeFirst();
     return row && { id: row.id, credential: JSON.parse(seal.open(row.sealed, row.id)) };
   });
 }
@@ -55,6 +51,27 @@ export async function insertSession(
   );
 }
 
+/** The live session whose cookie has this hash. */
+export function findSession<Credential>(
+  store: Store,
+  hash: string,
+): Promise<StoredCredential<Credential> & { person: string; approverRole?: string } | undefined> {
+  return store.use(async ({ db, seal, now }) => {
+    const row = await db.selectFrom("sessions").innerJoin("logins", "logins.id", "sessions.login_id")
+      .select(["id", "sealed", "person", "approver_role"]).where("hash", "=", hash).where("expires_at", ">", now())
+      .executeTakeFirst();
+    if (!row) return undefined;
+    const { id, person, approver_role: role } = row;
+    return { id, person: person!, approverRole: role ?? undefined, credential: JSON.parse(seal.open(row.sealed, id)) };
+  });
+}
+
+export async function noteApproverRole(store: Store, hash: string, role?: string): Promise<void> {
+  await store.use(({ db }) =>
+    db.updateTable("sessions").set({ approver_role: role ?? null }).where("hash", "=", hash).execute()
+  );
+}
+
 export async function deleteSession(store: Store, hash: string): Promise<void> {
   await store.use(({ durable }) => durable.deleteFrom("sessions").where("hash", "=", hash).execute());
   await forgetUnusedCredentials(store);
@@ -76,6 +93,8 @@ export async function forgetLapsedAccess(store: Store): Promise<void> {
     for (const table of ["sessions", "grants", "vouchers", "clients", "signing_keys"] as const) {
       await db.deleteFrom(table).where("expires_at", "<=", now()).execute();
     }
+    await db.updateTable("vouchers").set({ salt: null, reusable_until: null }).where("reusable_until", "<=", now())
+      .execute();
   });
   await forgetUnusedCredentials(store);
 }

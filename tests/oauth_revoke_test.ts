@@ -1,0 +1,253 @@
+import assert from "node:assert/strict";
+import { startTenant } from "../src/simulator/mod.ts";
+import { Store } from "../src/store/mod.ts";
+import { connect, writesTo } from "./support/agent.ts";
+import { machinesOf, update } from "./support/held_writes.ts";
+import { authorization, post, REDIRECT, refresh, register, signedIn, statusWith } from "./support/oauth.ts";
+import { tokenFor, visitor } from "./support/oauth.ts";
+import { basic, cli, scratch, startServer } from "./support/program.ts";
+
+const WHO = `return (await cumulocity.request({ path: "/user/currentUser" })).userName`;
+const idsIn = ({ html }) => [...html.matchAll(/name="revoke" value="(\w+)"/g)].map(([, id]) => id);
+const failedLogins = (tenant) => tenant.requests.filter(({ user, headers }) => !user && headers.has("authorization"));
+
+/** An account of its own for each step, with the operator's rights. */
+function newAccount(tenant, user) {
+  const password = `${user}-Password`;
+  tenant.state.users.set(user, { ...tenant.state.users.get("operator"), userName: user, password });
+  return { user, password };
+}
+
+Deno.test("access to the gateway ends when it should, and only then", async (t) => {
+  await using tenant = await startTenant({ devices: 8 });
+  await using server = await startServer({ tenant, args: ["--oauth", "--approver-role", "Admins"] });
+  const { url, home } = server;
+  await using store = new Store({ home });
+  const page = `${url}/connections`;
+  const [machine] = machinesOf(tenant);
+  const agentWith = ({ headers }) => connect({ url: `${url}/mcp`, headers });
+  const boss = await signedIn(url, tenant.accounts.admin);
+
+  await t.step("a script that is running when its connection is revoked sends nothing more", async () => {
+    const account = newAccount(tenant, "runner");
+    await using agent = await agentWith(await tokenFor(url, account, { consent: "allow-writes" }));
+    const person = await signedIn(url, account);
+    const [revoke] = idsIn(await person.open(page));
+    let sentByThen;
+    const remove = tenant.intercept(async (request, next) => {
+      if (request.method === "PUT" && writesTo(tenant).length === 3) {
+        await person.submit(page, { revoke });
+        sentByThen = tenant.requests.length;
+      }
+      return next();
+    });
+    tenant.requests.length = 0;
+    const { all } = await agent.execute(`let refusal;
+      for (let turn = 0; turn < 20; turn++) {
+        try { ${update(machine, { turn: "TURN" }).replace('"TURN"', "turn")} } catch (error) { refusal = error.message }
+        await cumulocity.request({ path: "/alarm/alarms" }).catch(() => {});
+      }
+      return refusal`);
+    remove();
+    assert.match(all, /this connection has been revoked/);
+    assert.deepEqual([writesTo(tenant).length, tenant.requests.length], [3, sentByThen]);
+  });
+
+  await t.step("a changed password costs two failed logins, and ends the connection for good", async () => {
+    const account = newAccount(tenant, "mover");
+    const tokens = await tokenFor(url, account);
+    await using agent = await agentWith(tokens);
+    assert.equal((await agent.execute(WHO)).text, "mover");
+    const user = tenant.state.users.get("mover");
+    user.password = "Another password";
+    tenant.requests.length = 0;
+    await agent.execute(
+      `for (let i = 0; i < 17; i++) await cumulocity.request({ path: "/alarm/alarms" }).catch(() => {})`,
+    )
+      .catch(() => {});
+    for (let call = 0; call < 17; call++) await assert.rejects(agent.execute(WHO), /revoked/);
+    assert.ok([1, 2].includes(failedLogins(tenant).length), `${failedLogins(tenant).length} failed logins`);
+    user.password = account.password;
+    assert.equal((await refresh(url, tokens)).error, "invalid_grant");
+    await using again = await agentWith(await tokenFor(url, account));
+    assert.equal((await again.execute(WHO)).text, "mover", "a new sign-in need not wait");
+    assert.equal(await statusWith(url, tokens.access_token), 401);
+  });
+
+  await t.step("one service's 401 ends nothing", async () => {
+    await using agent = await agentWith(await tokenFor(url, newAccount(tenant, "caller")));
+    const remove = tenant.intercept((request, next) =>
+      request.url.includes("/alarm/") ? new Response(null, { status: 401 }) : next()
+    );
+    assert.match((await agent.execute(`await cumulocity.request({ path: "/alarm/alarms" })`)).text, /401/);
+    remove();
+    assert.equal((await agent.execute(WHO)).text, "caller");
+  });
+
+  await t.step("someone who may write through an inventory role can, and the tenant judges the rest", async () => {
+    const { siteUser } = tenant.accounts;
+    await using agent = await agentWith(await tokenFor(url, siteUser, { consent: "allow-writes" }));
+    const isAtSite = ({ id }) => tenant.state.hierarchy.lineageOf(id).has(siteUser.siteId);
+    const [own, foreign] = [machinesOf(tenant).find(isAtSite), machinesOf(tenant).find((each) => !isAtSite(each))];
+    await agent.execute(update(own, { note: "mine" }));
+    assert.equal(tenant.state.managedObjects.get(own.id).note, "mine");
+    assert.match((await agent.execute(update(foreign, { note: "mine" }))).all, /403/);
+  });
+
+  await t.step(
+    "a new consent takes the place of the client's earlier one, and a refusal says how to get more",
+    async () => {
+      const account = newAccount(tenant, "doubter");
+      const wide = await tokenFor(url, account, { consent: "allow-writes" });
+      const other = await tokenFor(url, tenant.accounts.reader, { clientId: wide.client_id });
+      const narrow = await tokenFor(url, account, { consent: "read-only", clientId: wide.client_id });
+      const statuses = await Array.fromAsync(
+        [wide, narrow, other],
+        ({ access_token }) => statusWith(url, access_token),
+      );
+      assert.deepEqual(statuses, [401, 200, 200]);
+      await using agent = await agentWith(narrow);
+      assert.match((await agent.execute(update(machine, { note: "x" }))).text, /read-only.*signs this client in again/);
+    },
+  );
+
+  await t.step("a client that has registered anew can take its namesake along, if the person says so", async () => {
+    const account = newAccount(tenant, "twin");
+    const [first, stranger] = [await tokenFor(url, account), await tokenFor(url, account, { name: "Another" })];
+    const person = await signedIn(url, account);
+    const { address } = authorization(url, (await register(url)).client_id);
+    assert.match((await person.open(address)).text, /Also revoke the earlier “Test client” ?Ask before each change/);
+    await person.submit(address, { intent: "allow", consent: "read-only", "end-namesakes": "on" });
+    assert.deepEqual([await statusWith(url, first.access_token), await statusWith(url, stranger.access_token)], [
+      401,
+      200,
+    ]);
+  });
+
+  await t.step("Allow, sent twice, makes one connection, whichever code reaches the client", async () => {
+    const person = await signedIn(url, newAccount(tenant, "clicker"));
+    const { client_id } = await register(url);
+    for (const reaches of [0, 1]) {
+      const { address, code_verifier } = authorization(url, client_id);
+      const fields = { intent: "allow", consent: "ask", token: (await person.open(address)).token };
+      const replies = await Promise.all([1, 2].map(() => person.submit(address, fields)));
+      const code = new URL(replies[reaches].location).searchParams.get("code");
+      const form = { grant_type: "authorization_code", client_id, code, code_verifier, redirect_uri: REDIRECT };
+      const { access_token } = await post(url, "token", form);
+      await person.submit(address, fields);
+      assert.equal(await statusWith(url, access_token), 200);
+      assert.equal(idsIn(await person.open(page)).length, 1);
+    }
+  });
+
+  await t.step("only an approver sees others' connections, and revokes one", async () => {
+    const [ann, bob] = [newAccount(tenant, "ann"), newAccount(tenant, "bob")];
+    const [kept, ended] = [await tokenFor(url, ann), await tokenFor(url, ann, { name: "Ann's <laptop>" })];
+    const [revoke] = idsIn(await (await signedIn(url, ann)).open(page));
+    const peer = await signedIn(url, bob);
+    for (const fields of [{ revoke }, { "cut-off": "ann" }]) await peer.submit(page, fields);
+    assert.doesNotMatch((await peer.open(`${page}?person=ann`)).text, /laptop|Cut off/);
+    assert.match((await boss.open(page)).text, /ann 2 clients and 3 browser sessions.*Ann&#39;s &lt;laptop&gt;/);
+    await boss.submit(page, { revoke });
+    assert.deepEqual([await statusWith(url, kept.access_token), await statusWith(url, ended.access_token)], [200, 401]);
+  });
+
+  const ways = {
+    "on the page": (user) => boss.submit(page, { "cut-off": user }),
+    "with clients revoke --user": async (user) => {
+      const { code, stderr } = await cli(["clients", "revoke", "--user", ` t100/${user.toUpperCase()}`], { home });
+      assert.equal(code, 0, stderr);
+      assert.match(stderr, /3 clients and 3 browser sessions/);
+    },
+  };
+  for (const [index, [way, cutOff]] of Object.entries(ways).entries()) {
+    await t.step(`a person is cut off ${way}, with all their clients and sessions`, async () => {
+      const account = newAccount(tenant, `leaver${index}`);
+      const logins = async () => (await store.use(({ db }) => db.selectFrom("logins").select("id").execute())).length;
+      const before = await logins();
+      const first = await tokenFor(url, account);
+      const colleague = await tokenFor(url, tenant.accounts.admin, { clientId: first.client_id });
+      const bound = JSON.parse((await cli(["clients", "add", "Job"], { tenant, account, home })).stdout);
+      const ask = () => post(url, "token", { ...bound, grant_type: "client_credentials" });
+      const [all, person] = [[first, await tokenFor(url, account), await ask()], await signedIn(url, account)];
+      await cutOff(account.user);
+      for (const { access_token } of all) assert.equal(await statusWith(url, access_token), 401);
+      assert.deepEqual([(await refresh(url, first)).status, (await ask()).status], [400, 401]);
+      assert.match((await person.open(page)).text, /Sign in/);
+      assert.equal(await logins(), before);
+      assert.equal(await statusWith(url, colleague.access_token), 200);
+    });
+  }
+
+  await t.step("clients revoke names what it cannot find, and wants one thing to revoke", async () => {
+    const unknown = await cli(["clients", "revoke", "--user", "anne"], { home });
+    assert.deepEqual([unknown.code, /Nobody called "anne".*admin, ann,/.test(unknown.stderr)], [1, true]);
+    for (const args of [[], ["client_1", "--user", "ann"]]) {
+      assert.match((await cli(["clients", "revoke", ...args], { home })).stderr, /either a client's id or --user/);
+    }
+  });
+
+  await t.step("people and approvers revoke while the platform is down, and nothing else opens", async () => {
+    const [own, other] = [newAccount(tenant, "own"), newAccount(tenant, "other")];
+    const tokens = [await tokenFor(url, own), await tokenFor(url, other)];
+    const person = await signedIn(url, own);
+    const remove = tenant.intercept(() => new Response(null, { status: 503 }));
+    // It has never heard from the platform.
+    await using fresh = await startServer({ tenant, home, args: ["--oauth", "--approver-role", "Admins"] });
+    const cookieFor = (visiting) => ({
+      cookie: visiting.cookie().replaceAll(new URL(url).port, new URL(fresh.url).port),
+    });
+    const open = (visiting, path) => visitor().open(fresh.url + path, { headers: cookieFor(visiting) });
+    async function submit(visiting, fields) {
+      const body = new URLSearchParams({ ...fields, token: (await open(visiting, "/connections")).token });
+      const headers = { ...cookieFor(visiting), origin: fresh.url };
+      await visitor().open(`${fresh.url}/connections`, { method: "POST", headers, body });
+    }
+    const shown = await open(person, "/connections");
+    assert.match(shown.text, /does not answer/);
+    assert.equal(idsIn(shown).length, 1);
+    assert.equal((await open(person, "/approvals")).status, 503);
+    await submit(person, { revoke: idsIn(shown)[0] });
+    await submit(boss, { "cut-off": "other" });
+    remove();
+    for (const { access_token } of tokens) assert.equal(await statusWith(url, access_token), 401);
+  });
+
+  await t.step("a wrong password is said in our words", async () => {
+    const { status, text } = await visitor().signIn(page, { user: "admin", password: "Not this one" });
+    assert.equal(status, 403);
+    assert.match(text, /Cumulocity did not accept the user name and password\. Check/);
+    assert.doesNotMatch(text, /Bad credentials|Unauthorized/);
+  });
+});
+
+for (const transport of ["http", "stdio"]) {
+  Deno.test(`without OAuth, calls with an old password make no storm of failed logins: ${transport}`, async () => {
+    await using tenant = await startTenant({ devices: 4 });
+    await using agent = await connect({ tenant, transport });
+    assert.equal((await agent.execute(WHO)).text, "admin");
+    tenant.state.users.get("admin").password = "Another password";
+    let last;
+    for (let call = 0; call < 17; call++) last = await agent.execute(WHO).then(({ text }) => text, String);
+    assert.match(last, /So that the account is not locked/);
+    assert.ok([1, 2].includes(failedLogins(tenant).length), `${failedLogins(tenant).length} failed logins`);
+    if (transport === "stdio") return;
+    const headers = { authorization: basic({ user: "admin", password: "Another password" }, "t100") };
+    await using updated = await connect({ url: `${agent.server.url}/mcp`, headers });
+    assert.equal((await updated.execute(WHO)).text, "admin");
+  });
+}
+
+Deno.test("a demo gateway keeps its logins over a restart", async () => {
+  using home = scratch();
+  const start = (port) => startServer({ home: home.path, args: ["--oauth", "--demo", "--port", port] });
+  const admin = { user: "admin", password: "admin-Pass-t100" };
+  await using first = await start("0");
+  const [tokens, person] = [await tokenFor(first.url, admin), await signedIn(first.url, admin)];
+  await first.stop();
+  await using second = await start(new URL(first.url).port);
+  await using agent = await connect({ url: `${second.url}/mcp`, headers: tokens.headers });
+  assert.equal((await agent.execute(WHO)).text, "admin");
+  assert.equal((await refresh(second.url, tokens)).status, 200);
+  assert.match((await person.open(`${second.url}/connections`)).text, /Test client/);
+});
