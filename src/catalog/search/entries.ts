@@ -34,8 +34,10 @@ export function entriesOf(operations: readonly Operation[], hints: CatalogHints)
   const known = new Set(summaries.flat());
   const segments = new Map<string, string[]>();
   const termsIn = (segment: string) =>
-    segments.getOrInsertComputed(segment, () => splitWords(segment).flatMap((word) => partsOf(word, known) ?? word))
-      .flatMap(tellingTerms);
+    segments.getOrInsertComputed(
+      segment,
+      () => splitWords(segment).flatMap((word) => partsOf(word, known) ?? word).flatMap(tellingTerms),
+    );
   const fields = new Map<JsonObject, string[]>();
   return operations.map((operation, index) => {
     const { raw, parameters, document: { spec } } = operation;

@@ -50,7 +50,7 @@ export function indexOperations(operations: readonly Operation[], hints: Catalog
       .map(([entry, match]) => ({
         entry,
         match,
-        score: match.values().reduce((sum, { score }) => sum + score, 0),
+        score: [...match.values()].reduce((sum, { score }) => sum + score, 0),
         factor: priors.get(entry)! * likelihood(entry, question) * (1 + ON_TOPIC * (topic.get(entry.subject) ?? 0)),
       }))
       .sort((a, b) => b.score * b.factor - a.score * a.factor)
@@ -78,10 +78,12 @@ function weightsOf(wordings: Wording[]): Map<string, number> {
 function matchesOf(phrases: Concept[][], terms: Terms): Map<Entry, Match> {
   const matches = new Map<Entry, Match>();
   for (const [place, concepts] of phrases.entries()) {
-    for (const [entry, found] of concepts.flatMap((concept) => [...bestWordings(concept, place, terms)])) {
-      const match = matches.getOrInsertComputed(entry, () => new Map());
-      const term = found.wording.terms[0]!;
-      if (found.score > (match.get(term)?.score ?? 0)) match.set(term, found);
+    for (const concept of concepts) {
+      bestWordings(concept, place, terms).forEach((found, entry) => {
+        const match = matches.get(entry) ?? new Map<string, Found>();
+        const term = found.wording.terms[0]!;
+        if (found.score > (match.get(term)?.score ?? 0)) matches.set(entry, match.set(term, found));
+      });
     }
   }
   return matches;
@@ -101,7 +103,8 @@ function bestWordings(concept: Concept, place: number, terms: Terms): Map<Entry,
 
 /** Rewards a name that the question says in full, so that "alarms" prefers alarms to alarm definitions. */
 function fitOf({ summary, path, jobs }: Entry, match: Match, terms: Terms): number {
-  const byTerm = new Map(match.values().flatMap((found) => found.wording.terms.map((term) => [term, found] as const)));
+  const byTerm = new Map<string, Found>();
+  for (const found of match.values()) for (const term of found.wording.terms) byTerm.set(term, found);
   const fit = (name: string[]) => {
     const said = name.reduce((sum, term) => sum + terms.rarity(term) * (byTerm.get(term)?.wording.weight ?? 0), 0);
     if (said === 0) return 0;

@@ -1,3 +1,5 @@
+import QuickLRU from "quick-lru";
+
 const STOP_WORDS = new Set(
   (`a an the of to for from in on at by with as and or is are was were be been being am do does did has have had ` +
     `it its this that these those there their them they i we you our your please can could would should will ` +
@@ -6,7 +8,10 @@ const STOP_WORDS = new Set(
 
 /** Lower-case words; `childDevices` and `c8y_Restart` come apart. */
 export function splitWords(text: string): string[] {
-  return text.replace(/(\p{Ll})(?=\p{Lu})/gu, "$1 ").toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu) ?? [];
+  return /[^\0-~]/.test(text)
+    ? text.replace(/(\p{Ll})(?=\p{Lu})/gu, "$1 ").toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu) ?? []
+    // The same for ASCII, several times as fast.
+    : text.replace(/([a-z])(?=[A-Z])/g, "$1 ").toLowerCase().match(/[a-z\d]+/g) ?? [];
 }
 
 /**
@@ -29,9 +34,18 @@ export function isStopWord(word: string): boolean {
   return STOP_WORDS.has(word);
 }
 
+/** Documents use few words many times, and stemming them is most of the time that an index takes to build. */
+const stems = new QuickLRU<string, string>({ maxSize: 10_000 });
+
+function rememberedStem(word: string): string {
+  let known = stems.get(word);
+  if (known === undefined) stems.set(word, known = stem(word));
+  return known;
+}
+
 /** The stems that a text is searched by. */
 export function termsOf(text: string): string[] {
-  return splitWords(text).filter((word) => !isStopWord(word)).map(stem);
+  return splitWords(text).filter((word) => !isStopWord(word)).map(rememberedStem);
 }
 
 /** Words that say no more than the method does, or nothing. */
