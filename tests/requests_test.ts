@@ -31,7 +31,10 @@ Deno.test("cumulocity.request", async (t) => {
     await agent.value(
       `await cumulocity.request({ path: "/measurement/measurements/series", query: { source: ${source}, dateFrom: "2026-01-01", dateTo: "2026-01-02", series: ["a.b", "c.d"] } })`,
     );
-    assert.deepEqual(tenant.requests.at(-1).query.getAll("series"), ["a.b", "c.d"]);
+    assert.deepEqual(tenant.requests.findLast(({ path }) => path.endsWith("/series")).query.getAll("series"), [
+      "a.b",
+      "c.d",
+    ]);
   });
 
   await t.step("reads a plus between words as a space", async () => {

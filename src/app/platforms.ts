@@ -43,8 +43,11 @@ const ADAPTERS: Record<string, Adapter> = {
     async load({ invocation, files, hasRealTenant }) {
       const { cumulocityPlatform } = await import("../platforms/cumulocity/mod.ts");
       const snapshots = { ...snapshotOptions(invocation), download: hasRealTenant };
-      const { C8Y_BOOTSTRAP_USER, APPLICATION_KEY } = invocation.variables;
-      const options = { snapshots, applicationKey: C8Y_BOOTSTRAP_USER && APPLICATION_KEY?.trim() };
+      const { C8Y_BOOTSTRAP_USER, APPLICATION_KEY, C8Y_APPLICATION_KEY } = invocation.variables;
+      const options = {
+        snapshots,
+        applicationKey: (C8Y_BOOTSTRAP_USER ? APPLICATION_KEY : C8Y_APPLICATION_KEY)?.trim(),
+      };
       if (files.length === 0) return cumulocityPlatform(options);
       const { withAddedDocuments } = await import("../platforms/openapi/added_documents.ts");
       return withAddedDocuments(files, (extraDocuments) => cumulocityPlatform({ ...options, extraDocuments }));

@@ -159,6 +159,13 @@ export interface Writes {
   affects(write: ApiRequest, read: ApiRequest): boolean;
 }
 
+/** For reads that find nothing because they asked wrongly, such as for a group as though it were a device. */
+export interface EmptyAnswers {
+  isEmpty(page: CollectionPage): boolean;
+  /** Notices about all such reads of a script, in a bounded number of requests. */
+  explain(requests: ApiRequest[], read: Read): Promise<string[]>;
+}
+
 /** The platform's part of what agents are told. */
 export interface AgentGuide {
   /** Two or three sentences for the `execute` tool's description, with one short example. */
@@ -209,7 +216,7 @@ export interface Platform {
   /** The platform's own words when the response is an error, whatever its status; else `undefined`. */
   errorIn(response: ApiResponse): string | undefined;
   /** The response as scripts should see it, such as without an envelope. */
-  unwrap?(response: ApiResponse): ApiResponse;
+  unwrap?(response: ApiResponse, request: ApiRequest): ApiResponse;
   /** Takes secrets out of an answer to a call that `--allow-secrets` does not cover. */
   maskSecrets?(response: ApiResponse, operation: Operation | undefined): ApiResponse;
   /** Whether the answer is JSON even when it is labelled as text, as a bare count may be. */
@@ -230,6 +237,7 @@ export interface Platform {
   remarkOn(page: CollectionPage, operation: Operation | undefined): { topic: string; text?: string } | undefined;
   /** The same for an answer that is not JSON, such as a page of CSV. */
   remarkOnExport?(request: ApiRequest, response: ApiResponse): ReturnType<Platform["remarkOn"]>;
+  emptyAnswers?: EmptyAnswers;
   /** Writes a value into the platform's query language, for the client's `filter` template. */
   quote?(value: unknown): string;
 }

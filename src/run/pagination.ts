@@ -1,4 +1,12 @@
-import { type ApiCall, type ApiResponse, counted, Failure, isObject, outlinedLength } from "../core/mod.ts";
+import {
+  type ApiCall,
+  type ApiRequest,
+  type ApiResponse,
+  counted,
+  Failure,
+  isObject,
+  outlinedLength,
+} from "../core/mod.ts";
 import type { Admission } from "../gate/mod.ts";
 import type { CollectionPage, Pager } from "../platforms/mod.ts";
 import type { TurnReply } from "../sandbox/mod.ts";
@@ -26,7 +34,8 @@ export class Pagination {
   readonly #cursors = new Map<number, Cursor>();
   #lastId = 0;
 
-  constructor(requests: Requests) {
+  /** `onNothing` is told of a walk that found no item. */
+  constructor(requests: Requests, readonly onNothing: (page: CollectionPage) => void) {
     this.#requests = requests;
   }
 
@@ -65,6 +74,7 @@ export class Pagination {
       const text = `paginate stopped at its limit of ${counted(cursor.limit, "item")}, so the list may be incomplete`;
       this.#requests.call.notices.add(`${describe(request)}: ${text}`);
     }
+    if (!next && cursor.items === 0) this.onNothing({ request: cursor.pager.first as ApiRequest, headers, outline });
     if (isFull || !next) {
       this.close(id);
       return { ...use, take, more: false };

@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { counted, Failure, grouped, oneLine } from "../core/mod.ts";
 import { runScript } from "../sandbox/mod.ts";
 import type { CallContext } from "./call.ts";
+import { explainEmptyAnswers } from "./capabilities/empty_answers.ts";
 import { CAPABILITIES } from "./capabilities/mod.ts";
 import { guideFor } from "./guide.ts";
 import type { Requests } from "./requests.ts";
@@ -52,6 +53,7 @@ export async function runInSandbox(call: CallContext, code: string, requests?: R
     },
   });
   pool.giveBack(sandbox);
+  await explainEmptyAnswers(script);
   if (ending.failure) throw located(ending.failure, code, ending.line, platform.client, !requests);
   if (ending.early) {
     const early = counted(ending.early, "request");

@@ -33,5 +33,5 @@ export function errorFor(
 export function accepted(policyContext: PolicyContext, prepared: Prepared, response: ApiResponse): ApiResponse {
   const words = isRedirect(response) ? "only a GET follows a redirect" : policyContext.platform.errorIn(response);
   if (words !== undefined) throw errorFor(policyContext, prepared, response, words);
-  return policyContext.platform.unwrap?.(response) ?? response;
+  return policyContext.platform.unwrap?.(response, prepared.request) ?? response;
 }

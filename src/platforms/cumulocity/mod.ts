@@ -4,6 +4,8 @@ import { cumulocityAccounts } from "./auth/accounts.ts";
 import { check } from "./requests/checks.ts";
 import { devicesIn } from "./devices.ts";
 import { discover } from "./specs/discovery.ts";
+import { emptyAnswers } from "./requests/empty_answers.ts";
+import { withoutPasswords } from "./requests/passwords.ts";
 import { errorIn } from "./requests/errors.ts";
 import { validQuery } from "./requests/filters.ts";
 import { HINTS } from "./specs/hints.ts";
@@ -22,7 +24,7 @@ export interface CumulocityOptions {
   snapshots: SnapshotOptions;
   /** Documents to offer beside the snapshots. */
   extraDocuments?: () => Promise<ApiDocument[]>;
-  /** Sent as `X-Cumulocity-Application-Key`. */
+  /** Sent as `X-Cumulocity-Application-Key`. Defaults to the key that the microservice would have. */
   applicationKey?: string;
 }
 
@@ -41,7 +43,7 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     title: "Cumulocity",
     client: "cumulocity",
     agentGuide: AGENT_GUIDE,
-    accounts: cumulocityAccounts(applicationKey),
+    accounts: cumulocityAccounts(applicationKey || `${SERVICE_NAME}-key`),
     writes,
     catalog: () =>
       loading ??= loadCatalog().catch((error) => {
@@ -59,10 +61,12 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     validQuery,
     check,
     errorIn,
+    unwrap: withoutPasswords,
     answersJson,
     pager,
     remarkOn,
     remarkOnExport,
+    emptyAnswers,
     quote,
   };
 }

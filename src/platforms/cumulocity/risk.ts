@@ -5,7 +5,10 @@ import { serviceOf } from "./requests/services.ts";
 import { WRITES } from "./writes/write_table.ts";
 
 const SECRET_CALLS = routeSet(
-  "GET /tenant/loginOptions/{option}",
+  "GET,PUT /tenant/loginOptions/{option}",
+  "PUT /tenant/loginOptions/{option}/restrict",
+  "POST /service/remoteaccess/keypair/generate",
+  "PUT /service/remoteaccess/devices/{device}/configurations/{id}",
   // The answer is the category's options, not only those that were sent.
   "PUT /tenant/options/{category}",
   "POST /tenant/oauth",
@@ -25,7 +28,12 @@ const SECRET_TREES = routeSet(
 );
 const DEEPEST_TREE = 4;
 
+/** The platform's own categories, whose keys and values it defines. Any other may hold a service's secrets. */
+const PLAIN_CATEGORIES = "/tenant/options/access.control|alarm.type.mapping|measurement.series.latestvalue";
+const PLAIN_OPTIONS = routeSet(`GET,PUT ${PLAIN_CATEGORIES}`, `GET ${PLAIN_CATEGORIES}/{key}`);
+
 function isSecret(request: ApiRequest, reading: Reading): boolean {
+  if (PLAIN_OPTIONS.find(request, reading)) return false;
   return SECRET_CALLS.find(request, reading) ??
     reading.slice(0, DEEPEST_TREE).some((_, index) => SECRET_TREES.find(request, reading.slice(0, index + 1)));
 }

@@ -4,8 +4,9 @@ import { judge, policyContextOf, prepare } from "../../gate/mod.ts";
 import { Pagination } from "../pagination.ts";
 import { formatOf, textPayload } from "../reply.ts";
 import { type Capability, capability, perScript } from "./capability.ts";
+import { noteIfEmpty } from "./empty_answers.ts";
 
-const pagination = perScript(({ requests }) => new Pagination(requests));
+const pagination = perScript((script) => new Pagination(script.requests, (page) => noteIfEmpty(script, page)));
 const whole = z.int().check(z.nonnegative());
 const NO_SNAPSHOT =
   "Pages are not a snapshot: an item can be missed when someone else removes an earlier one during the walk.";

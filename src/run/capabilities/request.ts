@@ -3,6 +3,7 @@ import type { Admission } from "../../gate/mod.ts";
 import type { ResponseReply } from "../../sandbox/mod.ts";
 import { formatOf, payloadOf, visibleHeaders } from "../reply.ts";
 import { type Capability, capability, perScript } from "./capability.ts";
+import { noteIfEmpty } from "./empty_answers.ts";
 
 /** Reads whose outline the sandbox has yet to send, by number. */
 const awaited = perScript(() => ({ last: 0, reads: new Map<number, { admission: Admission; headers: Headers }>() }));
@@ -44,6 +45,7 @@ export const request: Capability[] = [
     handle({ id, outline }, script) {
       const { admission: { request, operation }, headers } = awaited(script).reads.get(id)!;
       awaited(script).reads.delete(id);
+      noteIfEmpty(script, { request, headers, outline });
       script.notices.remark(script.deps.platform.remarkOn({ request, headers, outline }, operation));
       return {};
     },

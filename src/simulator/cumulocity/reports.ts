@@ -4,6 +4,7 @@ import type { JsonObject } from "../../core/mod.ts";
 import { mayEverywhere, type Permission, requireAccess, type Scope, visibility } from "./access.ts";
 import { requireFields } from "./body.ts";
 import { type Call, linkTo } from "./call.ts";
+import { setAvailable } from "./devices/behaviour.ts";
 import { isOn, isWithin, parseTime, periodOf } from "./parameters.ts";
 import { byId, invalid } from "./refusal.ts";
 import { CHILD_KINDS } from "./hierarchy.ts";
@@ -25,6 +26,14 @@ export function reportFor<T extends Report>(call: Call, permission: Permission, 
   return report;
 }
 
+/** Without an application's key, the platform takes a request for a sign of life from the device. */
+export function hearFrom({ state, request }: Call, deviceId: string): void {
+  const device = state.managedObjects.get(deviceId);
+  if (device?.c8y_Availability && !request.headers.has("x-cumulocity-application-key")) {
+    setAvailable(state, device, true);
+  }
+}
+
 /** Checks a posted record and gives it an id. */
 export function newReport(call: Call, scope: Scope, body: unknown, ...mandatory: string[]): Report {
   const { self: _, ...fields } = requireFields(body, "source", "type", "time", ...mandatory);
@@ -32,6 +41,7 @@ export function newReport(call: Call, scope: Scope, body: unknown, ...mandatory:
   if (!call.state.managedObjects.has(id)) throw invalid(`The source ${id} does not exist`);
   requireAccess(call, "ADMIN", scope, id, fields);
   parseTime(fields.time);
+  hearFrom(call, id);
   return { ...fields, id: call.state.nextId(), source: { id }, type: String(fields.type), time: String(fields.time) };
 }
 

@@ -9,6 +9,7 @@ export interface ManagedObject extends JsonObject {
   creationTime?: string;
   lastUpdated?: string;
   c8y_Availability?: { status: string; lastMessage: string };
+  c8y_RequiredAvailability?: { responseInterval?: number };
   c8y_Connection?: { status: string };
   c8y_Mobile?: JsonObject;
   c8y_SupportedLogs?: string[];
@@ -165,6 +166,7 @@ export interface TenantState {
   sensors: Sensor[];
   operations: Operation[];
   bulkOperations: BulkOperation[];
+  deviceRequests: (JsonObject & { id: string })[];
   auditRecords: AuditRecord[];
   /** By the id of the binary's managed object, or of the event. */
   files: Map<string, StoredFile>;

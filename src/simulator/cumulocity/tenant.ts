@@ -170,6 +170,7 @@ function emptyState(tenantId: string, seed: number, nowMs: number): TenantState 
     sensors: [],
     operations: [],
     bulkOperations: [],
+    deviceRequests: [],
     auditRecords: [],
     files: new Map(),
     users: new Map(),

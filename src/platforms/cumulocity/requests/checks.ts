@@ -3,7 +3,15 @@
 import { type ApiRequest, Failure, isJsonType, queryValue, segmentsOf } from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
 import { MAX_PAGE_SIZE } from "./collections.ts";
-import { BULK_WRITES, DELETE_FLAGS, FILTER_VALUES, MISNOMERS, validQuery, WIDENERS } from "./filters.ts";
+import {
+  BOUNDED_DELETES,
+  BULK_WRITES,
+  DELETE_FLAGS,
+  FILTER_VALUES,
+  MISNOMERS,
+  validQuery,
+  WIDENERS,
+} from "./filters.ts";
 import { misreadingOf, quote } from "./query_language.ts";
 import { bodyOf, CHILDREN, DTM, OBJECTS, Routes, routeSet, textAt } from "../routes.ts";
 import { childBodyKind, isForeign, REPEATED_KEYS, selectedType, shapeQuery } from "./shape.ts";
@@ -27,6 +35,18 @@ const unfilteredBulkWrite: Check = (request) => {
   return filters && !filters.some((name) => queryValue(request, name)?.trim()) &&
     `with no filter it would reach everything in the collection. Give one of ${filters.join(", ")}`;
 };
+
+const unboundedDelete: Check = (request) => {
+  const bounds = BOUNDED_DELETES.find(request);
+  return bounds && !bounds.some((name) => has(request, name)) &&
+    `the tenant refuses a delete without a source or a date. Add one of ${bounds.join(", ")}`;
+};
+
+const INTERVALS: Record<string, string> = { MINUTELY: "1m", DAILY: "1d" };
+const idleAggregation: Check = (request) =>
+  has(request, "aggregationFunction") && !has(request, "aggregationInterval") &&
+  "without aggregationInterval the tenant ignores aggregationFunction, and gives only min and max. " +
+    `Use aggregationInterval: "${INTERVALS[queryValue(request, "aggregationType")!] ?? "1h"}" and no aggregationType`;
 
 const repeatedParameter: Check = ({ query }) => {
   const names = query.map(([name]) => name).filter((name) => !REPEATED_KEYS.includes(name));
@@ -140,11 +160,16 @@ const BODY_CHECKS = new Routes<Check>({
   "POST /inventory/binaries": ({ body }) =>
     !(body?.kind === "form" && body.parts.some(({ name }) => name === "file")) &&
     "an upload is a form. Send the body { object: { name, type }, file } with text or a Uint8Array as the file",
+  "POST /event/events/{id}/binaries": ({ body }) =>
+    body?.kind === "form" && !body.parts.some(({ name }) => name === "file") &&
+    "the body is the file. Send text or a Uint8Array, or { object: { name, type }, file } to name it",
 });
 
 const CHECKS: Check[] = [
   misnomer,
   unfilteredBulkWrite,
+  unboundedDelete,
+  idleAggregation,
   repeatedParameter,
   wrongValue,
   wrongDate,

@@ -5,6 +5,7 @@ import { DTM, OBJECTS, Routes } from "../routes.ts";
 
 const DATES = ["dateFrom", "dateTo"];
 const CREATED = ["createdFrom", "createdTo"];
+const PAGING = ["currentPage", "pageSize", "withTotalElements", "withTotalPages"];
 const ALARM_FILTERS = ["source", "status", "severity", "resolved", ...DATES, ...CREATED];
 
 /** These widen a `source`, and select nothing by themselves. */
@@ -22,16 +23,20 @@ export const BULK_WRITES = new Routes({
   "DELETE /application/applications/{id}/versions": ["version", "tag"],
 });
 
+/** The tenant refuses these deletes unless they have one of these filters. */
+export const BOUNDED_DELETES = new Routes({
+  "DELETE /alarm/alarms": ["source", ...DATES, ...CREATED],
+  "DELETE /event/events": ["source", ...DATES, ...CREATED],
+  "DELETE /measurement/measurements": ["source", ...DATES],
+});
+
 const OTHERS = new Routes({
   [`DELETE ${OBJECTS}/{id}`]: DELETE_FLAGS,
   [`DELETE ${DTM}/assets/{id}/linkedSeries`]: ["fragment", "series"],
   // These are paged, although the documents give them no parameters.
-  "GET /application/applicationsByName|applicationsByTenant/{name}": [
-    "currentPage",
-    "pageSize",
-    "withTotalElements",
-    "withTotalPages",
-  ],
+  "GET /application/applicationsByName|applicationsByTenant/{name}": PAGING,
+  // The platform's own clients send these filters.
+  "GET /devicecontrol/bulkoperations": [...PAGING, ...DATES, "generalStatus", "withDeleted"],
 });
 
 export function validQuery(request: ApiRequest): string[] | undefined {

@@ -7,6 +7,7 @@ import { collectionOf, COLLECTIONS, DEFAULT_PAGE_SIZE } from "./collections.ts";
 import { numberAt, type Position, positionOf } from "./page_position.ts";
 
 const SERIES = routeSet("GET /measurement/measurements/series");
+const ALARM_COUNT = routeSet("GET /alarm/alarms/count");
 const WITHOUT_PAGING = {
   currentPage: undefined,
   pageSize: undefined,
@@ -27,6 +28,11 @@ export const remarkOn: Platform["remarkOn"] = (page, operation) => {
     if (valueAt(outline, "truncated") !== true) return undefined;
     const text = `GET ${request.path} was cut off at 5000 times and the older ones are missing. ` +
       "Set aggregationType (MINUTELY, HOURLY or DAILY), or ask for shorter ranges.";
+    return { topic: targetOf(request), text };
+  }
+  if (ALARM_COUNT.find(request) && outline === 100) {
+    const text = `GET ${request.path} stops at 100 for a user without ROLE_ALARM_READ, so there may be more. ` +
+      "To be sure, count the list with cumulocity.paginate.";
     return { topic: targetOf(request), text };
   }
   const collection = collectionOf(request, operation);

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { ApiRequest, Body, FormPart, JsonObject, QueryPairs } from "../../../core/mod.ts";
-import { isJsonType, isObject, parseJson, segmentsOf } from "../../../core/mod.ts";
+import { isJsonType, isObject, jsonBody, parseJson, segmentsOf } from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
 import { bodyOf, CHILDREN, DTM, OBJECTS, Routes, routeSet, textAt } from "../routes.ts";
 import { serviceOf } from "./services.ts";
@@ -56,17 +56,43 @@ const ACCEPTS = new Routes({
   "POST /.well-known/est/{step}": "*/*",
 });
 
+const VERSIONS = routeSet("GET /application/applications/{id}/versions");
+
 function acceptOf(request: ApiRequest, operation: Operation | undefined): string {
   const { accept } = request.headers;
   if (isForeign(request)) {
     return accept ?? operation?.responseTypes.find(isJsonType) ?? `${JSON_TYPE}, */*;q=0.8`;
   }
+  // The header chooses between the list of versions and one of them.
+  if (isGeneric(accept) && VERSIONS.find(request) && request.query.some(([name]) => /^(version|tag)$/.test(name))) {
+    return vendorType("applicationVersion");
+  }
   // A write with `*/*` is answered with no body, and JSON with a charset gets 406 in places.
   return isGeneric(accept) ? ACCEPTS.find(request) ?? JSON_TYPE : accept!;
 }
 
+const URL_ENCODED = "application/x-www-form-urlencoded";
+
+/** Calls that take neither JSON nor plain text. */
+const BODY_TYPES = new Routes({
+  "POST /tenant/oauth": URL_ENCODED,
+  "POST /tenant/oauth/token": URL_ENCODED,
+  "POST /.well-known/est/{step}": "application/pkcs10",
+});
+
+/** A body that the script left untyped, in the one form that the call takes. */
+function shapeBody(request: ApiRequest, operation: Operation | undefined): Body | undefined {
+  const { body, headers } = request;
+  if (body?.kind === "form" && UPLOADS.find(request)) return shapeUpload(body.parts);
+  if (headers["content-type"]) return body;
+  const fields = BODY_TYPES.find(request) === URL_ENCODED && bodyOf(request);
+  if (fields) return { kind: "text", text: String(new URLSearchParams(fields as Record<string, string>)) };
+  const types = operation?.requestTypes ?? [];
+  return body?.kind === "text" && types.length > 0 && types.every(isJsonType) ? jsonBody(body.text) : body;
+}
+
 function contentTypeOf(request: ApiRequest, operation: Operation | undefined): string | undefined {
-  const given = request.headers["content-type"];
+  const given = request.headers["content-type"] ?? (request.body && BODY_TYPES.find(request));
   const declared = isForeign(request) ? operation?.requestTypes ?? [] : [];
   switch (request.body?.kind) {
     case "json":
@@ -89,12 +115,12 @@ const COMMA_LISTS = new Routes({
   "GET /user/{tenant}/users": ["groups"],
 });
 const DTM_LISTS = ["assetIds", "contexts", "identifiers", "tags", "titles"];
-const SERIES = routeSet("GET /measurement/measurements/series");
-export const REPEATED_KEYS = ["series", "aggregationFunction"];
+const WITH_REPEATS = routeSet("GET /measurement/measurements/series", "GET /devicecontrol/bulkoperations");
+export const REPEATED_KEYS = ["series", "aggregationFunction", "generalStatus"];
 
 /** Lists in the form that the platform reads, which takes only the first of most repeated parameters. */
 export function shapeQuery(request: ApiRequest): QueryPairs {
-  if (SERIES.find(request)) {
+  if (WITH_REPEATS.find(request)) {
     return request.query.flatMap(([name, value]) =>
       (REPEATED_KEYS.includes(name) ? value.split(",") : [value]).map((item): [string, string] => [name, item])
     );
@@ -146,10 +172,10 @@ function shapeUpload(parts: FormPart[]): Body {
 
 export function shape(request: ApiRequest, operation: Operation | undefined): ApiRequest {
   const shaped = { ...request, query: shapeQuery(request), headers: { ...request.headers } };
+  shaped.body = shapeBody(request, operation);
   shaped.headers.accept = acceptOf(request, operation);
-  const contentType = contentTypeOf(request, operation);
+  const contentType = contentTypeOf(shaped, operation);
   if (contentType) shaped.headers["content-type"] = contentType;
-  if (request.body?.kind === "form" && UPLOADS.find(request)) shaped.body = shapeUpload(request.body.parts);
   return shaped;
 }
 

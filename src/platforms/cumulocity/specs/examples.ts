@@ -4,6 +4,7 @@ const SOURCE = 'source: "<deviceId>"';
 const ABOUT_DEVICE = 'source: { id: "<deviceId>" }';
 const RANGE = 'dateFrom: "<ISO 8601 time>", dateTo: "<ISO 8601 time>"';
 const ID = 'params: { id: "<id>" }';
+const CHILD = '{ managedObject: { id: "<childId>" } }';
 const UPLOAD = 'body: { object: { name: "notes.txt", type: "text/plain" }, ' +
   'file: { filename: "notes.txt", type: "text/plain", data: "<content>" } }';
 
@@ -16,6 +17,10 @@ export const EXAMPLE_OPTIONS: Record<string, string> = {
   "POST /inventory/managedObjects": 'body: { name: "<name>", type: "<type>", c8y_IsDevice: {} }',
   "PUT /inventory/managedObjects": 'body: { managedObjects: [{ id: "<id>", name: "<name>" }] }',
   "PUT /inventory/managedObjects/{id}": `${ID}, body: { name: "<name>" }`,
+  ...Object.fromEntries(["Assets", "Devices", "Additions"].flatMap((kind) => [
+    [`POST /inventory/managedObjects/{id}/child${kind}`, `${ID}, body: ${CHILD}`],
+    [`DELETE /inventory/managedObjects/{id}/child${kind}`, `${ID}, body: { references: [${CHILD}] }`],
+  ])),
   "POST /inventory/binaries": UPLOAD,
   "GET /identity/externalIds/{type}/{externalId}": 'params: { type: "c8y_Serial", externalId: "<serial number>" }',
   "GET /alarm/alarms": "query: { resolved: false }",
@@ -36,10 +41,16 @@ export const EXAMPLE_OPTIONS: Record<string, string> = {
   "DELETE /measurement/measurements": `query: { ${SOURCE}, ${RANGE} }`,
   "GET /devicecontrol/operations": `query: { deviceId: "<deviceId>", dateFrom: ${YESTERDAY}, revert: true }`,
   "POST /devicecontrol/operations": 'body: { deviceId: "<deviceId>", description: "Restart", c8y_Restart: {} }',
+  "PUT /devicecontrol/operations/{id}": `${ID}, body: { status: "FAILED", failureReason: "Cancelled" }`,
   "DELETE /devicecontrol/operations": 'query: { deviceId: "<deviceId>", status: "SUCCESSFUL" }',
   "POST /devicecontrol/bulkoperations": 'body: { groupId: "<groupId>", startDate: "<ISO 8601 time>", ' +
     'creationRamp: 15, operationPrototype: { description: "Restart", c8y_Restart: {} } }',
   "GET /audit/auditRecords": `query: { dateFrom: ${YESTERDAY}, dateTo: ${NOW} }`,
+  "POST /retention/retentions": 'body: { dataType: "EVENT", type: "<type>", maximumAge: 365 }',
+  "PUT /retention/retentions/{id}": `${ID}, body: { maximumAge: 365 }`,
+  "POST /user/{tenantId}/users/{userId}/roles/inventory": 'params: { tenantId: "<tenantId>", userId: "<userId>" }, ' +
+    'body: { managedObject: "<managedObject>", roles: [{ name: "Reader" }] }',
+  "PUT /tenant/options/{category}": 'params: { category: "<category>" }, body: { "<key>": "<value>" }',
   "DELETE /notification2/subscriptions": `query: { context: "mo", ${SOURCE} }`,
   "DELETE /application/applications/{id}/versions": `${ID}, query: { version: "<version>" }`,
   "DELETE /service/dtm/assets/{assetId}/linkedSeries":

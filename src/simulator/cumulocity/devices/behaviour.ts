@@ -7,6 +7,10 @@ import { type Alarm, iso, type ManagedObject, newAlarm, type TenantState } from 
 export const isOnline = (device: ManagedObject): boolean =>
   device.c8y_Connection?.status === "CONNECTED" && device.c8y_Availability?.status !== "UNAVAILABLE";
 
+/** The platform drops the new alarms of such a device. */
+export const isInMaintenance = (device: ManagedObject): boolean =>
+  (device.c8y_RequiredAvailability?.responseInterval ?? 0) < 0;
+
 export function openAlarm({ alarms }: TenantState, deviceId: string, type: string): Alarm | undefined {
   return ofSource(alarms, deviceId).find((alarm) => alarm.type === type && alarm.status !== "CLEARED");
 }

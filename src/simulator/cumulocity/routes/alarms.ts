@@ -1,7 +1,7 @@
 import { audit } from "./audit.ts";
 import { applyChanges, bodyOf, oneOf } from "../body.ts";
 import { type Call, emptyResponse, isStored, route } from "../call.ts";
-import { openAlarm } from "../devices/behaviour.ts";
+import { isInMaintenance, openAlarm } from "../devices/behaviour.ts";
 import { commaList, isOn, sortByTime } from "../parameters.ts";
 import { pageOf } from "../paging.ts";
 import {
@@ -20,6 +20,8 @@ const STATUSES = ["ACTIVE", "ACKNOWLEDGED", "CLEARED"];
 const SEVERITIES = ["CRITICAL", "MAJOR", "MINOR", "WARNING"];
 /** A bulk update of more alarms than this answers 202, and finishes in the background. */
 const UPDATED_AT_ONCE = 1000;
+/** Where the count stops for a user without the global role. */
+const MAX_RESTRICTED_COUNT = 100;
 
 /** The dates that each call reads. */
 const DATES = {
@@ -53,7 +55,7 @@ function raise(call: Call): Alarm {
   if (open) return Object.assign(open, { count: open.count + 1, time: report.time, lastUpdated: now });
   const times = { firstOccurrenceTime: report.time, creationTime: now, lastUpdated: now };
   const alarm = { ...report, ...times, text: String(report.text), severity, status, count: 1 };
-  if (isStored(call)) {
+  if (isStored(call) && !isInMaintenance(state.managedObjects.get(report.source.id)!)) {
     state.alarms.push(alarm);
     audit(call, "Alarm", "Alarm created", alarm.id);
   }
@@ -78,7 +80,10 @@ export const alarmRoutes = [
   }),
   route("GET /alarm/alarms/count", "*", (call) => {
     const alarms = candidates(call, call.state.alarms).filter(alarmFilter(call, "count"));
-    return new Response(String(alarms.filter(visibleReports(call, "ALARM") ?? Boolean).length));
+    const visible = visibleReports(call, "ALARM");
+    return new Response(
+      String(visible ? Math.min(alarms.filter(visible).length, MAX_RESTRICTED_COUNT) : alarms.length),
+    );
   }),
   route("POST /alarm/alarms", "alarm", (call) => view(call, raise(call))),
   route("PUT /alarm/alarms", "alarm", (call) => {

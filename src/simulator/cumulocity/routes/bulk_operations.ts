@@ -61,7 +61,7 @@ function schedule(call: Call, body: JsonObject, targets: string[]): BulkOperatio
   return bulk;
 }
 
-function view(call: Call, { deviceIds, ...bulk }: BulkOperation): object {
+function view(call: Call, { deviceIds, ...bulk }: BulkOperation): JsonObject {
   const operations = operationsOf(call, bulk.id);
   const [pending = 0, executing = 0, successful = 0, failed = 0] = ["PENDING", "EXECUTING", "SUCCESSFUL", "FAILED"]
     .map((status) => operations.filter((operation) => operation.status === status).length);
@@ -79,7 +79,10 @@ const PATH = "/devicecontrol/bulkoperations";
 
 export const bulkOperationRoutes = [
   route(`GET ${PATH}`, "bulkoperationcollection", (call) => {
-    return pageOf(call, "bulkOperations", bulkOperationsFor(call, "READ"), (bulk) => view(call, bulk));
+    const statuses = call.query.getAll("generalStatus");
+    const views = bulkOperationsFor(call, "READ").values().map((bulk) => view(call, bulk))
+      .filter(({ generalStatus }) => statuses.length === 0 || statuses.includes(String(generalStatus)));
+    return pageOf(call, "bulkOperations", views, (shown) => shown);
   }),
   route(`POST ${PATH}`, "bulkoperation", (call) => {
     requireRole(call, "ROLE_BULK_OPERATION_ADMIN");

@@ -10,6 +10,7 @@ import { newExternalId } from "./identity.ts";
 import { runQuery } from "../inventory_query.ts";
 import { objectView, PARENT_KEYS } from "../object_view.ts";
 import { pageOf } from "../paging.ts";
+import { hearFrom } from "../reports.ts";
 import { signalsOf } from "../fleet/readings.ts";
 import { iso, type ManagedObject, removeWhere } from "../state.ts";
 
@@ -64,6 +65,7 @@ export function createObject(call: Call, body: JsonObject): ManagedObject {
 function updateObject(call: Call, id: string, changes: JsonObject): ManagedObject {
   const stored = objectFor(call, "ADMIN", id);
   if ("lastUpdated" in changes) throw invalid("The field lastUpdated cannot be updated");
+  if (Object.keys(changes).every((name) => name === "id")) hearFrom(call, id);
   const object = isStored(call) ? stored : { ...stored };
   applyChanges(object, changes, ...COMPUTED);
   object.lastUpdated = iso(call.state.now());
@@ -146,9 +148,9 @@ export const inventoryRoutes = [
     return {
       deviceId: id,
       lastMessage,
-      interval: (c8y_RequiredAvailability as JsonObject | undefined)?.responseInterval,
+      interval: c8y_RequiredAvailability?.responseInterval,
       dataStatus: status,
-      connectionStatus: (c8y_Connection as JsonObject | undefined)?.status,
+      connectionStatus: c8y_Connection?.status,
     };
   }),
   route(`GET ${OBJECTS}/{id}/supportedMeasurements`, "json", (call) => {

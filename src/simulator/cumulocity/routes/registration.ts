@@ -1,11 +1,13 @@
-/** Registering devices from a CSV file. */
+/** Registering devices: one by one, or from a CSV file. */
 
-import { requireRole } from "../access.ts";
+import { type Permission, requireRole } from "../access.ts";
+import { bodyOf } from "../body.ts";
 import { type Call, route } from "../call.ts";
 import { newUser } from "../fleet/accounts.ts";
 import { withExternalId } from "../lookup.ts";
-import { invalid } from "../refusal.ts";
-import type { ManagedObject } from "../state.ts";
+import { pageOf } from "../paging.ts";
+import { byId, invalid } from "../refusal.ts";
+import type { ManagedObject, TenantState } from "../state.ts";
 import { formOf } from "./binaries.ts";
 import { createObject } from "./inventory.ts";
 
@@ -88,6 +90,29 @@ async function register(call: Call): Promise<object> {
   };
 }
 
+function deviceRequests(call: Call, permission: Permission): TenantState["deviceRequests"] {
+  requireRole(call, `ROLE_DEVICE_CONTROL_${permission}`);
+  return call.state.deviceRequests;
+}
+
+const deviceRequest = (call: Call, permission: Permission) =>
+  byId(deviceRequests(call, permission), "devicecontrol", call.params[0]);
+
+const REQUESTS = "/devicecontrol/newDeviceRequests";
+
 export const registrationRoutes = [
+  route(`GET ${REQUESTS}`, "newdevicerequestcollection", (call) => {
+    return pageOf(call, "newDeviceRequests", deviceRequests(call, "READ"), (request) => request);
+  }),
+  route(`POST ${REQUESTS}`, "newdevicerequest", (call) => {
+    const body = bodyOf(call, "id");
+    const request = { ...body, id: String(body.id), status: "WAITING_FOR_CONNECTION" };
+    deviceRequests(call, "ADMIN").push(request);
+    return request;
+  }),
+  route(`GET ${REQUESTS}/{id}`, "newdevicerequest", (call) => deviceRequest(call, "READ")),
+  route(`PUT ${REQUESTS}/{id}`, "newdevicerequest", (call) => {
+    return Object.assign(deviceRequest(call, "ADMIN"), { status: bodyOf(call, "status").status });
+  }),
   route("POST /devicecontrol/bulkNewDeviceRequests", "bulknewdevicerequest", register, ["*"]),
 ];

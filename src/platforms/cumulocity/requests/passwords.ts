@@ -1,0 +1,19 @@
+import { type ApiRequest, type ApiResponse, isObject, responseJson } from "../../../core/mod.ts";
+import { routeSet } from "../routes.ts";
+
+const REGISTRATION = routeSet(
+  "GET,POST /devicecontrol/newDeviceRequests",
+  "GET,PUT /devicecontrol/newDeviceRequests/{id}",
+  "POST /devicecontrol/bulkNewDeviceRequests",
+);
+
+/** A failed row's `line` quotes the row, with its password. */
+const FIELDS = ["enrollmentToken", "securityToken", "line"];
+
+/** Registration answers repeat devices' passwords. Nobody needs them back, so the calls work with them masked. */
+export function withoutPasswords(response: ApiResponse, request: ApiRequest): ApiResponse {
+  const answer = REGISTRATION.find(request) && responseJson(response);
+  if (!isObject(answer)) return response;
+  const text = JSON.stringify(answer, (name, value) => FIELDS.includes(name) ? "[redacted]" : value);
+  return { ...response, body: new TextEncoder().encode(text) };
+}

@@ -1,0 +1,155 @@
+/** Where Cumulocity's documents say more than its schemas do. */
+import assert from "node:assert/strict";
+import { startTenant } from "../src/simulator/mod.ts";
+import { connect, writesTo } from "./support/agent.ts";
+import { devicesOf, send } from "./support/fleet.ts";
+import { cli } from "./support/program.ts";
+
+const get = (path, query) => `return ${send("GET", path, undefined, query)}`;
+const named = ({ state }, name) => state.managedObjects.values().find((object) => object.name === name);
+const LAST_DAY = { dateFrom: new Date(Date.now() - 864e5), dateTo: new Date() };
+const SERIES = "/measurement/measurements/series";
+
+Deno.test("Cumulocity as it is", async (t) => {
+  await using tenant = await startTenant({ devices: 600, operationDelayMs: Infinity });
+  await using agent = await connect({ tenant, args: ["--pre-approve", "/**"] });
+  const { state } = tenant;
+  const [oven, site] = [named(tenant, "Baker's oven"), named(tenant, "Hamburg plant")];
+
+  await t.step("our event, alarm or measurement is no sign of life from an offline device", async () => {
+    const device = devicesOf(tenant).find(({ c8y_Availability }) => c8y_Availability.status === "UNAVAILABLE");
+    const before = structuredClone(device.c8y_Availability);
+    const report = { source: { id: device.id }, type: "note", text: "Checked", severity: "MINOR", time: new Date() };
+    const paths = ["/event/events", "/alarm/alarms", "/measurement/measurements"];
+    await agent.value(paths.map((path) => send("POST", path, report)).join(""));
+    assert.deepEqual(device.c8y_Availability, before);
+    await cli(["run", "-e", get("/alarm/alarms")], { tenant, env: { C8Y_APPLICATION_KEY: " ours " } });
+    assert.equal(tenant.requests.at(-1).headers.get("x-cumulocity-application-key"), "ours");
+
+    const { user, password } = tenant.accounts.admin;
+    const headers = { authorization: `Basic ${btoa(`${user}:${password}`)}`, "content-type": "application/json" };
+    await (await fetch(tenant.url + paths[0], { method: "POST", headers, body: JSON.stringify(report) })).bytes();
+    assert.equal(device.c8y_Availability.status, "AVAILABLE");
+  });
+
+  await t.step("a device's one-time password is masked, and its request can still be accepted", async () => {
+    const path = "/devicecontrol/newDeviceRequests";
+    state.deviceRequests.push({ id: "PU-9", status: "PENDING_ACCEPTANCE", enrollmentToken: 'one-"time"-secret' });
+    for (
+      const code of [get(path), get(`${path}/PU-9`), `return ${send("PUT", `${path}/PU-9`, { status: "ACCEPTED" })}`]
+    ) {
+      const { all, isError } = await agent.execute(code);
+      assert.deepEqual([isError, /PU-9/.test(all), /-secret/.test(all)], [false, true, false], all);
+    }
+    assert.equal(state.deviceRequests[0].status, "ACCEPTED");
+  });
+
+  await t.step("a failed row of a bulk registration does not give its password back", async () => {
+    const file = { filename: "a.csv", type: "text/csv", data: "ID,CREDENTIALS\nbad id,Sheet's-secret" };
+    const call = { method: "POST", path: "/devicecontrol/bulkNewDeviceRequests", body: { file } };
+    const { all } = await agent.execute(
+      `return await cumulocity.request({ ...${
+        JSON.stringify(call)
+      }, headers: { "content-type": "multipart/form-data" } })`,
+    );
+    assert.deepEqual([/bad id/.test(all), /-secret/.test(all)], [true, false], all);
+  });
+
+  await t.step("calls that answer with secrets are refused, and the platform's plain options are not", async () => {
+    for (
+      const code of [
+        send("POST", "/service/remoteaccess/keypair/generate", {}),
+        send("PUT", "/tenant/loginOptions/OAUTH2", {}),
+        send("PUT", "/tenant/loginOptions/OAUTH2/restrict", {}),
+        get("/tenant/options/factory"),
+        get("/tenant/options/access.control/../factory"),
+      ]
+    ) assert.match((await agent.execute(code)).text, /--allow-secrets|"\.\."/, code);
+    const path = "/tenant/options/measurement.series.latestvalue";
+    await agent.value(send("PUT", path, { "c8y_Temperature.T": "" }));
+    assert.deepEqual(await agent.value(get(path)), { "c8y_Temperature.T": "" });
+    assert.equal((await agent.value(get("/tenant/options/access.control/allow.origin"))).value, "*");
+  });
+
+  await t.step("an average by aggregationType is refused with the form that gives one", async () => {
+    const query = { source: oven.id, ...LAST_DAY, aggregationFunction: "avg" };
+    const { text } = await agent.execute(get(SERIES, { ...query, aggregationType: "HOURLY" }));
+    assert.match(text, /aggregationInterval: "1h"/);
+    const { values } = await agent.value(get(SERIES, { ...query, aggregationInterval: "1h" }));
+    assert.deepEqual(Object.keys(Object.values(values)[0][0]), ["avg"]);
+  });
+
+  await t.step("a series that the device lacks is named, with those that it has", async () => {
+    const query = { source: oven.id, ...LAST_DAY };
+    const list = { path: "/measurement/measurements", query: { ...query, valueFragmentType: "c8y_Heat" } };
+    for (
+      const code of [
+        get(SERIES, { ...query, series: ["c8y_Temperature.T", "c8y_Heat.T"] }),
+        `return await cumulocity.paginate(${JSON.stringify(list)}).toArray()`,
+      ]
+    ) {
+      assert.match(
+        (await agent.execute(code)).all,
+        /Notice: .*no series "c8y_Heat.*c8y_Temperature.T, c8y_Power.active/,
+      );
+    }
+    const early = { ...query, dateFrom: "2001-01-01", dateTo: "2001-01-02", valueFragmentType: "c8y_Power" };
+    assert.doesNotMatch((await agent.execute(get(list.path, early))).all, /Notice/);
+  });
+
+  await t.step("an empty answer about a group, or about no object at all, says so", async () => {
+    const source = site.id;
+    const quiet = devicesOf(tenant).filter(({ id }) => state.alarms.every((alarm) => alarm.source.id !== id));
+    const ofQuiet = quiet.map(({ id }) => send("GET", "/alarm/alarms", undefined, { source: id })).join("\n");
+    for (
+      const code of [
+        get("/alarm/alarms/count", { source }),
+        get("/event/events", { source }),
+        `${ofQuiet} return await cumulocity.paginate({ path: "/alarm/alarms", query: { source: "${source}" } }).toArray()`,
+      ]
+    ) {
+      assert.match(
+        (await agent.execute(code)).all,
+        /Notice: Hamburg plant .* is a group.*withSourceAssets: true/,
+        code,
+      );
+    }
+    assert.match((await agent.execute(get("/alarm/alarms", { source: "OV-100003" }))).all, /"OV-100003" is not the id/);
+    assert.match((await agent.execute(get("/alarm/alarms", { source: "7" }))).all, /"7" is not the id/);
+    assert.doesNotMatch((await agent.execute(ofQuiet)).all, /Notice/);
+    const whole = await agent.execute(get("/alarm/alarms/count", { source, withSourceAssets: true }));
+    assert.ok(Number(whole.text) > 0 && !whole.all.includes("Notice"));
+  });
+
+  await t.step("an alarm count that stops at 100 says so", async () => {
+    await using siteUser = await connect({ tenant, account: tenant.accounts.siteUser });
+    const { text, all } = await siteUser.execute(get("/alarm/alarms/count"));
+    assert.deepEqual([text, /Notice: .*stops at 100/.test(all)], ["100", true]);
+    assert.doesNotMatch((await agent.execute(get("/alarm/alarms/count"))).all, /Notice/);
+  });
+
+  await t.step("bulk operations are listed by several statuses", async () => {
+    const path = "/devicecontrol/bulkoperations";
+    const bulk = {
+      groupId: site.id,
+      startDate: "2100-01-01",
+      creationRamp: 1,
+      operationPrototype: { c8y_Restart: {} },
+    };
+    await agent.value(send("POST", path, bulk).repeat(3) + send("DELETE", `${path}/1`));
+    state.bulkOperations[1].status = "COMPLETED";
+    const query = { generalStatus: ["SCHEDULED", "CANCELED"], withDeleted: true };
+    const { text, all } = await agent.execute(
+      `return (await cumulocity.paginate(${JSON.stringify({ path, query })}).toArray()).map(({ id }) => id).join()`,
+    );
+    assert.deepEqual([text, all.includes("Notice")], ["1,3", false]);
+  });
+
+  await t.step("a delete that the tenant must refuse is not sent", async () => {
+    const sent = writesTo(tenant).length;
+    for (const path of ["/alarm/alarms", "/event/events", "/measurement/measurements"]) {
+      assert.match((await agent.execute(send("DELETE", path, undefined, { type: "a" }))).text, /a source or a date/);
+    }
+    assert.equal(writesTo(tenant).length, sent);
+  });
+});
