@@ -349,7 +349,8 @@ Deno.test("requests and results", async (t) => {
   });
 
   await t.step("a chart is a PNG in the result, and the same PNG in a file for mc8yp run", async () => {
-    const code = `await chart({ title: "Alarms", series: [{ name: "Open", points: [["Lyon", 3], ["Porto", 5]] }] });
+    const code =
+      `await chart({ title: "Alarms", series: [{ name: "Open", points: [["Lyon", 3], ["Porto", 5], ["Graz", 0 / 0]] }] });
       return "drawn"`;
     const { text, content } = await agent.execute(code);
     const image = content.find(({ type }) => type === "image");

@@ -1,5 +1,6 @@
 import { scaleLinear, scaleUtc } from "d3-scale";
 import { shorten, widest } from "./svg.ts";
+import { fromClock, toClock } from "./time.ts";
 import { type Chart, extentOf, unitsOf } from "./types.ts";
 
 export interface Tick {
@@ -22,9 +23,12 @@ const MIN_TIME_TICK_PX = 62;
 const MAX_OWN_TIMES = 60;
 
 /** One axis for each unit, titled with it. */
-export function valueAxes({ type, series }: Chart): Axis[] {
+export function valueAxes({ type, series, thresholds }: Chart): Axis[] {
   const units = unitsOf(series);
-  const values = units.map((unit) => series.filter((one) => one.unit === unit).map(({ ys }) => ys));
+  const values = units.map((unit) => [
+    ...series.filter((one) => one.unit === unit).map(({ ys }) => ys),
+    Float64Array.from(thresholds.filter((one) => one.unit === unit), ({ value }) => value),
+  ]);
   let domains = values.map((lists): [number, number] => {
     const [least, greatest] = extentOf(lists);
     if (least > greatest || (least === 0 && greatest === 0)) return [0, 1];
@@ -83,14 +87,14 @@ function distinctXs(series: Chart["series"]): number[] {
 
 /** The axis of times, numbers or labels, with as many ticks as can be read along `lengthPx`. */
 export function xAxis(chart: Chart, lengthPx: number): Axis {
-  const { type, xKind, labels, series } = chart;
+  const { type, xKind, labels, series, markers, timeZone } = chart;
   if (xKind === "label") {
     const short = labels.map((label) => shorten(label, Math.max(140, lengthPx / labels.length - LABEL_GAP_PX)));
     const every = Math.ceil((widest(short) + LABEL_GAP_PX) * labels.length / lengthPx - 1e-9);
     const ticks = short.map((label, at) => ({ at, label })).filter(({ at }) => at % every === 0);
     return { title: "", domain: [-0.5, labels.length - 0.5], ticks };
   }
-  const [first, last] = extentOf(series.map(({ xs }) => xs));
+  const [first, last] = extentOf([...series.map(({ xs }) => xs), Float64Array.from(markers, ({ at }) => at)]);
   const margin = type === "bar" ? barStep(chart) * 0.6 : first === last && xKind === "time" ? HOUR_MS : 0;
   const padded: [number, number] = [first - margin, last + margin];
   if (xKind === "number") {
@@ -101,16 +105,28 @@ export function xAxis(chart: Chart, lengthPx: number): Axis {
   // A few bars at round times, or a lone point, are labelled with their own times.
   const own = type === "bar" || first === last ? distinctXs(series) : [];
   const usesOwn = own.length > 0 && own.length <= MAX_OWN_TIMES && own.every((time) => time % 60_000 === 0);
-  const times = usesOwn ? own : scaleUtc().domain(padded).ticks(8).map(Number);
+  const times = usesOwn ? own : roundTimes(padded, timeZone);
   const leastApartMs = (padded[1] - padded[0]) * MIN_TIME_TICK_PX / lengthPx;
   const spaced: number[] = [];
   for (const time of times) if (time - (spaced.at(-1) ?? -Infinity) >= leastApartMs) spaced.push(time);
-  return { title: "Time (UTC)", domain: padded, ticks: timeTicks(spaced) };
+  return { title: `Time (${timeZone})`, domain: padded, ticks: timeTicks(spaced, timeZone) };
+}
+
+/** Times at which the zone's clocks show round values. */
+function roundTimes([from, to]: [number, number], zone: string): number[] {
+  const ticks = (shift: (time: number) => number) => scaleUtc().domain([from, to].map(shift)).ticks(8).map(Number);
+  if (to - from > 12 * HOUR_MS) {
+    return ticks((time) => toClock(time, zone)).map((clock) => fromClock(clock, zone))
+      .filter((time) => time >= from && time <= to);
+  }
+  // Clocks that are put back show an hour twice, and both need ticks.
+  const offset = toClock(from, zone) - from;
+  return ticks((time) => time + offset).map((clock) => clock - offset);
 }
 
 /** Labels as fine as the ticks are, with the rest of the date underneath wherever it changes. */
-function timeTicks(times: number[]): Tick[] {
-  const stamps = times.map((time) => new Date(time).toISOString());
+function timeTicks(times: number[], zone: string): Tick[] {
+  const stamps = times.map((time) => new Date(toClock(time, zone)).toISOString());
   const allEnd = (ending: string) => stamps.every((stamp) => stamp.endsWith(ending));
   const split = (stamp: string): [string, string] => {
     const [year, month, day] = [stamp.slice(0, 4), MONTHS[Number(stamp.slice(5, 7)) - 1]!, Number(stamp.slice(8, 10))];

@@ -80,6 +80,47 @@ Deno.test("every way to write the same points gives the same chart, in UTC", asy
   ) assert.equal(await svgOf(input), expected);
 });
 
+Deno.test("a time zone sets the clock of the ticks, and of times that name no zone", async () => {
+  const berlin = (from, to) => svgOf(of([[from, 1], [to, 2]], { timeZone: "europe/berlin" }));
+  const day = await berlin(START, START + 6 * HOUR);
+  assert.deepEqual(textsOf(day).slice(2, 5), ["01:00", "5 Jan 2026", "02:00"]);
+  assert.ok(textsOf(day).includes("Time (Europe/Berlin)"));
+  assert.equal(await berlin("2026-01-05 01:00", "2026-01-05T07:00:00"), day);
+  const clocksBack = textsOf(await berlin("2026-10-24T22:00:00Z", "2026-10-25T04:00:00Z"));
+  assert.deepEqual(
+    clocksBack.filter((text) => /^\d\d:00$/.test(text)).join(" "),
+    "00:00 01:00 02:00 02:00 03:00 04:00 05:00",
+  );
+  const week = textsOf(await berlin("2026-03-26", "2026-04-02"));
+  assert.deepEqual(week.slice(2, 9), ["26 Mar", "2026", "27 Mar", "28 Mar", "29 Mar", "30 Mar", "31 Mar"]);
+});
+
+Deno.test("a threshold is drawn at its value on its unit's axis, which grows to hold it", async () => {
+  const series = [{ unit: "bar", points: [[1, 3]] }, { unit: "°C", points: [[0, 0], [2, 50]] }];
+  const pixelsOf = await picture({ series, thresholds: [{ value: 100, unit: "°C", label: "Limit" }] });
+  const [line, limit] = [span(pixelsOf(ORANGE).filter(({ y }) => y > 50), "y"), span(pixelsOf("b3261e"), "y")];
+  assert.ok(limit.length <= 2 && Math.abs((line.to - limit.from) / line.length - 2) < 0.06);
+  assert.ok(textsOf(await svgOf(of([[1, 2]], { unit: "°C", thresholds: [80] }))).includes("80 °C"));
+});
+
+Deno.test("markers stand at their times, share a letter by label, and are named when left out", async () => {
+  const alarm = (hours, text) => ({ id: "1", time: new Date(START + hours * HOUR).toISOString(), text });
+  const markers = [
+    alarm(1, "Hot"),
+    { ...alarm(2, "Off"), until: START + 3 * HOUR },
+    alarm(5, "Hot"),
+    alarm(99, "Late"),
+  ];
+  const chart = await readChart(of([[START, 1], [START + 4 * HOUR, 2]], { markers }));
+  const svg = layOut(chart);
+  const xs = [...svg.matchAll(/<line x1="([\d.]+)"[^>]*dasharray/g)].map(([, x]) => Number(x));
+  const hourPx = (904 - 56) / 5;
+  assert.deepEqual(xs.map((x) => Math.round((x - 56) / hourPx * 100) / 100), [1, 2, 5]);
+  assert.match(svg, new RegExp(`<rect x="${xs[1]}"[^>]* width="${hourPx}"`));
+  assert.equal(textsOf(svg).filter((text) => /^[A-Z][a-z]*$/.test(text)).join(" "), "A Hot B Off A B A");
+  assert.match(chart.notices.join(), /^1 of the chart's 4 markers/);
+});
+
 Deno.test("the machine's time zone changes nothing", async () => {
   const input = of([["2026-01-05T00:00:00", 1], ["2026-01-07 06:00", 2]]);
   const script = `import { drawChart } from ${JSON.stringify(import.meta.resolve("./mod.ts"))};
@@ -128,6 +169,14 @@ Deno.test("bad input is refused with its cause and the right form", async () => 
     [{ series: list(11, () => ({ points: [[1, 2]] })) }, /limit is 10 series/],
     [{ series: ["A", "V", "W"].map((unit) => ({ unit, points: [[1, 2]] })) }, /more than two units/],
     [of([[1, null]]), /no values/],
+    [of([[1, "NaN"]]), /no values: the value of series\[0\]\.points\[0\], at 1, is NaN/],
+    [of([[START, 1], ["Invalid Date", 2]]), /x of series\[0\]\.points\[1\] is Invalid Date/],
+    [of([[START, 1]], { timeZone: "Berlin" }), /"Berlin" is not a time zone/],
+    [of([["A", 1]], { markers: [{ x: "A" }] }), /markers need times/],
+    [of([[START, 1]], { markers: [{ label: "A" }] }), /markers\[0\] is wrong/],
+    [of([[START, 1]], { markers: [{ time: START, until: START - 1 }] }), /markers\[0\].*ends before/],
+    [of([[START, 1]], { markers: list(27, (i) => ({ time: START, label: `${i}` })) }), /26 different labels/],
+    [of([[1, 2]], { unit: "W", thresholds: [{ value: 1, unit: "kW" }] }), /needs the unit of an axis: "W"/],
     [of([1, 2]), /series\[0\]\.points\[0\] must be/],
     [of([[1, 2], [2, "warm"]]), /points\[1\] must be/],
     [of([{ time: START, temperature: 3 }]), /points\[0\] must be/],

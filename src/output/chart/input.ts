@@ -1,14 +1,25 @@
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
-import { Failure, isObject } from "../../core/mod.ts";
+import { Failure, isObject, oneLine } from "../../core/mod.ts";
 import { CHART_FORM, LIMITS } from "./guide.ts";
-import { type Chart, extentOf, type Series, unitsOf } from "./types.ts";
+import { isEpochMs, ISO_TIME, timeOf, zoneNamed } from "./time.ts";
+import { type Chart, extentOf, type Marker, type Series, type Threshold, unitsOf } from "./types.ts";
 
 const text = z.string().max(LIMITS.textChars).trim().nullish();
 // Points are read by hand below, which is much quicker for this many.
 const points = z.custom<unknown[]>(Array.isArray, "expected a list of points").optional();
 const oneSeries = z.strictObject({ name: text, unit: text, points, data: points })
   .refine((series) => !series.points !== !series.data, 'expected one list, named "points"');
+const position = z.union([z.string().max(LIMITS.textChars), z.number()]).nullish();
+// Other fields pass, and so does a long text, so that a platform's records can be given as they are.
+const label = z.string().transform((words) => words.trim().slice(0, LIMITS.textChars)).nullish();
+const marker = z.object({ time: position, x: position, until: position, label, text: label })
+  .refine(({ time, x }) => (time ?? x) != null, 'expected a "time"');
+const level = z.number().min(-1e100).max(1e100);
+const threshold = z.preprocess(
+  (given) => typeof given === "number" ? { value: given } : given,
+  z.strictObject({ value: level, label: text, unit: text }),
+);
 const request = z.strictObject({
   title: text,
   type: z.string().toLowerCase().pipe(z.enum(["line", "bar"])).nullish(),
@@ -16,12 +27,14 @@ const request = z.strictObject({
   series: z.custom<unknown[]>(Array.isArray, "expected a list of series")
     .refine((list) => list.length <= LIMITS.series, `the limit is ${LIMITS.series} series`)
     .pipe(z.array(oneSeries)),
+  markers: z.array(marker).max(LIMITS.markers).nullish(),
+  thresholds: z.array(threshold).max(LIMITS.thresholds).nullish(),
+  timeZone: text,
 });
 
-const ISO_TIME = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(Z|[+-]\d\d:?\d\d)?)?$/i;
-/** Numbers in this range, the years 1973 to 2286, are taken for epoch milliseconds. */
-const [FIRST_EPOCH_MS, LAST_EPOCH_MS] = [1e11, 1e13];
 const MAX_MAGNITUDE = 1e100;
+/** As they come from the sandbox, since JSON has no such values. */
+const NOT_NUMBERS: unknown[] = ["NaN", "Infinity", "-Infinity", "Invalid Date"];
 const BATCH_POINTS = 20_000;
 
 /** Checks a script's input, and works out what its x values are. */
@@ -32,24 +45,69 @@ export async function readChart(input: unknown): Promise<Chart> {
     throw refusal(`${z.core.toDotPath(path) || "its argument"} is wrong (${message.slice(0, 200)})`);
   }
   const { title, type, unit, series: given } = parsed.data;
+  const timeZone = zoneNamed(parsed.data.timeZone || "UTC");
+  if (!timeZone) throw refusal(`${JSON.stringify(parsed.data.timeZone)} is not a time zone such as "Europe/Berlin"`);
   const lists = given.map((series) => series.points ?? series.data ?? []);
   const total = lists.reduce((sum, list) => sum + list.length, 0);
   if (total > LIMITS.points) throw refusal(`it has ${total} points and the limit is ${LIMITS.points}`);
 
   const columns = lists.map(readPoints);
-  const { xKind, labels, place } = readAxis(columns);
+  const { xKind, labels, place } = readAxis(columns, timeZone);
   const series: Series[] = [];
   for (const [index, { xs, ys }] of columns.entries()) {
     const name = given[index]!.name || (given.length > 1 ? `Series ${index + 1}` : "");
     series.push({ name, unit: given[index]!.unit ?? unit ?? "", xs: await placeAll(xs, place), ys });
   }
-  const chart = { title: title ?? "", type: type ?? (xKind === "label" ? "bar" : "line"), xKind, labels, series };
-  checkDrawable(chart, total);
-  return chart;
+  const plot = { title: title ?? "", type: type ?? (xKind === "label" ? "bar" : "line"), xKind, labels, series };
+  const [firstGap, ...otherGaps] = columns.flatMap(({ notNumbers }) => notNumbers);
+  const gaps = firstGap && firstGap + (otherGaps.length ? ` (like ${otherGaps.length} more)` : "");
+  checkDrawable(plot, total, gaps);
+  const asked = parsed.data.markers ?? [];
+  const markers = readMarkers(asked, plot, place);
+  const thresholds = (parsed.data.thresholds ?? []).map((given) => readThreshold(given, series));
+  const notices = [
+    gaps && `In the chart ${gaps}, and is drawn as a gap`,
+    markers.length < asked.length &&
+    `${
+      asked.length - markers.length
+    } of the chart's ${asked.length} markers lie far outside its points, and are left out`,
+  ];
+  return { ...plot, timeZone, markers, thresholds, notices: notices.filter((notice) => typeof notice === "string") };
+}
+
+type Plot = Pick<Chart, "type" | "xKind" | "labels" | "series">;
+type Place = (x: string | number) => number;
+
+/** The axis grows to take in a marker near the points, such as the alarm that follows a device's last reading. */
+function readMarkers(given: z.infer<typeof marker>[], { xKind, series }: Plot, place: Place): Marker[] {
+  if (given.length > 0 && xKind === "label") throw refusal("markers need times or numbers along x, not labels");
+  const [first, last] = extentOf(series.map(({ xs }) => xs));
+  const reach = (last - first) / 2 || Infinity;
+  const markers = given.map(({ time, x, until, label, text }, index) => {
+    const [at, end] = [place((time ?? x)!), until == null ? undefined : place(until)];
+    if (!isNumber(at) || !((end ?? at) >= at)) {
+      throw refusal(`markers[${index}] has no place, or ends before it begins`);
+    }
+    return { at, until: end, label: label ?? text ?? "" };
+  }).filter(({ at, until = at }) => until >= first - reach && at <= last + reach)
+    .map((each) => ({ ...each, at: each.at < first - reach ? Math.min(first, each.until!) : each.at }));
+  if (new Set(markers.map(({ label }) => label)).size > LIMITS.markerLabels) {
+    throw refusal(`its markers pass the limit of ${LIMITS.markerLabels} different labels, so label them by kind`);
+  }
+  return markers;
+}
+
+function readThreshold({ value, label, unit }: z.infer<typeof threshold>, series: Series[]): Threshold {
+  const units = unitsOf(series);
+  const axis = units.length === 1 && (!unit || !units[0]) ? units[0] : units.find((each) => each === unit);
+  if (axis !== undefined) return { value, unit: axis, label: label ?? "" };
+  throw refusal(
+    `the threshold at ${value} needs the unit of an axis: ${units.map((each) => `"${each}"`).join(" or ")}`,
+  );
 }
 
 /** Reading times is the slow part, so the server gets a turn between batches. */
-async function placeAll(xs: Columns["xs"], place: (x: string | number) => number): Promise<Float64Array> {
+async function placeAll(xs: Columns["xs"], place: Place): Promise<Float64Array> {
   const placed = new Float64Array(xs.length);
   for (let start = 0; start < xs.length; start += BATCH_POINTS) {
     await setImmediate();
@@ -58,8 +116,8 @@ async function placeAll(xs: Columns["xs"], place: (x: string | number) => number
   return placed;
 }
 
-function checkDrawable({ type, xKind, labels, series }: Chart, pointCount: number): void {
-  if (extentOf(series.map(({ ys }) => ys))[0] === Infinity) throw refusal("it has no values");
+function checkDrawable({ type, xKind, labels, series }: Plot, pointCount: number, gaps?: string): void {
+  if (extentOf(series.map(({ ys }) => ys))[0] === Infinity) throw refusal(`it has no values${gaps ? `: ${gaps}` : ""}`);
   if (unitsOf(series).length > 2) throw refusal("its series have more than two units, counting none as one");
   if (type === "line") return;
   const bars = xKind === "label" ? Math.max(pointCount, labels.length * series.length) : pointCount;
@@ -76,10 +134,12 @@ interface Columns {
   ys: Float64Array;
   /** The script itself called the x values labels. */
   isLabelled: boolean;
+  /** Says of each value that is `NaN` or infinite where it is. */
+  notNumbers: string[];
 }
 
 function readPoints(list: unknown[], seriesIndex: number): Columns {
-  const columns: Columns = { xs: [], ys: new Float64Array(list.length), isLabelled: false };
+  const columns: Columns = { xs: [], ys: new Float64Array(list.length), isLabelled: false, notNumbers: [] };
   list.forEach((point, index) => {
     let x: unknown, y: unknown;
     if (Array.isArray(point) && point.length === 2) [x, y] = point;
@@ -89,6 +149,11 @@ function readPoints(list: unknown[], seriesIndex: number): Columns {
       if (x === point.label) columns.isLabelled = true;
       // JSON drops an undefined value, which leaves the x alone: a gap.
       if (Object.keys(point).length === 1) y ??= null;
+    }
+    if (NOT_NUMBERS.includes(x)) throw refusal(`the x of ${pointName(seriesIndex, index)} is ${x}`);
+    if (NOT_NUMBERS.includes(y)) {
+      columns.notNumbers.push(`the value of ${pointName(seriesIndex, index)}, at ${oneLine(String(x), 40)}, is ${y}`);
+      y = null;
     }
     if (typeof y === "string" && y.trim()) y = Number(y);
     if (!(isNumber(x) || typeof x === "string") || !(isNumber(y) || y === null)) {
@@ -106,11 +171,11 @@ function readPoints(list: unknown[], seriesIndex: number): Columns {
   return columns;
 }
 
-function readAxis(columns: Columns[]): Pick<Chart, "xKind" | "labels"> & { place: (x: string | number) => number } {
+function readAxis(columns: Columns[], timeZone: string): Pick<Chart, "xKind" | "labels"> & { place: Place } {
   const some = (test: (x: string | number) => boolean) => columns.some(({ xs }) => xs.some(test));
   if (!columns.some(({ isLabelled }) => isLabelled)) {
     if (some((x) => typeof x === "string" && ISO_TIME.test(x)) || !some((x) => !isEpochMs(x))) {
-      return { xKind: "time", labels: [], place: readTime };
+      return { xKind: "time", labels: [], place: (x) => readTime(x, timeZone) };
     }
     if (!some((x) => typeof x === "string")) return { xKind: "number", labels: [], place: Number };
   }
@@ -124,21 +189,10 @@ function readAxis(columns: Columns[]): Pick<Chart, "xKind" | "labels"> & { place
   return { xKind: "label", labels, place };
 }
 
-function readTime(x: string | number): number {
-  if (isEpochMs(x)) return Number(x);
-  const match = typeof x === "string" ? ISO_TIME.exec(x) : null;
-  if (match) {
-    const [written, zone] = match;
-    // Without a zone, Date.parse would use the machine's. It also takes February 30 for a day in March.
-    const time = Date.parse(zone || written.length === 10 ? written : `${written}Z`);
-    const day = Number(written.slice(8, 10));
-    if (!Number.isNaN(time) && (day < 29 || new Date(written.slice(0, 10)).getUTCDate() === day)) return time;
-  }
+function readTime(x: string | number, timeZone: string): number {
+  const time = timeOf(x, timeZone);
+  if (!Number.isNaN(time)) return time;
   throw refusal(`${JSON.stringify(x)} stands among times but is neither a valid ISO time nor epoch milliseconds`);
-}
-
-function isEpochMs(x: string | number): boolean {
-  return typeof x === "number" && x >= FIRST_EPOCH_MS && x < LAST_EPOCH_MS;
 }
 
 function isNumber(value: unknown): value is number {

@@ -1,4 +1,5 @@
 import { scaleLinear } from "d3-scale";
+import { badge, type Box, drawMarkers, drawThreshold, markerKeys } from "./annotations.ts";
 import { type Axis, barStep, LABEL_GAP_PX, valueAxes, xAxis } from "./axes.ts";
 import { bars, line, type Scale, valueLabel } from "./marks.ts";
 import { element, rule, shorten, text, widest, widthOf } from "./svg.ts";
@@ -17,6 +18,7 @@ const TITLE_PX = 19;
 interface Frame {
   svg: string;
   height: number;
+  box: Box;
   x: Scale;
   /** One scale for each unit. */
   ys: Scale[];
@@ -29,7 +31,7 @@ export function layOut(chart: Chart): string {
   const isSideways = chart.type === "bar" && chart.xKind === "label" &&
     (widest(chart.labels) + LABEL_GAP_PX) * chart.labels.length > WIDTH - sideMargin(axes[0]) - sideMargin(axes[1]);
   const head = heading(chart, isSideways ? ["bottom", "top"] : ["left", "right"]);
-  const { svg, height, x, ys } = (isSideways ? sidewaysFrame : uprightFrame)(chart, axes, head.bottom);
+  const { svg, height, box, x, ys } = (isSideways ? sidewaysFrame : uprightFrame)(chart, axes, head.bottom);
 
   const units = unitsOf(chart.series);
   const groupPx = chart.type === "bar" ? x(barStep(chart)) - x(0) : 0;
@@ -38,27 +40,33 @@ export function layOut(chart: Chart): string {
     if (chart.type === "line") return line(series, color, x, y);
     return bars(series, color, { x, y, groupPx, count: chart.series.length, place, isSideways });
   });
+  marks.push(drawMarkers(chart.markers, x, box));
+  for (const threshold of chart.thresholds) {
+    marks.push(drawThreshold(threshold, ys[units.indexOf(threshold.unit)]!, box, isSideways));
+  }
   const document = { xmlns: "http://www.w3.org/2000/svg", width: WIDTH, height: Math.ceil(height) };
   return element("svg", document, head.svg + svg + marks.join(""));
 }
 
 /** The title, and under it the legend in as many rows as it takes. */
-function heading({ title, series }: Chart, sides: string[]): { svg: string; bottom: number } {
+function heading({ title, series, markers }: Chart, sides: string[]): { svg: string; bottom: number } {
   let svg = text(shorten(title, WIDTH - 2 * MARGIN, TITLE_PX), MARGIN, 28, "start", TITLE_PX);
   let [x, y] = [MARGIN, title ? 58 : 24];
-  if (!series.some(({ name }) => name)) return { svg, bottom: y - 10 };
+  function addEntry(label: string, symbol: () => string): void {
+    const width = 18 + widthOf(label);
+    if (x + width > WIDTH - MARGIN) [x, y] = [MARGIN, y + 21];
+    svg += symbol() + text(label, x + 18, y, "start");
+    x += width + 18;
+  }
   const units = unitsOf(series);
-  series.forEach(({ name, unit, ys }, index) => {
+  for (const [index, { name, unit, ys }] of series.some(({ name }) => name) ? series.entries() : []) {
     const notes = units.length > 1 ? [shorten(unit, 100), `${sides[units.indexOf(unit)]} axis`] : [];
     if (ys.every(Number.isNaN)) notes.push("no data");
     const label = shorten(name, 380) + (notes.length > 0 ? ` (${notes.filter(Boolean).join(", ")})` : "");
-    const width = 18 + widthOf(label);
-    if (x + width > WIDTH - MARGIN) [x, y] = [MARGIN, y + 21];
-    svg += element("rect", { x, y: y - 6, width: 12, height: 12, rx: 2, fill: COLORS[index]! });
-    svg += text(label, x + 18, y, "start");
-    x += width + 18;
-  });
-  return { svg, bottom: y + 12 };
+    addEntry(label, () => element("rect", { x, y: y - 6, width: 12, height: 12, rx: 2, fill: COLORS[index]! }));
+  }
+  for (const [label, letter] of markerKeys(markers)) addEntry(shorten(label, 380), () => badge(letter, x + 6, y));
+  return { svg, bottom: x === MARGIN ? y - 10 : y + 12 };
 }
 
 function sideMargin(axis: Axis | undefined): number {
@@ -97,7 +105,7 @@ function uprightFrame(chart: Chart, axes: Axis[], headBottom: number): Frame {
     parts.push(centered(below ?? "", x(at), bottom + 34));
   }
   parts.push(rule(left, bottom, right, bottom, BASELINE), centered(across.title, (left + right) / 2, bottom + 56));
-  return { svg: parts.join(""), height: bottom + (across.title ? 76 : 42), x, ys };
+  return { svg: parts.join(""), height: bottom + (across.title ? 76 : 42), box: { left, right, top, bottom }, x, ys };
 }
 
 function sidewaysFrame({ labels, series }: Chart, axes: Axis[], headBottom: number): Frame {
@@ -125,7 +133,7 @@ function sidewaysFrame({ labels, series }: Chart, axes: Axis[], headBottom: numb
     ];
   });
   parts.push(...names.map((name, index) => text(name, namesEnd, x(index), "end")));
-  return { svg: parts.join(""), height: bottom + (axes[0]?.title ? 58 : 38), x, ys };
+  return { svg: parts.join(""), height: bottom + (axes[0]?.title ? 58 : 38), box: { left, right, top, bottom }, x, ys };
 }
 
 /** Text centred on `x`, or as near to it as the picture's edges allow. */

@@ -7,6 +7,20 @@ export interface Series {
   ys: Float64Array;
 }
 
+/** A place on the x axis, or a stretch of it. */
+export interface Marker {
+  at: number;
+  until?: number;
+  label: string;
+}
+
+export interface Threshold {
+  value: number;
+  /** That of the axis that it is on. */
+  unit: string;
+  label: string;
+}
+
 /** A checked chart, with at least one value and at most two units. */
 export interface Chart {
   title: string;
@@ -14,6 +28,11 @@ export interface Chart {
   xKind: "time" | "number" | "label";
   labels: string[];
   series: Series[];
+  timeZone: string;
+  markers: Marker[];
+  thresholds: Threshold[];
+  /** What was left out, for the agent. */
+  notices: string[];
 }
 
 /** The least and greatest of the numbers, without the gaps. */

@@ -11,9 +11,9 @@ export const chart = capability({
   // `drawChart` checks it, and names the point that is wrong.
   input: z.array(z.unknown()),
   guide: () => CHART_GUIDE,
-  async handle([input = null], { images }) {
+  async handle([input = null], { images, notices }) {
     if (images.length >= MAX_CHARTS) throw new Failure("LIMIT", `A run may draw at most ${MAX_CHARTS} charts`);
-    images.push(await drawChart(input));
+    images.push(await drawChart(input, (text) => notices.add(text)));
     return {};
   },
 });
