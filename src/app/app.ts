@@ -2,6 +2,8 @@ import { totalmem } from "node:os";
 import process from "node:process";
 import { type Clock, Failure, isLoopback, messageOf, systemClock } from "../core/mod.ts";
 import { type AuditSink } from "../audit/mod.ts";
+import { withSingleSignOn } from "../auth/sso/authorizer.ts";
+import type { SsoClient } from "../auth/sso/provider.ts";
 import { isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
 import { type Connection, Runner } from "../run/mod.ts";
 import { SandboxPool } from "../sandbox/mod.ts";
@@ -35,6 +37,7 @@ export interface AppOptions {
   storesFiles?: boolean;
   store?: Store;
   sinks?: AuditSink[];
+  ssoClient?: SsoClient;
   /** Told of failures in the background. */
   warn?(message: string): void;
 }
@@ -82,10 +85,12 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
   });
 
   const isReal = (url: string): boolean => !isLoopback(new URL(url));
-  const target: Target = await chooseTarget(
+  const chosen: Target = await chooseTarget(
     invocation,
     async () => target.url ? isReal(target.url) : (await callers.list()).some(({ principal }) => isReal(principal.url)),
   );
+  const keeper = { store, clock: systemClock, client: options.ssoClient };
+  const target: Target = { ...chosen, platform: withSingleSignOn(chosen.platform, keeper) };
   const callers = new LocalCallers(target, usesKeyring(invocation), systemClock);
   // What the operator named must be usable before anything is served.
   if (flags.spec || flags.openapi) await target.platform.catalog();

@@ -24,6 +24,13 @@ export interface Flags extends PolicySettings {
   maxMemoryMb?: number;
 }
 
+/** Of `serve` and `creds add`. */
+export interface SsoFlags {
+  ssoIssuer?: string;
+  ssoClientId?: string;
+  ssoScope?: string;
+}
+
 export const JSON_FLAG = ["--json", "print JSON"] as const;
 
 const MB = 2 ** 20;

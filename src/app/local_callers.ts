@@ -26,11 +26,19 @@ export async function savedCredentials(
 ): Promise<{ account: string; credential: Credential }[]> {
   if (!isKeyringOn) throw new Failure("STORE", KEYRING_OFF);
   return (await listKeyringEntries(keyringService(platform))).flatMap(
-    ({ account, entry: { tenantUrl, user, password, tenantId, token, expiresAt } }) => {
+    ({ account, entry: { tenantUrl, user, password, tenantId, token, expiresAt, signOn } }) => {
       try {
         return {
           account,
-          credential: { url: platform.accounts.normalizeUrl(tenantUrl), user, password, tenantId, token, expiresAt },
+          credential: {
+            url: platform.accounts.normalizeUrl(tenantUrl),
+            user,
+            password,
+            tenantId,
+            token,
+            expiresAt,
+            signOn,
+          },
         };
       } catch {
         return [];

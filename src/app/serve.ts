@@ -1,10 +1,12 @@
-import { Failure, isLoopback, messageOf, normalizeUrl, oneLine, within } from "../core/mod.ts";
+import { Failure, isLoopback, messageOf, normalizeUrl, oneLine, systemClock, within } from "../core/mod.ts";
 import { platformAuthenticator, Verifier } from "../auth/mod.ts";
+import { requireBearerTokens } from "../auth/sso/authorizer.ts";
 import { summarizeWrites } from "../gate/mod.ts";
-import { createRoutes, directSite, Metrics, RateLimit } from "../http/mod.ts";
+import { CALLBACK_PATH, createRoutes, directSite, Metrics, RateLimit } from "../http/mod.ts";
 import { requireSameKey } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
 import { ServerLog } from "./server_log.ts";
+import { browserFlowFor } from "./single_sign_on.ts";
 import { hostOf, type ServeFlags, type ServeMode } from "./serve_mode.ts";
 import { announce, databaseUrlOf, interruption, openApp } from "./app.ts";
 
@@ -44,6 +46,8 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
     throw new Failure("INVALID", `Cannot listen on "${oneLine(port)}": it is not a port`);
   }
 
+  const singleSignOn = await browserFlowFor(invocation, systemClock);
+
   await using log = new ServerLog();
   const metrics = new Metrics();
   // A mode with sinks of its own logs its calls itself.
@@ -53,6 +57,7 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
     sinks,
     isServer: true,
     storesFiles: true,
+    ssoClient: singleSignOn?.client,
     warn: log.error,
   });
   const { runner, policy, clock, target: { platform, url, simulator, credential } } = app;
@@ -63,12 +68,20 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
   if (cannotIdentify) {
     throw new Failure("INVALID", `Cannot serve, since callers could not be checked: ${cannotIdentify}`);
   }
+  if (singleSignOn) requireBearerTokens(platform, url);
   if (flags.oauth || databaseUrlOf(invocation)) await requireSameKey(runner.deps.store);
   const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
   const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });
   const auth = { platform, url, policy, store: runner.deps.store, clock, verifier: new Verifier(platform, clock) };
   const approverRole = flags.approverRole?.trim();
-  const serving = { ...auth, approverRole, site, demoCredential: simulator && credential(), say: log.info };
+  const serving = {
+    ...auth,
+    approverRole,
+    site,
+    singleSignOn,
+    demoCredential: simulator && credential(),
+    say: log.info,
+  };
   const routes = createRoutes(
     { ...serving, runner, metrics, tools: flags.tools, rateLimit: rateLimitFor(host, flags), ...mode.open(serving) },
     // A message can quote what a caller sent.
@@ -79,6 +92,11 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
   const server = listen(host, Number(port), routes.fetch);
   log.info(`Serving ${url} at http://${host.includes(":") ? `[${host}]` : host}:${server.addr.port}/mcp`);
   if (platform.accounts.whenServing) log.info(platform.accounts.whenServing);
+  if (singleSignOn) {
+    const callback = `${publicUrl || `http://${host}:${server.addr.port}`}${CALLBACK_PATH}`;
+    const say = () => log.info(`Single sign-on is on. The provider must allow the redirect ${callback}`);
+    singleSignOn.provider().then(say, (error) => log.error(messageOf(error)));
+  }
   announce(app, log.info, mode.describeWrites);
   await interrupted;
   const closed = server.shutdown();

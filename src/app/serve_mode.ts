@@ -1,10 +1,11 @@
 import type { AuthDeps } from "../auth/mod.ts";
 import type { Policy } from "../gate/mod.ts";
 import type { HttpDeps } from "../http/mod.ts";
+import type { SsoFlags } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 import type { AppOptions } from "./app.ts";
 
-export interface ServeFlags {
+export interface ServeFlags extends SsoFlags {
   host?: string;
   port?: string;
   publicUrl?: string;

@@ -1,4 +1,4 @@
-import { Failure, newId, ownerOfId, within } from "../core/mod.ts";
+import { Failure, newId, ownerOfId, principalId, within } from "../core/mod.ts";
 import { callerFor, fingerprintOf } from "../gate/mod.ts";
 import type { Credential } from "../platforms/mod.ts";
 import { deleteCredential, deleteSession, findCredential, findSession } from "../store/mod.ts";
@@ -7,8 +7,10 @@ import { digestOf, newSecret } from "./_secrets.ts";
 import { holdsRole } from "./approver.ts";
 import type { AuthDeps } from "./deps.ts";
 import { attempt } from "./signin/attempts.ts";
-import { verifyStoredLogin } from "./signin/stored_login.ts";
-import { unlessRefused, type Verified } from "./signin/verifier.ts";
+import { type StoredLogin, verifyStoredLogin } from "./signin/stored_login.ts";
+import type { Verified } from "./signin/verifier.ts";
+import { identifyByToken } from "./sso/authorizer.ts";
+import type { ProviderTokens } from "./sso/provider.ts";
 
 export const SESSION_MS = 12 * 3_600_000;
 const OUTAGE_MS = 4000;
@@ -26,7 +28,7 @@ export class Sessions {
 
   /** Returns the new session's cookie. Throws `AUTHENTICATION`, `CODE_REQUIRED` or `TooManyAttempts`. */
   async signIn(form: { user: string; password: string; code?: string }, address: string): Promise<string> {
-    const { platform, store, verifier, url, clock } = this.deps;
+    const { platform, store, verifier, url } = this.deps;
     const account = form.user.split("/").at(-1)!.trim().toLowerCase();
     const counts = [
       await attempt(this.deps, "failed logins from this address", address),
@@ -40,10 +42,24 @@ export class Sessions {
     await forgive();
 
     const owner = (await verifier.verify(credential, { fresh: true })).caller.principal.id;
-    const id = await this.#credentialToReplace(owner, credential) ?? newId("login");
-    const cookie = newSecret("session");
-    await insertSession(store, digestOf(cookie), id, clock.now() + SESSION_MS);
+    const id = (await this.#loginToReplace(owner, credential))?.id ?? newId("login");
+    const cookie = await this.#open(id);
     await putCredential(store, { id, credential }, owner);
+    return cookie;
+  }
+
+  /** The same, for someone whom the identity provider has signed in. Throws `AUTHENTICATION`. */
+  async signInWith(tokens: ProviderTokens): Promise<string> {
+    const { platform, store, url } = this.deps;
+    const { tenantId, user } = await identifyByToken(platform, url, tokens.accessToken);
+    const owner = principalId({ url, tenantId, user });
+    const earlier = await this.#loginToReplace(owner);
+    const id = earlier?.id ?? newId("login");
+    // Under the same key, so that the person's plans go on with the new tokens.
+    const signOn = earlier?.credential.signOn ?? { id, key: newSecret("key") };
+    const cookie = await this.#open(id);
+    await (await import("./sso/token_keeper.ts")).keepTokens(store, signOn, tokens);
+    await putCredential(store, { id, credential: { url, tenantId, user, signOn } }, owner);
     return cookie;
   }
 
@@ -79,21 +95,30 @@ export class Sessions {
     return deleteSession(this.deps.store, digestOf(cookie));
   }
 
+  async #open(loginId: string): Promise<string> {
+    const cookie = newSecret("session");
+    await insertSession(this.deps.store, digestOf(cookie), loginId, this.deps.clock.now() + SESSION_MS);
+    return cookie;
+  }
+
   /**
    * All of a person's browsers and connections move to their newest credential, so that together they need only one of
    * the sessions that the platform allows. What the platform has already cut off, by a new password say, stays so.
    */
-  async #credentialToReplace(person: string, credential: Credential): Promise<string | undefined> {
-    const { store, verifier } = this.deps;
+  async #loginToReplace(person: string, credential?: Credential): Promise<StoredLogin | undefined> {
+    const { store } = this.deps;
     const earlier = await findCredential<Credential>(store, { person });
     if (!earlier) return undefined;
-    if (fingerprintOf(earlier.credential) === fingerprintOf(credential)) return earlier.id;
+    if (credential && fingerprintOf(earlier.credential) === fingerprintOf(credential)) return earlier;
     // A platform may go on honouring a token that it issued for the old password.
-    const isOutdated = credential.password && earlier.credential.password &&
-      credential.password !== earlier.credential.password;
-    if (!isOutdated && await verifier.verify(earlier.credential, { fresh: true }).catch(unlessRefused)) {
-      return earlier.id;
+    if (credential?.password && earlier.credential.password && credential.password !== earlier.credential.password) {
+      return void await deleteCredential(store, earlier.id);
     }
-    await deleteCredential(store, earlier.id);
+    // An identity provider that cannot renew the earlier one must not stand in the way of the new.
+    const stands = await verifyStoredLogin(this.deps, earlier, { fresh: true }).catch((error) => {
+      if (earlier.credential.signOn) return true;
+      throw error;
+    });
+    return stands ? earlier : undefined;
   }
 }

@@ -1,5 +1,6 @@
 import type { Hono } from "hono";
 import type { Access, AuthDeps, Authenticator } from "../auth/mod.ts";
+import type { BrowserFlow } from "../auth/sso/browser_flow.ts";
 import { narrow, type Policy } from "../gate/mod.ts";
 import type { ToolSet } from "../mcp/mod.ts";
 import type { Credential } from "../platforms/mod.ts";
@@ -15,6 +16,7 @@ export interface HttpDeps extends AuthDeps {
   site: Site;
   /** The simulated tenant's account, which the sign-in form fills in. */
   demoCredential?: Credential;
+  singleSignOn?: BrowserFlow;
   /** Further routes, such as the OAuth server's. */
   routes?(deps: HttpDeps): Hono;
   /** For connections that do not choose. */

@@ -11,6 +11,8 @@ export interface Credential {
   token?: string;
   /** When `token` ends, in milliseconds since 1970. */
   expiresAt?: number;
+  /** Where an identity provider's tokens are kept, in place of `token`. Adapters only ever see the token. */
+  signOn?: { id: string; key: string };
   /** Sent with every request. */
   headers?: Record<string, string>;
   /** Where `user` and `password` are an OAuth client's, to be exchanged for tokens. */
@@ -59,6 +61,8 @@ export interface Accounts {
   authorizer(credential: Credential): Authorizer;
   /** Asks the platform. Throws `AUTHENTICATION` when it does not accept the credential. */
   identify(credential: Credential, authorizer: Authorizer): Promise<Identity>;
+  /** The authorization request with which the platform's own login page begins a single sign-on, if it has one. */
+  signOnAddress?(url: string): Promise<URL | undefined>;
   /** The names of the account's groups, where the platform gives out `Identity.roles` in named bundles. */
   groupsOf?(credential: Credential, authorizer: Authorizer): Promise<string[]>;
 }

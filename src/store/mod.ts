@@ -14,3 +14,4 @@ export * from "./access/signing_keys.ts";
 export { Store, type StoreOptions } from "./store.ts";
 export * from "./trim.ts";
 export * from "./access/people.ts";
+export * from "./access/sign_ons.ts";

@@ -61,6 +61,7 @@ export function microserviceMode(invocation: Invocation<ServeFlags>): ServeMode 
   const { flags, variables } = invocation;
   const misfit = [
     flags.oauth && "--oauth",
+    flags.ssoIssuer && "--sso-issuer",
     flags.demo && "--demo",
     flags.publicUrl && "--public-url",
     flags.platform !== "cumulocity" && "--platform",

@@ -1,6 +1,8 @@
 import { Failure, log, messageOf, printJson, printTable, showTime } from "../../core/mod.ts";
 import type { Credential, Platform } from "../../platforms/mod.ts";
-import { removeKeyringEntry, saveKeyringEntry } from "../../store/mod.ts";
+import { deleteSignOn, removeKeyringEntry, saveKeyringEntry } from "../../store/mod.ts";
+import { openStore } from "../../app/app.ts";
+import type { SsoFlags } from "../../app/flags.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { keyringService, savedCredentials, usesKeyring } from "../../app/local_callers.ts";
 import { chooseTarget } from "../../app/platforms.ts";
@@ -36,29 +38,58 @@ export async function signInByPrompt(
   });
 }
 
-export async function add(invocation: Invocation<{ user?: string; tenant?: string }>): Promise<void> {
+type AddFlags = SsoFlags & { user?: string; tenant?: string; sso?: boolean };
+
+async function signIn(invocation: Invocation<AddFlags>, platform: Platform, url?: string): Promise<Credential> {
+  const { flags } = invocation;
+  if (!(flags.sso || flags.ssoIssuer || flags.ssoClientId || flags.ssoScope)) {
+    return signInByPrompt(platform, { url, user: flags.user, tenantId: flags.tenant });
+  }
+  if (flags.user || flags.tenant) {
+    throw new Failure("INVALID", "Cannot use --user or --tenant with --sso: the sign-in says who you are");
+  }
+  const address = platform.accounts.normalizeUrl(url ?? await (await openPrompts())(`${platform.title} address`));
+  await using store = openStore(invocation);
+  return await (await import("./creds_sso.ts")).signInBySso(platform, store, address, flags);
+}
+
+/** The tokens of single sign-ons that have left the keyring. */
+async function forgetSignOns(invocation: Invocation, gone: Saved): Promise<void> {
+  for (const { credential: { signOn } } of gone) {
+    if (!signOn) continue;
+    await using store = openStore(invocation);
+    await deleteSignOn(store, { id: signOn.id });
+  }
+}
+
+export async function add(invocation: Invocation<AddFlags>): Promise<void> {
   const { platform, saved, url: named } = await openKeyring(invocation);
-  const { url, ...entry } = await signInByPrompt(platform, {
-    url: named,
-    user: invocation.flags.user,
-    tenantId: invocation.flags.tenant,
-  });
+  const { url, ...entry } = await signIn(invocation, platform, named);
   await saveKeyringEntry(keyringService(platform), { tenantUrl: url, ...entry });
   // An entry for the same tenant under another spelling would compete with this one.
   for (const { account, credential } of saved) {
     if (credential.url === url && account !== url) await removeKeyringEntry(keyringService(platform), account);
   }
+  await forgetSignOns(invocation, saved.filter(({ credential }) => credential.url === url));
   log(
     `Saved the login of ${entry.user} for ${url}${entry.expiresAt ? `, good until ${showTime(entry.expiresAt)}` : ""}.`,
   );
 }
 
 export async function list(invocation: Invocation<{ json?: boolean }>): Promise<void> {
-  const rows = (await openKeyring(invocation)).saved.map(({ credential: { url, tenantId, user, expiresAt } }) => {
-    return { tenantUrl: url, tenantId, user, expires: expiresAt ? showTime(expiresAt) : undefined };
-  });
+  const rows = (await openKeyring(invocation)).saved.map(
+    ({ credential: { url, tenantId, user, expiresAt, signOn } }) => {
+      return {
+        tenantUrl: url,
+        tenantId,
+        user,
+        expires: expiresAt ? showTime(expiresAt) : undefined,
+        sso: signOn && "yes",
+      };
+    },
+  );
   if (invocation.flags.json) printJson(rows);
-  else if (rows.length) printTable([["TENANT", "ID", "USER", "EXPIRES"], ...rows.map(Object.values)]);
+  else if (rows.length) printTable([["TENANT", "ID", "USER", "EXPIRES", "SSO"], ...rows.map(Object.values)]);
   else log("No login is saved. Add one with mc8yp creds add.");
 }
 
@@ -75,5 +106,6 @@ export async function remove(invocation: Invocation): Promise<void> {
       throw new Failure("STORE", `The keyring did not remove ${url}`);
     }
   }
+  await forgetSignOns(invocation, matching);
   log(`Removed the login for ${url}.`);
 }

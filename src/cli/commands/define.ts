@@ -20,6 +20,9 @@ function defineRunning(program: Command, run: Run): void {
       "--approver-role <role>",
       "its holders see their tenant's plans, activity and connections, and can decide and revoke",
     )
+    .option("--sso-issuer <url>", "let people sign in to the pages through this OpenID provider")
+    .option("--sso-client-id <id>", "this server's client there (its secret, if any: MC8YP_SSO_CLIENT_SECRET)")
+    .option("--sso-scope <scopes>", "what to ask it for (default: openid profile email offline_access)")
     .action(run(async () => (await import("../../app/serve.ts")).serve));
   program.command("demo").description("take a short tour of a simulated tenant")
     .action(run(async () => (await import("./demo.ts")).demo));
@@ -37,6 +40,10 @@ function defineSetUp(program: Command, run: Run): void {
     .argument("[url]", "the platform's address, such as acme.cumulocity.com")
     .option("--user <name>", "the account's name")
     .option("--tenant <id>", "the tenant's id, where the address does not tell it")
+    .option("--sso", "sign in through the tenant's identity provider, in a browser on any machine")
+    .option("--sso-issuer <url>", "the provider (default: the one on the tenant's login page)")
+    .option("--sso-client-id <id>", "a public client there that may use the device flow (default: the tenant's own)")
+    .option("--sso-scope <scopes>", "what to ask it for (default: what the tenant does, and offline_access)")
     .action(run(async () => (await import("./creds.ts")).add));
   creds.command("list").description("list saved logins, without their secrets").option(...JSON_FLAG)
     .action(run(async () => (await import("./creds.ts")).list));

@@ -1,4 +1,5 @@
 import { counted, exchange, Failure, messageOf, systemClock, VERSION } from "../../core/mod.ts";
+import { withSingleSignOn } from "../../auth/sso/authorizer.ts";
 import { createCatalog } from "../../catalog/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
 import { Runner } from "../../run/mod.ts";
@@ -72,10 +73,12 @@ function tenantFailure({ variables }: Invocation, error: unknown, url: string, w
 
 async function checkTenant(
   invocation: Invocation,
-  { platform: { accounts } }: Target,
+  { platform }: Target,
   url: string,
   credential?: Credential,
 ): Promise<Finding> {
+  await using store = credential?.signOn ? openStore(invocation) : undefined;
+  const { accounts } = store ? withSingleSignOn(platform, { store, clock: systemClock }) : platform;
   try {
     if (!credential || accounts.cannotIdentify) {
       await exchange(url, { method: "HEAD" });

@@ -9,6 +9,7 @@ import { sessionCookies, sessionIn } from "../middleware/session_cookie.ts";
 import { senderOf } from "../middleware/origin.ts";
 import { type Html, type HtmlPage, problemPage, respond, seeOther, text } from "./layout.ts";
 import { type SignInForm, signInPage } from "./sign_in_form.ts";
+import { leaveForProvider } from "./single_sign_on.ts";
 
 /** One request from a person. */
 export interface PageRequest {
@@ -93,6 +94,9 @@ async function personOfSession(
     return seeOther(base + pathname + search, sessionCookies(base, next));
   }
   if (form?.get("intent") === "sign-out") return replaceSession();
+  if (form?.get("intent") === "single-sign-on" && deps.singleSignOn) {
+    return leaveForProvider(deps, base, pathname + search).catch((error) => refuseSignIn(deps, error, ""));
+  }
   if (form?.get("intent") === "sign-in") {
     const [user = "", password = "", code] = ["user", "password", "code"].map((name) => form.get(name) || undefined);
     return sessions.signIn({ user, password, code }, addressOf(context))
@@ -122,6 +126,6 @@ function refuseSignIn(deps: HttpDeps, error: unknown, user: string): Response {
   return response;
 }
 
-function askToSignIn({ platform, url }: HttpDeps, form: Omit<SignInForm, "title" | "url">): Response {
-  return respond(signInPage({ title: platform.title, url, ...form }));
+function askToSignIn({ platform, url, singleSignOn }: HttpDeps, form: Omit<SignInForm, "title" | "url">): Response {
+  return respond(signInPage({ title: platform.title, url, provider: singleSignOn?.client.issuer, ...form }));
 }

@@ -5,6 +5,8 @@ export interface SignInForm {
   /** The platform's name and address. */
   title: string;
   url: string;
+  /** The address of the identity provider, where there is single sign-on. */
+  provider?: string;
   user?: string;
   /** Only ever the simulated tenant's. */
   password?: string;
@@ -14,16 +16,13 @@ export interface SignInForm {
 }
 
 /** The code is asked for along with the password, so that no page or store holds a password between two steps. */
-export function signInPage({ title, url, user, password, problem, needsCode, status }: SignInForm): HtmlPage {
-  const body = html`
-    <h1>Sign in</h1>
-    <p class="quiet">Use your ${title} account on <b>${new URL(url).host}</b>.</p>
-    ${problem && notice(needsCode ? "warn" : "bad", text(problem))}
-    ${password && notice("", "This is a simulated platform, so its administrator's login is filled in.")}
+export function signInPage({ title, url, provider, user, password, problem, needsCode, status }: SignInForm): HtmlPage {
+  const withPassword = html`
     <form method="post" class="card">
       <input type="hidden" name="intent" value="sign-in">
       <label>User name
         <input name="user" value="${user}" autocomplete="username" autocapitalize="none" required ${!user &&
+          !provider &&
           "autofocus"}>
       </label>
       <label>Password
@@ -36,5 +35,20 @@ export function signInPage({ title, url, user, password, problem, needsCode, sta
       <button class="main">Sign in</button>
     </form>
   `;
-  return { title: "Sign in", body, status, isNarrow: true };
+  const withProvider = provider && html`
+    <form method="post" class="card">
+      <button class="main" name="intent" value="single-sign-on" ${!user &&
+        "autofocus"}>Sign in with single sign-on</button>
+      <p><small>You go to ${new URL(provider).host}, and come back here.</small></p>
+    </form>
+    <details ${user && "open"}><summary>Use a password instead</summary>${withPassword}</details>
+  `;
+  const body = html`
+    <h1>Sign in</h1>
+    <p class="quiet">Use your ${title} account on <b>${new URL(url).host}</b>.</p>
+    ${problem && notice(needsCode ? "warn" : "bad", text(problem))}
+    ${password && notice("", "This is a simulated platform, so its administrator's login is filled in.")}
+    ${withProvider || withPassword}
+  `;
+  return { title: "Sign in", body, status, isNarrow: true, leavesSite: provider !== undefined };
 }

@@ -38,6 +38,7 @@ export async function deleteCredential(store: Store, id: string): Promise<void> 
       await durable.deleteFrom(table).where("login_id", "=", id).execute();
     }
   });
+  await forgetUnusedCredentials(store);
 }
 
 export async function insertSession(
@@ -79,11 +80,13 @@ export async function deleteSession(store: Store, hash: string): Promise<void> {
 
 /** Erases each credential that no session, grant or client needs any more. */
 export async function forgetUnusedCredentials(store: Store): Promise<void> {
-  await store.use(({ db, now }) => {
+  await store.use(async ({ db, now }) => {
     const liveIn = (table: "sessions" | "grants") =>
       db.selectFrom(table).select("login_id").where("expires_at", ">", now());
-    return db.deleteFrom("logins").where("id", "not in", liveIn("sessions")).where("id", "not in", liveIn("grants"))
+    await db.deleteFrom("logins").where("id", "not in", liveIn("sessions")).where("id", "not in", liveIn("grants"))
       .where("id", "not in", db.selectFrom("clients").select("login_id").where("login_id", "is not", null)).execute();
+    await db.deleteFrom("sign_ons").where("id", "like", "login%").where("id", "not in", liveIn("sessions"))
+      .where("id", "not in", db.selectFrom("logins").select("id")).execute();
   });
 }
 

@@ -8,6 +8,7 @@ export interface KeyringEntry {
   tenantId?: string;
   token?: string;
   expiresAt?: number;
+  signOn?: { id: string; key: string };
 }
 
 type Library = typeof import("@napi-rs/keyring");
@@ -30,7 +31,8 @@ async function withKeyring<Result>(work: (library: Library) => Promise<Result>):
 
 function isEntry(value: unknown): value is KeyringEntry {
   const has = (field: keyof KeyringEntry): boolean => isObject(value) && typeof value[field] === "string";
-  return has("tenantUrl") && (has("token") || (has("user") && has("password")));
+  return has("tenantUrl") &&
+    (has("token") || isObject((value as KeyringEntry).signOn) || (has("user") && has("password")));
 }
 
 /** Each entry with the account that it is filed under. Those that are not ours are left out. */

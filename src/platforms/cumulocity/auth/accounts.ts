@@ -3,6 +3,7 @@ import { basicHeader, cookieValue, expiryOf, parseBasic, parseBearer } from "../
 import type { Accounts, Authorizer, Credential } from "../../platform.ts";
 import { errorIn } from "../requests/errors.ts";
 import { globalRolesOf, identify } from "./identity.ts";
+import { signOnAddress } from "./single_sign_on.ts";
 import { textAt } from "../routes.ts";
 
 /** The password in the Basic header that the microservice proxy adds for a caller with a cookie. */
@@ -122,6 +123,7 @@ export function cumulocityAccounts(applicationKey?: string): Accounts {
     authorizer,
     identify,
     groupsOf: globalRolesOf,
+    signOnAddress,
 
     async signIn(form) {
       const account = { url: originOf(form.url), ...accountOf(form.user, form.tenantId) };
