@@ -352,7 +352,8 @@ Deno.test("requests and results", async (t) => {
     const code =
       `await chart({ title: "Alarms", series: [{ name: "Open", points: [["Lyon", 3], ["Porto", 5], ["Graz", 0 / 0]] }] });
       return "drawn"`;
-    const { text, content } = await agent.execute(code);
+    const { text, all, content } = await agent.execute(code);
+    assert.match(all, /Notice: .*at Graz, is NaN/);
     const image = content.find(({ type }) => type === "image");
     assert.deepEqual([text, image.mimeType], ["drawn", "image/png"]);
     const png = Uint8Array.fromBase64(image.data);

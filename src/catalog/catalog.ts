@@ -47,7 +47,8 @@ function extend(base: Catalog | undefined, added: readonly ApiDocument[], hints:
     resources: once(async () => (await import("./search/resources.ts")).resourcesOf(operations)),
     describe: async (operation, access, options) =>
       (await import("./describe/describe.ts")).describe(operation, access, hints, options?.types),
-    docs: async (words, guide) => /^(guide)?$/i.test(words.trim()) ? guide : (await proseIndex())(words, guide),
+    docs: async (words, guide, more = "") =>
+      /^(guide)?$/i.test(words.trim()) ? guide : (await proseIndex())(words, `${guide}\n${more}`),
     inputSchemas: async (operation) => (await import("./describe/input_schemas.ts")).inputSchemas(operation),
     with: (more) => more.length > 0 ? extend(catalog, more, hints) : catalog,
   };

@@ -104,8 +104,8 @@ export interface Catalog {
   resources(): Promise<Resource[]>;
   /** Compact TypeScript, a call ready to run, risk, roles and traps. */
   describe(operation: Operation, access: OperationAccess, options?: { types?: boolean }): Promise<string>;
-  /** The passages that best match, from the documents' prose and from `guide`, which is Markdown. */
-  docs(words: string, guide: string): Promise<string>;
+  /** The passages that best match, from the documents' prose and from `guide` and `more`, which are Markdown. */
+  docs(words: string, guide: string, more?: string): Promise<string>;
   /** Self-contained JSON Schemas of bounded size, for a tool that stands for the operation. */
   inputSchemas(operation: Operation): Promise<{ params?: JsonObject; query?: JsonObject; body?: JsonObject }>;
   /** This catalog with more documents, whose operations never replace one that is already here. */

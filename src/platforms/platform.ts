@@ -180,6 +180,8 @@ export interface AgentGuide {
   paging?: string;
   /** Markdown sections for the guide. */
   guide: string;
+  /** Further sections, which only a search with `docs(words)` gives. */
+  recipes?: string;
 }
 
 /** All that the rest of the product knows about one kind of platform. */
@@ -241,6 +243,8 @@ export interface Platform {
   remarkOn(page: CollectionPage, operation: Operation | undefined): { topic: string; text?: string } | undefined;
   /** The same for an answer that is not JSON, such as a page of CSV. */
   remarkOnExport?(request: ApiRequest, response: ApiResponse): ReturnType<Platform["remarkOn"]>;
+  /** What the tenant holds, as a small JSON value, in a bounded number of reads. */
+  overview?(read: Read): Promise<unknown>;
   emptyAnswers?: EmptyAnswers;
   /** Writes a value into the platform's query language, for the client's `filter` template. */
   quote?(value: unknown): string;

@@ -1,12 +1,12 @@
 import { grouped } from "../core/mod.ts";
 import { describePolicy, type Limits, type Policy } from "../gate/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
-import { CAPABILITIES } from "./capabilities/mod.ts";
+import { capabilitiesFor } from "./capabilities/mod.ts";
 
 /** What scripts can do, as Markdown. Agents get it in the guide, and people as `docs/reference.md`. */
 export function scriptReference(platform: Platform): string {
   const entriesIn = (tool?: string): string =>
-    CAPABILITIES.flatMap((each) => each.tool === tool && each.guide?.(platform) || [])
+    capabilitiesFor(platform).flatMap((each) => each.tool === tool && each.guide?.(platform) || [])
       .map((text) => `- ${text.replaceAll("\n", "\n  ")}`).join("\n");
   return `## Scripts
 A script is JavaScript or TypeScript: a body with \`await\` and \`return\`, an expression, or a function such as \`async () => …\`. Nothing lasts from one run to the next, and there is no \`fetch\`, \`import\`, \`eval\` or WebAssembly. Both tools have:

@@ -3,7 +3,7 @@ import { counted, Failure, grouped, oneLine } from "../core/mod.ts";
 import { runScript } from "../sandbox/mod.ts";
 import type { CallContext } from "./call.ts";
 import { explainEmptyAnswers } from "./capabilities/empty_answers.ts";
-import { CAPABILITIES } from "./capabilities/mod.ts";
+import { capabilitiesFor } from "./capabilities/mod.ts";
 import { guideFor } from "./guide.ts";
 import type { Requests } from "./requests.ts";
 
@@ -19,7 +19,7 @@ export async function runInSandbox(call: CallContext, code: string, requests?: R
   }
   const { signal, caller, connection, logs } = call;
   const script = { ...call, requests: requests!, guide: () => guideFor(platform, connection.policy, limits) };
-  const offered = CAPABILITIES.filter(({ tool }) => tool !== (requests ? "query" : "execute"));
+  const offered = capabilitiesFor(platform).filter(({ tool }) => tool !== (requests ? "query" : "execute"));
   let logChars = 0;
   const key = `${caller?.fingerprint} ${JSON.stringify(connection.policy)}`;
   const sandbox = await pool.borrow({ key, owner: caller?.principal.id ?? "", signal });

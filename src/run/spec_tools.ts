@@ -72,7 +72,7 @@ export class SpecTools {
 
   async docs(words: string, guide: string): Promise<string> {
     const catalog = await this.#withServices({ waitMs: BRIEF_WAIT_MS });
-    return catalog.docs(words, guide);
+    return catalog.docs(words, guide, this.#context.platform.agentGuide.recipes);
   }
 
   /** The best operations, and as much of the first as it deserves: tokens spent on a wrong one are lost. */

@@ -14,7 +14,7 @@ const position = z.union([z.string().max(LIMITS.textChars), z.number()]).nullish
 // Other fields pass, and so does a long text, so that a platform's records can be given as they are.
 const label = z.string().transform((words) => words.trim().slice(0, LIMITS.textChars)).nullish();
 const marker = z.object({ time: position, x: position, until: position, label, text: label })
-  .refine(({ time, x }) => (time ?? x) != null, 'expected a "time"');
+  .refine(({ time, x }) => (time ?? x ?? null) !== null, 'expected a "time"');
 const level = z.number().min(-1e100).max(1e100);
 const threshold = z.preprocess(
   (given) => typeof given === "number" ? { value: given } : given,
@@ -83,8 +83,8 @@ function readMarkers(given: z.infer<typeof marker>[], { xKind, series }: Plot, p
   if (given.length > 0 && xKind === "label") throw refusal("markers need times or numbers along x, not labels");
   const [first, last] = extentOf(series.map(({ xs }) => xs));
   const reach = (last - first) / 2 || Infinity;
-  const markers = given.map(({ time, x, until, label, text }, index) => {
-    const [at, end] = [place((time ?? x)!), until == null ? undefined : place(until)];
+  const markers = given.map(({ time, x, until = null, label, text }, index) => {
+    const [at, end] = [place((time ?? x)!), until === null ? undefined : place(until)];
     if (!isNumber(at) || !((end ?? at) >= at)) {
       throw refusal(`markers[${index}] has no place, or ends before it begins`);
     }

@@ -10,6 +10,7 @@ import { errorIn } from "./requests/errors.ts";
 import { validQuery } from "./requests/filters.ts";
 import { HINTS } from "./specs/hints.ts";
 import { SERVICE_NAME } from "./microservice/manifest.ts";
+import { overview } from "./overview/overview.ts";
 import { pager } from "./requests/paging.ts";
 import { remarkOn, remarkOnExport } from "./requests/remarks.ts";
 import { quote } from "./requests/query_language.ts";
@@ -67,6 +68,7 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     remarkOn,
     remarkOnExport,
     emptyAnswers,
+    overview,
     quote,
   };
 }

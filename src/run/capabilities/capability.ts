@@ -16,6 +16,8 @@ export interface Capability<Input = never> {
   name: string;
   /** The one tool that has it. Absent for both. */
   tool?: "query" | "execute";
+  /** Absent when every platform has it. */
+  isFor?(platform: Platform): boolean;
   /**
    * Where scripts find it: as a global, or on the platform's client, where it returns a promise. Its input is then the
    * list of its arguments. Absent where code in `sandbox/guest` makes the call.

@@ -1,21 +1,27 @@
+import type { Platform } from "../../platforms/mod.ts";
 import type { Capability } from "./capability.ts";
 import { chart } from "./chart.ts";
 import { documents } from "./documents.ts";
 import { files } from "./files.ts";
 import { filter } from "./filter.ts";
+import { overview } from "./overview.ts";
 import { paginate } from "./paginate.ts";
 import { request } from "./request.ts";
 import { result } from "./result.ts";
 import { undo } from "./undo.ts";
 
 /** All that scripts can ask for, in the order of the script reference. */
-export const CAPABILITIES: readonly Capability[] = [
+const CAPABILITIES: readonly Capability[] = [
   documents,
   result,
   chart,
   files,
+  overview,
   request,
   paginate,
   filter,
   undo,
 ].flat();
+
+export const capabilitiesFor = (platform: Platform): Capability[] =>
+  CAPABILITIES.filter(({ isFor }) => isFor?.(platform) ?? true);

@@ -1,9 +1,10 @@
 import type { AgentGuide } from "../../platform.ts";
+import { RECIPES } from "./recipes.ts";
 
 const execute = "`cumulocity.request({method, path, params, query, body})` gives the parsed answer. " +
   "Lists come 5 at a time, so read them with paginate (`limit` is optional): " +
   '`await cumulocity.paginate({path: "/inventory/managedObjects", query: {q: cumulocity.filter`name eq ${name}`}, limit: 100}).toArray()`. ' +
-  "Devices are managed objects; alarms, events and measurements filter by `source`, operations by `deviceId`.";
+  "Alarms, events and measurements filter by `source`, operations by `deviceId`. `cumulocity.overview()` shows what the tenant has.";
 
 const guide = `## Cumulocity
 
@@ -58,9 +59,18 @@ Updates of single objects can be undone; updates and deletes by filter cannot.
 - Put a device in a group: \`POST /inventory/managedObjects/{id}/childAssets\` with \`{ managedObject: { id } }\`.
 - Upload a file: \`POST /inventory/binaries\` with \`{ object: { name, type }, file }\`, as text or a \`Uint8Array\`.
 - Attach a file to an event: \`POST /event/events/{id}/binaries\` with the text or bytes as the body.
+
+### Whole jobs
+\`docs("recipe downtime")\` gives a tested script, as do "recipe log", "recipe command" and "recipe timeline".
 `;
 
 const paging = "On the platform's own lists, each item that matches throughout comes exactly once, whatever changes " +
   "meanwhile. One that arrives or moves in the order may come last.";
 
-export const AGENT_GUIDE: AgentGuide = { execute, paging, search: "active alarms of a device", guide };
+export const AGENT_GUIDE: AgentGuide = {
+  execute,
+  paging,
+  search: "active alarms of a device",
+  guide,
+  recipes: RECIPES,
+};

@@ -1,0 +1,76 @@
+/** Whole jobs, which `docs(words)` finds. They are not in the guide, so that only an agent that needs one pays for it. */
+
+/** Sets `operation`, once the device has ended it or the run has little time left. */
+const AWAIT_OPERATION = `let operation;
+for (let tries = 0; tries < 40; tries++) {
+  operation = await cumulocity.request({ path: "/devicecontrol/operations/{id}", params: { id: operationId } });
+  if (operation.status === "SUCCESSFUL" || operation.status === "FAILED") break;
+  await new Promise((resolve) => setTimeout(resolve, 1000));
+}
+if (operation.status !== "SUCCESSFUL") return { status: operation.status, reason: operation.failureReason };`;
+
+const THEN =
+  `Once it is sent, take \`operationId\` from the answer or from \`result("plan_…")\`. If it stays PENDING, the
+device is offline: do not send it again.`;
+
+export const RECIPES = `## Recipe: downtime, outages and uptime of a device
+The platform raises an alarm once a device has been silent for its \`c8y_RequiredAvailability.responseInterval\`, so shorter
+gaps and devices without one show nothing. \`lastUpdated\` stands for when it was cleared. For a group, add
+\`withSourceAssets: true\` and sum by \`source.id\`.
+\`\`\`js
+const to = Date.now(), from = to - 7 * 864e5;
+const query = { source: deviceId, type: "c8y_UnavailabilityAlarm" };
+const outages = (await cumulocity.paginate({ path: "/alarm/alarms", query }).toArray()).map((alarm) => ({
+  start: Math.max(from, Date.parse(alarm.firstOccurrenceTime ?? alarm.time)),
+  end: alarm.status === "CLEARED" ? Math.min(to, Date.parse(alarm.lastUpdated)) : to,
+})).filter(({ start, end }) => start < end);
+const downMs = outages.reduce((sum, { start, end }) => sum + end - start, 0);
+return { outages: outages.length, downMinutes: Math.round(downMs / 6e4), uptimePercent: 100 - 100 * downMs / (to - from) };
+\`\`\`
+
+## Recipe: fetch a log file from a device
+\`logFile\` is one of the device's \`c8y_SupportedLogs\`, and all five fields are needed.
+\`\`\`js
+const c8y_LogfileRequest = {
+  logFile, dateFrom: new Date(Date.now() - 864e5), dateTo: new Date(), searchText: "", maximumLines: 1000,
+};
+const body = { deviceId, description: "Fetch log", c8y_LogfileRequest };
+return (await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body })).id;
+\`\`\`
+${THEN}
+\`\`\`js
+${AWAIT_OPERATION}
+const file = await cumulocity.request({ path: new URL(operation.c8y_LogfileRequest.file).pathname });
+const lines = (typeof file === "string" ? file : new TextDecoder().decode(file)).trim().split("\\n");
+return { lines: lines.length, errors: lines.filter((line) => /error|fatal/i.test(line)).slice(-50) };
+\`\`\`
+
+## Recipe: run a shell command on a device
+The device must list \`c8y_Command\` in \`c8y_SupportedOperations\`.
+\`\`\`js
+const body = { deviceId, description: command, c8y_Command: { text: command } };
+return (await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body })).id;
+\`\`\`
+${THEN}
+\`\`\`js
+${AWAIT_OPERATION}
+return operation.c8y_Command.result ?? "Done, with no output";
+\`\`\`
+
+## Recipe: timeline of what happened to a device
+\`\`\`js
+const dateFrom = new Date(Date.now() - 7 * 864e5);
+const list = (path, query) => cumulocity.paginate({ path, query }).toArray();
+const [alarms, events, operations] = await Promise.all([
+  list("/alarm/alarms", { source: deviceId, lastUpdatedFrom: dateFrom }),
+  list("/event/events", { source: deviceId, dateFrom }),
+  list("/devicecontrol/operations", { deviceId, dateFrom }),
+]);
+return [
+  ...alarms.map((a) => [a.firstOccurrenceTime ?? a.time, \`\${a.severity} alarm\`, a.text]),
+  ...alarms.filter((a) => a.status === "CLEARED").map((a) => [a.lastUpdated, "alarm cleared", a.text]),
+  ...events.map((e) => [e.time, "event", e.text]),
+  ...operations.map((o) => [o.creationTime, \`operation \${o.status}\`, o.failureReason ?? o.description]),
+].map(([time, kind, text]) => ({ time: new Date(time), kind, text })).sort((a, b) => a.time - b.time);
+\`\`\`
+`;

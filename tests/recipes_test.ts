@@ -1,0 +1,84 @@
+/** Runs the recipes as an agent gets them. */
+import assert from "node:assert/strict";
+import { startTenant } from "../src/simulator/mod.ts";
+import { approve, connect } from "./support/agent.ts";
+import { devicesOf } from "./support/fleet.ts";
+
+const HOUR_MS = 3_600_000;
+const ago = (hours) => new Date(Date.now() - hours * HOUR_MS).toISOString();
+
+Deno.test("the recipes", async (t) => {
+  await using tenant = await startTenant({ operationDelayMs: 0 });
+  await using agent = await connect({ tenant, elicit: approve });
+  const { state, fleet, quirks } = tenant;
+  const [{ id: deviceId }] = devicesOf(tenant);
+  for (const records of [state.alarms, state.events, state.operations]) records.length = 0;
+
+  async function scriptsFor(words, given) {
+    const [first] = (await agent.query(`docs(${JSON.stringify(words)})`)).text.split("\n\n## ");
+    assert.match(first, /^## .*Recipe/);
+    return [...first.matchAll(/```js\n(.*?)```/gs)].map(([, code]) => (more) =>
+      `const { ${Object.keys({ deviceId, ...given, ...more })} } = ${
+        JSON.stringify({ deviceId, ...given, ...more })
+      };\n${code}`
+    );
+  }
+  function addAlarm(type, text, fromHours, toHours) {
+    const times = { time: ago(fromHours), firstOccurrenceTime: ago(fromHours), lastUpdated: ago(toHours ?? fromHours) };
+    const alarm = fleet.raiseAlarm(deviceId, { type, text, severity: "MAJOR" });
+    Object.assign(alarm, times, toHours && { status: "CLEARED" });
+  }
+  async function operate([start, finish]) {
+    const sent = await agent.execute(start());
+    assert.equal(sent.isError, false, sent.all);
+    return await agent.value(finish({ operationId: state.operations.at(-1).id }));
+  }
+
+  await t.step("are not in the guide, which names them", async () => {
+    const { text } = await agent.query('docs("guide")');
+    assert.deepEqual([text.includes("## Recipe"), text.includes('docs("recipe downtime")')], [false, true]);
+  });
+
+  await t.step("downtime counts the part of each outage that lies in the week", async () => {
+    for (const [from, to] of [[300, 290], [170, 165], [50, 48], [1]]) {
+      addAlarm("c8y_UnavailabilityAlarm", "Off", from, to);
+    }
+    addAlarm("c8y_StorageAlarm", "Disk is full", 5, 4);
+    const [script] = await scriptsFor("recipe downtime");
+    const { outages, downMinutes, uptimePercent } = await agent.value(script());
+    assert.deepEqual([outages, downMinutes, uptimePercent.toFixed(1)], [3, (3 + 2 + 1) * 60, "96.4"]);
+  });
+
+  await t.step("a log is fetched and its errors found", async () => {
+    const { lines, errors } = await operate(await scriptsFor("recipe log", { logFile: "agent" }));
+    assert.deepEqual([lines, errors.map((line) => line.slice(25))], [24 * 6 + 2, ["ERROR Disk is full", "ERROR Off"]]);
+  });
+
+  await t.step("a command gives its output, or the device's reason for failing", async () => {
+    const scripts = await scriptsFor("recipe command", { command: "df -h" });
+    assert.equal(await operate(scripts), "OK");
+    assert.equal(state.operations.at(-1).c8y_Command.text, "df -h");
+    quirks.decideOperation = () => ({ status: "FAILED", failureReason: "No shell" });
+    assert.deepEqual(await operate(scripts), { status: "FAILED", reason: "No shell" });
+  });
+
+  await t.step("a timeline has the week's alarms, events and operations in order", async () => {
+    const [script] = await scriptsFor("recipe timeline");
+    assert.deepEqual((await agent.value(script())).map(({ kind, text }) => `${kind}: ${text}`), [
+      ...["Off", "Off", "Disk is full"].flatMap((text) => [`MAJOR alarm: ${text}`, `alarm cleared: ${text}`]),
+      "MAJOR alarm: Off",
+      "operation SUCCESSFUL: Fetch log",
+      "event: agent.log",
+      "operation SUCCESSFUL: df -h",
+      "operation FAILED: No shell",
+    ]);
+  });
+
+  await t.step("are found by plain words too", async () => {
+    for (
+      const words of ["downtime of a device", "fetch a device's log file", "run a shell command", "device timeline"]
+    ) {
+      assert.ok((await scriptsFor(words)).length > 0, words);
+    }
+  });
+});
