@@ -8,33 +8,40 @@ const NAME = "mc8yp";
 
 /** Quoted only where a shell would misread it. */
 const word = (text: string): string => /^[\w:/.-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-const json = (value: unknown): string => JSON.stringify(value, undefined, 2);
+/** The server's fields take a line each, so that the whole fits its box. */
+function json(key: string, server: object): string {
+  const fields = Object.entries(server).flatMap(([name, value]) =>
+    value ? `    "${name}": ${JSON.stringify(value)}` : []
+  );
+  return `{ "${key}": {\n  "${NAME}": {\n${fields.join(",\n")}\n  }\n} }`;
+}
 
 /** Each editor, where its settings go, and the settings. */
 function settingsFor(url: string, header?: [name: string, value: string]): [string, Html | string, string][] {
   const headers = header && Object.fromEntries([header]);
-  const inJson = json(url);
   return [
     [
       "Claude Code",
       "Run this in a terminal",
       `claude mcp add --transport http ${NAME} ${word(url)}${header ? ` --header "${header.join(": ")}"` : ""}`,
     ],
-    ["Cursor", html`In <code>~/.cursor/mcp.json</code>`, json({ mcpServers: { [NAME]: { url, headers } } })],
-    ["VS Code", html`In <code>.vscode/mcp.json</code>`, json({ servers: { [NAME]: { type: "http", url, headers } } })],
+    ["Cursor", html`In <code>~/.cursor/mcp.json</code>`, json("mcpServers", { url, headers })],
+    ["VS Code", html`In <code>.vscode/mcp.json</code>`, json("servers", { type: "http", url, headers })],
     [
       "Codex",
       html`In <code>~/.codex/config.toml</code>${
         !header && html`; then run <code>codex mcp login ${NAME}</code> if it asks`
       }`,
-      `[mcp_servers.${NAME}]\nurl = ${inJson}${header ? `\nhttp_headers = { "${header.join('" = "')}" }` : ""}`,
+      `[mcp_servers.${NAME}]\nurl = ${JSON.stringify(url)}${
+        header ? `\nhttp_headers = { "${header.join('" = "')}" }` : ""
+      }`,
     ],
     !header && url.startsWith("https:")
       ? ["Claude Desktop, claude.ai and ChatGPT", "In the settings, add a custom connector with this address", url]
       : [
         "Claude Desktop",
         html`In <code>claude_desktop_config.json</code>; it needs Node`,
-        json({ mcpServers: { [NAME]: bridged(url, header) } }),
+        json("mcpServers", bridged(url, header)),
       ],
   ];
 }

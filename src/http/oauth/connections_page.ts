@@ -98,7 +98,8 @@ export function endedPage(
   const body = html`
     <h1>${title}</h1>
     ${notice("good", news)}
-    <p>${left} <a href="${base}/connections" autofocus>Back to the list</a></p>
+    <p>${left}</p>
+    <p><a href="${base}/connections" autofocus>Back to the list</a></p>
   `;
   return { title, body };
 }
