@@ -1,5 +1,10 @@
 import assert from "node:assert/strict";
 import { parseSettings } from "../src/app/microservice/settings.ts";
+import { microserviceAuthenticator } from "../src/app/microservice/sign_in.ts";
+import { Verifier } from "../src/auth/mod.ts";
+import { parsePolicy } from "../src/gate/mod.ts";
+import { cumulocityAccounts } from "../src/platforms/cumulocity/auth/accounts.ts";
+import { Subscriptions } from "../src/platforms/cumulocity/microservice/subscriptions.ts";
 import { startPlatform } from "../src/simulator/mod.ts";
 import { proxiedSite } from "../src/app/microservice/site.ts";
 import { DEFAULT_SETTINGS, manifestFor, SERVICE_ROLE } from "../src/platforms/cumulocity/microservice/manifest.ts";
@@ -287,6 +292,40 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
     for (const { password } of secrets) assert.ok(!(server.stdout + server.stderr).includes(password));
     assert.match(server.stderr + server.stdout, /in 1525 MB[^]*a restart drops pending plans/);
   });
+});
+
+Deno.test("each tenant names its own approver role, which counts only for a person at a page", async () => {
+  await using service = await startPlatform({
+    manifest: manifestFor("1.0.0"),
+    tenants: [{ devices: 4 }, { devices: 4 }],
+  });
+  const { url, env, tenants: [north, south] } = service;
+  service.setSetting(south.tenantId, "approver-role", " Operators ");
+  const platform = { accounts: cumulocityAccounts() };
+  const deps = {
+    platform,
+    url,
+    policy: parsePolicy("", {}),
+    approverRole: "admins",
+    verifier: new Verifier(platform, Date),
+  };
+  const { C8Y_BOOTSTRAP_TENANT: tenantId, C8Y_BOOTSTRAP_USER: user, C8Y_BOOTSTRAP_PASSWORD: password } = env;
+  const authenticator = microserviceAuthenticator(
+    deps,
+    new Subscriptions({ url, tenantId, user, password }, "mc8yp-server"),
+  );
+  const approvers = [];
+  for (const { tenantId, accounts } of [north, south]) {
+    for (const { user: username, password } of [accounts.admin, accounts.operator]) {
+      const body = new URLSearchParams({ grant_type: "PASSWORD", username, password });
+      const answer = await fetch(`${url}/tenant/oauth/token?tenant_id=${tenantId}`, { method: "POST", body });
+      const cookie = `authorization=${(await answer.json()).access_token}; XSRF-TOKEN=x`;
+      const request = new Request(url, { headers: { cookie, "x-xsrf-token": "x", "sec-fetch-dest": "document" } });
+      assert.ok(!(await authenticator.authenticate(request)).isApprover);
+      if ((await authenticator.person(request)).isApprover) approvers.push(`${tenantId}/${username}`);
+    }
+  }
+  assert.deepEqual(approvers, [`${north.tenantId}/admin`, `${south.tenantId}/operator`]);
 });
 
 testWith(procfs, "two people never share a sandbox, even as one service user", async () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { currentTokens } from "../src/auth/sso/token_keeper.ts";
 import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
@@ -9,7 +10,7 @@ import { keyringPrograms, startKeyring } from "./support/keyring.ts";
 import { testWith } from "./support/needs.ts";
 import { authorization, post, refresh, register, statusWith, visitor } from "./support/oauth.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
-import { cli, scratch, spawn, startServer, until } from "./support/program.ts";
+import { cli, ROOT, scratch, spawn, startServer, until } from "./support/program.ts";
 
 const WHO = `return (await cumulocity.request({ path: "/user/currentUser" })).userName`;
 const signOnsIn = (store) => store.use(({ db }) => db.selectFrom("sign_ons").selectAll().execute());
@@ -173,6 +174,26 @@ testWith([browser, node, ...keyringPrograms], "creds add --sso signs in by the d
     const files = [...Deno.readDirSync(folder.path)].filter(({ isFile }) => isFile);
     const stored = files.map(({ name }) => new TextDecoder().decode(Deno.readFileSync(join(folder.path, name)))).join();
     for (const token of provider.accessTokens) assert.ok(!stored.includes(token));
+  });
+
+  await t.step("hours later it is renewed before it is sent, and an outage does not end a token early", async () => {
+    const script = `import { listKeyringEntries } from "./src/store/mod.ts";
+      console.log(JSON.stringify((await listKeyringEntries("mc8yp"))[0].entry));`;
+    const { stdout } = await cli([], { ...here, cwd: ROOT, wrap: () => [Deno.execPath(), "eval", script] });
+    let time = Date.now();
+    const clock = { now: () => time };
+    await using later = new Store({ home: folder.path, clock });
+    const tokens = () => currentTokens({ store: later, clock }, JSON.parse(stdout).signOn);
+    const first = await tokens();
+    time = first.expiresAt - 30_000;
+    await provider.set({ isDown: true });
+    assert.equal((await tokens()).accessToken, first.accessToken);
+    time += 5 * 3_600_000;
+    await assert.rejects(tokens(), { code: "NETWORK" });
+    await provider.set({ isDown: false });
+    const renewed = new Set((await Promise.all([tokens(), tokens()])).map(({ accessToken }) => accessToken));
+    assert.deepEqual([renewed.size, renewed.has(first.accessToken)], [1, false]);
+    assert.equal(await who(), "operator");
   });
 
   await t.step("another data folder is named as the cause, and remove erases the tokens", async () => {
