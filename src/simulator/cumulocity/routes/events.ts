@@ -4,6 +4,7 @@ import { type Call, isStored, route } from "../call.ts";
 import { isOn, passes, periodOf, sortByTime } from "../parameters.ts";
 import { pageOf } from "../paging.ts";
 import {
+  candidates,
   guardBulkChange,
   newReport,
   reportFilter,
@@ -32,7 +33,7 @@ const view = (call: Call, event: Report) => reportView(call, "EVENT", event);
 export const eventRoutes = [
   route("GET /event/events", "eventcollection", (call) => {
     const newestFirst = !(periodOf(call) && isOn(call, "revert"));
-    const items = sortByTime(call.state.events.filter(eventFilter(call, true)), newestFirst);
+    const items = sortByTime(candidates(call, call.state.events).filter(eventFilter(call, true)), newestFirst);
     return pageOf(call, "events", items, (event) => view(call, event), { visible: visibleReports(call, "EVENT") });
   }),
   route("POST /event/events", "event", (call) => {
