@@ -81,7 +81,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
   await t.step("one button approves and applies it, showing progress and then the outcome", async () => {
     const stall = stallRestart(tenant, 10);
     await chromium.press("Approve and apply");
-    await chromium.sees("9 of 26 steps done");
+    await chromium.sees("9 of 26 steps sent");
     await chromium.shoot("applying");
     stall.release();
     await chromium.sees("26 done");
@@ -102,7 +102,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     assert.equal(restartsAt(tenant).length, 24);
   });
 
-  await t.step("a plan that stops says at which step and why", async () => {
+  await t.step("a plan that pauses says at which step and why", async () => {
     await open(restart(machines.slice(0, 3)));
     let count = 0;
     const remove = tenant.intercept((request, next) =>
@@ -111,18 +111,20 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
         : next()
     );
     await chromium.press("Approve and apply");
-    await chromium.sees("Stopped.");
+    await chromium.sees("Paused.");
     remove();
-    assert.match(await chromium.text(), /1 done 1 failed 1 not sent Step 2: .*Device is locked/);
+    assert.match(await chromium.text(), /1 failed 1 not sent.*2\. failed: .*Device is locked/);
     await page.getByText("Every step, in order").click();
-    await chromium.shoot("stopped");
+    await chromium.shoot("paused");
+    await chromium.press("Skip and go on");
+    await chromium.sees("2 done 1 skipped");
   });
 
   await t.step("the list has what waits above what has ended, until the person signs out", async () => {
     await open(update(machines[2], { name: "Mixer" }));
     await page.getByRole("link", { name: "Approvals" }).click();
     await chromium.sees("Earlier");
-    assert.match(await chromium.text(), /Waiting for you.*Earlier.*Stopped.*Rejected.*Applied/);
+    assert.match(await chromium.text(), /Waiting for you.*Earlier.*Applied.*Rejected.*Applied/);
     await chromium.shoot("list");
     await chromium.press("Sign out");
     await chromium.sees("User name");
@@ -202,7 +204,8 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
   });
 
   await t.step("a double click applies it once", async () => {
-    const body = new URLSearchParams({ ...approve, token: (await owner.open(address)).token });
+    const { token, shown } = await owner.open(address);
+    const body = new URLSearchParams({ ...approve, token, shown });
     await Promise.all([1, 2].map(() => owner.open(address, { method: "POST", body, headers: { origin: url } })));
     await until(async () => /2 done/.test((await owner.open(address)).text));
     assert.equal(restartsAt(tenant).length, 2);
@@ -212,19 +215,18 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
     const address = await hold(update(machines[3], { name: "Planned" }));
     tenant.state.managedObjects.get(machines[3].id).name = "Changed by hand";
     await owner.submit(address, approve);
-    await until(async () => /Out of date.*name/.test((await owner.open(address)).text));
+    await until(async () => /Paused.*conflict.*name was/.test((await owner.open(address)).text));
     assert.equal(tenant.state.managedObjects.get(machines[3].id).name, "Changed by hand");
   });
 
-  await t.step("an apply that cannot begin says why, and can be tried again", async () => {
+  await t.step("a plan that is interrupted says why, and goes on by itself", async () => {
     const address = await hold(update(machines[4], { name: "Later" }));
     const remove = tenant.intercept((request, next) =>
       request.url.includes("/inventory/") ? new Response("Down for repair", { status: 500 }) : next()
     );
     await owner.submit(address, approve);
-    await until(async () => /Approved.*could not be applied.*500/.test((await owner.open(address)).text));
+    await until(async () => /Interrupted.*500/.test((await owner.open(address)).text));
     remove();
-    await owner.submit(address, approve);
     await until(async () => /1 done/.test((await owner.open(address)).text));
   });
 

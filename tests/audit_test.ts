@@ -9,7 +9,8 @@ const deviceOf = (tenant, index = 0) =>
   tenant.state.managedObjects.values().filter((object) => object.c8y_IsDevice).toArray()[index].id;
 const rename = (id) =>
   `await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/${id}", body: { name: "N" + Math.random() } }); "renamed"`;
-const auditOf = async (home, ...args) => JSON.parse((await cli(["audit", "--json", ...args], { home })).stdout);
+const auditOf = async (home, ...args) =>
+  JSON.parse((await cli(["audit", "--json", "--unseal", ...args], { home })).stdout);
 
 Deno.test("the audit", async (t) => {
   await using tenant = await startTenant();
@@ -37,6 +38,7 @@ Deno.test("the audit", async (t) => {
         "execute held",
         "approve ok",
         "apply ok",
+        "send ok",
       ]);
       const { user, tenant: where, client, script, requests: [read] } = records[1];
       assert.deepEqual([user, where, client, script], ["admin", `${tenant.url} (t100)`, "test-client 1.0", READ]);
@@ -48,7 +50,7 @@ Deno.test("the audit", async (t) => {
         "number",
       ]);
       assert.equal(records[2].requests[0].rule, "the operator denies /audit/**");
-      const write = records[7].requests.at(-1);
+      const write = records[8].requests.at(-1);
       assert.deepEqual([write.method, write.risk, write.approver, write.status], [
         "PUT",
         "medium",
@@ -69,11 +71,11 @@ Deno.test("the audit", async (t) => {
       ["--until", "2020-01-01"],
     ];
     assert.deepEqual((await Promise.all(filters.map((args) => auditOf(home, ...args)))).map(({ length }) => length), [
-      3,
+      4,
       2,
       1,
       0,
-      8,
+      9,
       0,
       0,
     ]);
@@ -84,7 +86,7 @@ Deno.test("the audit", async (t) => {
     );
   });
 
-  await t.step("holds and shows no secret, though the plan sends it", async () => {
+  await t.step("keeps scripts and bodies sealed, and lists no secret", async () => {
     const results = [
       await agent.execute(`const word = "Hunter2" + "-one!"; // or Hunter2-two!
         await cumulocity.request({ method: "POST", path: "/user/t100/users", body: { userName: "new", email: "a@b.example", ["pass" + "word"]: word } }); 0`),
@@ -97,15 +99,17 @@ Deno.test("the audit", async (t) => {
       ),
     ];
     assert.equal(tenant.state.users.get("new").password, "Hunter2-one!");
-    const shown = await Promise.all(
-      [["audit", "--json"], ["plans", "show", results[0].plan], ["plans", "show", results[3].plan, "--json"]].map((
-        args,
-      ) => cli(args, { home })),
+    results.push(
+      await agent.execute(`// first pass
+        await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body: { deviceId: "${first}",
+          c8y_Command: { text: "mysql -pHunter2-7; curl -u ann:Hunter2-8; sshpass -p Hunter2-9" } } }); "a text"`),
     );
+    const shown = await Promise.all([["audit", "--json"], ["audit"]].map((args) => cli(args, { home })));
     const files = await Promise.all(
       [...Deno.readDirSync(home)].map(({ name }) => Deno.readTextFile(`${home}/${name}`)),
     );
-    assert.match(shown[1].stdout, /password: \(none\) → "\[redacted\]"/);
+    const [{ script }] = await auditOf(home, "--run", results.at(-1).run);
+    assert.match(script, /first pass[^]*"a text"$/);
     for (const text of [...shown.map(({ stdout }) => stdout), ...files, agent.stderr]) {
       for (const secret of ["Hunter2", tenant.accounts.admin.password, basic(tenant.accounts.admin, "t100").slice(6)]) {
         assert.ok(!text.includes(secret), text.slice(text.indexOf(secret) - 100).slice(0, 200));

@@ -55,7 +55,7 @@ async function workshopScenario(t, options) {
       `await ${post("data/point_command/write", { ...setpointOf(server, state), value: "1" })};`
     );
     const { all } = await agent.execute(writes.join(""));
-    assert.match(all, /stopped[^]*TIMEOUT.*may still have carried it out[^]*2\. not sent/);
+    assert.match(all, /paused[^]*TIMEOUT.*may still have carried it out[^]*2\. not sent/);
     assert.equal(plant.commands.length, 2);
   });
   await t.step("an update of a whole device can be undone, and one of a part cannot", async () => {
@@ -127,7 +127,7 @@ Deno.test("what DC3 would get wrong or keep quiet about reaches the agent", asyn
   });
   await t.step("a token that DC3 repeats is taken out", async () => {
     const echo = (request) => Response.json(JSON.parse(request.headers.get("x-auth-token")));
-    assert.equal((await answering(echo, `(await ${post("manager/group/list")}).token`)).text, "[redacted]");
+    assert.equal((await answering(echo, `(await ${post("manager/group/list")}).token`)).text, "[redacted credential]");
   });
   await t.step("an outcome that cannot be read is reported as unknown", async () => {
     const hide = (request, next) => request.method === "GET" ? new Response(null, { status: 403 }) : next();

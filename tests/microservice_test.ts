@@ -131,7 +131,8 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
     const { token, headers } = await service.session(north, "admin");
     const [showing, sending] = [{ "sec-fetch-dest": "document" }, { "sec-fetch-site": "same-origin" }];
     const page = await send({ cookie: headers.cookie, ...showing });
-    const form = new URLSearchParams({ intent: "approve", token: /name="token" value="(.*?)"/.exec(page.text)[1] });
+    const hidden = page.text.matchAll(/name="(token|shown)" value="(.*?)"/g).map(([, ...field]) => field);
+    const form = new URLSearchParams([["intent", "approve"], ...hidden]);
 
     const neighbour = (await service.session(south, "admin")).headers;
     assert.equal((await send({ ...neighbour, ...showing })).status, 404);
@@ -403,8 +404,7 @@ Deno.test("the in-memory store stays bounded, at the cost of whoever fills it", 
     beginWrite(store, { callId: runId, runId, seq, owner: named(owner) }, { body: "x".repeat(2000) });
   await call("run_quiet", "quiet", 0);
   await call("run_going", "busy", 0, "running");
-  const state = { id: "plan_1", owner: named("busy"), status: "pending", createdAt: 0, expiresAt: Date.now() + 60_000 };
-  await insertPlan(store, state, { runId: "run_held" }, {});
+  await insertPlan(store, "plan_1", named("busy"), { runId: "run_held" }, {});
   for (let index = 1; index <= 600; index++) {
     await call(`run_${index}`, "busy", index);
     for (const seq of [0, 1]) await write(`run_${index}`, "busy", seq);

@@ -109,7 +109,9 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
     const { result } = await response.json();
     return { ...result, text: result.content?.[0].text };
   }
-  const yes = (requestState) => ({ requestState, inputResponses: { approval: approve() } });
+  const yes = ({ requestState, inputRequests }) => {
+    return { requestState, inputResponses: { [Object.keys(inputRequests)[0]]: approve() } };
+  };
   const code = restart([machine]);
 
   await t.step("a client without a person is never asked, and no answer of its own approves", async () => {
@@ -121,8 +123,8 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
     const { text, plan } = await agent.execute(code);
     assert.match(text, /^NOT DONE/);
     assert.match((await agent.call("apply", { plan })).text, /^NOT DONE/);
-    const { requestState } = await callAs((await tokenFor(url, admin)).headers, "apply", { plan });
-    assert.match((await callAs(headers, "apply", { plan }, yes(requestState))).text, /did not ask this connection/);
+    const question = await callAs((await tokenFor(url, admin)).headers, "apply", { plan });
+    assert.match((await callAs(headers, "apply", { plan }, yes(question))).text, /did not ask this connection/);
     assert.equal(restartsAt(tenant).length, before);
 
     const person = await signedIn(url, admin);
@@ -133,15 +135,15 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
 
   await t.step("a question is answered only by the grant and the tool that were asked", async () => {
     const [asked, other] = [await tokenFor(url, admin), await tokenFor(url, admin)];
-    const { requestState } = await callAs(asked.headers, "execute", { code });
+    const question = await callAs(asked.headers, "execute", { code });
     const before = restartsAt(tenant).length;
     for (const [{ headers }, tool] of [[other, "execute"], [asked, "query"]]) {
-      assert.match((await callAs(headers, tool, { code }, yes(requestState))).text, /did not ask this connection/);
+      assert.match((await callAs(headers, tool, { code }, yes(question))).text, /did not ask this connection/);
     }
     assert.equal(restartsAt(tenant).length, before);
     const renewed = { authorization: `Bearer ${(await refresh(url, asked)).access_token}` };
     assert.match(
-      (await callAs(renewed, "execute", { code }, yes(requestState))).text,
+      (await callAs(renewed, "execute", { code }, yes(question))).text,
       /^Applied.*admin in Test client/,
     );
   });

@@ -79,7 +79,7 @@ Deno.test("the document's extensions decide what may run", async (t) => {
     },
   );
   await t.step("the credential is taken out of an answer that repeats it", async () => {
-    assert.equal(await agent.value('return (await api.request({ path: "/session" })).seen'), "[redacted]");
+    assert.equal(await agent.value('return (await api.request({ path: "/session" })).seen'), "[redacted credential]");
   });
 });
 

@@ -52,29 +52,14 @@ Deno.test("a plan tells the person the truth", async (t) => {
     assert.doesNotMatch(text, /Harmless/);
   });
 
-  await t.step("about commands, hiding only secrets and saying when more than a word is hidden", async () => {
-    assert.match(
-      (await rehearse(command('echo token "$(wipe)"') + put(first.id, { bypass: "open" }))).text,
-      /\$\(wipe\)[^]*"open"/,
-    );
-    const lines = [
-      "AWS_SECRET_ACCESS_KEY=hush",
-      "mqtt.pass: hush",
-      "Authorization: Basic hush",
-      "login --password hush now",
-      "set token hush",
-      "<password>hush</password>",
-      `"secret":\n "a\\"hush"`,
-      "echo pwd=$PWD; reboot",
-      "password=two hush; wipe",
-    ];
+  await t.step("about all that the script supplied, while old values that look secret stay masked", async () => {
+    const lines = ["TOKEN_TTL=60 /opt/agent/factory-reset --all", "mqtt.password=", "wipe", "password=two hush; wipe"];
+    tenant.state.managedObjects.get(first.id).acme = { password: "old secret", pin: 4 };
     const { text } = await rehearse(
-      [lines.slice(0, 5), lines.slice(5)].map((part) => command(part.join("\n"))).join("") +
-        put(first.id, { setting: { key: "credentials.mqtt", value: "hush" } }),
+      command(lines.join("\n")) + put(first.id, { acme: { password: "new secret", pin: 17, bypassWatchdog: "OFF" } }),
     );
-    assert.doesNotMatch(text, /hush/);
-    assert.match(text, /pwd=\$PWD; reboot/);
-    assert.match(text, /\[redacted\] now[^]*password=\[redacted, and it holds spaces or shell syntax\]; wipe/);
+    for (const supplied of [...lines, '"new secret"', "→ 17", '"OFF"']) assert.ok(text.includes(supplied), text);
+    assert.doesNotMatch(text, /old secret/);
     assert.ok((await rehearse(put(first.id, { text: "passw".repeat(40_000) }))).plan);
   });
 
@@ -103,7 +88,7 @@ Deno.test("a plan tells the person the truth", async (t) => {
   await t.step("the first block counts writes that were already sent, and every created id can be had", async () => {
     const { text, all } = await agent.execute(put(first.id, { a: 1 }) + restartAll(devices.slice(0, 30)));
     assert.match(text, /ALREADY SENT 1 write/);
-    const ids = await agent.value(`return ${/result\("run_\w+"\)/.exec(all)[0]}.map((step) => step.createdId)`);
+    const ids = await agent.value(`return ${/result\("plan_\w+"\)/.exec(all)[0]}.map((step) => step.createdId)`);
     assert.deepEqual(ids, tenant.state.operations.slice(-30).map(({ id }) => id));
   });
 });

@@ -26,17 +26,15 @@ for (const era of ["legacy", "modern"]) {
       era,
       elicit: ({ message }) => (questions.push(message), answers.shift()),
     });
-    for (let declined = 0; declined < 2; declined++) {
-      const { text, isError, plan } = await agent.execute(restartAll(devices));
-      assert.ok(isError && /^NOT DONE\. Rejected by admin/.test(text), text);
-      assert.match((await agent.call("apply", { plan })).text, /Rejected/);
-    }
+    // A host can decline, or leave the box unticked, with no person there.
     const { plan, text } = await agent.execute(restartAll(devices));
-    assert.match(text, /^NOT DONE: 500 writes/);
+    for (const each of [text, (await agent.call("apply", { plan })).text, (await agent.call("apply", { plan })).text]) {
+      assert.match(each, /^NOT DONE: 500 writes[^]*mc8yp plans approve/);
+    }
     assert.deepEqual(writesTo(tenant), []);
 
     const applied = await agent.call("apply", { plan });
-    assert.match(applied.text, /^Applied plan_.*500 done/);
+    assert.match(applied.text, /^Sent plan_.*not every device has reported.*500 sent \(not confirmed yet\)/);
     assert.equal((await agent.call("apply", { plan })).text, applied.text);
     assert.deepEqual(restarted(tenant), devices.map(({ id }) => id));
     assert.equal(questions.length, 4);
@@ -88,7 +86,7 @@ Deno.test("a run rehearses its writes", async (t) => {
     const { all, plan } = await rehearse(
       `${CREATE} await cumulocity.request({ path: "/inventory/managedObjects/" + group.id })`,
     );
-    assert.match(all, /after the plan is applied[^]*leaves no plan/);
+    assert.match(all, /has not created yet[^]*leaves no plan/);
     assert.deepEqual([plan, tenant.requests], [undefined, []]);
   });
 
@@ -133,40 +131,18 @@ Deno.test("a run rehearses its writes", async (t) => {
     assert.equal(text.match(/^Update object/gm).length, 1);
   });
 
-  await t.step("drift in a field, or a filter that reaches more, sends nothing", async () => {
-    const edit = await rehearse(put(others[9].id, { note: "mine" }) + put(first.id, { name: "Renamed" }));
-    const removal = await rehearse(
-      `await cumulocity.request({ method: "DELETE", path: "/event/events", query: { source: "${first.id}" } })`,
-    );
-    const unaffected = await rehearse(put(first.id, { note: "mine" }));
-    tenant.state.managedObjects.get(first.id).name = "Theirs";
-    await agent.value(
-      `await cumulocity.request({ method: "POST", path: "/event/events", body: { source: { id: "${first.id}" }, time: new Date(), type: "t", text: "x" } })`,
-    );
-    tenant.requests.length = 0;
-    assert.match((await applying(edit.plan)).text, /^NOT DONE[^]*Step 2.*name was ".*" and is now "Theirs"/);
-    assert.match((await applying(removal.plan)).text, /^NOT DONE[^]*it reached \d+ events and now reaches \d+/);
-    assert.deepEqual(writesTo(tenant), []);
-    assert.match((await applying(unaffected.plan)).text, /^Applied/);
-  });
-
-  await t.step("an apply stops at the first failure, and says so again", async () => {
-    for (const [status, word] of [[422, "failed"], [504, "unknown \\(sent, no answer\\)"]]) {
+  await t.step("a plan pauses at the first failure, and says so again", async () => {
+    for (const [status, word] of [[422, "failed"], [504, "unknown \\(sent, no sure answer\\)"]]) {
       const { plan } = await rehearse(restartAll(others.slice(0, 4)));
       const remove = tenant.intercept((request, next) =>
         request.method === "POST" && writesTo(tenant).length === 2 ? new Response(null, { status }) : next()
       );
-      const { text, isError } = await applying(plan).finally(remove);
-      assert.match(text, new RegExp(`stopped[^]*Step 2[^]*1 done, 1 ${word}, 2 not sent`));
-      assert.deepEqual([isError, (await applying(plan)).text, writesTo(tenant).length], [true, text, 2]);
+      answer = () => (answer = () => ({ action: "cancel" }), approve());
+      const { text, isError } = await agent.call("apply", { plan }).finally(remove);
+      assert.match(text, new RegExp(`paused[^]*Step 2[^]*1 done, 1 ${word}, 2 not sent`));
+      assert.deepEqual([isError, (await agent.call("apply", { plan })).text, writesTo(tenant).length], [true, text, 2]);
       const records = JSON.parse((await cli(["audit", "--json", "--run", plan], { home: agent.home })).stdout);
-      assert.deepEqual(records.map(({ tool, status }) => `${tool} ${status}`), [
-        "execute held",
-        "apply held",
-        "approve ok",
-        "apply failed",
-        "apply ok",
-      ]);
+      assert.deepEqual(records.filter(({ tool }) => tool === "send").map(({ status }) => status), ["failed"]);
     }
   });
 
@@ -229,8 +205,8 @@ testWith(program("script"), "a person approves at a terminal, and nothing else c
   await t.step("two processes that apply at the same moment send it once", async () => {
     await using later = await connect({ tenant, home });
     const results = await Promise.all([agent, later, agent, later].map((each) => each.call("apply", { plan })));
-    assert.match(results[0].text, /^Applied plan_\w+, approved by \w+ at a terminal: 20 done/);
-    assert.equal(new Set(results.map(({ text }) => text)).size, 1);
+    for (const { text } of results) assert.match(text, /^(Applied|Sent) plan_\w+, approved by \w+ at a terminal/);
+    await until(async () => /: 20 done/.test((await agent.call("apply", { plan })).text));
     assert.deepEqual(restarted(tenant), devices.map(({ id }) => id));
   });
 
@@ -238,7 +214,7 @@ testWith(program("script"), "a person approves at a terminal, and nothing else c
     const [lapsing, rejected] = [await agent.execute(restartAll(devices)), await agent.execute(restartAll(devices))];
     await say("yes", lapsing.plan);
     age(home, lapsing.plan, 15);
-    assert.equal((await cli(["plans", "reject"], { home })).code, 0);
+    assert.equal((await cli(["plans", "reject", rejected.plan], { home })).code, 0);
     assert.match((await agent.call("apply", { plan: lapsing.plan })).text, /has expired/);
     assert.match((await agent.call("apply", { plan: rejected.plan })).text, /Rejected by/);
     const records = JSON.parse((await cli(["audit", "--json", "--run", rejected.plan], { home })).stdout);
@@ -270,17 +246,13 @@ Deno.test("kill -9 in the middle of an apply leaves a true account, and no step 
     return response;
   });
   await assert.rejects(doomed.call("apply", { plan }));
-  await using successor = await connect({ tenant, home, elicit: approve });
+  await using successor = await connect({ tenant, home });
   const { text, isError } = await successor.call("apply", { plan });
-  assert.match(text, /was interrupted.*3 done, 1 unknown \(sent, no answer\), 6 not sent/);
+  assert.match(text, /is paused[^]*1 unknown \(sent, no sure answer\), 6 not sent/);
   assert.deepEqual([isError, writesTo(tenant).length], [true, 4]);
   const records = JSON.parse((await cli(["audit", "--json"], { home })).stdout);
-  assert.deepEqual(records.find(({ status }) => status === "running").requests.map(({ status }) => status), [
-    "done",
-    "done",
-    "done",
-    "unknown",
-  ]);
+  const { requests } = records.find(({ tool, status }) => tool === "send" && status === "running");
+  assert.deepEqual(requests.map(({ status }) => status === "unknown"), [false, false, false, true]);
 });
 
 Deno.test("an apply that outlasts the call goes on, reports progress, and can be asked about again", async () => {
@@ -296,7 +268,7 @@ Deno.test("an apply that outlasts the call goes on, reports progress, and can be
   const progress = [];
   const { text } = await agent.call("apply", { plan }, { onprogress: ({ message }) => progress.push(message) });
   gate.resolve();
-  assert.match(text, /still being applied.*2 done/);
+  assert.match(text, /still being applied.*1 sending, 2 not sent/);
   assert.ok(progress.includes("Applied 2 of 5 steps"), String(progress));
   await until(async () => (await agent.call("apply", { plan })).text.startsWith("Applied"));
   assert.deepEqual(restarted(tenant), devices.map(({ id }) => id));

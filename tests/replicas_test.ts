@@ -66,7 +66,7 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
       atA.call("apply", { plan }),
       atB.call("apply", { plan }),
     ]);
-    assert.match((await atA.call("apply", { plan })).text, /^Applied plan_.*6 done/);
+    await until(async () => /^Applied plan_.*6 done/.test((await atA.call("apply", { plan })).text));
     assert.deepEqual(restartsAt(tenant), ids);
   });
 
@@ -83,13 +83,14 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
       await approving;
       // In place of waiting out the seconds after which a silent apply counts as dead.
       await using store = new Store({ databaseUrl: database.url });
-      await store.use(({ db }) =>
-        db.updateTable("plans").set({ expires_at: Date.now() }).where("id", "=", plan).execute()
-      );
-      assert.match((await atA.call("apply", { plan })).text, /interrupted.*2 done, 1 unknown.*3 not sent/);
+      await store.use(({ db }) => db.updateTable("plans").set({ lease_until: 0 }).where("id", "=", plan).execute());
+      assert.match((await atA.call("apply", { plan })).text, /is paused[^]*1 unknown.*3 not sent/);
       await approveAt(b, plan);
-      assert.match((await person.open(`${b.url}/approvals/${plan}`)).text, /Interrupted.*Step 3 .* got no answer/);
+      assert.match((await person.open(`${b.url}/approvals/${plan}`)).text, /Paused.*3\. unknown/);
       assert.deepEqual(restartsAt(tenant), ids.slice(0, 3));
+      await person.submit(`${b.url}/approvals/${plan}`, { intent: "skip" });
+      await until(async () => /^Finished.*5 done/.test((await atA.call("apply", { plan })).text));
+      assert.deepEqual(restartsAt(tenant), ids);
     },
   );
 
@@ -98,7 +99,7 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
     const { plan } = await atA.execute(restart(machines));
     await a.stop("SIGKILL");
     await approveAt(b, plan);
-    assert.match((await atB.call("apply", { plan })).text, /^Applied plan_.*6 done/);
+    await until(async () => /^Applied plan_.*6 done/.test((await atB.call("apply", { plan })).text));
     assert.deepEqual(restartsAt(tenant), ids);
   });
 });

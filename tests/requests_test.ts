@@ -86,7 +86,10 @@ Deno.test("cumulocity.request", async (t) => {
     await agent.value(
       `const call = ${EVENT}; await cumulocity.request({ ...call, body: JSON.stringify(call.body) }); await cumulocity.request({ ...call, body: { ...call.body, n: 9007199254740993n } })`,
     );
-    assert.match(new TextDecoder().decode(tenant.requests.at(-1).body), /"n":9007199254740993}/);
+    assert.match(
+      new TextDecoder().decode(tenant.requests.findLast(({ method }) => method === "POST").body),
+      /"n":9007199254740993}/,
+    );
   });
 
   await t.step("gives the whole response on request, and errors that can be caught", async () => {
@@ -159,7 +162,7 @@ Deno.test("cumulocity.request", async (t) => {
     assert.ok(isError);
     assert.match(
       texts.at(-1),
-      /^Before it failed, run_\w+ made 1 write: 1 done\n1\. done: POST \/event\/events \(201, id \d+\)/,
+      /^Before it failed, run_\w+ made 1 write: 1 done\n1\. done: POST \/event\/events on Gateway 001 \(\d+\) \(201, id \d+\)/,
     );
   });
 
@@ -177,7 +180,7 @@ Deno.test("cumulocity.request", async (t) => {
             `return btoa(JSON.stringify(await cumulocity.request({ path: "/x", as: "response" }).catch((e) => [e.message, e.body])).replaceAll("xx", ""))`,
           ),
       );
-      assert.match(atob(seen), /Basic \[redacted\]/);
+      assert.match(atob(seen), /Basic \[redacted credential\]/);
       assert.ok(!atob(seen).includes(basic(tenant.accounts.admin, "t100").slice(6)) && !atob(seen).includes("abc"));
     }
   });
@@ -210,7 +213,7 @@ Deno.test("reads share a connection, and a write whose connection drops is sent 
   const { all } = await agent.execute(
     `cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body: { deviceId: "1", c8y_Restart: {} } })`,
   );
-  assert.match(all, /may or may not have happened[^]*1 unknown \(sent, no answer\)/);
+  assert.match(all, /may or may not have happened[^]*1 unknown \(sent, no sure answer\)/);
   assert.equal(seen.filter((method) => method === "POST").length, 1);
   listener.close();
   assert.match(

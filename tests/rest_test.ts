@@ -152,7 +152,9 @@ Deno.test("one token's scopes hold on /mcp and on /api", async (t) => {
     assertLacks(await rpc(headers, "tools/call", { name: "execute", arguments: { code: "1" } }), "mcp:tools:call");
     assertLacks(await restClient(server, headers)("/api/alarm/alarms"), "mcp:tools:call");
     assertLacks(await rpc(headers, "resources/read", { uri: "mc8yp://guide" }), "mcp:resources:read");
-    const { stdout } = await cli(["audit", "--json", "--user", tenant.accounts.admin.user], { home: server.home });
+    const { stdout } = await cli(["audit", "--json", "--unseal", "--user", tenant.accounts.admin.user], {
+      home: server.home,
+    });
     assert.equal(stdout.match(/insufficient_scope/g).length, 3);
   });
 

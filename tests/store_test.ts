@@ -89,7 +89,7 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
         "run_apply",
         "",
       ]);
-      const [updated] = await sql.findCalls(other, { run: "run_b", limit: 1 });
+      const [updated] = await sql.findCalls(other, { run: "run_b", limit: 1, unseal: true });
       assert.deepEqual([updated.status, updated.script], ["ok", "'\u0000é😀"]);
       assert.deepEqual(await sql.writesOf(other, ann, "run_old", { withInverse: true }), [
         { record: write("7", "done"), inverse: `{"before":"an old secret"}` },
@@ -105,22 +105,38 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
       assert.equal(await found({}), "run_b run_apply");
     });
 
-    await t.step("of many who move a plan one succeeds, and its requests are erased when it ends", async () => {
-      const add = (id, status, expiresAt) =>
-        sql.insertPlan(store, { id, owner: ann, status, createdAt: now, expiresAt }, { steps: [] }, { id });
-      await add("plan_a", "approved", now + HOUR_MS);
-      const claim = (each, id) => sql.movePlan(each, id, ["approved"], { status: "applying" });
-      assert.equal(await winners([store, other, store, other].map((each) => claim(each, "plan_a"))), 1);
-      assert.deepEqual(await sql.planSecret(other, "plan_a"), { id: "plan_a" });
-      await sql.movePlan(store, "plan_a", ["applying"], { status: "applied" });
-      await add("plan_b", "approved", now - 1);
-      await add("plan_c", "applying", now - 1);
-      assert.equal(await claim(store, "plan_b"), false);
-      const plans = await sql.selectPlans(other, { owner: ann });
-      assert.deepEqual(plans.map(({ status }) => status).sort(), ["applied", "expired", "interrupted"]);
-      assert.equal(plans[0].createdAt, now);
-      assert.deepEqual((await rows("plans")).map(({ sealed }) => sealed), [null, null, null]);
-    });
+    const planOf = async (id) => (await sql.selectPlans(other, { id }))[0];
+    const addPlan = async (id) => {
+      await sql.insertSteps(store, id, [{ shown: {}, secret: { id } }]);
+      await sql.insertPlan(store, id, ann, {}, { id }, { contents: { password: "hidden" } });
+      return await planOf(id);
+    };
+
+    await t.step(
+      "of many who decide or take a plan one succeeds, and its secrets are erased when it ends",
+      async () => {
+        const racing = [store, other, store, other];
+        const pending = await addPlan("plan_a");
+        assert.equal(await winners(racing.map((each) => sql.movePlan(each, pending, { status: "approved" }))), 1);
+        assert.equal(await winners(racing.map((each, n) => sql.holdPlan(each, "plan_a", `e${n}`, { isNew: true }))), 1);
+        assert.deepEqual(await sql.planSecrets(other, "plan_a"), {
+          secret: { id: "plan_a" },
+          lent: { password: "hidden" },
+        });
+        const approved = await planOf("plan_a");
+        assert.equal(await sql.movePlan(store, approved, { status: "applied" }, "another executor"), false);
+        assert.ok(await sql.movePlan(store, approved, { status: "applied" }, approved.holder));
+        await addPlan("plan_b");
+        await sql.movePlan(store, await addPlan("plan_c"), { status: "rejected" });
+        await store.use(({ db }) => db.updateTable("plans").set({ expires_at: now - 1 }).execute());
+        const plans = await sql.selectPlans(other, { owner: ann });
+        assert.deepEqual(plans.map(({ status }) => status).sort(), ["applied", "expired", "rejected"]);
+        const secrets = [...await rows("plans"), ...await rows("steps")].map((row) =>
+          row.sealed ?? row.credential ?? row.secret
+        );
+        assert.deepEqual(secrets.filter(Boolean), []);
+      },
+    );
 
     await t.step("kept results are their owner's, and only so many", async () => {
       for (let n = 0; n <= 20; n++) await sql.keepResult(store, ann, `run_${n}`, `[${n}]`);
@@ -205,9 +221,7 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
     }
 
     await t.step("a plan can end with any text that a platform gives", async () => {
-      const state = { id: "plan_d", owner: bob, status: "applying", createdAt: now, expiresAt: now + HOUR_MS };
-      await sql.insertPlan(store, state, {}, {});
-      assert.ok(await sql.movePlan(store, "plan_d", ["applying"], { status: "stopped", ending: "Step 1: \0 é" }));
+      assert.ok(await sql.movePlan(store, await addPlan("plan_d"), { status: "stopped", ending: "Step 1: \0 é" }));
       assert.match((await sql.selectPlans(store, { id: "plan_d" }))[0].ending, /^Step 1: /);
       assert.equal(await sql.findResult(store, "run_\0", only(ann)), undefined);
     });

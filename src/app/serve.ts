@@ -82,8 +82,10 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
     demoCredential: simulator && credential(),
     say: log.info,
   };
+  const opened = mode.open(serving);
+  runner.deps.executor.pickUp(url, (principal) => opened.authenticator.policyFor?.(principal) ?? policy);
   const routes = createRoutes(
-    { ...serving, runner, metrics, tools: flags.tools, rateLimit: rateLimitFor(host, flags), ...mode.open(serving) },
+    { ...serving, runner, metrics, tools: flags.tools, rateLimit: rateLimitFor(host, flags), ...opened },
     // A message can quote what a caller sent.
     (error) => log.error(`Internal error: ${mode.isLogShared ? error.name : error.message}`),
   );

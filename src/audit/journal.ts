@@ -1,11 +1,12 @@
 import { type Clock, messageOf, type NamedOwner, newId, oneLine } from "../core/mod.ts";
 import type { Authorizer, Inverse } from "../platforms/mod.ts";
 import { NOBODY, type Store } from "../store/mod.ts";
-import { beginWrite, type CallRecord, finishWrite, type RequestRecord, saveCall } from "./records.ts";
-import { redactScript, withoutLiterals, withoutSecrets } from "./redact_text.ts";
+import { beginWrite, type CallRecord, finishWrite, type RequestRecord, saveCall, type WritePlace } from "./records.ts";
+import { withoutSecrets } from "./redact_text.ts";
 
 /** Each one costs a pass over every text that is checked. */
 const MAX_SECRETS = 200;
+const MAX_OWN_READS = 1000;
 
 /** Where records go besides the store. */
 export interface AuditSink {
@@ -18,6 +19,13 @@ export interface AuditDeps {
   readonly store: Store;
   readonly clock: Clock;
   readonly sinks: readonly AuditSink[];
+}
+
+/** A write's row in the audit. */
+export interface WriteEntry {
+  place: WritePlace;
+  /** Stores the record as it now is. It can be tried again. */
+  finish(inverses?: Inverse[]): Promise<void>;
 }
 
 export type CallFacts = Readonly<Pick<CallRecord, "tool" | "client" | "script" | "plan" | "run" | "by">>;
@@ -39,6 +47,7 @@ export class Journal {
   readonly #start = performance.now();
   /** The latest secrets in this call's requests, which an error might repeat. */
   readonly #secrets = new Set<string>();
+  #ownReads = 0;
   #opened?: Promise<CallRecord>;
 
   /** `caller` is absent where nobody is known to be calling. */
@@ -51,30 +60,38 @@ export class Journal {
     ];
   }
 
-  /** Records a write that is about to be sent, and throws if it cannot. Returns how to record its end. */
-  async beginWrite(record: RequestRecord): Promise<(inverses?: Inverse[]) => Promise<void>> {
+  /** Records a write that is about to be sent, and throws if it cannot. `digest` is the same for the same request. */
+  async beginWrite(record: RequestRecord, digest: string): Promise<WriteEntry> {
     const { store, sinks } = this.#deps;
     const owner = this.#principal!;
-    const key = { callId: this.id, runId: this.facts.run ?? this.id, seq: this.writes.push(record) - 1, owner };
+    const place = { callId: this.id, seq: this.writes.push(record) - 1 };
+    const key = { ...place, runId: this.facts.run ?? this.id, owner };
     const call = await (this.#opened ??= this.#open());
     for (const sink of sinks) await sink.beforeWrite?.(owner, call, record);
     // Stored as unknown, which is the truth if this process dies.
-    await beginWrite(store, key, { ...record, status: "unknown" });
-    return (inverses) => finishWrite(store, key, record, inverses).catch((error) => this.#note(error));
+    await beginWrite(store, key, { ...record, status: "unknown" }, digest);
+    return { place, finish: (inverses) => finishWrite(store, key, record, inverses) };
+  }
+
+  /** Adds a request that was not sent as a write. The server's own reads can go on for days, so only the first count. */
+  note(record: RequestRecord): void {
+    if (!record.internal || ++this.#ownReads <= MAX_OWN_READS) this.requests.push(record);
   }
 
   /** `plan` is the one that the call made. Never throws: by now the call has happened. */
   async finish(status: CallRecord["status"], { error, plan }: { error?: string; plan?: string } = {}): Promise<void> {
-    const secrets = new Set([...this.#secrets, ...this.#authorizer?.secrets() ?? []]);
-    const call = this.#record(status, (script) => redactScript(script, secrets, this.#secrets.size > 0));
+    const call = this.#record(status);
     call.plan ??= plan;
-    // The quoted line of the script would bring back what was taken out of it.
-    call.error = error && withoutSecrets(error.replace(/^( +at line \d+): .*/m, "$1"), secrets).slice(0, 2000);
+    call.error = error && this.hideCredential(error).slice(0, 2000);
     call.durationMs = Math.round((performance.now() - this.#start) * 10) / 10;
-    await this.#save(call).catch((error) => this.#note(error));
+    await this.#save(call).catch((error) => this.noteProblem(error));
     for (const sink of this.#deps.sinks) {
       sink.onCall?.({ ...call, requests: [...this.requests, ...this.writes] }, this.#principal);
     }
+  }
+
+  hideCredential(text: string): string {
+    return withoutSecrets(text, this.#authorizer?.secrets() ?? []);
   }
 
   noteSecrets(found: Iterable<string>): void {
@@ -85,12 +102,11 @@ export class Journal {
   }
 
   hideSecrets(text: string): string {
-    return withoutSecrets(withoutSecrets(text, this.#secrets), this.#authorizer?.secrets() ?? []);
+    return this.hideCredential(withoutSecrets(text, this.#secrets));
   }
 
   async #open(): Promise<CallRecord> {
-    // Any literal may be a secret that only a later request gives away.
-    const call = this.#record("running", withoutLiterals);
+    const call = this.#record("running");
     try {
       await this.#save(call);
       return call;
@@ -104,7 +120,7 @@ export class Journal {
     return saveCall(this.#deps.store, this.#principal ?? NOBODY, call, this.devices);
   }
 
-  #record(status: CallRecord["status"], redacted: (script: string) => string): CallRecord {
+  #record(status: CallRecord["status"]): CallRecord {
     const { script, ...facts } = this.facts;
     return {
       id: this.id,
@@ -113,13 +129,13 @@ export class Journal {
       tenant: this.#principal?.tenantLabel ?? "",
       ...facts,
       client: oneLine(facts.client, 100),
-      script: script && redacted(script),
+      script: script && this.hideCredential(script),
       status,
       requests: this.requests,
     };
   }
 
-  #note(error: unknown): void {
+  noteProblem(error: unknown): void {
     this.problems.add(`The audit record is incomplete. ${messageOf(error)}`);
   }
 }

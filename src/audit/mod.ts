@@ -1,4 +1,4 @@
-export { type AuditDeps, type AuditSink, type CallFacts, Journal } from "./journal.ts";
+export { type AuditDeps, type AuditSink, type CallFacts, Journal, type WriteEntry } from "./journal.ts";
 export * from "./records.ts";
-export { fieldName, labelOf, redact, redactBody, redactTarget } from "./redact.ts";
-export { withoutSecrets } from "./redact_text.ts";
+export { bodyText, fieldName, labelOf, redact, redactBody, redactTarget } from "./redact.ts";
+export { CREDENTIAL_MASK, withoutSecrets } from "./redact_text.ts";

@@ -1,17 +1,20 @@
 import type { Method, Owner, Risk } from "../core/mod.ts";
+import type { Change } from "../platforms/mod.ts";
 import { ownerColumns, ownerIn, type Store } from "../store/mod.ts";
 
 export type RequestStatus =
   | "done"
   /** The platform answered with an error. */
   | "failed"
-  /** Sent, or about to be, with no answer. */
+  /** Accepted, and not known to be carried out yet. */
+  | "sent"
+  /** Sent, or about to be, with no sure answer. */
   | "unknown"
   | "not sent"
   | "refused"
   | "held";
 
-/** Holds no secret. */
+/** `body` and `changes` are stored sealed. The rest holds no secret. */
 export interface RequestRecord {
   method: Method;
   /** Path and query string. */
@@ -24,9 +27,12 @@ export interface RequestRecord {
   durationMs?: number;
   approver?: string;
   body?: string;
+  /** For a write: the fields that it changed. */
+  changes?: Change[];
   /** For a write: what it does, and to which device. */
   kind?: string;
   deviceId?: string;
+  deviceName?: string;
   createdId?: string;
   /** A read that the server made for itself, such as a before-image. */
   internal?: boolean;
@@ -34,6 +40,7 @@ export interface RequestRecord {
   note?: string;
 }
 
+/** `script` and `error` are stored sealed. */
 export interface CallRecord {
   /** The run's id. */
   id: string;
@@ -55,10 +62,13 @@ export interface CallRecord {
   requests: RequestRecord[];
 }
 
-export interface WriteKey {
+export interface WritePlace {
   callId: string;
-  /** Its place among the call's writes, or in the plan. */
+  /** Its place among the call's writes. */
   seq: number;
+}
+
+export interface WriteKey extends WritePlace {
   /** The run that asked for it, which for a plan's step is not the call that sent it. */
   runId: string;
   owner: Owner;
@@ -71,6 +81,8 @@ export interface AuditFilter {
   run?: string;
   device?: string;
   limit: number;
+  /** Whether to open scripts, errors and bodies. */
+  unseal?: boolean;
 }
 
 export interface StoredWrite {
@@ -79,24 +91,43 @@ export interface StoredWrite {
   inverse?: string;
 }
 
+const openPart = ({ body: _, changes: __, ...rest }: RequestRecord): RequestRecord => rest;
+
 /** Adds or replaces the call's record. Writes that were sent have rows of their own, and are not in `requests`. */
-export async function saveCall(
-  store: Store,
-  owner: Owner,
-  call: CallRecord,
-  devices: Iterable<string>,
-): Promise<void> {
-  const changing = { devices: ` ${[...devices].map(encodeURIComponent).join(" ")} `, record: JSON.stringify(call) };
-  await store.use(({ db }) =>
-    db.insertInto("calls").values({ id: call.id, at: call.at, run_id: call.run, ...ownerColumns(owner), ...changing })
-      .onConflict((conflict) => conflict.column("id").doUpdateSet(changing)).execute()
-  );
+export async function saveCall(store: Store, owner: Owner, call: CallRecord, devices: Iterable<string>): Promise<void> {
+  const { script, error, requests, ...open } = call;
+  const bodies = requests.some(({ body }) => body) ? requests.map(({ body }) => body) : undefined;
+  await store.use(({ db, seal }) => {
+    const changing = {
+      devices: ` ${[...devices].map(encodeURIComponent).join(" ")} `,
+      record: JSON.stringify({ ...open, requests: requests.map(openPart) }),
+      sealed: script || error || bodies ? seal.close(JSON.stringify({ script, error, bodies }), call.id) : null,
+    };
+    return db.insertInto("calls").values({
+      id: call.id,
+      at: call.at,
+      run_id: call.run,
+      ...ownerColumns(owner),
+      ...changing,
+    })
+      .onConflict((conflict) => conflict.column("id").doUpdateSet(changing)).execute();
+  });
 }
 
-export async function beginWrite(store: Store, key: WriteKey, record: RequestRecord): Promise<void> {
+export async function beginWrite(store: Store, key: WriteKey, record: RequestRecord, request = ""): Promise<void> {
   const { callId: call_id, runId: run_id, seq, owner } = key;
-  const row = { call_id, run_id, seq, ...ownerColumns(owner), record: JSON.stringify(record), seal_context: run_id };
-  await store.use(({ durable, now }) => durable.insertInto("writes").values({ ...row, at: now() }).execute());
+  const row = {
+    call_id,
+    run_id,
+    seq,
+    ...ownerColumns(owner),
+    record: JSON.stringify(openPart(record)),
+    seal_context: run_id,
+  };
+  await store.use(({ durable, now, seal }) => {
+    const contents = seal.close(JSON.stringify({ body: record.body, changes: record.changes }), call_id);
+    return durable.insertInto("writes").values({ ...row, at: now(), contents, digest: seal.digest(request) }).execute();
+  });
 }
 
 export async function finishWrite(
@@ -107,8 +138,38 @@ export async function finishWrite(
 ): Promise<void> {
   await store.use(({ db, seal }) => {
     const sealed = inverse ? seal.close(JSON.stringify(inverse), key.runId) : null;
-    return db.updateTable("writes").set({ record: JSON.stringify(record), sealed })
+    return db.updateTable("writes").set({ record: JSON.stringify(openPart(record)), sealed })
       .where("call_id", "=", key.callId).where("seq", "=", key.seq).execute();
+  });
+}
+
+/** Records what became of a write after it was accepted. */
+export function amendWrite(
+  store: Store,
+  { callId, seq }: WritePlace,
+  change: Pick<RequestRecord, "status" | "note">,
+): Promise<void> {
+  return store.use(async ({ db }) => {
+    const key = { call_id: callId, seq };
+    const row = await db.selectFrom("writes").select("record").where((eb) => eb.and(key)).executeTakeFirst();
+    if (!row) return;
+    await db.updateTable("writes").set({ record: JSON.stringify({ ...JSON.parse(row.record), ...change }) })
+      .where((eb) => eb.and(key)).execute();
+  });
+}
+
+/** For each request: whether the owner has sent the same since that time, and it happened or may have. */
+export function sentSince(store: Store, owner: Owner, since: number, requests: string[]): Promise<boolean[]> {
+  return store.use(async ({ db, seal }) => {
+    const rows = await db.selectFrom("writes").select("digest").where((eb) => eb.and(ownerColumns(owner))).where(
+      "at",
+      ">=",
+      since,
+    )
+      .where((eb) => eb.or(["done", "sent", "unknown"].map((status) => eb("record", "like", `%"status":"${status}"%`))))
+      .execute();
+    const sent = new Set(rows.map(({ digest }) => digest));
+    return requests.map((request) => sent.size > 0 && sent.has(seal.digest(request)));
   });
 }
 
@@ -139,9 +200,11 @@ export async function ownerOfRun(store: Store, id: string): Promise<Owner | unde
 
 /** The newest calls that match, oldest first, each with all its requests. */
 export function findCalls(store: Store, filter: AuditFilter): Promise<CallRecord[]> {
-  const { since, until, user, run, device, limit } = filter;
-  return store.use(async ({ db }) => {
-    let query = db.selectFrom("calls").select("record").orderBy("at", "desc").orderBy("id", "desc").limit(limit);
+  const { since, until, user, run, device, limit, unseal } = filter;
+  return store.use(async ({ db, seal }) => {
+    let query = db.selectFrom("calls").select(["record", "sealed"]).orderBy("at", "desc").orderBy("id", "desc").limit(
+      limit,
+    );
     const senders = db.selectFrom("writes").select("call_id");
     if (since !== undefined) query = query.where("at", ">=", since);
     if (until !== undefined) query = query.where("at", "<", until);
@@ -161,11 +224,19 @@ export function findCalls(store: Store, filter: AuditFilter): Promise<CallRecord
         ]);
       });
     }
-    const calls: CallRecord[] = (await query.execute()).map((row) => JSON.parse(row.record)).reverse();
-    for (const call of calls) {
-      const rows = await db.selectFrom("writes").select("record").where("call_id", "=", call.id).orderBy("seq")
-        .execute();
-      call.requests = call.requests.concat(rows.map((row) => JSON.parse(row.record)));
+    const calls: CallRecord[] = [];
+    const opened = (sealed: string | null, id: string) => unseal && sealed ? JSON.parse(seal.open(sealed, id)) : {};
+    for (const { record, sealed } of (await query.execute()).reverse()) {
+      const call: CallRecord = JSON.parse(record);
+      const { bodies, ...texts } = opened(sealed, call.id);
+      const rows = await db.selectFrom("writes").select(["record", "contents"]).where("call_id", "=", call.id).orderBy(
+        "seq",
+      ).execute();
+      const requests = [
+        ...call.requests.map((request, index) => bodies?.[index] ? { ...request, body: bodies[index] } : request),
+        ...rows.map((row) => ({ ...JSON.parse(row.record), ...opened(row.contents, call.id) })),
+      ];
+      calls.push({ ...call, ...texts, requests });
     }
     return calls;
   });

@@ -29,26 +29,26 @@ export function redactTarget({ path, query }: ApiRequest, found?: Set<string>): 
   return targetOf({ path, query: safe }).replaceAll(encodeURIComponent(REDACTED), REDACTED);
 }
 
-/** The body, fit to keep and to show. */
-export function redactBody(request: ApiRequest, found?: Set<string>): string | undefined {
-  return request.body && summarize(request, request.body, found);
+const sizeOf = (base64: string): string => `(${Math.floor(base64.replace(/=+$/, "").length * 0.75)} bytes)`;
+
+/** The body as it is, but for files, which are given by name and size. */
+export function bodyText(body: Body): string {
+  if (body.kind !== "form") return body.kind === "bytes" ? sizeOf(body.base64) : body.text;
+  const parts = body.parts.map((
+    part,
+  ) => [part.name, "text" in part ? part.text : `${part.filename} ${sizeOf(part.base64)}`]);
+  return `{${parts.map((pair) => pair.map((text) => JSON.stringify(text)).join(":"))}}`;
 }
 
-function summarize(request: ApiRequest, body: Body, found?: Set<string>): string {
-  const size = (base64: string): string => `(${Math.floor(base64.replace(/=+$/, "").length * 0.75)} bytes)`;
-  if (body.kind === "bytes") return size(body.base64);
-  if (body.kind === "form") {
-    const parts = body.parts.map((
-      part,
-    ) => [part.name, "text" in part ? part.text : `${part.filename} ${size(part.base64)}`]);
-    return JSON.stringify(redact(Object.fromEntries(parts), "", found));
-  }
-  if (body.kind === "text") {
-    return String(redact(body.text, fieldName(request, "value"), found));
-  }
-  const value = parseJson(body.text);
-  if (!isObject(value)) return JSON.stringify(redact(value, fieldName(request, "value"), found));
-  const isSetting = "value" in value && isSecretName(fieldName(request, "value"));
+/** The body without what looks like a secret. */
+export function redactBody(request: ApiRequest, found?: Set<string>): string | undefined {
+  const { body } = request;
+  if (!body) return undefined;
+  const name = fieldName(request, "value");
+  if (body.kind === "bytes" || body.kind === "text") return String(redact(bodyText(body), name, found));
+  const value = parseJson(bodyText(body));
+  if (!isObject(value)) return JSON.stringify(redact(value, name, found));
+  const isSetting = "value" in value && isSecretName(name);
   return JSON.stringify(
     redact(isSetting ? { ...value, value: redact(value.value, "secret", found) } : value, "", found),
   );

@@ -1,8 +1,8 @@
 /** Secrets by their names, and inside free text such as a configuration, a shell command or a URL. */
 
 export const REDACTED = "[redacted]";
-/** So that nobody approves a command without knowing that part of it is out of sight. */
-const REDACTED_WORDS = "[redacted, and it holds spaces or shell syntax]";
+/** Where an answer held the caller's own credential. It has a text of its own, so that it is never written back. */
+export const CREDENTIAL_MASK = "[redacted credential]";
 
 const SECRET_NAME =
   /pass(w|phrase|code)|(^|[^a-z])pass$|pwd|secret|token|credential|authorization|bearer|cookie|(api|access|private|host|signing)[-_. ]?key|tfa[-_]?code|^(pin|otp)$/i;
@@ -18,7 +18,7 @@ const LABEL =
   /(?<![\w.-]|<\/)(?=[\w.-]{0,60}?(?:pass|pwd|secret|token|cred|auth|bearer|cookie|key|code|pin|otp))([\w.-]{1,80})["']?(?:[ \t]{0,20}([=:>])\s{0,20}|[ \t]{1,20})/gi;
 /** With only a space after them, other names are words of a sentence. */
 const TAKES_NEXT_WORD = /^(-.*|passw(or)?d|passphrase|pwd|secret|token|api[-_]?key|bearer)$/i;
-/** A variable or an option, which is no secret and which the approver should see. */
+/** A variable or an option, which is no secret. */
 const NO_VALUE = /"?\$([({]|[A-Z_]+([\s";]|$))|-{1,2}[a-z]+(\s|$)/y;
 const QUOTED = /"(?:\\.|[^"\\\n])*"|'[^'\n]*'/y;
 /** Up to the next command or closing tag. */
@@ -36,37 +36,14 @@ export function redactText(given: string, found?: Set<string>): string {
     const secret = valueBy(NO_VALUE) ? undefined : valueBy(QUOTED) ?? valueBy(sign ? REST_OF_LINE : WORD);
     if (!secret) continue;
     found?.add(secret);
-    result += text.slice(copied, start) + (/[\s;|&`$<>]/.test(secret) ? REDACTED_WORDS : REDACTED);
+    result += text.slice(copied, start) + REDACTED;
     copied = start + secret.length;
   }
   return result + text.slice(copied);
 }
 
-export function withoutSecrets(text: string, secrets: Iterable<string>): string {
+export function withoutSecrets(text: string, secrets: Iterable<string>, mask = REDACTED): string {
   // Anything shorter would match by chance, and could be guessed anyway.
-  for (const secret of secrets) if (secret.length >= 4) text = text.replaceAll(secret, REDACTED);
+  for (const secret of secrets) if (secret.length >= 4) text = text.replaceAll(secret, mask);
   return text;
-}
-
-const LITERAL = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`(?:\\[^]|[^`\\])*`?/g;
-const HARMLESS_LITERAL = /^.(GET|POST|PUT|PATCH|DELETE|(\/[\w.{}$-]+){2,}).$/;
-
-/** The script with every text and comment taken out, but for its methods and paths. They are added to `found`. */
-export function withoutLiterals(code: string, found?: Set<string>): string {
-  return code.replace(LITERAL, (text) => {
-    if (HARMLESS_LITERAL.test(text)) return text;
-    found?.add(text.slice(1, -1));
-    return text[0] === "/" ? "" : `"${REDACTED}"`;
-  });
-}
-
-/**
- * A secret can be put together in ways that no pattern follows, so a script that so much as speaks of one, or that
- * sent one, loses its literals. They are added to `secrets`.
- */
-export function redactScript(code: string, secrets: Set<string>, hasSentOne: boolean): string {
-  const plain = withoutSecrets(code, secrets);
-  const isSuspect = hasSentOne || plain !== code || plain.match(/[\w-]+/g)?.some(isSecretName) ||
-    code.search(URL_PASSWORD) >= 0;
-  return isSuspect ? withoutLiterals(plain, secrets) : code;
 }

@@ -1,3 +1,4 @@
+import type { Principal } from "../core/mod.ts";
 import type { Caller, Policy } from "../gate/mod.ts";
 
 export const SCOPES = ["mcp:tools:list", "mcp:tools:call", "mcp:tools:call:high", "mcp:resources:read"] as const;
@@ -13,7 +14,7 @@ export interface Access {
   /** Absent without OAuth, where nothing but the policy limits a caller. */
   scopes?: readonly Scope[];
   /** The OAuth grant that the token belongs to, its client's name, and whether no person is at that client. */
-  grant?: { id: string; client: string; isUnattended: boolean };
+  grant?: { id: string; client: string; isUnattended: boolean; clientId: string };
   /**
    * Whether the person holds `--approver-role`, and so sees and decides for everyone in their own tenant.
    * Only ever set for a person at a page: an agent with the same account is no approver.
@@ -27,6 +28,8 @@ export interface Authenticator {
   authenticate(request: Request): Promise<Access>;
   /** The `WWW-Authenticate` header of a 401, or of a 403 for want of the `needed` scopes. */
   challenge(request: Request, needed?: readonly Scope[]): string;
+  /** The limits of a principal who is not calling at the moment, where they differ from the operator's. */
+  policyFor?(principal: Principal): Promise<Policy>;
   /** Then even opening a connection and listing tools need a caller, and people have connections to revoke. */
   isOAuth?: boolean;
   /**

@@ -1,9 +1,9 @@
 import { userInfo } from "node:os";
 import process from "node:process";
 import { createInterface } from "node:readline/promises";
-import { oneLine, pause } from "../core/mod.ts";
-import { decide, type Decider, obstacleTo, type Plan, renderPlan } from "../plans/mod.ts";
-import { reportApply } from "../output/mod.ts";
+import { counted, oneLine, pause } from "../core/mod.ts";
+import { decide, type Decider, obstacleTo, type Plan, type PlanDetail, renderPlan, versionOf } from "../plans/mod.ts";
+import { describeTrouble, reportApply } from "../output/mod.ts";
 import { type CallOptions } from "../run/mod.ts";
 import { exitCodeOf, log } from "../core/terminal.ts";
 import { type App, interruption } from "../app/app.ts";
@@ -39,33 +39,44 @@ export async function attended<Result>(work: (options: CallOptions) => Promise<R
   }
 }
 
-/** Shows the plan and asks y/N. Anything but yes leaves it pending. */
-export async function askToApprove(app: App, plan: Plan): Promise<boolean> {
+/** Shows the plan and asks y/N. Anything but yes leaves it as it is. */
+export async function askToDecide(app: App, plan: PlanDetail, kind: "approve" | "retry" | "skip"): Promise<boolean> {
   const decider = deciderAtTerminal(app);
-  const approve = (): Promise<void> => decide(app.runner.deps, decider, plan.id, "approve");
+  const agree = (): Promise<void> => decide(app.runner.deps, decider, plan.id, { kind, shown: versionOf(plan) });
   // Refused and audited, without a question.
-  if (obstacleTo("approve", decider, plan)) await approve();
+  if (obstacleTo(kind, decider, plan)) await agree();
+  const troubled = counted(plan.steps.filter((step) => step.isTrouble).length, "troubled step");
+  const question = kind === "approve"
+    ? "Approve these writes?"
+    : plan.steps.some((step) => step.isTrouble)
+    ? `${kind === "skip" ? "Skip" : "Retry"} ${troubled} and go on?`
+    : "Go on?";
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
   // What was typed before the plan could be seen is no answer to it.
   await pause(200);
   await Promise.try(() => terminal.write(null as never, { ctrl: true, name: "u" })).catch(() => {});
-  log(`${renderPlan(plan)}\n`);
-  const asked = Promise.try(() => terminal.question("Approve these writes? [y/N] ")).catch(() => "");
+  log(`${renderPlan(plan)}\n${kind === "approve" ? "" : `\n${describeTrouble(plan)}\n`}`);
+  const asked = Promise.try(() => terminal.question(`${question} [y/N] `)).catch(() => "");
   const answer = await Promise.race([asked, closed]);
   terminal.close();
   if (!/^y(es)?$/i.test(answer.trim())) {
-    log(`Not approved. ${plan.id} stays pending, and has sent nothing.`);
+    log(`Not approved. ${plan.id} stays ${plan.status}${plan.startedAt ? "" : ", and has sent nothing"}.`);
     return false;
   }
-  await approve();
+  await agree();
   return true;
 }
 
-/** Returns the exit code. */
-export async function applyHere({ runner, localConnection }: App, plan: Plan): Promise<number> {
-  const connection = localConnection(CLIENT, { isTerminal: true });
-  const outcome = await attended((options) => runner.apply(connection, plan.id, { ...options, waitMs: Infinity }));
+/** Sends the plan from this process. Ctrl-C stops it between two steps. Returns the exit code. */
+export async function applyHere(app: App, { id }: Plan): Promise<number> {
+  const { runner } = app;
+  const connection = app.localConnection(CLIENT, { isTerminal: true });
+  const outcome = await attended(({ signal, onProgress }) => {
+    const stop = (): unknown => decide(runner.deps, deciderAtTerminal(app), id, { kind: "stop" }).catch(() => {});
+    signal?.addEventListener("abort", stop);
+    return runner.apply(connection, id, { onProgress, deadline: Infinity });
+  });
   const { main, more, isError } = reportApply(outcome, connection);
   log([main, ...more].join("\n\n"));
   return outcome.kind === "failed" ? exitCodeOf(outcome.failure) : Number(isError);

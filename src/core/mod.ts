@@ -5,6 +5,7 @@ export * from "./failure.ts";
 export * from "./http.ts";
 export * from "./json.ts";
 export * from "./loopback.ts";
+export * from "./merge.ts";
 export * from "./path_table.ts";
 export * from "./principal.ts";
 export * from "./request.ts";

@@ -11,6 +11,8 @@ export function standInMaker(): (step: number) => string {
 
 export const standInsIn = (value: unknown): string[] => JSON.stringify(value)?.match(STAND_IN) ?? [];
 
+export const replaceStandIns = (text: string, by: (standIn: string) => string): string => text.replace(STAND_IN, by);
+
 export const isStandIn = (id: string | undefined): boolean => id !== undefined && standInsIn(id)[0] === id;
 
 /** The number of the step that will create it. */

@@ -26,6 +26,8 @@ export interface GateContext {
   readonly signal: AbortSignal;
   /** Holds every write. */
   readonly dryRun?: boolean;
+  /** For work that has no time limit as a whole: how long one read may take. */
+  readonly readTimeoutMs?: number;
 }
 
 /** A request that has passed the rules and the checks. Only the gate makes one. */
@@ -34,6 +36,7 @@ export interface Admission extends Prepared {
   readonly notices: string[];
   /** Asked for by the server itself, not by the caller. */
   readonly internal?: boolean;
+  readonly isUnmasked?: boolean;
 }
 
 export const policyContextOf = (

@@ -8,11 +8,10 @@ import { prepare } from "./request/canonical.ts";
 import { canonicalPath, readingsOf } from "./request/path.ts";
 import { checkFilters, queryParametersOf } from "./request/query.ts";
 import { accepted, errorFor, isRedirect } from "./send/answer.ts";
-import { type Judged, Sender, type WatchedRead } from "./send/sender.ts";
+import { type Judged, Sender } from "./send/sender.ts";
+import { type ReadOptions, sendWrite, type WatchedRead, type WriteOptions, type Written } from "./send/write.ts";
 
-export interface SendOptions {
-  /** Who approved the write. Without one, a write that is to be held cannot be sent. */
-  approver?: string;
+export interface SendOptions extends WriteOptions {
   /** Gives up a read that is no longer wanted. */
   signal?: AbortSignal;
 }
@@ -85,47 +84,78 @@ export class Gate {
   /** Adds a request to the call's audit record, unless it is a write that is being sent. */
   note(judged: Judged, status: RequestRecord["status"]): RequestRecord {
     const record = this.#sender.recordOf(judged, status);
-    this.context.journal.requests.push(record);
+    this.context.journal.note(record);
     return record;
   }
 
   /** Throws a `Failure`; a `PlatformError` when the platform answers with an error. */
-  send(admission: Admission, options: SendOptions = {}): Promise<ApiResponse> {
+  async send(admission: Admission, options: SendOptions = {}): Promise<ApiResponse> {
+    if (admission.verdict.risk === "low") return await this.#read(this.#use(admission, options), options.signal);
+    const { journal } = this.context;
+    const saving = this.write(admission, options).then(async (written) => {
+      await written.save().catch((error) => journal.noteProblem(error));
+      return written;
+    });
+    const settled = saving.catch(() => {}).finally(() => this.#writing.delete(settled));
+    this.#writing.add(settled);
+    const { failure, response } = await saving;
+    if (failure) throw failure;
+    return response!;
+  }
+
+  /** Sends a write, and leaves it to the caller to save what became of it. Throws only when nothing was sent. */
+  write(admission: Admission, options: WriteOptions): Promise<Written> {
+    const { request } = this.#use(admission, options);
+    const target = this.context.platform.writes.targetOf?.(request) ??
+      (request.method === "POST" ? undefined : request.path);
+    const earlier = target && this.#lastWrites.get(target);
+    const sending = Promise.resolve(earlier).then(() => sendWrite(this.#sender, this.read, admission, options));
+    if (!target) return sending;
+    const settled: Promise<unknown> = sending.catch(() => {}).then(() =>
+      this.#lastWrites.get(target) === settled && this.#lastWrites.delete(target)
+    );
+    this.#lastWrites.set(target, settled);
+    return sending;
+  }
+
+  #use(admission: Admission, { approver }: WriteOptions): Admission {
     const { request, verdict } = admission;
     if (!this.#admitted.delete(admission)) {
       throw new Error("The gate did not admit this request, or has sent it already");
     }
-    if (verdict.action === "hold" && !options.approver) {
-      const message = `${BLOCKED}\n${request.method} ${request.path}: ${verdict.rule}. Nothing was sent.`;
-      throw new Failure("POLICY_DENIED", message);
-    }
-    if (verdict.risk === "low") return this.#read(admission, options.signal);
-    const earlier = request.method === "POST" ? undefined : this.#lastWrites.get(request.path);
-    const sending = Promise.resolve(earlier).then(() => this.#sender.write(admission, this.read, options.approver));
-    const settled = sending.catch(() => {}).finally(() => this.#writing.delete(settled));
-    this.#writing.add(settled);
-    if (request.method !== "POST") this.#lastWrites.set(request.path, settled);
-    return sending;
+    if (verdict.action !== "hold" || approver) return admission;
+    throw new Failure(
+      "POLICY_DENIED",
+      `${BLOCKED}\n${request.method} ${request.path}: ${verdict.rule}. Nothing was sent.`,
+    );
   }
 
   /** For code below the gate, which only ever needs to read. */
-  readonly fetch = async (call: ApiCall): Promise<ApiResponse> => {
-    const admission = this.#judge(call, true);
+  readonly fetch = async (call: ApiCall, { isUnmasked }: ReadOptions = {}): Promise<ApiResponse> => {
+    const admission = { ...this.#judge(call, true), isUnmasked };
     if (admission.verdict.risk !== "low") throw new Failure("INVALID", `${admission.request.path} is not a read`);
-    return await this.#read(admission);
+    const { readTimeoutMs } = this.context;
+    if (!readTimeoutMs) return await this.#read(admission);
+    const late = new AbortController();
+    const timer = setTimeout(
+      () => late.abort(new Failure("NETWORK", `No answer to a read within ${readTimeoutMs / 1000} s`)),
+      readTimeoutMs,
+    );
+    return await this.#read(admission, late.signal).finally(() => clearTimeout(timer));
   };
 
-  readonly read: WatchedRead = async (call, onJson) => {
+  readonly read: WatchedRead = async (call, options = {}) => {
     try {
-      const response = await this.fetch(call);
+      const response = await this.fetch(call, options);
       const value = responseJson(response);
-      if (value !== undefined) onJson?.(response);
+      if (value !== undefined) options.onJson?.(response);
       return value;
     } catch (error) {
       const unseen = error instanceof PlatformError
         ? [400, 403, 404, 405, 422].includes(error.status)
         : error instanceof Failure && (error.code === "POLICY_DENIED" || error.code === "INVALID");
       if (!unseen) throw error;
+      if (error instanceof PlatformError && error.status === 404) options.onMissing?.();
     }
   };
 

@@ -31,6 +31,8 @@ export function connectionOf(deps: HttpDeps, request: Request, own: Policy, acce
     policy: narrow(access?.policy ?? deps.policy, own, { mayEnable: access?.mayEnable ?? true }),
     client: access?.grant?.client ?? request.headers.get("user-agent") ?? "unknown",
     callers: () => Promise.resolve(access ? [access.caller] : []),
+    // Each token of a bound client has a grant of its own, which ends long before a plan may.
+    lends: { grantedBy: access?.grant?.isUnattended ? access.grant.clientId : access?.grant?.id },
     approvalsUrl: `${deps.site.urlFor(request)}/approvals`,
     filesUrl: `${deps.site.urlFor(request)}/files`,
   };

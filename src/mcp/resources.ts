@@ -4,7 +4,7 @@ import { Failure, oneLine, type Owner } from "../core/mod.ts";
 import type { ApiDocument } from "../catalog/mod.ts";
 import { guideFor, keptValue, onlyCaller } from "../run/mod.ts";
 import { listResults, NOBODY } from "../store/mod.ts";
-import type { McpContext } from "./tools/tool.ts";
+import type { McpContext } from "./tool_call.ts";
 
 const JSON_TYPE = "application/json";
 const GUIDE = {

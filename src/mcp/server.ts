@@ -1,11 +1,11 @@
 import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { Failure, isObject, oneLine, VERSION } from "../core/mod.ts";
 import { guideFor } from "../run/mod.ts";
-import { resume } from "./elicitation.ts";
+import { resume } from "./elicitation/ask.ts";
 import { APPLY_TOOL, CREDENTIALS_TOOL, executeTool, queryTool } from "./tools/code_tools.ts";
 import { listResources, readResource, RESULT_TEMPLATE } from "./resources.ts";
-import type { McpContext, ServedTool, ToolCall, ToolResult } from "./tools/tool.ts";
-import { checkedInput, resultOf } from "./tools/tool.ts";
+import type { McpContext, ServedTool, ToolCall, ToolResult } from "./tool_call.ts";
+import { checkedInput, resultOf } from "./tool_call.ts";
 
 const GUIDE_PROMPT = {
   name: "code-mode-guide",
@@ -44,8 +44,11 @@ export function createServer(mcp: McpContext, era: ToolCall["era"]): Server {
   });
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     using cancellation = era === "legacy" ? mcp.watchCancellation?.(context.mcpReq.id) : undefined;
-    const call = toolCall({ ...mcp, name: params.name, server, context, era }, cancellation?.signal);
-    return await callTool(call, params.arguments);
+    const call = toolCall(
+      { ...mcp, name: params.name, input: params.arguments, server, context, era },
+      cancellation?.signal,
+    );
+    return await callTool(call);
   });
   server.setRequestHandler("prompts/list", () => ({ prompts: [GUIDE_PROMPT] }));
   server.setRequestHandler("prompts/get", ({ params: { name } }) => {
@@ -79,7 +82,7 @@ function serveResources(server: Server, mcp: McpContext): void {
 }
 
 function toolCall(call: Omit<ToolCall, "options">, cancellation?: AbortSignal): ToolCall {
-  const { server, context, connection, grant } = call;
+  const { server, context, connection, grant, runner: { deps: { clock, limits } } } = call;
   const { signal, _meta, envelope, notify } = context.mcpReq;
   const info = (envelope as Record<string, unknown> | undefined)?.["io.modelcontextprotocol/clientInfo"] ??
     server.getClientVersion();
@@ -92,17 +95,21 @@ function toolCall(call: Omit<ToolCall, "options">, cancellation?: AbortSignal): 
       () => {},
     );
   };
-  const options = { signal: cancellation ? AbortSignal.any([signal, cancellation]) : signal, onProgress };
+  const options = {
+    signal: cancellation ? AbortSignal.any([signal, cancellation]) : signal,
+    onProgress,
+    deadline: clock.now() + limits.timeoutMs,
+  };
   return { ...call, connection: { ...connection, client }, options };
 }
 
-async function callTool(call: ToolCall, given?: Record<string, unknown>): Promise<ToolResult> {
+async function callTool(call: ToolCall): Promise<ToolResult> {
   const { name } = call;
   const tool = toolsOf(call).find(({ definition }) => definition.name === name) ??
     await (await catalogToolsOf(call))?.find(call, name);
   try {
     if (!tool) throw new Failure("INVALID", `There is no tool "${oneLine(name)}"`);
-    return await (resume(call) ?? tool.call(checkedInput(tool.definition, given), call));
+    return await resume(call) ?? await tool.call(checkedInput(tool.definition, call.input), call);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     await call.runner.record(call.connection, oneLine(name), error);

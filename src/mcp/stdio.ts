@@ -1,6 +1,6 @@
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { createServer } from "./server.ts";
-import type { McpContext } from "./tools/tool.ts";
+import type { McpContext } from "./tool_call.ts";
 
 /** Serves until the client closes its end. */
 export function serveOverStdio(mcp: Omit<McpContext, "transport">): Promise<void> {

@@ -1,6 +1,6 @@
 import type { RequestRecord } from "../audit/mod.ts";
 import type { ApiResponse, Failure } from "../core/mod.ts";
-import type { Plan } from "../plans/mod.ts";
+import type { PlanDetail } from "../plans/mod.ts";
 
 /** What a script or a request gave. */
 export interface Value {
@@ -17,9 +17,9 @@ export type Result =
   /** The platform's answer to a single request, as it came. */
   | { kind: "response"; response: ApiResponse }
   /** `holdsOnceApplied`: the value rests on no stand-in, and on no read that a held write might have changed. */
-  | { kind: "held"; plan: Plan; value?: Value; holdsOnceApplied: boolean }
+  | { kind: "held"; plan: PlanDetail; value?: Value; holdsOnceApplied: boolean }
   /** Where a plan stands, with what became of each step. */
-  | { kind: "plan"; plan: Plan; steps: RequestRecord[] }
+  | { kind: "plan"; plan: PlanDetail }
   | { kind: "failed"; failure: Failure };
 
 /** All that came of one call: one of these kinds of result, or a failure. */

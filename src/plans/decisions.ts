@@ -1,11 +1,10 @@
-/** The one place where plans are decided. The client's question, the terminal and the console only call it. */
+/** The one place where plans are decided. The client's question, the terminal, REST and the console only call it. */
+import { hash } from "node:crypto";
 import { type AuditDeps, Journal } from "../audit/mod.ts";
 import { Failure, oneLine, type Owner, principalId, RISKS } from "../core/mod.ts";
 import type { Policy } from "../gate/mod.ts";
-import { movePlan, type PlanChange } from "../store/mod.ts";
-import { getPlan, type Plan } from "./plan.ts";
-
-const APPROVAL_MS = 15 * 60_000;
+import { HELD_UP, insertDecision, movePlan, type PlanChange, type PlanStatus } from "../store/mod.ts";
+import { getPlan, type Plan, type PlanDetail, withSteps } from "./plan.ts";
 
 /** Someone who wants to decide, as one way of asking has come to know them. */
 export interface Decider {
@@ -20,38 +19,73 @@ export interface Decider {
   isOwner(owner: Owner): boolean | Promise<boolean>;
 }
 
-export type Decision = "approve" | "reject";
+/** Whatever lets a plan send carries `shown`: the `versionOf` the plan that the person was looking at. */
+export type Decision =
+  | { kind: "approve"; shown: string; leaveOut?: number[] }
+  /** Goes on with a plan that is held up, and sends its troubled steps again or leaves them out. */
+  | { kind: "retry" | "skip"; shown: string }
+  | { kind: "stop" | "reject" };
 
-const RULES: Record<Decision, { from: Plan["status"][]; change(by: string, now: number): PlanChange }> = {
-  approve: {
-    from: ["pending"],
-    change: (approver, now) => ({ status: "approved", approver, expiresAt: now + APPROVAL_MS }),
-  },
-  reject: { from: ["pending", "approved"], change: (by) => ({ status: "rejected", ending: `Rejected by ${by}` }) },
+const FROM: Record<Decision["kind"], readonly PlanStatus[]> = {
+  approve: ["pending"],
+  retry: HELD_UP,
+  skip: HELD_UP,
+  stop: ["pending", "approved", "applying", "interrupted"],
+  reject: ["pending", "approved", "interrupted", ...HELD_UP],
 };
 
-/** Why an owner may not make this decision, so that nobody is asked in vain. Ending a plan takes no person. */
-export function obstacleTo(decision: Decision, { notAPerson, policy }: Decider, plan: Plan): string | undefined {
-  if (!RULES[decision].from.includes(plan.status)) return `it is ${plan.status}`;
-  if (decision === "reject") return undefined;
+const troubledIn = ({ steps }: PlanDetail): number[] =>
+  steps.filter((step) => step.isTrouble).map(({ number }) => number);
+
+/** Differs between any two plans, and whenever a yes would come to mean something else. */
+export const versionOf = (plan: PlanDetail): string =>
+  hash("sha256", JSON.stringify([plan.id, plan.revision, troubledIn(plan)])).slice(0, 16);
+
+/** Why an owner may not make this decision, so that nobody is asked in vain. Anyone may stop or end a plan. */
+export function obstacleTo(kind: Decision["kind"], { notAPerson, policy }: Decider, plan: Plan): string | undefined {
+  if (!FROM[kind].includes(plan.status)) return `it is ${plan.status}`;
+  if (kind === "stop" || kind === "reject") return undefined;
   // A connection that may not make such writes itself cannot clear the way for another of the same account.
-  const ceiling = policy.layers.map((layer) => layer.ceiling).find((ceiling) =>
-    ceiling && plan.steps.some(({ risk }) => RISKS.indexOf(risk) > RISKS.indexOf(ceiling.risk))
-  );
+  const ceiling = policy.layers.map((layer) => layer.ceiling)
+    .find((ceiling) => ceiling && RISKS.indexOf(plan.risk) > RISKS.indexOf(ceiling.risk));
   return notAPerson ?? ceiling?.reason;
+}
+
+/** The change, or why there is none. */
+async function changeFor(
+  { store }: AuditDeps,
+  plan: Plan,
+  decision: Decision,
+  by: string,
+): Promise<PlanChange | string> {
+  if (!("shown" in decision)) {
+    if (!plan.startedAt) return { status: "rejected", ending: `Rejected by ${by}` };
+    return decision.kind === "stop"
+      ? { status: "stopped", ending: `Stopped by ${by}` }
+      : { status: "ended", ending: `Ended by ${by}` };
+  }
+  const detail = await withSteps(store, plan);
+  if (versionOf(detail) !== decision.shown) return "it has changed since it was shown, so look at it again";
+  const directive = decision.kind === "approve" ? { skip: decision.leaveOut } : { [decision.kind]: troubledIn(detail) };
+  return { status: "approved", approver: by, directive };
 }
 
 /** Authorises, makes and audits a decision. Throws `INVALID` for a plan that is not theirs, else `POLICY_DENIED`. */
 export async function decide(deps: AuditDeps, decider: Decider, planId: string, decision: Decision): Promise<void> {
-  const { store, clock } = deps;
-  const plan = await getPlan(store, planId, decider.isOwner);
+  const { store } = deps;
+  const { kind } = decision;
   const by = oneLine(decider.name);
-  const { from, change } = RULES[decision];
-  const obstacle = obstacleTo(decision, decider, plan) ??
-    (await movePlan(store, plan.id, from, change(by, clock.now())) ? undefined : "someone else has just decided");
-  const error = obstacle && `Cannot ${decision} ${plan.id}: ${obstacle}`;
-  const principal = { ...plan.owner, id: principalId(plan.owner), tenantLabel: plan.tenant };
-  const facts = { tool: decision, client: decider.client, plan: plan.id, run: plan.runId, by };
-  await new Journal(deps, facts, { principal }).finish(error ? "refused" : "ok", { error });
-  if (error) throw new Failure("POLICY_DENIED", error);
+  for (;;) {
+    const plan = await getPlan(store, planId, decider.isOwner);
+    const change = obstacleTo(kind, decider, plan) ?? await changeFor(deps, plan, decision, by);
+    // Someone else has just moved it, so it is judged anew.
+    if (typeof change !== "string" && !await movePlan(store, plan, change)) continue;
+    const error = typeof change === "string" ? `Cannot ${kind} ${plan.id}: ${change}` : undefined;
+    const principal = { ...plan.owner, id: principalId(plan.owner), tenantLabel: plan.tenant };
+    const facts = { tool: kind, client: decider.client, plan: plan.id, run: plan.runId, by };
+    await new Journal(deps, facts, { principal }).finish(error ? "refused" : "ok", { error });
+    if (typeof change === "string") throw new Failure("POLICY_DENIED", error!);
+    const steps = change.directive?.retry ?? change.directive?.skip;
+    return await insertDecision(store, plan.id, plan.revision + 1, { decision: kind, by, steps });
+  }
 }

@@ -1,9 +1,26 @@
-import { type ApiRequest, Failure, oneLine, type Owner, type Risk } from "../core/mod.ts";
+import {
+  type ApiRequest,
+  Failure,
+  type JsonObject,
+  oneLine,
+  type Owner,
+  type Principal,
+  type Risk,
+} from "../core/mod.ts";
+import type { WritePlace } from "../audit/mod.ts";
 import type { Layer } from "../gate/mod.ts";
-import type { Impact, Reversibility } from "../platforms/mod.ts";
-import { type PlanState, selectPlans, type Store } from "../store/mod.ts";
+import type { Credential, Impact, Reversibility } from "../platforms/mod.ts";
+import {
+  type PlanFilter,
+  type PlanState,
+  selectDecisions,
+  selectPlans,
+  selectSteps,
+  type StepStatus,
+  type Store,
+} from "../store/mod.ts";
 
-/** A step as people see it: from the request and the platform's state, with no secret. Values are JSON. */
+/** A step as people see it: all that the script supplied, and old values unless they look secret. Values are JSON. */
 export interface ShownStep {
   method: string;
   target: string;
@@ -16,6 +33,8 @@ export interface ShownStep {
   detail?: string;
   changes?: { field: string; before?: string; after?: string }[];
   reach?: Impact["reach"];
+  /** How long the script waited since its last write, which the plan does too. */
+  waitMs?: number;
   /** Whether earlier steps can add to `reach`. */
   mayReachMore?: boolean;
   reversibility: Reversibility;
@@ -31,7 +50,13 @@ interface Contents {
   fromTerminal: boolean;
   /** How many writes the run sent before it held these. */
   sentBefore: number;
-  steps: ShownStep[];
+  stepCount: number;
+  /** How many steps there are of each kind. */
+  kinds: [kind: string, count: number][];
+  /** That of its riskiest step. */
+  risk: Risk;
+  /** What the approver must know beside the steps, a sentence or two each. */
+  warnings: string[];
 }
 
 export type Plan = PlanState & Contents;
@@ -42,11 +67,85 @@ export interface Undone {
   call: string;
 }
 
-/** What only the server sees. */
+/** What only the executor sees of a step. */
+export interface StepSecret {
+  request: ApiRequest;
+  standIn: string;
+  /** What the person was shown. `mayReachMore` is set when earlier steps can add to its reach. */
+  impact: Impact & { mayReachMore?: boolean };
+  undoes?: Undone;
+  /** How long the script waited since its last write. */
+  waitMs?: number;
+  /** The same for the same request of the script. */
+  sameness?: string;
+}
+
+export interface StepOutcome {
+  httpStatus: number;
+  createdId: string;
+  /** Why it is not done, or what the device said. */
+  note: string;
+  /** The platform's. */
+  answer: unknown;
+  /** The device's. */
+  result: unknown;
+  sentAt: number;
+  ticket: JsonObject;
+  place: WritePlace;
+  /** The differences that made it a conflict. Once a person has seen them and said retry, they no longer do. */
+  differences: string[];
+}
+
 export interface PlanSecret {
-  steps: { request: ApiRequest; standIn: string; impact: Impact; undoes?: Undone }[];
   /** The limits that it was made under, which still hold wherever it is applied. */
   layers: Layer[];
+}
+
+/** What a server keeps with a plan, to go on with it when the owner is not there. */
+export interface Lent {
+  principal: Principal;
+  credential: Credential;
+}
+
+/** A step with what became of it, as people and agents are told. */
+export interface Step extends ShownStep, Partial<Pick<StepOutcome, "httpStatus" | "createdId" | "answer" | "result">> {
+  number: number;
+  status: Exclude<StepStatus, "waiting" | "passed">;
+  outcome?: string;
+  /** Whether it holds the plan up until a person retries or skips it. */
+  isTrouble: boolean;
+}
+
+export interface DecisionRecord {
+  decision: string;
+  by: string;
+  at: number;
+  /** The steps that it sent again or left out. */
+  steps?: number[];
+}
+
+export type PlanDetail = Plan & { steps: Step[]; decisions: DecisionRecord[] };
+
+export const TROUBLE: readonly StepStatus[] = ["conflict", "failed", "unknown"];
+
+export async function withSteps(store: Store, plan: Plan): Promise<PlanDetail> {
+  const steps = (await selectSteps<ShownStep, StepOutcome>(store, plan.id, "shown")).map((step): Step => {
+    const { number, contents, outcome: { httpStatus, createdId, answer, result, note: outcome } } = step;
+    const stored = step.status === "sending" && !plan.holder ? "unknown" : step.status;
+    const status = stored === "waiting" ? "sent" : stored === "passed" ? "unknown" : stored;
+    return {
+      ...contents,
+      number,
+      status,
+      isTrouble: TROUBLE.includes(stored),
+      httpStatus,
+      createdId,
+      answer,
+      result,
+      outcome,
+    };
+  });
+  return { ...plan, steps, decisions: plan.revision ? await selectDecisions<DecisionRecord>(store, plan.id) : [] };
 }
 
 /** A plan that `maySee` turns down is as good as missing. Throws `INVALID`. */
@@ -76,7 +175,7 @@ export async function runNamedBy(store: Store, id: string): Promise<string> {
 /** Newest first. `open` leaves out those that have ended. */
 export function listPlans(
   store: Store,
-  filter: { owner?: Owner; open?: boolean; limit?: number } = {},
+  filter: PlanFilter = {},
 ): Promise<Plan[]> {
   return selectPlans<Contents>(store, filter);
 }

@@ -1,11 +1,21 @@
 import pLimit from "p-limit";
-import { type ApiCall, Failure, isObject, oneLine, parseJson } from "../core/mod.ts";
+import { type RequestRecord, writesOf } from "../audit/mod.ts";
+import {
+  type ApiCall,
+  type Clash,
+  Failure,
+  isObject,
+  type JsonObject,
+  mergeChange,
+  oneLine,
+  type Owner,
+  parseJson,
+  sameJson,
+} from "../core/mod.ts";
 import type { Gate } from "../gate/mod.ts";
-import type { Inverse } from "../platforms/mod.ts";
-import { writesOf } from "../audit/mod.ts";
+import type { Inverse, Read } from "../platforms/mod.ts";
 import type { Store } from "../store/mod.ts";
-import { runNamedBy, type Undone } from "./plan.ts";
-import { stableJson } from "./review/review.ts";
+import { runNamedBy } from "./plan.ts";
 
 /** A record, or a link to an object. */
 interface Dependent {
@@ -14,88 +24,134 @@ interface Dependent {
 }
 
 export interface Undoing {
-  /** The inverse writes, last write first. */
-  calls: ApiCall[];
+  runId: string;
+  /** The inverse writes, last write first, each with its target's fields as the run left them. */
+  calls: { call: ApiCall; basis?: JsonObject }[];
   /** A line for each write that stays, with the reason. */
   cannotUndo: string[];
 }
 
-/** Works out how to take back the caller's run. Sends no write. Throws `INVALID` for a run that wrote nothing. */
-export async function planUndo(store: Store, gate: Gate, runId: unknown): Promise<Undoing> {
-  const { caller, limits } = gate.context;
-  const id = await runNamedBy(store, String(runId));
-  const stored = /^run_\w+$/.test(id) ? await writesOf(store, caller.principal, id, { withInverse: true }) : [];
-  if (stored.length === 0) {
-    throw new Failure("INVALID", `No write of yours on this tenant is recorded for "${oneLine(id, 60)}"`);
+const bodyOf = ({ body }: ApiCall): JsonObject => {
+  const sent = body?.kind === "json" ? parseJson(body.text) : undefined;
+  return isObject(sent) ? sent : {};
+};
+
+/** What a run wrote, and whether taking each write back would overwrite or destroy what has happened since. */
+export class RunWrites {
+  /** Last first. */
+  readonly writes: { record: RequestRecord; inverse: Inverse | null }[];
+  readonly #touchedIds: Set<unknown>;
+  readonly #ownIds: Set<unknown>;
+  readonly #byCall = new Map<string, Inverse>();
+
+  static async of(store: Store, owner: Owner, runId: string): Promise<RunWrites> {
+    return new RunWrites(/^run_\w+$/.test(runId) ? await writesOf(store, owner, runId, { withInverse: true }) : []);
   }
-  const writes = stored.reverse().filter(({ record }) => record.status === "done" || record.status === "unknown")
-    .flatMap(({ record, inverse }) =>
-      (JSON.parse(inverse ?? "[null]") as (Inverse | null)[]).map((inverse) => ({ record, inverse }))
-    );
-  const touchedIds = new Set(stored.map(({ record }) => record.deviceId));
-  const ownIds = new Set(stored.map(({ record }) => record.createdId));
+
+  constructor(readonly stored: Awaited<ReturnType<typeof writesOf>>) {
+    this.writes = stored.toReversed().filter(({ record }) => ["done", "sent", "unknown"].includes(record.status))
+      .flatMap(({ record, inverse }) =>
+        (JSON.parse(inverse ?? "[null]") as (Inverse | null)[]).map((inverse) => ({ record, inverse }))
+      );
+    this.#touchedIds = new Set(stored.map(({ record }) => record.deviceId));
+    this.#ownIds = new Set(stored.map(({ record }) => record.createdId));
+    for (const { inverse } of this.writes) {
+      for (const call of inverse?.calls ?? []) this.#byCall.set(JSON.stringify(call), inverse!);
+    }
+  }
+
+  /** For a step of a plan, which checks the fields that it sends by itself. */
+  obstacleToStep(call: string, read: Read): Promise<string | undefined> | undefined {
+    const inverse = this.#byCall.get(call);
+    const sent = bodyOf(JSON.parse(call));
+    const fields = inverse?.left?.fields && Object.entries(inverse.left.fields).filter(([field]) => !(field in sent));
+    if (!inverse?.left || !fields) return inverse && this.obstacleTo(inverse, read);
+    return this.obstacleTo({ ...inverse, left: { ...inverse.left, fields: Object.fromEntries(fields) } }, read);
+  }
+
+  async obstacleTo(inverse: Inverse, read: Read): Promise<string | undefined> {
+    const conflict = inverse.left && conflictWith(inverse, await read(inverse.left.read));
+    if (conflict) return conflict;
+    for (const { read: call, key } of inverse.dependents ?? []) {
+      const items = (await read(call) as Record<string, Dependent[]> | undefined)?.[key];
+      const noun = call.path.split("/").at(-1);
+      if (!items) return `its ${noun} cannot be read, and would go with it`;
+      const isOwn = ({ id, managedObject }: Dependent): boolean =>
+        managedObject
+          ? this.#touchedIds.has(managedObject.id) || this.#ownIds.has(managedObject.id)
+          : this.#ownIds.has(String(id));
+      if (!items.every(isOwn)) return `it has gained ${noun} since, which would go with it`;
+    }
+  }
+}
+
+/** Works out how to take back the caller's run. Sends no write. Throws `INVALID` for a run that wrote nothing. */
+export async function planUndo(store: Store, gate: Gate, named: string): Promise<Undoing> {
+  const { caller, limits, platform } = gate.context;
+  const runId = await runNamedBy(store, named);
+  const run = await RunWrites.of(store, caller.principal, runId);
+  if (run.stored.length === 0) {
+    throw new Failure("INVALID", `No write of yours on this tenant is recorded for "${oneLine(runId, 60)}"`);
+  }
+  const undoing: Undoing = { runId, calls: [], cannotUndo: [] };
+  const limit = pLimit(limits.inFlight);
+  const refined = await limit.map(
+    run.writes,
+    ({ inverse }) => inverse && platform.writes.refineUndo?.(inverse, gate.read),
+  );
 
   // Each object as it will be when the undo gets to it: as it is now, less the later writes already taken back.
   const states = new Map<string, unknown>();
-  const limit = pLimit(limits.inFlight);
-  const checks = writes.flatMap(({ inverse }) => [inverse?.left ?? [], inverse?.dependents ?? []].flat());
-  const reads = new Set(checks.map(({ read }) => JSON.stringify(read)));
-  const strangers = ({ dependents = [] }: Inverse): string | undefined => {
-    for (const { read, key } of dependents) {
-      const items = (states.get(JSON.stringify(read)) as Record<string, Dependent[]> | undefined)?.[key];
-      const noun = read.path.split("/").at(-1);
-      if (!items) return `its ${noun} cannot be read, and would go with it`;
-      const isOwn = ({ id, managedObject }: Dependent) =>
-        managedObject ? touchedIds.has(managedObject.id) || ownIds.has(managedObject.id) : ownIds.has(String(id));
-      if (!items.every(isOwn)) return `it has gained ${noun} since, which would go with it`;
-    }
-  };
-  await Promise.all(
-    [...reads].map((read) => limit(async () => states.set(read, await gate.read(JSON.parse(read))))),
+  const checks = run.writes.flatMap(({ inverse }) => [inverse?.left ?? [], inverse?.dependents ?? []].flat());
+  await limit.map(
+    new Set(checks.map(({ read }) => JSON.stringify(read))),
+    async (read) => states.set(read, await gate.read(JSON.parse(read))),
   );
+  const read: Read = (call) => Promise.resolve(states.get(JSON.stringify(call)));
 
-  const undoing: Undoing = { calls: [], cannotUndo: [] };
-  for (const { record, inverse } of writes) {
-    const key = JSON.stringify(inverse?.left?.read);
+  for (const [index, { record, inverse: stored }] of run.writes.entries()) {
+    const inverse = stored && { ...stored, calls: refined[index]?.calls ?? stored.calls };
     const obstacle = record.status === "unknown"
       ? "it is not known whether it happened"
       : inverse
-      ? (inverse.left && conflictWith(inverse.left, states.get(key))) ?? strangers(inverse)
+      ? await run.obstacleTo(inverse, read)
       : "it is irreversible";
-    if (obstacle) undoing.cannotUndo.push(`${record.method} ${record.target} (${record.kind}): ${obstacle}`);
-    else {
-      undoing.calls.push(...inverse!.calls);
-      states.set(key, inverse!.calls.reduce(stateAfter, states.get(key)));
-    }
+    const stays = obstacle ?? refined[index]?.stays;
+    if (stays) undoing.cannotUndo.push(`${record.method} ${record.target} (${record.kind}): ${stays}`);
+    if (obstacle || !inverse) continue;
+    undoing.calls.push(...inverse.calls.map((call) => ({ call, basis: inverse.left?.fields })));
+    const key = JSON.stringify(inverse.left?.read);
+    states.set(
+      key,
+      inverse.calls.reduce((state, call) => stateAfter(state, call, inverse.left?.fields), states.get(key)),
+    );
   }
   return undoing;
 }
 
-/** Why held inverse writes would now overwrite or destroy what has happened since they were worked out. */
-export async function findUndoDrift(store: Store, gate: Gate, held: Undone[]): Promise<string[]> {
-  const drift: string[] = [];
-  for (const [runId, steps] of Map.groupBy(held, ({ runId }) => runId)) {
-    const { calls, cannotUndo } = await planUndo(store, gate, runId);
-    const possible = new Set(calls.map((call) => JSON.stringify(call)));
-    if (steps.some(({ call }) => !possible.has(call))) {
-      drift.push(`Part of ${runId} can no longer be undone:`, ...cannotUndo.slice(0, 10));
-    }
-  }
-  return drift;
-}
-
-function conflictWith({ fields, only }: NonNullable<Inverse["left"]>, state: unknown): string | undefined {
+function conflictWith({ left, calls }: Inverse, state: unknown): string | undefined {
+  const { fields, only } = left!;
   if (!fields) return state === undefined ? undefined : "it has been made again since";
   if (!isObject(state)) return "it is gone, or cannot be read";
-  const changed = Object.keys(fields).filter((field) => stableJson(state[field]) !== stableJson(fields[field]));
+  const sent = calls.length === 1 ? bodyOf(calls[0]!) : {};
+  const changed = Object.entries(fields).flatMap(([field, value]) => {
+    // Inside a fragment that goes back, others may have changed other values.
+    if (!isObject(value) || !isObject(sent[field])) return sameJson(state[field], value) ? [] : field;
+    const clashes: Clash[] = [];
+    mergeChange(value, sent[field], state[field], clashes, [field]);
+    return clashes.map(({ path }) => path.join("."));
+  });
   if (only) changed.push(...Object.keys(state).filter((field) => state[field] !== null && !only.includes(field)));
   return changed.length
     ? `${oneLine(changed.join(", "))} changed since, and a later change is never overwritten`
     : undefined;
 }
 
-function stateAfter(state: unknown, { method, body }: ApiCall): unknown {
-  if (method === "DELETE") return undefined;
-  const sent = body?.kind === "json" ? parseJson(body.text) : undefined;
-  return { ...state as object, ...isObject(sent) && sent };
+function stateAfter(state: unknown, call: ApiCall, left: JsonObject = {}): unknown {
+  if (call.method === "DELETE") return undefined;
+  const present = { ...state as JsonObject };
+  for (const [field, value] of Object.entries(bodyOf(call))) {
+    present[field] = mergeChange(left[field], value, present[field], []);
+  }
+  return present;
 }

@@ -1,4 +1,4 @@
-import type { ApiCall, ApiRequest, ApiResponse, ItemIdentity, PageUse, Risk, Send } from "../core/mod.ts";
+import type { ApiCall, ApiRequest, ApiResponse, ItemIdentity, JsonObject, PageUse, Risk, Send } from "../core/mod.ts";
 import type { ApiDocument, Catalog, Operation } from "../catalog/types.ts";
 
 /** Plain data, so that the keyring and the OAuth gateway can store it. It never leaves the server process. */
@@ -114,19 +114,36 @@ export interface Pager {
 
 export type Reversibility = "reversible" | "cancellable" | "irreversible";
 
+/** A top-level field's whole value. `before` is absent for a new field, and `after` is null for a removed one. */
+export interface Change {
+  field: string;
+  before?: unknown;
+  after: unknown;
+}
+
 /** What a write would do, worked out from the request and the platform's present state alone. */
 export interface Impact {
   /** Steps of one kind are shown together, such as `Restart device` or `Update alarm`. */
   kind: string;
   /** The device or other named object that it acts on. */
   deviceId?: string;
+  /** Its name, where that was read anyway. */
+  deviceName?: string;
   /** What else a person needs to see, such as an alarm's text or a filter. */
   detail?: string;
-  /** Whole values, by top-level field. `before` is absent for a new field and `after` is null for a removed one. */
-  changes?: { field: string; before?: unknown; after: unknown }[];
+  changes?: Change[];
+  /**
+   * Set when the `before`s were read. With `fields` and `whole` the changes are the body's top-level fields, which may
+   * be laid onto present values: `fields` keeps what is not sent, and `whole` needs all. `state` is anything else.
+   */
+  sends?: "fields" | "whole" | "state";
+  /** Fields of the body that go as the platform has them at that moment, such as a version. */
+  stamps?: JsonObject;
+  /** For a delete: the fields by which a person knows its target, with `null` for one that is absent or unreadable. */
+  subject?: JsonObject;
   /** Counts by plural noun, such as `{ devices: 240 }`; `null` for one that could not be counted. */
   reach?: Record<string, number | null>;
-  /** The ids behind `reach`, where there are few enough to list: a newcomer among them is drift. */
+  /** The ids behind `reach`, where there are few enough to list: a newcomer among them is a conflict. */
   members?: string[];
   reversibility: Reversibility;
   /** Why it cannot be undone, where that is not plain from its kind. */
@@ -153,14 +170,43 @@ export interface Writes {
   standIn(request: ApiRequest, id: string, operation: Operation | undefined): { status: number; body?: unknown };
   /** The real id that takes the place of the stand-in's. */
   createdId(response: ApiResponse): string | undefined;
-  /** Called for a plan, again before it is applied (to find drift), and just before each write (for undo). */
+  /** Called for a plan, and just before each write is sent. */
   inspect(request: ApiRequest, read: Read, operation: Operation | undefined): Promise<Impact>;
   /** The names of `Impact.deviceId`s, in few requests. */
   names(deviceIds: string[], read: Read): Promise<Map<string, string>>;
   /** For a write that succeeded and that `inspect`, just before, found reversible or cancellable. */
   inverse(request: ApiRequest, impact: Impact, response: ApiResponse): Inverse | Inverse[] | undefined;
+  /** Where what it takes to undo a write depends on how far the platform has got: the calls for now, and what stays. */
+  refineUndo?(inverse: Inverse, read: Read): Promise<{ calls: ApiCall[]; stays?: string } | undefined>;
   /** Whether the held write would change what this read shows. */
   affects(write: ApiRequest, read: ApiRequest): boolean;
+  /** Whether it is a command to devices, which they report on later. */
+  isCommand?(request: ApiRequest): boolean;
+  /** A name for the one object that the write updates or deletes. */
+  targetOf?(request: ApiRequest): string | undefined;
+  /** Where the answer to a read can hold such objects: how to get that name from any object in it. */
+  targetsIn?(read: ApiRequest): ((object: JsonObject) => string | undefined) | undefined;
+  /** Narrows a write by filter to what exists at this moment, so that it cannot reach what nobody was shown. */
+  pin?(request: ApiRequest, read: Read, now: number): Promise<ApiRequest>;
+  /** What `inspect` will read for these writes, with the answers, where few requests can fetch them all. */
+  readAhead?(requests: ApiRequest[], read: Read): Promise<[call: ApiCall, answer: unknown][]>;
+}
+
+/** What became of a write that the platform had accepted. */
+export interface Confirmation {
+  status: "done" | "failed" | "unknown";
+  /** In a few words. */
+  text: string;
+  /** What the device sent back. */
+  result?: unknown;
+}
+
+/** Writes that the platform queues, and that end when a device or a background job says so. */
+export interface Queue {
+  /** Plain data by which to ask about the write later; `undefined` for one that has ended with its answer. */
+  ticketOf(request: ApiRequest, response: ApiResponse): JsonObject | undefined;
+  /** In few requests, and in the order of the tickets; `undefined` for one that has not ended. */
+  poll(tickets: JsonObject[], read: Read): Promise<(Confirmation | undefined)[]>;
 }
 
 /** For reads that find nothing because they asked wrongly, such as for a group as though it were a device. */
@@ -227,12 +273,13 @@ export interface Platform {
   maskSecrets?(response: ApiResponse, operation: Operation | undefined): ApiResponse;
   /** Whether the answer is JSON even when it is labelled as text, as a bare count may be. */
   answersJson?(request: ApiRequest): boolean;
-  /** Waits for the outcome of a command that the platform carries out later, and says it in a few words. */
+  queue?: Queue;
+  /** What became of a write, where its status does not say all. It may wait some seconds for a device. */
   outcomeOf?(
     request: ApiRequest,
     response: ApiResponse,
     read: Read,
-  ): Promise<{ ok: boolean; text: string } | undefined>;
+  ): Promise<Confirmation | undefined>;
 
   /** Throws `INVALID` when the request is not for a collection that can be paged. `limit` is in items. */
   pager(request: ApiRequest, operation: Operation | undefined, limit: number | undefined): Pager;

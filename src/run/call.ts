@@ -5,6 +5,7 @@ import type { FileSpace } from "../files/mod.ts";
 import { type Caller, type CatalogSource, fixedCatalog, type GateContext, type Limits } from "../gate/mod.ts";
 import type { TenantServices } from "../gate/mod.ts";
 import type { Outcome, Result } from "../output/mod.ts";
+import type { Executor } from "../plans/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { SandboxPool } from "../sandbox/mod.ts";
 import type { Connection } from "./connection.ts";
@@ -16,6 +17,7 @@ export interface RunDeps extends AuditDeps {
   readonly pool: SandboxPool;
   readonly limits: Limits;
   readonly services: TenantServices;
+  readonly executor: Executor;
   filesOf(owner?: Owner): FileSpace;
 }
 
@@ -24,6 +26,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Called about once a second while the call lasts. */
   onProgress?(message: string): void;
+  /** When the answer is due. Defaults to `--timeout` from now. */
+  deadline?: number;
 }
 
 export interface CallContext {
@@ -33,6 +37,7 @@ export interface CallContext {
   readonly journal: Journal;
   readonly catalogs: CatalogSource;
   readonly signal: AbortSignal;
+  readonly deadline: number;
   abort(failure: Failure): void;
   /** What goes into the outcome beside the result. */
   readonly notices: Notices;
@@ -61,10 +66,13 @@ export function gateContextOf(call: CallContext): GateContext {
   return { platform, limits, policy, caller: caller!, journal, catalogs, signal };
 }
 
-/** Ends the call once `--timeout` has passed. `what` begins the message. */
-export function limitTime({ deps: { limits: { timeoutMs } }, abort }: CallContext, what: string): Disposable {
+/** Ends the call at its deadline. `what` begins the message. */
+export function limitTime(
+  { deps: { limits: { timeoutMs }, clock }, deadline, abort }: CallContext,
+  what: string,
+): Disposable {
   const failure = (): Failure => new Failure("LIMIT", `${what} took longer than ${timeoutMs / 1000} s (--timeout)`);
-  const timer = setTimeout(() => abort(failure()), timeoutMs);
+  const timer = setTimeout(() => abort(failure()), deadline - clock.now());
   return { [Symbol.dispose]: () => clearTimeout(timer) };
 }
 
@@ -73,7 +81,7 @@ export async function performCall<Kind extends Result["kind"]>(
   deps: RunDeps,
   { connection, caller, facts, work }: CallWork<Kind>,
   controller: AbortController,
-  onProgress?: CallOptions["onProgress"],
+  { onProgress, deadline }: CallOptions & { deadline: number },
 ): Promise<Outcome<Kind>> {
   const { platform, limits, services } = deps;
   const journal = new Journal(deps, { ...facts, client: connection.client }, caller);
@@ -88,6 +96,7 @@ export async function performCall<Kind extends Result["kind"]>(
     result = await work({
       ...{ deps, connection, caller, journal, ...besides },
       catalogs: asker ? services.sourceFor(asker, catalog, (text) => besides.notices.add(text)) : fixedCatalog(catalog),
+      deadline,
       signal: controller.signal,
       abort: (failure) => controller.abort(failure),
       finishFirst: (work) => unfinished.push(work),
@@ -118,7 +127,5 @@ function finishJournal(journal: Journal, result: Result): Promise<void> {
     return journal.finish(code === "POLICY_DENIED" ? "refused" : "failed", { error });
   }
   if (!("plan" in result)) return journal.finish("ok");
-  const { id: plan, status, applyId, ending } = result.plan;
-  const error = applyId === journal.id ? ending : undefined;
-  return journal.finish(error !== undefined ? "failed" : status === "pending" ? "held" : "ok", { plan, error });
+  return journal.finish(result.plan.status === "pending" ? "held" : "ok", { plan: result.plan.id });
 }

@@ -1,6 +1,8 @@
 import { Failure, oneLine, type Owner, principalId } from "../core/mod.ts";
 import type { Caller, Policy } from "../gate/mod.ts";
+import type { Lent } from "../plans/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
+import type { Loan } from "../store/mod.ts";
 
 /** Who is at the other end, and under which policy. */
 export interface Connection {
@@ -13,6 +15,8 @@ export interface Connection {
   confirm?(caller: Caller): Promise<Caller>;
   /** What to do when no credential is known. */
   credentialHelp?(): string;
+  /** On a server, which keeps the credential with a plan. `grantedBy` is the OAuth grant or bound client. */
+  readonly lends?: { grantedBy?: string };
   /** Where a person can approve plans in a browser. */
   readonly approvalsUrl?: string;
   /** Where a person uploads and downloads files. */
@@ -49,6 +53,10 @@ export async function callerWhoIs(connection: Connection, owner: Owner): Promise
   const caller = listed && (await connection.confirm?.(listed) ?? listed);
   // Confirming files what was recorded under the credential's own word under the principal.
   return [listed, caller].some((each) => each?.principal.id === principalId(owner)) ? caller : undefined;
+}
+
+export function loanOf({ lends }: Connection, { principal, credential }: Caller): Loan<Lent> | undefined {
+  return lends && { contents: { principal, credential }, grantedBy: lends.grantedBy };
 }
 
 /** For `getPlan` and deciders. */

@@ -20,7 +20,7 @@ ${entriesIn("query")}
 ${entriesIn("execute")}
 
 ## Writes and plans
-From the first write that needs approval onwards, writes are collected in a plan and not sent. Each gets a stand-in answer, whose \`id\` works in further writes. So put all the writes of a job in one script, and read their effects in another once the plan is applied. Only a person can approve; then \`apply({ plan })\` sends each at most once. Do not run the script again. \`dryRun: true\` holds every write.`;
+From the first write that needs approval onwards, writes are collected in a plan and not sent. Each gets a stand-in answer, whose \`id\` works in further writes. So put all the writes of a job in one script, and read their effects in another once the plan is applied. Only a person can approve; then \`apply({ plan })\` sends each at most once, after checking that its target is still as the person saw it. A plan pauses at the first failure, conflict or unknown outcome; call \`apply\` again to have a person retry or skip that step. \`apply({ plan, stop: true })\` stops it. Do not run the script again. \`dryRun: true\` holds every write.`;
 }
 
 /** The full reference for agents, as Markdown. */

@@ -1,8 +1,21 @@
-import { type ApiRequest, type ApiResponse, counted, Failure, grouped, oneLine, standInsIn } from "../core/mod.ts";
-import { type Admission, Gate } from "../gate/mod.ts";
-import type { Result } from "../output/mod.ts";
+import {
+  type ApiRequest,
+  type ApiResponse,
+  counted,
+  Failure,
+  grouped,
+  type JsonObject,
+  oneLine,
+  standInsIn,
+} from "../core/mod.ts";
+import { type Admission, Gate, isReadOnly, ReadValues } from "../gate/mod.ts";
+import { MAX_LISTED_WRITES, type Result } from "../output/mod.ts";
 import { createPlan, Draft, type Undone } from "../plans/mod.ts";
 import { type CallContext, ENDED, gateContextOf, limitTime } from "./call.ts";
+import { loanOf } from "./connection.ts";
+
+const FASTER = "A read before each write is slow. Get all the objects with one paginate and write from those, or run " +
+  "the items side by side with Promise.all: each step is checked against the platform when it is sent";
 
 export const describe = ({ method, path }: ApiRequest): string => `${method} ${oneLine(path)}`;
 
@@ -10,11 +23,13 @@ export const describe = ({ method, path }: ApiRequest): string => `${method} ${o
 export class Requests {
   readonly draft: Draft;
   count = 0;
-  hasReadAfterHolding = false;
+  readonly #readValues?: ReadValues;
   #isFlagged = false;
 
   constructor(readonly call: CallContext, readonly gate: Gate) {
+    const { platform, limits, policy } = gate.context;
     this.draft = new Draft(gate);
+    this.#readValues = isReadOnly(policy) ? undefined : new ReadValues(platform.writes, limits.responseBytes / 2);
   }
 
   async admit(request: unknown, options?: { readFor: string }): Promise<Admission> {
@@ -29,22 +44,39 @@ export class Requests {
     return admission;
   }
 
-  /** The platform's answer, or a stand-in for it. `signal` gives up a read. */
+  /** The platform's answer, or a stand-in for it. `signal` gives up a read. `basis` is in place of what was read. */
   pass(
     admission: Admission,
-    options: { signal?: AbortSignal; undoes?: Undone } = {},
+    options: { signal?: AbortSignal; basis?: JsonObject; undoes?: Undone } = {},
   ): ApiResponse | Promise<ApiResponse> {
     const { request, verdict } = admission;
-    if (verdict.action === "hold") return this.draft.hold(admission, options.undoes);
-    this.hasReadAfterHolding ||= this.draft.held.length > 0;
-    if (!this.#isFlagged && this.draft.index.affects(request)) {
+    if (verdict.risk !== "low") {
+      const basis = options.basis ?? this.#readValues?.basisOf(request);
+      return verdict.action === "hold"
+        ? this.draft.hold(admission, { basis, undoes: options.undoes })
+        : this.gate.send(admission, { basis });
+    }
+    if (this.draft.noteRead(request) && !this.#isFlagged) {
       this.#isFlagged = true;
       this.call.notices.add(
         `${describe(request)}, and perhaps later reads, show the old state: the held writes have not changed it yet`,
       );
     }
-    return this.gate.send(admission, options);
+    return this.gate.send(admission, options).then((response) => (this.#readValues?.note(request, response), response));
   }
+}
+
+/** For the report, which lists only the first writes. One that cannot be had in a moment is left out. */
+async function nameDevices(call: CallContext): Promise<void> {
+  const listed = call.journal.writes.slice(0, MAX_LISTED_WRITES).filter(({ deviceId, deviceName }) =>
+    deviceId && !deviceName
+  );
+  if (listed.length === 0) return;
+  const gate = new Gate({ ...gateContextOf(call), readTimeoutMs: 1000 });
+  const names = await call.deps.platform.writes.names(listed.map(({ deviceId }) => deviceId!), gate.read).catch(() =>
+    undefined
+  );
+  for (const record of listed) record.deviceName = names?.get(record.deviceId!);
 }
 
 /** Does `work`, lets its writes settle, and turns those that were held into a plan. */
@@ -58,27 +90,32 @@ export async function withRequests<Given extends Result>(
   call.signal.throwIfAborted();
   call.signal.addEventListener("abort", stop);
   const requests = new Requests(call, new Gate({ ...gateContextOf(call), signal: ended.signal, dryRun }));
-  const { held } = requests.draft;
+  const { draft, draft: { held } } = requests;
   call.showProgress(() => requests.count ? `Running: ${counted(requests.count, "request")}` : "Running");
   let result: Given;
   try {
     using _limit = limitTime(call, "The run was ended: it");
     result = await work(requests);
     call.signal.throwIfAborted();
+    if (draft.refusal) throw draft.refusal;
   } catch (error) {
     if (held.length) {
-      call.notices.add(`Its ${counted(held.length, "held write")} were dropped: a run that fails leaves no plan`);
+      call.notices.add(`${counted(held.length, "held write")} dropped: a run that fails leaves no plan`);
     }
+    if (held.length && draft.hasReadAfterHolding && call.signal.reason?.code === "LIMIT") call.notices.add(FASTER);
     throw error;
   } finally {
     stop();
     await requests.gate.settled();
+    await nameDevices(call);
   }
   if (held.length === 0) return result;
   call.showProgress(() => "Working out what the plan would change");
-  using _limit = limitTime(call, "No plan was made, since working out what it would change");
-  const plan = await createPlan(call.deps, new Gate(gateContextOf(call)), held, call.connection.isTerminal ?? false);
+  using _limit = limitTime(call, "No plan was made, since the run and working out what it would change");
+  const { connection, caller } = call;
+  const options = { fromTerminal: connection.isTerminal ?? false, loan: loanOf(connection, caller!) };
+  const plan = await createPlan(call.deps, new Gate(gateContextOf(call)), draft, options);
   const value = result.kind === "value" ? result.value : undefined;
-  const holdsOnceApplied = !requests.hasReadAfterHolding && !standInsIn(value?.json).length;
+  const holdsOnceApplied = !draft.hasReadAfterHolding && !standInsIn(value?.json).length;
   return { kind: "held", plan, value, holdsOnceApplied };
 }

@@ -3,18 +3,10 @@ import type { Catalog } from "../catalog/mod.ts";
 import { type ApiCall, Failure, within } from "../core/mod.ts";
 import { type Caller, type Policy, TenantServices } from "../gate/mod.ts";
 import type { Outcome, Result } from "../output/mod.ts";
-import { getPlan, stepOutcomes } from "../plans/mod.ts";
+import { Executor, getPlan } from "../plans/mod.ts";
 import { applyPlan } from "./apply.ts";
-import {
-  type CallContext,
-  type CallOptions,
-  type CallWork,
-  failureOf,
-  limitTime,
-  performCall,
-  type RunDeps,
-} from "./call.ts";
-import { undoRun } from "./capabilities/undo.ts";
+import { type CallContext, type CallOptions, type CallWork, limitTime, performCall, type RunDeps } from "./call.ts";
+import { undoRun } from "./undo.ts";
 import { callerWhoIs, chooseCaller, type Connection, onlyCaller, ownerTest } from "./connection.ts";
 import { type Requests, withRequests } from "./requests.ts";
 import { runInSandbox } from "./script.ts";
@@ -37,8 +29,9 @@ export class Runner {
   readonly deps: RunDeps;
   readonly #calls = new Map<AbortController, Promise<unknown>>();
 
-  constructor(deps: Omit<RunDeps, "services">) {
-    this.deps = { ...deps, services: new TenantServices(deps.clock) };
+  constructor(deps: Omit<RunDeps, "services" | "executor">) {
+    const services = new TenantServices(deps.clock);
+    this.deps = { ...deps, services, executor: new Executor({ ...deps, services }) };
   }
 
   /** With the caller's own services, as far as they are known. */
@@ -112,39 +105,13 @@ export class Runner {
     return { runId: journal.id, notices: [...journal.problems] };
   }
 
-  /**
-   * Sends the plan if it is approved, and otherwise says where it stands. An apply that outlasts `waitMs` goes on, and
-   * the outcome shows it as still applying.
-   */
-  async apply(
-    connection: Connection,
-    planId: string,
-    options: CallOptions & { waitMs?: number } = {},
-  ): Promise<Outcome<"plan">> {
-    const { store, clock, limits: { timeoutMs } } = this.deps;
-    const waitMs = Math.max(options.waitMs ?? timeoutMs - 5000, timeoutMs / 2);
-    const deadline = clock.now() + waitMs;
-    // A client that has had its answer may close the connection, which must not stop the apply.
-    let watcher: CallOptions | undefined = options;
-    const untilAnswered = new AbortController();
-    options.signal?.addEventListener("abort", () => watcher && untilAnswered.abort());
-    const detachable = {
-      signal: untilAnswered.signal,
-      onProgress: (message: string) => watcher?.onProgress?.(message),
-    };
-    if (options.signal?.aborted) untilAnswered.abort();
-    const whole = this.#perform<"plan">(connection, { tool: "apply" }, detachable, async () => {
-      const plan = await getPlan(store, planId, ownerTest(connection));
+  /** Says where the plan stands, once it has gone as far as it can without a person, or by the deadline. */
+  apply(connection: Connection, planId: string, options: CallOptions = {}): Promise<Outcome<"plan">> {
+    return this.#perform<"plan">(connection, { tool: "apply" }, options, async () => {
+      const plan = await getPlan(this.deps.store, planId, ownerTest(connection));
       const [caller, about] = [await callerWhoIs(connection, plan.owner), { plan: plan.id, run: plan.runId }];
-      return { caller, about, work: (call) => applyPlan(call, plan, deadline) };
+      return { caller, about, work: (call) => applyPlan(call, plan) };
     });
-    const outcome = Number.isFinite(waitMs) ? await within(waitMs + 500, whole) : await whole;
-    watcher = undefined;
-    if (outcome) return outcome;
-    const soFar = await getPlan(store, planId, ownerTest(connection))
-      .then(async (plan) => ({ kind: "plan" as const, plan, steps: await stepOutcomes(store, plan) }))
-      .catch((error) => ({ kind: "failed" as const, failure: failureOf(error) }));
-    return { runId: "", writes: [], notices: [], logs: [], images: [], ...soFar };
   }
 
   /** Gives running calls this long to end by themselves, then stops them between two requests. */
@@ -152,7 +119,11 @@ export class Runner {
     await within(graceMs, Promise.all(this.#calls.values()));
     for (const call of this.#calls.keys()) call.abort(new Failure("CANCELLED", "The server is shutting down"));
     this.deps.services.close();
-    await Promise.all([this.deps.pool.close(), within(5000, Promise.all(this.#calls.values()))]);
+    await Promise.all([
+      this.deps.pool.close(),
+      this.deps.executor.close(),
+      within(5000, Promise.all(this.#calls.values())),
+    ]);
   }
 
   #forValue(
@@ -185,7 +156,7 @@ export class Runner {
   #perform<Kind extends Result["kind"]>(
     connection: Connection,
     facts: CallWork<never>["facts"],
-    { signal, onProgress }: CallOptions,
+    { signal, onProgress, deadline = this.deps.clock.now() + this.deps.limits.timeoutMs }: CallOptions,
     prepare: () => Promise<Pick<CallWork<Kind>, "caller" | "work"> & { about?: { plan: string; run: string } }>,
   ): Promise<Outcome<Kind>> {
     const controller = new AbortController();
@@ -199,7 +170,10 @@ export class Runner {
         about: undefined,
       }))
       .then(({ about, ...rest }) =>
-        performCall<Kind>(this.deps, { connection, facts: { ...facts, ...about }, ...rest }, controller, onProgress)
+        performCall<Kind>(this.deps, { connection, facts: { ...facts, ...about }, ...rest }, controller, {
+          onProgress,
+          deadline,
+        })
       )
       .finally(() => (this.#calls.delete(controller), signal?.removeEventListener("abort", cancel)));
     this.#calls.set(controller, outcome);

@@ -45,6 +45,7 @@ export async function runInSandbox(call: CallContext, code: string, requests?: R
       if (!parsed.success) throw new Failure("INVALID", `Nothing was sent: the form is ${wanted.form ?? "wrong"}`);
       return wanted.handle(parsed.data, script);
     },
+    onWait: (waitMs) => requests?.draft.noteWait(waitMs),
     onLog(text) {
       if (logChars <= MAX_LOG_CHARS) logs.push(text.slice(0, MAX_LOG_CHARS - logChars));
       if ((logChars += text.length + 1) > MAX_LOG_CHARS) {

@@ -1,5 +1,6 @@
 import { type Kysely, sql } from "kysely";
 import { Failure } from "../core/mod.ts";
+import type { Seal } from "./seal.ts";
 import type { Tables } from "./tables.ts";
 
 /** The little that SQLite and PostgreSQL spell differently. */
@@ -10,8 +11,10 @@ export interface Dialect {
   jsonItem(column: string, index: number): string;
 }
 
+type Conversion = (db: Kysely<Tables>, seal: Seal) => Promise<void>;
+
 /** Statements that SQLite and PostgreSQL both take. A released entry never changes: add another. */
-const MIGRATIONS: ((dialect: Dialect) => string[])[] = [
+const MIGRATIONS: ((dialect: Dialect) => (string | Conversion)[])[] = [
   () => [
     `create table calls (id text primary key, at bigint not null, owner text not null, user_name text not null,
       devices text not null, record text not null)`,
@@ -74,6 +77,24 @@ const MIGRATIONS: ((dialect: Dialect) => string[])[] = [
     `alter table sessions add approver_role text`,
     `create table sign_ons (id text primary key, tokens text not null, renewing_until bigint not null)`,
   ],
+  () => [
+    `alter table calls add sealed text`,
+    ...["contents", "digest"].map((column) => `alter table writes add ${column} text`),
+    ...["directive", "holder", "granted_by", "credential"].map((column) => `alter table plans add ${column} text`),
+    `alter table plans add started_at bigint`,
+    `alter table plans add revision integer not null default 0`,
+    `alter table plans add lease_until bigint not null default 0`,
+    `create index plans_status on plans (status)`,
+    `create table steps (plan_id text not null, number integer not null, at bigint not null, status text not null,
+      attempt text, shown text not null, secret text, outcome text, primary key (plan_id, number))`,
+    `create index steps_status on steps (plan_id, status)`,
+    `create index steps_at on steps (at)`,
+    `create table decisions (plan_id text not null, revision integer not null, at bigint not null,
+      record text not null, primary key (plan_id, revision))`,
+    `create table questions (id text primary key, expires_at bigint not null, sealed text not null)`,
+    async (db, seal) => (await import("./plans/migration.ts")).splitPlansIntoSteps(db, seal),
+    `alter table plans drop apply_id`,
+  ],
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {
@@ -86,13 +107,15 @@ async function versionOf(db: Kysely<Tables>): Promise<number> {
   return version;
 }
 
-export async function migrate(db: Kysely<Tables>, dialect: Dialect): Promise<void> {
+export async function migrate(db: Kysely<Tables>, dialect: Dialect, seal: Seal): Promise<void> {
   // Without a lock, so that opening a current store waits for nobody.
   if (await versionOf(db).catch(() => 0) === MIGRATIONS.length) return;
   await db.transaction().execute(async (transaction) => {
     if (dialect.lock) await sql.raw(dialect.lock).execute(transaction);
     for (let version = await versionOf(transaction); version < MIGRATIONS.length; version++) {
-      for (const statement of MIGRATIONS[version]!(dialect)) await sql.raw(statement).execute(transaction);
+      for (const statement of MIGRATIONS[version]!(dialect)) {
+        await (typeof statement === "string" ? sql.raw(statement).execute(transaction) : statement(transaction, seal));
+      }
       await transaction.insertInto("migrations").values({ version: version + 1 }).execute();
     }
   });

@@ -2,6 +2,7 @@ import { Kysely, PostgresDialect, PostgresQueryCompiler } from "kysely";
 // @ts-types="@types/pg"
 import pg from "pg";
 import { migrate } from "./migrations.ts";
+import type { Seal } from "./seal.ts";
 import type { Database, Tables } from "./tables.ts";
 
 const MIGRATION_LOCK = "select pg_advisory_xact_lock(8797001)";
@@ -13,7 +14,7 @@ class Compiler extends PostgresQueryCompiler {
   }
 }
 
-export async function openPostgres(url: string): Promise<Database> {
+export async function openPostgres(url: string, seal: Seal): Promise<Database> {
   // The only 64-bit columns are times and counts, which numbers hold exactly.
   pg.types.setTypeParser(pg.types.builtins.INT8, Number);
   const pool = new pg.Pool({ connectionString: url, max: 8, connectionTimeoutMillis: 5000, query_timeout: 15_000 });
@@ -22,7 +23,7 @@ export async function openPostgres(url: string): Promise<Database> {
   const dialect = Object.assign(new PostgresDialect({ pool }), { createQueryCompiler: () => new Compiler() });
   const db = new Kysely<Tables>({ dialect });
   try {
-    await migrate(db, { lock: MIGRATION_LOCK, jsonItem: (column, index) => `${column}::json ->> ${index}` });
+    await migrate(db, { lock: MIGRATION_LOCK, jsonItem: (column, index) => `${column}::json ->> ${index}` }, seal);
   } catch (error) {
     await db.destroy();
     throw error;

@@ -1,4 +1,5 @@
 /** How long audit records, undo data and plans are kept. It is the store's setting, so no process erases another's. */
+import { OPEN } from "./plans/plans.ts";
 import type { Store } from "./store.ts";
 
 const SETTING = "audit days";
@@ -27,6 +28,10 @@ export async function forgetOldRecords(store: Store): Promise<void> {
     const time = now() - days * 86_400_000;
     await db.deleteFrom("calls").where("at", "<", time).execute();
     await db.deleteFrom("writes").where("at", "<", time).execute();
-    await db.deleteFrom("plans").where("created_at", "<", time).execute();
+    await db.deleteFrom("plans").where("created_at", "<", time).where("status", "not in", OPEN).execute();
+    for (const table of ["steps", "decisions"] as const) {
+      await db.deleteFrom(table).where("at", "<", time).where("plan_id", "not in", db.selectFrom("plans").select("id"))
+        .execute();
+    }
   });
 }

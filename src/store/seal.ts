@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHash, createHmac, randomBytes } from "node:crypto";
 import process from "node:process";
 import { Failure } from "../core/mod.ts";
 
@@ -22,6 +22,11 @@ export class Seal {
     const bytes = new TextEncoder().encode(text);
     if (bytes.length <= LARGE_BYTES) return this.closeBytes(bytes, context).toBase64();
     return DEFLATED + this.closeBytes(zlib().deflateRawSync(bytes, { level: 1 }), context).toBase64();
+  }
+
+  /** The same for the same text, and of no use for guessing the text without the key. */
+  digest(text: string): string {
+    return createHmac("sha256", this.#key).update(text).digest("base64url").slice(0, 22);
   }
 
   open(sealed: string, context: string): string {

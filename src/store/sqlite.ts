@@ -4,12 +4,13 @@ import { CompiledQuery, type DatabaseConnection, Kysely, type QueryResult } from
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
 import QuickLRU from "quick-lru";
 import { migrate } from "./migrations.ts";
+import type { Seal } from "./seal.ts";
 import type { Database, Tables } from "./tables.ts";
 
 const MAX_LOCK_WAIT_MS = 3000;
 
 /** `path` may be `:memory:`. */
-export async function openSqlite(path: string): Promise<Database> {
+export async function openSqlite(path: string, seal: Seal): Promise<Database> {
   // SQLite gives its journal files the permissions of the database file.
   if (path !== ":memory:") (await Deno.open(path, { write: true, create: true, mode: 0o600 })).close();
   const database = new DatabaseSync(path);
@@ -63,7 +64,7 @@ export async function openSqlite(path: string): Promise<Database> {
     await patiently(() =>
       database.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma secure_delete = fast")
     );
-    await migrate(db, { jsonItem: (column, index) => `${column} ->> ${index}` });
+    await migrate(db, { jsonItem: (column, index) => `${column} ->> ${index}` }, seal);
   } catch (error) {
     database.close();
     throw error;

@@ -79,8 +79,8 @@ export class Store {
       if (home) await Deno.mkdir(home, { recursive: true, mode: 0o700 });
       const seal = new Seal(secret ?? (home ? await secretIn(join(home, "secret.key")) : newSecret()));
       const engine = databaseUrl
-        ? await (await import("./postgres.ts")).openPostgres(databaseUrl)
-        : await (await import("./sqlite.ts")).openSqlite(this.location);
+        ? await (await import("./postgres.ts")).openPostgres(databaseUrl, seal)
+        : await (await import("./sqlite.ts")).openSqlite(this.location, seal);
       return { ...engine, seal, now: () => clock.now() };
     } catch (cause) {
       this.#opening = undefined;

@@ -12,7 +12,14 @@ export interface Tables {
   /** What holds for every process that uses the store, such as how long records are kept. */
   settings: { name: string; value: number };
   /** One row for each call. `run_id` is the run whose plan it is about. `devices` lists ids between spaces. */
-  calls: OwnerColumns & { id: string; at: number; run_id: string | null; devices: string; record: string };
+  calls: OwnerColumns & {
+    id: string;
+    at: number;
+    run_id: string | null;
+    devices: string;
+    record: string;
+    sealed: string | null;
+  };
   /** One row for each write, made before it is sent. `run_id` is the run that asked for it; `sealed` is its inverse. */
   writes: OwnerColumns & {
     call_id: string;
@@ -22,20 +29,49 @@ export interface Tables {
     seal_context: string;
     record: string;
     sealed: string | null;
+    /** Its body and the values that it changed, sealed. */
+    contents: string | null;
+    /** The same for the same request. */
+    digest: string | null;
   };
-  /** `sealed` holds the requests, and is emptied once the plan can no longer be applied. */
+  /** `sealed` holds the rules that it was made under. That and `credential` are emptied when it ends. */
   plans: OwnerColumns & {
     id: string;
     status: string;
     created_at: number;
-    /** When a pending or approved plan lapses, or when an apply that has not been heard from counts as interrupted. */
+    started_at: number | null;
+    /** When it lapses in its present status. */
     expires_at: number;
+    /** Counts the decisions about it, so that an executor notices each. */
+    revision: number;
+    /** What the last decision asks of the executor, until that is done. */
+    directive: string | null;
     approver: string | null;
-    apply_id: string | null;
     ending: string | null;
+    /** The executor that has it, until `lease_until`. */
+    holder: string | null;
+    lease_until: number;
+    /** The OAuth grant or bound client whose credential it uses. */
+    granted_by: string | null;
     record: string;
     sealed: string | null;
+    credential: string | null;
   };
+  /** `shown`, `secret` and `outcome` are sealed. `secret` has the request, and is emptied when the plan ends. */
+  steps: {
+    plan_id: string;
+    number: number;
+    at: number;
+    status: string;
+    /** Names one try at sending it, so that only that try can record its end. */
+    attempt: string | null;
+    shown: string;
+    secret: string | null;
+    outcome: string | null;
+  };
+  decisions: { plan_id: string; revision: number; at: number; record: string };
+  /** Questions that a client has not answered yet, by a digest of the call that led to them. */
+  questions: { id: string; expires_at: number; sealed: string };
   /** Values that were too large to show. */
   results: OwnerColumns & { run_id: string; seal_context: string; at: number; bytes: number; sealed: string };
   /** One that is still arriving has no name. */

@@ -20,11 +20,14 @@ export async function trimMemoryStore(store: Store, maxBytes: number): Promise<v
     const keptShare = 0.75 * maxBytes / used!.bytes;
     const { rows } = await sql<{ run: string }>`with
       parts (run, owner, at, bytes, worth, busy) as (
-        select id, tenant || user_name, at, octet_length(record), 0, record ->> 'status' = 'running' from calls
-        union all select run_id, tenant || user_name, at, octet_length(record) + ifnull(octet_length(sealed), 0), 1, 0 from writes
-        union all select record ->> 'runId', tenant || user_name, created_at,
-          octet_length(record) + ifnull(octet_length(sealed), 0),
-          1 + (sealed is not null), status = 'applying' from plans
+        select id, tenant || user_name, at, octet_length(record) + ifnull(octet_length(sealed), 0), 0,
+          record ->> 'status' = 'running' from calls
+        union all select run_id, tenant || user_name, at, octet_length(record || ifnull(sealed, '') || contents), 1, 0
+          from writes
+        union all select record ->> 'runId', tenant || user_name, created_at, octet_length(record) + (
+            select total(octet_length(shown || ifnull(secret, '') || ifnull(outcome, '')) + ${ROW_BYTES})
+            from steps where plan_id = plans.id
+          ), 1 + (sealed is not null), sealed is not null and holder is not null from plans
       ), runs as (
         select run, owner, max(at) as at, sum(bytes + ${ROW_BYTES}) as bytes, max(worth) as worth, max(busy) as busy
         from parts group by run
@@ -35,6 +38,9 @@ export async function trimMemoryStore(store: Store, maxBytes: number): Promise<v
       )
       select run from counted where not busy and kept > ${keptShare} * (select sum(bytes) from runs)`.execute(db);
     const runs = sql`(select value from json_each(${JSON.stringify(rows.map(({ run }) => run))}))`;
+    const plans = sql`(select id from plans where record ->> 'runId' in ${runs})`;
+    await sql`delete from steps where plan_id in ${plans}`.execute(db);
+    await sql`delete from decisions where plan_id in ${plans}`.execute(db);
     await sql`delete from plans where record ->> 'runId' in ${runs}`.execute(db);
     await sql`delete from writes where run_id in ${runs}`.execute(db);
     await sql`delete from calls where id in ${runs}`.execute(db);

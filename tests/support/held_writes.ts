@@ -1,5 +1,5 @@
 /** Scripts whose writes are held, for the tests of approval. */
-import { decide } from "../../src/plans/mod.ts";
+import { decide, getPlan, versionOf, withSteps } from "../../src/plans/mod.ts";
 
 export const machinesOf = (tenant) =>
   tenant.state.managedObjects.values().filter((object) => object.c8y_IsDevice).toArray();
@@ -34,7 +34,8 @@ export function stallRestart(tenant, nth) {
 }
 
 /** Approves as a new way of asking would: by saying who is there. */
-export function approveInStore(store, plan, name) {
+export async function approveInStore(store, plan, name) {
   const decider = { name, client: "a test", policy: { layers: [] }, isOwner: () => true };
-  return decide({ store, clock: Date, sinks: [] }, decider, plan, "approve");
+  const shown = versionOf(await withSteps(store, await getPlan(store, plan)));
+  return decide({ store, clock: Date, sinks: [] }, decider, plan, { kind: "approve", shown });
 }

@@ -14,15 +14,23 @@ export function visitor() {
       const response = await fetch(address, { ...init, headers, redirect: "manual" });
       for (const line of response.headers.getSetCookie()) cookies.set(...line.split(";")[0].split("="));
       const html = await response.text();
-      const token = /name="token" value="([^"]*)"/.exec(html)?.[1];
+      const [token, shown] = ["token", "shown"].map((name) => RegExp(`name="${name}" value="([^"]*)"`).exec(html)?.[1]);
       const text = html.replace(/<head>.*<\/head>|<[^>]*>/gs, "").replace(/\s+/g, " ");
       const { status } = response;
-      return { status, headers: response.headers, location: response.headers.get("location"), html, text, token };
+      return {
+        status,
+        headers: response.headers,
+        location: response.headers.get("location"),
+        html,
+        text,
+        token,
+        shown,
+      };
     },
     /** Opens the page and submits these fields from it. */
     async submit(address, fields, headers = { "sec-fetch-site": "same-origin" }) {
-      const { token = "" } = await self.open(address);
-      return self.open(address, { method: "POST", headers, body: new URLSearchParams({ token, ...fields }) });
+      const { token = "", shown = "" } = await self.open(address);
+      return self.open(address, { method: "POST", headers, body: new URLSearchParams({ token, shown, ...fields }) });
     },
     /** `account` is one of a simulated tenant's. */
     signIn: (address, { user, password, code }) =>

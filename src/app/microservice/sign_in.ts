@@ -87,6 +87,7 @@ export function microserviceAuthenticator(deps: AuthDeps, subscriptions: Subscri
       if (hasSessionCookie(request.headers)) requireXsrfToken(request);
       return await accessOf(request);
     },
+    policyFor: async ({ tenantId }) => underCeiling(policy, (await settingsOf(tenantId)).policy),
     async person(request) {
       if (!hasSessionCookie(request.headers) || !isFromBrowser(request)) {
         throw new Failure("AUTHENTICATION", "Open this page in a browser in which you are logged in to the tenant");

@@ -57,7 +57,7 @@ export function bearerAuthenticator(deps: OAuthDeps, issuerFor: (request: Reques
         scopes,
         policy: policyUnder(policy, { consent: grant.consent, scopes }),
         mayEnable: false,
-        grant: { id: grant.id, client, isUnattended: account !== undefined },
+        grant: { id: grant.id, client, clientId: grant.clientId, isUnattended: account !== undefined },
       };
     },
 

@@ -13,6 +13,7 @@ interface AuditFlags {
   run?: string;
   device?: string;
   limit: number;
+  unseal?: boolean;
   keepDays?: number;
   json?: boolean;
 }
@@ -49,6 +50,7 @@ export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
     run: run && await runNamedBy(store, run),
     device: device?.trim(),
     limit: limit + 1,
+    unseal: Boolean(run) || invocation.flags.unseal,
   });
   const calls = found.slice(-limit);
   if (json) printJson(calls.map((call) => ({ ...call, at: new Date(call.at).toISOString() })));

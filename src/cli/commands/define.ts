@@ -65,7 +65,7 @@ function defineSetUp(program: Command, run: Run): void {
 
 function defineWrites(program: Command, run: Run): void {
   const planId = ["[id]", "plan_… (default: the only open plan)"] as const;
-  const plans = program.command("plans").description("see, approve and reject held writes");
+  const plans = program.command("plans").description("see, approve, stop and resume held writes");
   plans.command("list", { isDefault: true }).description("list open plans")
     .option("--all", "also those that have ended").option(...JSON_FLAG)
     .action(run(async () => (await import("./plans.ts")).list)).allowExcessArguments();
@@ -73,7 +73,13 @@ function defineWrites(program: Command, run: Run): void {
     .action(run(async () => (await import("./plans.ts")).show));
   plans.command("approve").description("show a plan and ask y/N; needs a terminal").argument(...planId)
     .action(run(async () => (await import("./plans.ts")).approve));
-  plans.command("reject").description("end a plan without sending it").argument(...planId)
+  plans.command("stop").description("stop a plan between two steps").argument(...planId)
+    .action(run(async () => (await import("./plans.ts")).stop));
+  plans.command("resume").description("go on with a plan that is held up, and retry its troubled steps; asks y/N")
+    .argument(...planId)
+    .option("--skip", "leave the troubled steps out, with those that need them")
+    .action(run(async () => (await import("./plans.ts")).resume));
+  plans.command("reject").description("end a plan, so that it sends nothing more").argument(...planId)
     .action(run(async () => (await import("./plans.ts")).reject));
   program.command("undo").description("make the plan that takes back a run's writes")
     .argument("<run>", "run_…, from a result or from mc8yp audit")
@@ -83,6 +89,7 @@ function defineWrites(program: Command, run: Run): void {
     .option("--until <time>", "a date, time or age, as for --since")
     .option("--user <name>", "only this account's calls")
     .option("--run <id>", "one run in full, with its script and requests")
+    .option("--unseal", "with --json, also scripts, errors and bodies, which may hold secrets")
     .option("--device <id>", "only calls that concern this device")
     .option(
       "--keep-days <days>",

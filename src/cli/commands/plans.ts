@@ -1,28 +1,29 @@
-import { Failure } from "../../core/mod.ts";
-import { decide, getPlan, groupSteps, listPlans, type Plan, renderPlan, stepOutcomes } from "../../plans/mod.ts";
-import { reportPlan } from "../../output/mod.ts";
-import type { Store } from "../../store/mod.ts";
+import { type App, openApp, openStore } from "../../app/app.ts";
 import type { Invocation } from "../../app/invocation.ts";
+import { Failure } from "../../core/mod.ts";
 import { log, print, printJson, printTable, showTime } from "../../core/terminal.ts";
-import { applyHere, askToApprove, deciderAtTerminal } from "../terminal.ts";
-import { openApp, openStore } from "../../app/app.ts";
+import { reportPlan } from "../../output/mod.ts";
+import { decide, getPlan, listPlans, type Plan, renderPlan, withSteps } from "../../plans/mod.ts";
+import { ownerTest } from "../../run/mod.ts";
+import { HELD_UP, OPEN, RUNNING, type Store } from "../../store/mod.ts";
+import { applyHere, askToDecide, CLIENT, deciderAtTerminal } from "../terminal.ts";
 
-/** The plan that was named, or the only open one. */
-async function choosePlan(store: Store, id?: string): Promise<Plan> {
+/** The plan that was named, or the only open one that is in one of these statuses. */
+async function choosePlan(store: Store, id: string | undefined, fitting: readonly Plan["status"][]): Promise<Plan> {
   if (id) return getPlan(store, id);
-  const open = await listPlans(store, { open: true });
+  const open = (await listPlans(store, { open: true })).filter(({ status }) => fitting.includes(status));
   if (open.length === 1) return open[0]!;
   throw new Failure(
     "INVALID",
-    open.length ? `Name one of the open plans: ${open.map((plan) => plan.id).join(", ")}` : "No plan is open",
+    open.length ? `Name one of the open plans: ${open.map((plan) => plan.id).join(", ")}` : "No plan is open for that",
   );
 }
 
 export async function list(invocation: Invocation<{ all?: boolean; json?: boolean }>): Promise<void> {
   await using store = openStore(invocation);
   const { all, json } = invocation.flags;
-  const rows = (await listPlans(store, { open: !all })).map(({ id, status, createdAt, runId, tenant, user, steps }) => {
-    const summary = groupSteps(steps).map(({ kind, count }) => `${kind} × ${count}`).join(", ");
+  const rows = (await listPlans(store, { open: !all })).map(({ id, status, createdAt, runId, tenant, user, kinds }) => {
+    const summary = kinds.map(([kind, count]) => `${kind} × ${count}`).join(", ");
     return { id, status, created: showTime(createdAt), run: runId, tenant, user, summary };
   });
   if (json) return printJson(rows);
@@ -34,33 +35,63 @@ export async function list(invocation: Invocation<{ all?: boolean; json?: boolea
 
 export async function show(invocation: Invocation<{ json?: boolean }>): Promise<void> {
   await using store = openStore(invocation);
-  const plan = await choosePlan(store, invocation.args[0]);
-  const writes = await stepOutcomes(store, plan);
-  if (invocation.flags.json) {
-    return printJson({ ...plan, steps: plan.steps.map((step, index) => ({ ...step, status: writes[index]!.status })) });
-  }
-  const isOpen = plan.status === "pending" || plan.status === "approved";
-  const standing = isOpen
+  const plan = await withSteps(store, await choosePlan(store, invocation.args[0], OPEN));
+  if (invocation.flags.json) return printJson(plan);
+  const standing = plan.status === "pending" || (plan.status === "approved" && !plan.startedAt)
     ? `It is ${plan.status} until ${showTime(plan.expiresAt)}, and has sent nothing.`
-    : reportPlan(plan, writes, {}).main;
+    : reportPlan(plan, { isTerminal: true }).main;
   print(`${renderPlan(plan, { whole: true })}\n\n${standing}`);
 }
+
+const leftToOthers = ({ id, hasCredential, startedAt }: Plan): string =>
+  hasCredential
+    ? "Its server now sends it."
+    : `The agent has ${startedAt ? "a day" : "15 minutes"} to send it with apply({ plan: "${id}" }).`;
 
 export async function approve(invocation: Invocation): Promise<number> {
   await using app = await openApp(invocation);
   const { store } = app.runner.deps;
-  const plan = await choosePlan(store, invocation.args[0]);
+  const plan = await choosePlan(store, invocation.args[0], ["pending", "approved"]);
   // One from the terminal that could not begin, for want of a credential perhaps, can be tried again.
-  if (plan.status === "approved" && plan.fromTerminal) return await applyHere(app, plan);
-  if (!await askToApprove(app, plan)) return 1;
+  const isApproved = plan.status === "approved" && plan.fromTerminal;
+  if (!isApproved && !await askToDecide(app, await withSteps(store, plan), "approve")) return 1;
   if (plan.fromTerminal) return await applyHere(app, plan);
-  log(`Approved. The agent has 15 minutes to send it with apply({ plan: "${plan.id}" }).`);
+  log(`Approved. ${leftToOthers(plan)}`);
   return 0;
+}
+
+export async function resume(invocation: Invocation<{ skip?: boolean }>): Promise<number> {
+  await using app = await openApp(invocation);
+  const { store } = app.runner.deps;
+  const plan = await choosePlan(store, invocation.args[0], [...HELD_UP, "interrupted"]);
+  // A mere interruption takes no decision.
+  const kind = invocation.flags.skip ? "skip" : "retry";
+  if (!RUNNING.includes(plan.status) && !await askToDecide(app, await withSteps(store, plan), kind)) return 1;
+  if (!plan.hasCredential && await ownerTest(app.localConnection(CLIENT))(plan.owner)) {
+    return await applyHere(app, plan);
+  }
+  log(`It may go on. ${leftToOthers(plan)}`);
+  return 0;
+}
+
+async function end(
+  app: App,
+  id: string | undefined,
+  kind: "stop" | "reject",
+  fitting: readonly Plan["status"][],
+): Promise<void> {
+  const { deps } = app.runner;
+  const { id: chosen } = await choosePlan(deps.store, id, fitting);
+  await decide(deps, deciderAtTerminal(app), chosen, { kind });
+  log(reportPlan(await withSteps(deps.store, await getPlan(deps.store, chosen)), { isTerminal: true }).main);
+}
+
+export async function stop(invocation: Invocation): Promise<void> {
+  await using app = await openApp(invocation);
+  await end(app, invocation.args[0], "stop", ["approved", "applying", "interrupted"]);
 }
 
 export async function reject(invocation: Invocation): Promise<void> {
   await using app = await openApp(invocation);
-  const plan = await choosePlan(app.runner.deps.store, invocation.args[0]);
-  await decide(app.runner.deps, deciderAtTerminal(app), plan.id, "reject");
-  log(`Rejected ${plan.id}. Nothing of it was sent.`);
+  await end(app, invocation.args[0], "reject", OPEN);
 }

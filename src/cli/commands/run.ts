@@ -4,7 +4,7 @@ import { type Outcome, reportPlan, reportRun } from "../../output/mod.ts";
 import { ownerOfRun } from "../../audit/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { exitCodeOf, log, print } from "../../core/terminal.ts";
-import { applyHere, askToApprove, attended, CLIENT, hasPerson } from "../terminal.ts";
+import { applyHere, askToDecide, attended, CLIENT, hasPerson } from "../terminal.ts";
 import { type App, openApp } from "../../app/app.ts";
 
 interface RunFlags {
@@ -72,8 +72,8 @@ export async function undo(invocation: Invocation): Promise<number> {
 async function conclude(app: App, outcome: Outcome, mayAsk: boolean): Promise<number> {
   if (outcome.kind !== "held") return outcome.kind === "failed" ? exitCodeOf(outcome.failure) : 0;
   const { plan } = outcome;
-  if (mayAsk && hasPerson()) return await askToApprove(app, plan) ? applyHere(app, plan) : 1;
-  log(reportPlan(plan, [], app.localConnection(CLIENT, { isTerminal: true })).main);
+  if (mayAsk && hasPerson()) return await askToDecide(app, plan, "approve") ? applyHere(app, plan) : 1;
+  log(reportPlan(plan, app.localConnection(CLIENT, { isTerminal: true })).main);
   if (app.target.platform.name !== "cumulocity") {
     log("\nGive plans approve the same platform flags as this command.");
   }

@@ -1,5 +1,14 @@
 /** What the platform's answer means. */
-import { type ApiResponse, oneLine, PlatformError, responseJson, responseText } from "../../core/mod.ts";
+import {
+  type ApiResponse,
+  isJsonType,
+  isSafeMethod,
+  mediaTypeOf,
+  oneLine,
+  PlatformError,
+  responseJson,
+  responseText,
+} from "../../core/mod.ts";
 import type { Prepared } from "../request/canonical.ts";
 import type { PolicyContext } from "../policy/verdict.ts";
 
@@ -29,9 +38,54 @@ export function errorFor(
   return new PlatformError(message, status, body);
 }
 
-/** The response as scripts see it. Throws a `PlatformError` when it is an error. */
-export function accepted(policyContext: PolicyContext, prepared: Prepared, response: ApiResponse): ApiResponse {
-  const words = isRedirect(response) ? "only a GET follows a redirect" : policyContext.platform.errorIn(response);
-  if (words !== undefined) throw errorFor(policyContext, prepared, response, words);
-  return policyContext.platform.unwrap?.(response, prepared.request) ?? response;
+/** Why the answer is not one that the operation gives, as when a proxy has put its login page in its place. */
+export function strangenessOf(
+  { platform }: PolicyContext,
+  { request, operation }: Prepared,
+  response: ApiResponse,
+): string | undefined {
+  const type = mediaTypeOf(response.headers.get("content-type"));
+  const declared = operation?.responseTypes ?? [];
+  const isRead = isSafeMethod(request.method);
+  const onlyJson = declared.length > 0 && declared.every(isJsonType);
+  if (response.body.length === 0) {
+    const isUndeclared = !isRead && onlyJson && response.status === 200 &&
+      !("200" in (operation!.raw.responses as object));
+    return isUndeclared ? "its answer is empty" : undefined;
+  }
+  // A script may ask for a form that the document leaves out, such as CSV.
+  if (request.headers.accept?.includes(type || "/none") && !isJsonType(type)) return undefined;
+  const wantsJson = onlyJson || (declared.length === 0 && (!isRead || request.headers.accept === "application/json"));
+  if (type === "text/html") {
+    const mayBePage = !wantsJson &&
+      (declared.length === 0 || declared.some((each) => /html|\*|octet-stream/.test(each)));
+    return mayBePage ? undefined : "its answer is a web page";
+  }
+  // The sandbox parses a read's JSON, and says so when it is broken.
+  if (!onlyJson || (isRead && isJsonType(type)) || platform.answersJson?.(request) || type === "text/plain") {
+    return undefined;
+  }
+  return responseJson(response) === undefined ? `its answer is not JSON (${oneLine(type, 60)})` : undefined;
+}
+
+/** The response as scripts see it. Throws a `PlatformError` when it is an error, or not the operation's. */
+export function accepted(context: PolicyContext, prepared: Prepared, response: ApiResponse): ApiResponse {
+  const words = isRedirect(response) ? "only a GET follows a redirect" : context.platform.errorIn(response);
+  if (words !== undefined) throw errorFor(context, prepared, response, words);
+  const strangeness = strangenessOf(context, prepared, response);
+  if (strangeness) {
+    throw errorFor(
+      context,
+      prepared,
+      response,
+      `${strangeness}, which is not what the operation gives. A proxy or a login page may be in the way`,
+    );
+  }
+  return context.platform.unwrap?.(response, prepared.request) ?? response;
+}
+
+/** The failures inside a 207, in JSON or in WebDAV's XML. */
+export function failuresIn(response: ApiResponse): string[] {
+  const inside = /(?:"\w*(?:status|code)\w*"\s*:\s*"?|HTTP\/[\d.]+ )([45]\d\d)\b/gi;
+  return response.status === 207 ? [...responseText(response).matchAll(inside)].map(([, status]) => status!) : [];
 }

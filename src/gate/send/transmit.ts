@@ -1,7 +1,7 @@
 import { type ApiRequest, type ApiResponse, exchange, Failure, pause, responseText, targetOf } from "../../core/mod.ts";
 import { wireForm } from "../request/body.ts";
 import type { Caller } from "../caller.ts";
-import { withoutSecrets } from "../../audit/mod.ts";
+import { CREDENTIAL_MASK, withoutSecrets } from "../../audit/mod.ts";
 
 export interface Transmission {
   caller: Caller;
@@ -9,6 +9,8 @@ export interface Transmission {
   /** Some services only answer a path that ends as their document has it. */
   trailingSlash: boolean;
   isRead: boolean;
+  /** Leaves the credential in the answer, which must then never leave the gate. */
+  isUnmasked?: boolean;
   /** Once it aborts, nothing more is sent. */
   signal: AbortSignal;
   /** Ends the wait for an answer. */
@@ -53,7 +55,9 @@ export async function transmit(transmission: Transmission): Promise<ApiResponse>
       }
       waitMs = retryAfterMs(response.headers) ?? waitMs;
       if (!mayRetry || !PASSING_STATUSES.includes(response.status) || waitMs > MAX_RETRY_AFTER_MS) {
-        return withoutCredential(response, caller.authorizer.secrets());
+        return transmission.isUnmasked && response.status < 300
+          ? response
+          : withoutCredential(response, caller.authorizer.secrets());
       }
     } catch (error) {
       if (isRead) signal.throwIfAborted();
@@ -65,7 +69,7 @@ export async function transmit(transmission: Transmission): Promise<ApiResponse>
 }
 
 /** See RFC 9110, section 10.2.3. */
-function retryAfterMs(headers: Headers): number | undefined {
+export function retryAfterMs(headers: Headers): number | undefined {
   const value = headers.get("retry-after") ?? "";
   const waitMs = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
   return Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs);
@@ -77,7 +81,10 @@ function withoutCredential(response: ApiResponse, secrets: string[]): ApiRespons
     (response.status >= 400 || secret.length >= DISTINCT_SECRET_CHARS) && holdsText(response.body, secret)
   );
   if (present.length === 0) return response;
-  return { ...response, body: new TextEncoder().encode(withoutSecrets(responseText(response), present)) };
+  return {
+    ...response,
+    body: new TextEncoder().encode(withoutSecrets(responseText(response), present, CREDENTIAL_MASK)),
+  };
 }
 
 const skips = new Uint32Array(256);

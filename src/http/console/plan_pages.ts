@@ -1,27 +1,28 @@
 import { html } from "hono/html";
 import { counted, grouped } from "../../core/mod.ts";
-import { groupSteps, type Plan } from "../../plans/mod.ts";
-import type { RequestRecord } from "../../audit/mod.ts";
+import { groupSteps, type Plan, type PlanDetail, versionOf } from "../../plans/mod.ts";
+import { describeTrouble } from "../../output/mod.ts";
+import { HELD_UP } from "../../store/mod.ts";
 import { type Html, type HtmlPage, notice, tag, text, type Tone, when } from "./layout.ts";
 import { groupView, STEP_TONES, stepsView } from "./plan_steps.ts";
 import type { PageRequest } from "./require_sign_in.ts";
 
 const STATUSES: Record<Plan["status"], [label: string, tone: Tone, meaning: string]> = {
   pending: ["Waiting for you", "warn", "Nothing has been sent."],
-  approved: ["Approved", "warn", "Nothing has been sent yet."],
+  approved: ["Approved", "warn", "It is about to be sent."],
   applying: ["Applying", "", "It goes on if you close this page."],
+  confirming: ["Sent", "", "Some devices have not reported yet."],
+  interrupted: ["Interrupted", "warn", "It goes on by itself, and sends nothing twice."],
+  paused: ["Paused", "bad", "It sends nothing more until you decide."],
+  stopped: ["Stopped", "bad", "It sends nothing more until you decide."],
   applied: ["Applied", "good", "You can go back to your agent."],
-  rejected: ["Rejected", "", "Nothing was sent."],
-  expired: ["Expired", "", "Nothing was sent. Ask your agent for a new plan."],
-  drifted: ["Out of date", "bad", "Nothing was sent, since the platform has changed. Ask your agent for a new plan."],
-  stopped: ["Stopped", "bad", "It will send nothing more."],
-  interrupted: ["Interrupted", "bad", "Its server stopped, and it will send nothing more."],
+  rejected: ["Rejected", "", "Nothing of this plan was sent."],
+  expired: ["Expired", "", "Nothing of this plan was sent. Ask your agent for a new one."],
+  ended: ["Ended", "bad", "It will send nothing more."],
 };
 
 function planCard(plan: Plan, base: string): Html {
-  const kinds = [...Map.groupBy(plan.steps, ({ kind }) => kind)].map(([kind, { length }]) =>
-    `${kind} × ${grouped(length)}`
-  );
+  const kinds = plan.kinds.map(([kind, count]) => `${kind} × ${grouped(count)}`);
   const title = kinds.slice(0, 3).join(", ") +
     (kinds.length > 3 ? ` and ${counted(kinds.length - 3, "more kind")}` : "");
   const [label, tone] = STATUSES[plan.status];
@@ -47,72 +48,72 @@ export function listPage({ base, access: { caller } }: PageRequest, open: Plan[]
   return { title: "Approvals", body };
 }
 
-function outcomeView(plan: Plan, outcomes: RequestRecord[] | undefined): Html {
+function outcomeView(plan: PlanDetail): Html {
   const [label, tone, meaning] = STATUSES[plan.status];
-  const isRunning = plan.status === "applying";
-  const counts = Map.groupBy(outcomes ?? [], ({ status }) => status);
-  const done = counts.get("done")?.length ?? 0;
+  const counts = Map.groupBy(plan.steps, ({ status }) => status);
+  const settled = plan.stepCount - (counts.get("not sent")?.length ?? 0) - (counts.get("sending")?.length ?? 0);
   const tally = [...counts].map(([status, { length }]) => tag(`${grouped(length)} ${status}`, STEP_TONES[status]));
-  const unknown = outcomes?.findIndex(({ status }) => status === "unknown") ?? -1;
-  const { method, target } = plan.steps[unknown] ?? {};
   const progress = html`
-    <progress max="${plan.steps.length}" value="${done}"></progress>
-    <p>${grouped(done)} of ${counted(plan.steps.length, "step")} done</p>
+    <progress max="${plan.stepCount}" value="${settled}"></progress>
+    <p>${grouped(settled)} of ${counted(plan.stepCount, "step")} sent</p>
   `;
+  const lines = (HELD_UP.includes(plan.status) ? describeTrouble(plan) : plan.ending)?.split("\n");
   const account = html`
-    ${outcomes && html`<p class="row">${tally}</p>`}
-    ${plan.ending?.split("\n").map((line) => html`<p>${text(line)}</p>`)}
-    ${unknown >= 0 && html`
-      <p>Step ${unknown + 1} (<code>${text(
-        `${method} ${target}`,
-      )}</code>) got no answer. Check on the platform whether it took effect.</p>
-    `}
-    ${outcomes && html`
+    ${plan.startedAt && html`<p class="row">${tally}</p>`}
+    ${lines?.map((line) => html`<p>${text(line)}</p>`)}
+    ${plan.startedAt && html`
       <p><small>Approved by ${text(plan.approver ?? "")}. To take back what can be, ask your agent to undo <code>${plan
         .runId}</code>.</small></p>
     `}
   `;
-  return notice(tone, html`<p><b>${label}.</b> ${meaning}</p>${isRunning ? progress : account}`);
+  return notice(tone, html`<p><b>${label}.</b> ${meaning}</p>${plan.status === "applying" ? progress : account}`);
 }
 
-/** Below the steps, so that nobody reaches the button without passing all of them. */
-function decisionForm(plan: Plan, formToken: Html): Html {
-  const lasting = plan.steps.filter((step) => step.reversibility === "irreversible").length;
-  return html`
-    <form method="post" class="row">
-      ${formToken}
-      <button class="main ${lasting ? "bad" : ""}" name="intent" value="approve">${plan.status === "pending"
-        ? "Approve and apply"
-        : "Apply"}</button>
-      <button name="intent" value="reject">Reject</button>
+function buttonsFor({ status, steps, expiresAt }: PlanDetail): Html | undefined {
+  const button = (intent: string, label: string, style = ""): Html =>
+    html`<button class="${style}" name="intent" value="${intent}">${label}</button>`;
+  const lasting = steps.filter((step) => step.reversibility === "irreversible").length;
+  if (status === "pending") {
+    return html`
+      ${button("approve", "Approve and apply", lasting ? "main bad" : "main")}${button("reject", "Reject")}
       ${lasting > 0 && tag(`${counted(lasting, "write")} cannot be undone`, "bad")}
-      <small>Nothing has been sent. Expires ${when(plan.expiresAt)}.</small>
-    </form>
-  `;
+      <small>Nothing has been sent. Expires ${when(expiresAt)}.</small>
+    `;
+  }
+  if (status === "applying") return button("stop", "Stop");
+  if (status === "approved" || status === "interrupted") {
+    return html`${button("apply", "Apply", "main")}${button("stop", "Stop")}`;
+  }
+  if (!HELD_UP.includes(status)) return undefined;
+  const ways = steps.some((step) => step.isTrouble)
+    ? html`${button("retry", "Retry and go on")}${button("skip", "Skip and go on")}`
+    : button("retry", "Go on", "main");
+  return html`${ways}${button("reject", "End the plan")}`;
 }
 
-/** `outcomes` are given once an apply has begun. `problem` is why the last one could not. */
-export function planPage(
-  { base, request, formToken }: PageRequest,
-  plan: Plan,
-  { outcomes, problem }: { outcomes?: RequestRecord[]; problem?: string },
-): HtmlPage {
-  const writes = counted(plan.steps.length, "write");
+/** `problem` is why the last click came to nothing. */
+export function planPage({ base, request, formToken }: PageRequest, plan: PlanDetail, problem?: string): HtmlPage {
+  const writes = counted(plan.stepCount, "write");
   const title = plan.status === "pending" ? `Approve ${writes}?` : `Plan of ${writes}`;
   const asked = Number(/^[1-9]\d*$/.exec(new URL(request.url).searchParams.get("page") ?? "")?.[0]) || undefined;
   const isLive = plan.status === "applying";
-  const groups = groupSteps(plan.steps);
+  const buttons = buttonsFor(plan);
+  // The buttons are below the steps, so that nobody reaches them without passing all of those.
   const body = html`
     <h1>${title}</h1>
     <p>
       On <b>${text(plan.tenant)}</b> as <b>${text(plan.user)}</b><br>
       <small>Asked by ${text(plan.client)} ${when(plan.createdAt)} · ${plan.id}</small>
     </p>
-    ${plan.status !== "pending" && outcomeView(plan, outcomes)}
+    ${plan.status !== "pending" && outcomeView(plan)}
     ${problem && notice("bad", html`It could not be applied. ${text(problem)}`)}
-    ${groups.map(groupView)}
-    ${!isLive && stepsView(plan.steps, { address: `${base}/approvals/${plan.id}`, outcomes, asked })}
-    ${(plan.status === "pending" || plan.status === "approved") && decisionForm(plan, formToken)}
+    ${plan.warnings.map((warning) => notice("warn", text(warning)))}
+    ${groupSteps(plan.steps).map(groupView)}
+    ${!isLive && stepsView(plan, { address: `${base}/approvals/${plan.id}`, asked })}
+    ${buttons &&
+      html`<form method="post" class="row">${formToken}<input type="hidden" name="shown" value="${
+        versionOf(plan)
+      }">${buttons}</form>`}
   `;
   return { title, body, isLive };
 }

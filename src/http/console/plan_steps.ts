@@ -1,8 +1,14 @@
 /** A plan's steps: grouped for a quick judgement, and one by one. */
 import { html } from "hono/html";
 import { counted, grouped } from "../../core/mod.ts";
-import { type Group, REVERSIBILITY_WORDS, type ShownStep, type Variant } from "../../plans/mod.ts";
-import type { RequestRecord } from "../../audit/mod.ts";
+import {
+  type Group,
+  type PlanDetail,
+  REVERSIBILITY_WORDS,
+  type ShownStep,
+  type Step,
+  type Variant,
+} from "../../plans/mod.ts";
 import { type Html, tag, text, type Tone } from "./layout.ts";
 
 const FIRST_DEVICES = 10;
@@ -10,9 +16,10 @@ const FIRST_VARIANTS = 4;
 const STEPS_PER_PAGE = 200;
 
 const REVERSIBILITY_TONES = { reversible: "good", cancellable: "warn", irreversible: "bad" } as const;
-export const STEP_TONES: Partial<Record<RequestRecord["status"], Tone>> = {
+export const STEP_TONES: Partial<Record<Step["status"], Tone>> = {
   done: "good",
   failed: "bad",
+  conflict: "bad",
   unknown: "bad",
 };
 
@@ -70,25 +77,24 @@ export function groupView({ kind, count, risk, reversibility, reach, variants }:
   `;
 }
 
-/** In the order of sending. `outcomes` are given once an apply has begun; `asked` is the page that a link named. */
+/** In the order of sending. `asked` is the page that a link named. */
 export function stepsView(
-  steps: ShownStep[],
-  { address, outcomes, asked }: { address: string; outcomes?: RequestRecord[]; asked?: number },
+  { steps, startedAt }: PlanDetail,
+  { address, asked }: { address: string; asked?: number },
 ): Html {
   const pages = Math.ceil(steps.length / STEPS_PER_PAGE);
   const page = Math.min(asked ?? 1, pages);
   const start = (page - 1) * STEPS_PER_PAGE;
   const rows = steps.slice(start, start + STEPS_PER_PAGE).map((step, offset) => {
-    const outcome = outcomes?.[start + offset];
     const device = step.deviceName ? `${step.deviceName} (${step.deviceId})` : step.deviceId;
     return html`
       <tr>
         <td>${start + offset + 1}</td>
         <td>
           <b>${text(step.kind)}</b> ${device && text(device)}
-          ${[`${step.method} ${step.target}`, step.headers, step.body, outcome?.note].map(sent)}
+          ${[`${step.method} ${step.target}`, step.headers, step.body, step.outcome].map(sent)}
         </td>
-        <td>${outcome && tag(outcome.status, STEP_TONES[outcome.status])}</td>
+        <td>${startedAt && tag(step.status, STEP_TONES[step.status])}</td>
       </tr>
     `;
   });

@@ -1,8 +1,7 @@
 /** What a REST caller is answered. */
 import { type ApiResponse, type Failure, type FailureCode, PlatformError } from "../../core/mod.ts";
 import { type Caller, InvalidRules } from "../../gate/mod.ts";
-import type { RequestRecord } from "../../audit/mod.ts";
-import type { Plan } from "../../plans/mod.ts";
+import type { PlanDetail } from "../../plans/mod.ts";
 import { type Outcome, reportPlan } from "../../output/mod.ts";
 import { refusalOf } from "../middleware/require_caller.ts";
 import type { HttpDeps } from "../deps.ts";
@@ -81,16 +80,47 @@ export function failed(deps: HttpDeps, request: Request, failure: Failure): Resp
 }
 
 /** Where a plan stands, and the addresses for approving, asking and applying. */
-export function planResponse(plan: Plan, writes: RequestRecord[], siteUrl: string, status: number): Response {
-  const { id, runId, approver, ending, steps, expiresAt } = plan;
+export function planResponse(plan: PlanDetail, siteUrl: string, status: number): Response {
+  const { id, runId, approver, ending, warnings, decisions, expiresAt } = plan;
+  const steps = plan.steps.map(({ answer: _, result: __, ...step }) => step);
+  const writes = plan.steps.map(
+    (
+      {
+        method,
+        target,
+        risk,
+        kind,
+        deviceId,
+        deviceName,
+        status,
+        httpStatus,
+        createdId,
+        outcome: note,
+        answer,
+        result,
+      },
+    ) => {
+      return { method, target, risk, kind, deviceId, deviceName, status, httpStatus, createdId, note, answer, result };
+    },
+  );
   const url = `${siteUrl}/plans/${id}`;
   const approvalUrl = `${siteUrl}/approvals/${id}`;
   const message = plan.status === "pending"
     ? `NOT DONE: ${id} is held, and has sent nothing. A person can approve it at ${approvalUrl}`
-    : reportPlan(plan, writes, {}).main;
-  const shown = { id, status: plan.status, run: runId, expiresAt: new Date(expiresAt), approver, ending, steps };
+    : reportPlan(plan, { approvalsUrl: `${siteUrl}/approvals` }).main;
+  const shown = {
+    id,
+    status: plan.status,
+    run: runId,
+    expiresAt: new Date(expiresAt),
+    approver,
+    ending,
+    warnings,
+    decisions,
+    steps,
+  };
   return Response.json(
-    { message, plan: shown, writes, approvalUrl, url, applyUrl: `${url}/apply` },
+    { message, plan: shown, writes, approvalUrl, url, applyUrl: `${url}/apply`, stopUrl: `${url}/stop` },
     { status, headers: { "mc8yp-plan": id, ...status === 202 && { location: url } } },
   );
 }

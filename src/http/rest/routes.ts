@@ -1,8 +1,9 @@
 import { Hono } from "hono";
 import { Failure, isSafeMethod } from "../../core/mod.ts";
 import type { Caller } from "../../gate/mod.ts";
-import { getPlan, stepOutcomes } from "../../plans/mod.ts";
+import { decide, getPlan, withSteps } from "../../plans/mod.ts";
 import { type Connection, ownerTest } from "../../run/mod.ts";
+import { RUNNING } from "../../store/mod.ts";
 import { requireCaller } from "../middleware/require_caller.ts";
 import { connectionPolicy } from "../middleware/connection_policy.ts";
 import { CROSS_SITE, senderOf } from "../middleware/origin.ts";
@@ -52,7 +53,7 @@ export function restRoutes(deps: HttpDeps): Hono {
     }
   }
 
-  function servePlan(request: Request, id: string, tool: "plans" | "apply"): Promise<Response> {
+  function servePlan(request: Request, id: string, tool: "plans" | "apply" | "stop"): Promise<Response> {
     return serve(request, tool, async ({ connection, siteUrl }) => {
       const plan = await getPlan(runner.deps.store, id, ownerTest(connection)).catch((error) => {
         if (error.code !== "INVALID") throw error;
@@ -62,13 +63,32 @@ export function restRoutes(deps: HttpDeps): Hono {
         const outcome = await runner.record(connection, tool, plan);
         return finished(errorResponse(404, "not_found", { message: plan.message }), outcome);
       }
-      if (tool === "plans") {
-        return finished(planResponse(plan, await stepOutcomes(runner.deps.store, plan), siteUrl, 200));
+      if (tool === "plans") return finished(planResponse(await withSteps(runner.deps.store, plan), siteUrl, 200));
+      if (tool === "stop") {
+        const { client, policy } = connection;
+        const decider = {
+          name: `${plan.user} by REST`,
+          client,
+          policy,
+          notAPerson: "REST has no person",
+          isOwner: ownerTest(connection),
+        };
+        // One that is not running is as stopped as it can be.
+        await decide(runner.deps, decider, plan.id, { kind: "stop" }).catch((error) =>
+          error.code === "POLICY_DENIED" || Promise.reject(error)
+        );
       }
-      const outcome = await runner.apply(connection, plan.id);
+      const outcome = await runner.apply(connection, plan.id, { signal: request.signal });
       if (outcome.kind === "failed") return finished(failed(deps, request, outcome.failure), outcome);
-      const status = outcome.plan.status === "applied" ? 200 : outcome.plan.status === "applying" ? 202 : 409;
-      return finished(planResponse(outcome.plan, outcome.steps, siteUrl, status), outcome);
+      const { status } = outcome.plan;
+      return finished(
+        planResponse(
+          outcome.plan,
+          siteUrl,
+          status === "applied" || tool === "stop" ? 200 : RUNNING.includes(status) ? 202 : 409,
+        ),
+        outcome,
+      );
     });
   }
 
@@ -78,7 +98,7 @@ export function restRoutes(deps: HttpDeps): Hono {
         const call = await callOf(runner, caller, connection.policy, request);
         const outcome = await runner.request(connection, "api", call, { signal: request.signal });
         if (outcome.kind === "failed") return finished(failed(deps, request, outcome.failure), outcome);
-        if (outcome.kind === "held") return finished(planResponse(outcome.plan, [], siteUrl, 202), outcome);
+        if (outcome.kind === "held") return finished(planResponse(outcome.plan, siteUrl, 202), outcome);
         return finished(passedOn(outcome.response, caller, `${siteUrl}/api`), outcome);
       }))
     .all(
@@ -92,5 +112,6 @@ export function restRoutes(deps: HttpDeps): Hono {
           })),
     )
     .get("/plans/:id", ({ req }) => servePlan(req.raw, req.param("id"), "plans"))
+    .post("/plans/:id/stop", ({ req }) => servePlan(req.raw, req.param("id"), "stop"))
     .post("/plans/:id/apply", ({ req }) => servePlan(req.raw, req.param("id"), "apply"));
 }

@@ -1,8 +1,8 @@
 import type { Operation } from "../../catalog/mod.ts";
 import { type ApiCall, Failure, jsonBody } from "../../core/mod.ts";
-import { resultOfRun } from "../elicitation.ts";
+import { resultOfRun } from "../elicitation/ask.ts";
 import { resultUri } from "../resources.ts";
-import type { ToolCall, ToolResult } from "./tool.ts";
+import type { ToolCall, ToolResult } from "../tool_call.ts";
 
 /** A 64-bit id that was sent as a number has lost digits, and would name something else. */
 function refuseRounded(key: string, value: unknown): unknown {

@@ -9,7 +9,7 @@ import { accessTo } from "../../run/mod.ts";
 import { callOperation } from "./catalog_call.ts";
 import { defineTool } from "./catalog_definition.ts";
 import { TENANT_URL } from "./code_tools.ts";
-import type { McpContext, ServedTool } from "./tool.ts";
+import type { McpContext, ServedTool } from "../tool_call.ts";
 import { nameOperations } from "./tool_names.ts";
 
 /** OpenAI's API, and so every host that is built on it, takes no more. */

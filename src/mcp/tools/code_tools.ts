@@ -1,8 +1,8 @@
 import { Failure } from "../../core/mod.ts";
 import { isReadOnly } from "../../gate/mod.ts";
 import { reportRun } from "../../output/mod.ts";
-import { applyOrAsk, resultOfRun } from "../elicitation.ts";
-import { type McpContext, resultOf, type ServedTool } from "./tool.ts";
+import { applyOrAsk, resultOfRun } from "../elicitation/ask.ts";
+import { type McpContext, resultOf, type ServedTool } from "../tool_call.ts";
 
 const text = { type: "string" };
 
@@ -62,11 +62,16 @@ export function executeTool({ runner: { deps: { platform } }, connection, transp
 export const APPLY_TOOL: ServedTool = {
   definition: {
     name: "apply",
-    description: "Send a plan's held writes, at most once, after a person has approved it. Call again for its outcome.",
-    inputSchema: { type: "object", properties: { plan: { ...text, description: "plan_…" } }, required: ["plan"] },
+    description:
+      "Send a plan's held writes, at most once, after a person has approved it. Call again for its outcome or to go on.",
+    inputSchema: {
+      type: "object",
+      properties: { plan: { ...text, description: "plan_…" }, stop: { type: "boolean" } },
+      required: ["plan"],
+    },
     annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: true },
   },
-  call: (input, call) => applyOrAsk(call, input.plan as string),
+  call: (input, call) => applyOrAsk(call, input.plan as string, { stop: input.stop as boolean | undefined }),
 };
 
 export const CREDENTIALS_TOOL: ServedTool = {

@@ -1,52 +1,71 @@
-import { type Clock, newId, oneLine } from "../../core/mod.ts";
-import type { Gate } from "../../gate/mod.ts";
-import { insertPlan, type Store } from "../../store/mod.ts";
-import type { Plan, PlanSecret } from "../plan.ts";
-import { inspectAll, showSteps } from "../review/review.ts";
-import type { HeldWrite } from "./draft.ts";
+import { sentSince } from "../../audit/mod.ts";
+import { type Clock, counted, grouped, newId, oneLine, RISKS } from "../../core/mod.ts";
+import { type Gate, samenessOf } from "../../gate/mod.ts";
+import { insertPlan, insertSteps, type Loan, type Store } from "../../store/mod.ts";
+import { getPlan, type PlanDetail, type PlanSecret, type StepSecret } from "../plan.ts";
+import { review } from "../review/review.ts";
+import { showSteps } from "../review/show.ts";
+import type { Draft } from "./draft.ts";
 
-const PENDING_MS = 60 * 60_000;
+const DAY_MS = 86_400_000;
+const HANDLES_FAILURES = /\bcatch\b|\.allSettled\b/;
+
+export interface PlanOptions {
+  fromTerminal: boolean;
+  /** On a server, which goes on with a plan by itself. */
+  loan?: Loan;
+}
 
 /** Looks at what the held writes would do, and stores them as a pending plan. */
 export async function createPlan(
   { store, clock }: { store: Store; clock: Clock },
   gate: Gate,
-  held: HeldWrite[],
-  fromTerminal: boolean,
-): Promise<Plan> {
-  const { caller, journal, policy } = gate.context;
-  const admissions = held.map(({ admission }) => admission);
-  const impacts = await inspectAll(gate, admissions);
-  const steps = await showSteps(gate, admissions, impacts);
-  for (const { deviceId } of steps) if (deviceId) journal.devices.add(deviceId);
-  const now = clock.now();
-  const state = {
-    id: newId("plan"),
-    owner: caller.principal,
-    status: "pending",
-    createdAt: now,
-    expiresAt: now + PENDING_MS,
-  } as const;
-  const client = oneLine(journal.facts.client, 100);
+  draft: Draft,
+  { fromTerminal, loan }: PlanOptions,
+): Promise<PlanDetail> {
+  const { caller: { principal }, journal, policy, signal } = gate.context;
+  const reviewed = await review(gate, draft.held, clock.now());
+  const shown = await showSteps(gate, reviewed);
+  for (const { deviceId } of shown) if (deviceId) journal.devices.add(deviceId);
+  // Each run has stand-ins of its own.
+  const run = draft.held[0]!.standIn.replace(/\d+$/, "");
+  const secrets = reviewed.map(({ admission, request, standIn, impact, undoes, waitMs }): StepSecret => {
+    return { request, standIn, impact, undoes, waitMs, sameness: samenessOf(admission.request).replaceAll(run, "") };
+  });
+
+  const repeats = (await sentSince(store, principal, clock.now() - DAY_MS, secrets.map(({ sameness }) => sameness!)))
+    .flatMap((isRepeat, index) => isRepeat && !(reviewed[index]!.impact.sends) ? index + 1 : []);
+  const warnings = [
+    ...draft.warnings.values(),
+    repeats.length > 0 &&
+    `${counted(repeats.length, "step")} (${repeats.slice(0, 5).join(", ")}${repeats.length > 5 ? ", …" : ""}) of ${
+      grouped(shown.length)
+    } ${repeats.length === 1 ? "was" : "were"} ALREADY SENT in the last day, and would be sent again.`,
+    shown.length > 1 && HANDLES_FAILURES.test(journal.facts.script ?? "") &&
+    "The script handles errors itself, but saw none, since its writes were held. The plan pauses at the first step that fails, until a person retries or skips it.",
+    !store.isLasting && "This server has no database: if it restarts, the plan is lost, even half sent.",
+  ].filter((warning) => warning !== false);
   const contents = {
     runId: journal.id,
-    tenant: caller.principal.tenantLabel,
-    user: caller.principal.user,
-    client,
+    tenant: principal.tenantLabel,
+    user: principal.user,
+    client: oneLine(journal.facts.client, 100),
     fromTerminal,
     sentBefore: journal.writes.length,
-    steps,
+    stepCount: shown.length,
+    kinds: [...Map.groupBy(shown, ({ kind }) => kind)].map(([kind, { length }]) => [kind, length]),
+    risk: RISKS.findLast((risk) => shown.some((step) => step.risk === risk)),
+    warnings,
   };
-  const secret: PlanSecret = {
-    steps: held.map(({ admission, standIn, undoes }, index) => ({
-      undoes,
-      request: admission.request,
-      standIn,
-      impact: impacts[index]!,
-    })),
-    layers: policy.layers,
-  };
-  gate.context.signal.throwIfAborted();
-  await insertPlan(store, state, contents, secret);
-  return { ...state, ...contents };
+  const id = newId("plan");
+  await insertSteps(store, id, shown.map((step, index) => ({ shown: step, secret: secrets[index]! })));
+  signal.throwIfAborted();
+  await insertPlan(store, id, principal, contents, { layers: policy.layers } satisfies PlanSecret, loan);
+  const steps = shown.map((step, index) => ({
+    ...step,
+    number: index + 1,
+    status: "not sent" as const,
+    isTrouble: false,
+  }));
+  return { ...await getPlan(store, id), steps, decisions: [] };
 }

@@ -1,7 +1,7 @@
 /** A plan arranged for a person: steps grouped by kind, and within a kind by what they send. */
 import { counted, grouped, isStandIn, oneLine, type Risk, stepOfStandIn } from "../../core/mod.ts";
 import type { Reversibility } from "../../platforms/mod.ts";
-import type { Plan, ShownStep } from "../plan.ts";
+import type { PlanDetail, ShownStep } from "../plan.ts";
 
 export type NumberedStep = ShownStep & { number: number };
 
@@ -61,11 +61,17 @@ function variantOf(step: ShownStep): Pick<Variant, "request" | "lines"> {
   const detail = step.detail && !step.body?.includes(step.detail) ? step.detail : undefined;
   return {
     request: `${step.method} ${target}`,
-    lines: [detail, ...sent, step.headers, step.note].filter(Boolean) as string[],
+    lines: [
+      step.waitMs && `after a wait of ${Math.round(step.waitMs / 100) / 10} s`,
+      detail,
+      ...sent,
+      step.headers,
+      step.note,
+    ].filter(Boolean) as string[],
   };
 }
 
-function deviceOf({ deviceId, deviceName }: ShownStep): string[] {
+export function deviceOf({ deviceId, deviceName }: Pick<ShownStep, "deviceId" | "deviceName">): string[] {
   if (!deviceId) return [];
   const step = isStandIn(deviceId) && stepOfStandIn(deviceId);
   return [step ? `(made in step ${step})` : deviceName ? `${oneLine(deviceName, 80)} (${deviceId})` : deviceId];
@@ -109,7 +115,7 @@ export function groupSteps(steps: ShownStep[]): Group[] {
 }
 
 /** The plan as text. Unless it is `whole`, long lists are cut and the text says where the rest can be seen. */
-export function renderPlan(plan: Plan, { whole = false } = {}): string {
+export function renderPlan(plan: PlanDetail, { whole = false } = {}): string {
   const [maxVariants, maxDevices, maxLines, maxChars] = whole
     ? [Infinity, Infinity, Infinity, Infinity]
     : [6, 8, 8, 300];
@@ -132,5 +138,7 @@ export function renderPlan(plan: Plan, { whole = false } = {}): string {
     return [heading.filter(Boolean).join(" · "), ...body, ...others.map((line) => `  ${line}`)].join("\n");
   });
   const title = `${plan.id}: ${counted(plan.steps.length, "write")} on ${plan.tenant} as ${oneLine(plan.user)}`;
-  return [title, ...blocks, ...otherKinds, ...isCut ? [`All of it: mc8yp plans show ${plan.id}`] : []].join("\n\n");
+  const warnings = plan.warnings.map((warning) => `Note: ${warning}`);
+  return [title, ...warnings, ...blocks, ...otherKinds, ...isCut ? [`All of it: mc8yp plans show ${plan.id}`] : []]
+    .join("\n\n");
 }

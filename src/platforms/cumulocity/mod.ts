@@ -19,6 +19,7 @@ import { aliasesOf, familiesOf } from "./requests/services.ts";
 import { answersJson, scriptHeaders, shape } from "./requests/shape.ts";
 import { loadSnapshots, type SnapshotOptions } from "./specs/snapshots.ts";
 import { AGENT_GUIDE } from "./specs/agent_guide.ts";
+import { outcomeOf, queue } from "./writes/queue.ts";
 import { writes } from "./writes/writes.ts";
 
 export interface CumulocityOptions {
@@ -46,6 +47,8 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     agentGuide: AGENT_GUIDE,
     accounts: cumulocityAccounts(applicationKey || `${SERVICE_NAME}-key`),
     writes,
+    queue,
+    outcomeOf,
     catalog: () =>
       loading ??= loadCatalog().catch((error) => {
         loading = undefined;

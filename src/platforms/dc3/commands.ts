@@ -49,7 +49,8 @@ export const outcomeOf: NonNullable<Platform["outcomeOf"]> = async (request, res
     if (status && status !== "PENDING" && status !== "SENT") {
       const value = textAt(record, "responseValue") ?? textAt(record, "resultValues");
       const details = [MEANINGS[status], textAt(record, "errorMessage"), value && `the device answered ${value}`];
-      return { ok: status === "SUCCESS", text: [status, ...details.filter(Boolean)].join("; ") };
+      const meaning = status === "SUCCESS" ? "done" : status === "TIMEOUT" ? "unknown" : "failed";
+      return { status: meaning, result: record, text: [status, ...details.filter(Boolean)].join("; ") };
     }
     if (performance.now() - start > (status ? MAX_WAIT_MS : MAX_UNSEEN_MS)) {
       const state = status ? `is still ${status}` : "has no history that this connection can read";

@@ -58,7 +58,9 @@ async function inspectUpdate(request: ApiRequest, read: Read): Promise<Findings>
   if (!id || !stored) return { ...AS_SENT, note: "Its present state could not be read" };
   const present = withoutFields(stored, BOOKKEEPING);
   const changes = fieldChanges(withoutFields(body, BOOKKEEPING), present);
-  const findings = { detail: labelOf(stored, id), changes };
+  // Generation B refuses an update with an old version, even when the fields that it changes are as they were.
+  const stamps = "version" in body && "version" in stored ? { version: stored.version } : undefined;
+  const findings = { detail: labelOf(stored, id), changes, sends: "whole" as const, stamps };
   // DC3 does not say what an update does to a field that is left out or null, so only a swap of values is sure.
   const unsure = Object.keys(present).find((field) => present[field] !== null && !(field in body)) ??
     changes.find((change) => differs(change) && (change.before === undefined || change.after === null))?.field;
@@ -71,7 +73,8 @@ async function inspectUpdate(request: ApiRequest, read: Read): Promise<Findings>
 async function inspectDeletion(request: ApiRequest, read: Read): Promise<Findings> {
   const id = queryValue(request, "id");
   if (!id) return AS_SENT;
-  return { detail: labelOf(await readEntity(read, partsOf(request).entity, id), id), reversibility: "irreversible" };
+  const detail = labelOf(await readEntity(read, partsOf(request).entity, id), id);
+  return { detail, subject: /^\d+$/.test(id) ? { name: detail } : undefined, reversibility: "irreversible" };
 }
 
 const INSPECTIONS = new Map([["update", inspectUpdate], ["delete", inspectDeletion]]);
@@ -120,6 +123,18 @@ export const writes: Writes = {
       calls: [{ method: request.method, path: request.path, body: restored }],
       left: { read: lookUp(entity, textAt(body, "id")!), fields },
     };
+  },
+
+  isCommand: (request) => commandKind(request) !== undefined,
+
+  targetOf(request) {
+    const { entity, action } = partsOf(request);
+    return action === "update" ? `${entity} ${textAt(bodyOf(request), "id")}` : undefined;
+  },
+
+  targetsIn(read) {
+    const { entity, action } = partsOf(read);
+    return /^(get|list)/.test(action) ? (object) => `${entity} ${textAt(object, "id")}` : undefined;
   },
 
   affects(write, read) {

@@ -1,13 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "../../core/mod.ts";
-import type { Impact } from "../platform.ts";
+import type { Change } from "../platform.ts";
 
-export type Change = NonNullable<Impact["changes"]>[number];
-
-/**
- * Each field of `sent` beside its present value. One that already has the value is listed too, because the write
- * would still overwrite what someone else puts there first.
- */
+/** Each field of `sent` beside its present value, even one that has the value already. */
 export function fieldChanges(sent: JsonObject, present: JsonObject = {}): Change[] {
   return Object.entries(sent).map(([field, after]) =>
     Object.hasOwn(present, field) && present[field] !== null

@@ -20,6 +20,8 @@ export interface Script {
   /** Answers one of the script's calls. `input` is outside input. */
   serve(name: string, input: unknown): Served | Promise<Served>;
   onLog(text: string): void;
+  /** The script has waited this long for a timer, and for nothing else. */
+  onWait?(waitMs: number): void;
 }
 
 export type Ending =
@@ -112,6 +114,7 @@ export function runScript(sandbox: Sandbox, script: Script): Promise<Ending> {
     clearTimeout(wakeTimer);
     if (typeof wakeMs !== "number") return;
     wakeTimer = setTimeout(() => {
+      if (openCalls === 0) script.onWait?.(wakeMs);
       expectTurn();
       sandbox.post({ type: "wake" });
     }, Math.min(wakeMs, 2 ** 30));

@@ -1,15 +1,17 @@
-import { isObject, isStandIn, jsonBody, queryValue, targetOf } from "../../../core/mod.ts";
+import { isObject, isStandIn, jsonBody, type JsonObject, queryValue, targetOf } from "../../../core/mod.ts";
 import type { Impact, Read } from "../../platform.ts";
 import { textAt } from "../routes.ts";
 import { deviceOf, type Effect, type Findings, UNREADABLE, type WriteContext } from "./effect.ts";
-import { countMatches, groupTree, readObject, select } from "./reach.ts";
+import { groupTree, matches, readObject, select } from "./reach.ts";
 
 /** What a write to a whole collection reaches through its filters. */
 export async function matching({ request }: WriteContext, read: Read, noun: string): Promise<Findings> {
+  const { count, records } = await matches(request, read);
   return {
     deviceId: queryValue(request, "source") ?? queryValue(request, "deviceId") ?? queryValue(request, "agentId"),
     detail: request.query.map((pair) => pair.join("=")).join(", ") || "no filter",
-    reach: { [noun]: await countMatches(request, read) },
+    reach: { [noun]: count },
+    members: records?.flatMap((record) => textAt(record, "id") ?? []),
     reversibility: "irreversible",
   };
 }
@@ -18,16 +20,24 @@ export function deleteMatches(noun: string): Effect {
   return { inspect: (write, read) => matching(write, read, noun) };
 }
 
+const subjectOf = (target: unknown, ...fields: string[]): JsonObject =>
+  Object.fromEntries(fields.map((field) => [field, textAt(target, field) ?? null]));
+
 export const deleteRecord: Effect = {
   async inspect({ request }, read) {
     const record = await read({ path: request.path });
     const label = textAt(record, "text") ?? textAt(record, "name");
     const detail = label ? `${label} (${request.path})` : targetOf(request);
-    return { deviceId: deviceOf(record), detail, reversibility: "irreversible" };
+    return {
+      deviceId: deviceOf(record),
+      detail,
+      subject: subjectOf(record, "text", "name"),
+      reversibility: "irreversible",
+    };
   },
 };
 
-/** An object's own records are not counted: a live device adds to them all the time, which would look like drift. */
+/** An object's own records are not counted: a live device adds to them all the time, which would always be a conflict. */
 export const deleteObject: Effect = {
   async inspect(write, read) {
     const isOn = (name: string) => (queryValue(write.request, name) ?? "false") !== "false";
@@ -36,10 +46,15 @@ export const deleteObject: Effect = {
       (isOn("cascade") || isOn("forceCascade")) && "with everything below it",
       isOn("withDeviceUser") && "with the device's login",
     ];
+    const object = /^\d+$/.test(deviceId) ? await readObject(read, deviceId) : undefined;
     return {
       deviceId,
+      deviceName: textAt(object, "name"),
+      subject: isStandIn(deviceId) ? undefined : subjectOf(object, "name", "type", "owner"),
       detail: extras.filter(Boolean).join(" and ") || undefined,
-      ...isStandIn(deviceId) && !extras[0] ? { reach: { objects: 1 } } : await reachOfDeletion(write, read, isOn),
+      ...isStandIn(deviceId) && !extras[0]
+        ? { reach: { objects: 1 } }
+        : await reachOfDeletion(deviceId, object, read, isOn),
       reversibility: "irreversible",
       note: "The alarms, events, measurements and operations of each deleted object go with it",
     };
@@ -47,12 +62,11 @@ export const deleteObject: Effect = {
 };
 
 async function reachOfDeletion(
-  { segments }: WriteContext,
+  id: string,
+  object: unknown,
   read: Read,
   isOn: (parameter: string) => boolean,
 ): Promise<Pick<Impact, "reach" | "members">> {
-  const id = segments.at(-1)!;
-  const object = /^\d+$/.test(id) ? await readObject(read, id) : undefined;
   if (!isObject(object)) return { reach: { objects: null } };
   const isGroup = "c8y_IsDeviceGroup" in object;
   const isDevice = "c8y_IsDevice" in object;
@@ -75,6 +89,7 @@ export const deleteExternalId: Effect = {
       deviceId,
       detail,
       changes: [{ field: "object", before: deviceId, after: null }],
+      sends: "state",
       reversibility: "reversible",
     };
   },

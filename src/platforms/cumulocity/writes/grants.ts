@@ -25,7 +25,12 @@ export const grant: Effect = {
     const held = references.map((reference) => valueAt(reference, key)).find((item) => textAt(item, "id") === member);
     const before = held ? { id: member, self: textAt(held, "self") } : undefined;
     const after = write.request.method === "POST" ? before ?? { id: member } : null;
-    return { detail, changes: [{ field: key, ...(before && { before }), after }], reversibility: "reversible" };
+    return {
+      detail,
+      changes: [{ field: key, ...(before && { before }), after }],
+      sends: "state",
+      reversibility: "reversible",
+    };
   },
 
   inverse(write, { changes: [change] = [] }) {

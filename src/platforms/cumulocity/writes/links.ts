@@ -51,7 +51,7 @@ async function inspectLinks(
     before: states[index],
     after: request.method === "POST",
   }));
-  return { ...subject, changes, reversibility: "reversible" };
+  return { ...subject, changes, sends: "state", reversibility: "reversible" };
 }
 
 /** A link that was already as the write wanted it is not the write's to take back. */

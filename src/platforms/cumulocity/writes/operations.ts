@@ -1,7 +1,8 @@
-import { isObject, jsonBody, type JsonObject } from "../../../core/mod.ts";
+import { type ApiCall, counted, isObject, jsonBody, type JsonObject } from "../../../core/mod.ts";
 import { fieldChanges, withoutFields } from "../../shared/changes.ts";
-import type { Read } from "../../platform.ts";
-import { textAt } from "../routes.ts";
+import type { Read, Writes } from "../../platform.ts";
+import { countAt, listAt, textAt } from "../../shared/values.ts";
+import { MAX_PAGE_SIZE } from "../requests/collections.ts";
 import { createdId, type Effect, type Findings } from "./effect.ts";
 import { count, membersOf } from "./reach.ts";
 
@@ -29,16 +30,39 @@ function commandOf(operation: JsonObject): Pick<Findings, "kind" | "changes"> {
   return { kind, changes };
 }
 
+const withdrawal = (id: string): ApiCall => ({
+  method: "PUT",
+  path: `${OPERATIONS}/${encodeURIComponent(id)}`,
+  body: jsonBody({ status: "FAILED", failureReason: "Cancelled by undo" }),
+});
+
+/** Cancelling a bulk operation only stops it from creating more operations, so those that wait are withdrawn too. */
+export const refineUndo: Writes["refineUndo"] = async ({ calls: [cancel] }, read) => {
+  const bulkOperationId = /^\/devicecontrol\/bulkoperations\/(\d+)$/i.exec(cancel?.path ?? "")?.[1];
+  const bulk = bulkOperationId && await read({ path: cancel!.path });
+  if (!bulk) return undefined;
+  const page = await read({ path: OPERATIONS, query: { bulkOperationId, status: "PENDING", pageSize: MAX_PAGE_SIZE } });
+  const pending = (listAt(page, "operations") ?? []).flatMap((operation) => textAt(operation, "id") ?? []);
+  const [waiting = 0, ...others] = ["pending", "executing", "successful"].map((name) =>
+    countAt(bulk, "progress", name)
+  );
+  const reached = others.reduce((sum: number, count = 0) => sum + count, 0);
+  const isCreating = ["ACTIVE", "IN_PROGRESS"].includes(textAt(bulk, "status") ?? "");
+  const stays = [
+    reached > 0 && `${counted(reached, "device")} have begun or finished it`,
+    (waiting > pending.length || isCreating) &&
+    "operations that are not among these steps stay pending: undo again afterwards",
+  ].filter(Boolean).join("; ");
+  return { calls: [...isCreating ? [cancel!] : [], ...pending.map(withdrawal)], stays: stays || undefined };
+};
+
 export const sendOperation: Effect = {
   inspect: ({ body }) => ({ ...commandOf(body), deviceId: textAt(body, "deviceId"), reversibility: "cancellable" }),
   inverse(_write, _impact, response) {
     const id = createdId(response);
     if (!id) return undefined;
-    const path = `${OPERATIONS}/${encodeURIComponent(id)}`;
-    return {
-      calls: [{ method: "PUT", path, body: jsonBody({ status: "FAILED", failureReason: "Cancelled by undo" }) }],
-      left: { read: { path }, fields: { status: "PENDING" } },
-    };
+    const call = withdrawal(id);
+    return { calls: [call], left: { read: { path: call.path }, fields: { status: "PENDING" } } };
   },
 };
 

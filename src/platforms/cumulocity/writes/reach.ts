@@ -22,10 +22,23 @@ export async function count(read: Read, path: string, filters: QueryPairs): Prom
   return typeof total === "number" ? total : null;
 }
 
-/** The records that a write with these filters matches. */
-export function countMatches({ path, query }: ApiRequest, read: Read): Promise<number | null> {
-  const renamed = /^\/measurement\//i.test(path) ? { fragmentType: "valueFragmentType" } as Record<string, string> : {};
-  return count(read, path, query.map(([name, value]) => [renamed[name] ?? name, value]));
+/** The records that a write with these filters matches. They are listed where they fit a page. */
+export async function matches(
+  { path, query }: ApiRequest,
+  read: Read,
+): Promise<{ count: number | null; records?: unknown[] }> {
+  const isMeasurements = /^\/measurement\//i.test(path);
+  const filters = query.map((
+    [name, value],
+  ): QueryPairs[number] => [isMeasurements && name === "fragmentType" ? "valueFragmentType" : name, value]);
+  const total = await count(read, path, filters);
+  if (total === null || total > MAX_PAGE_SIZE || isMeasurements || path.startsWith("/service/")) {
+    return { count: total };
+  }
+  const page = await readOrNothing(read, path, [...filters, ["pageSize", String(MAX_PAGE_SIZE)]]);
+  const records = listAt(page, path.split("/").at(-1)!);
+  // The tenant remembers a total for some seconds, and records come and go between two requests.
+  return { count: records && records.length < MAX_PAGE_SIZE ? records.length : total, records };
 }
 
 export interface Selection {

@@ -1,6 +1,6 @@
 import { type ApiCall, isObject, isStandIn, jsonBody, type JsonObject, responseJson } from "../../../core/mod.ts";
-import { type Change, differs, fieldChanges, valuesBefore, withoutFields } from "../../shared/changes.ts";
-import type { Read } from "../../platform.ts";
+import { differs, fieldChanges, valuesBefore, withoutFields } from "../../shared/changes.ts";
+import type { Change, Read } from "../../platform.ts";
 import { listAt, OBJECTS, textAt } from "../routes.ts";
 import { matching } from "./deletions.ts";
 import { deviceOf, type Effect, type Findings, UNREADABLE, type WriteContext } from "./effect.ts";
@@ -31,12 +31,14 @@ function update(resource: Resource, judge: (changes: Change[]) => Findings): Eff
       const present = isStandIn(id) ? {} : await read(stateRead(resource, request.path));
       const changes = fieldChanges(withoutFields(body, READ_ONLY[resource]), isObject(present) ? present : {});
       const subject = resource === "object" || resource === "asset"
-        ? { deviceId: id }
+        ? { deviceId: id, deviceName: textAt(present, "name") }
         : { deviceId: deviceOf(present), detail: textAt(present, "text") ?? request.path };
       if (request.body?.kind !== "json") {
         return { ...subject, reversibility: "irreversible", note: "Its body is not JSON, so its changes are unknown" };
       }
-      return { ...subject, changes, ...(isObject(present) ? judge(changes) : UNREADABLE) };
+      if (!isObject(present)) return { ...subject, changes, ...UNREADABLE };
+      const sends = isStandIn(id) ? undefined : resource === "settings" ? "whole" : "fields";
+      return { ...subject, changes, sends, ...judge(changes) };
     },
 
     inverse({ request }, { changes = [] }, response) {
@@ -93,6 +95,7 @@ export const updateObjects: Effect = {
     });
     return {
       changes,
+      sends: "state",
       reach: { objects: sent.length },
       reversibility: "irreversible",
       note: "Only updates of one object at a time can be undone",

@@ -1,7 +1,10 @@
 import { type ApiRequest, isStandIn, type JsonObject, queryValue, requestJson, segmentsOf } from "../../../core/mod.ts";
 import type { Impact, Writes } from "../../platform.ts";
 import { asSent, createdId, deviceOf, type WriteContext } from "./effect.ts";
-import { readObjects } from "./updates.ts";
+import { refineUndo } from "./operations.ts";
+import { pin } from "./pin.ts";
+import { COMMANDS } from "./queue.ts";
+import { readObjects, stateRead } from "./updates.ts";
 import { bodyOf, CHILDREN, DTM, OBJECTS, Routes, routeSet, textAt } from "../routes.ts";
 import { serviceOf } from "../requests/services.ts";
 import { childBodyKind, fileDescription } from "../requests/shape.ts";
@@ -53,8 +56,34 @@ function placeOf({ path }: ApiRequest): { area: string; id?: string } {
   return { area, id: /^\d+$/.test(id) || isStandIn(id) ? id : undefined };
 }
 
+const OBJECT_WRITES = routeSet(`PUT,DELETE ${OBJECTS}/{id}`);
+/** A few objects are read as quickly one by one. */
+const MIN_READ_AHEAD = 20;
+
 export const writes: Writes = {
   createdId,
+  pin,
+  refineUndo,
+  isCommand: (request) => !!COMMANDS.find(request),
+
+  targetOf(request) {
+    const { area, id } = placeOf(request);
+    return id && (UPDATES_BY_ID.find(request) || OBJECT_DELETIONS.find(request)) && `${area} ${id}`;
+  },
+
+  targetsIn(read) {
+    const { area } = placeOf(read);
+    if (!["inventory", "alarm", "event"].includes(area)) return undefined;
+    // A fragment, or a record's source, may have an id too.
+    const isOwn = (self = ""): boolean => self.includes(`/${area}/`) || self.includes("/assets/");
+    return (object) => isOwn(textAt(object, "self")) ? `${area} ${textAt(object, "id")}` : undefined;
+  },
+
+  async readAhead(requests, read) {
+    const ids = requests.filter((request) => OBJECT_WRITES.find(request)).map(({ path }) => path.split("/").at(-1)!);
+    const objects = ids.length < MIN_READ_AHEAD ? [] : [...await readObjects(read, ids)];
+    return objects.map(([id, object]) => [stateRead("object", `${OBJECTS}/${id}`), object]);
+  },
 
   standIn(request, id) {
     const { segments, body } = contextOf(request);

@@ -20,6 +20,8 @@ Deno.test("an update shows before and after, and its undo restores the object wi
   const { impact, inverse } = await plant.write({ method: "PUT", path: `${OBJECTS}/${device.id}`, json });
   assert.deepEqual(impact, {
     kind: "Update object",
+    sends: "fields",
+    deviceName: "Pump 002",
     deviceId: device.id,
     reversibility: "reversible",
     changes: [

@@ -1,7 +1,7 @@
 import type { CallToolResult, InputRequiredResult, Server, ServerContext, Tool } from "@modelcontextprotocol/server";
-import { Failure, oneLine } from "../../core/mod.ts";
-import type { CallOptions, Connection, Runner } from "../../run/mod.ts";
-import type { Report } from "../../output/mod.ts";
+import { Failure, oneLine } from "../core/mod.ts";
+import type { CallOptions, Connection, Runner } from "../run/mod.ts";
+import type { Report } from "../output/mod.ts";
 
 export const TOOL_SETS = ["code", "catalog"] as const;
 /** `query` and `execute`, or one tool for each operation. */
@@ -32,10 +32,12 @@ export interface McpContext {
 export interface ToolCall extends McpContext {
   /** The tool's name. */
   name: string;
+  /** As the client sent it. */
+  input?: Record<string, unknown>;
   server: Server;
   context: ServerContext;
   era: "legacy" | "modern";
-  options: CallOptions;
+  options: CallOptions & { deadline: number };
 }
 
 export type ToolResult = CallToolResult | InputRequiredResult;

@@ -1,0 +1,102 @@
+/** Where a plan stands, and who can do what about it. */
+import { counted, oneLine } from "../core/mod.ts";
+import { type PlanDetail, renderPlan } from "../plans/mod.ts";
+import { listWrites, tally, writeLine } from "./write_list.ts";
+
+/** A plan of so few steps has their answers in its report. */
+const MAX_ANSWERED_STEPS = 5;
+const MAX_ANSWER_CHARS = 4000;
+const MAX_TROUBLE_LINES = 50;
+
+/** How a person can be reached: at this address, or at the terminal that the report is for. */
+export interface Approvals {
+  approvalsUrl?: string;
+  isTerminal?: boolean;
+}
+
+function howToApprove({ id }: PlanDetail, { approvalsUrl, isTerminal }: Approvals): string {
+  if (isTerminal) return `To approve and apply it, run in a terminal: mc8yp plans approve ${id}`;
+  const then = `apply({ plan: "${id}" })`;
+  const way = approvalsUrl
+    ? `open ${approvalsUrl}/${id}, which approves and applies it; ${then} then gives the outcome`
+    : `run \`mc8yp plans approve ${id}\` in their own terminal, then call ${then}`;
+  return `Only a person can approve it, within an hour. Ask them to ${way}. Do not run the script again.`;
+}
+
+function howToResume({ id }: PlanDetail, { approvalsUrl, isTerminal }: Approvals): string {
+  const command = `\`mc8yp plans resume ${id}\` (with --skip to leave troubled steps out)`;
+  if (isTerminal) return `To go on, run ${command}.`;
+  const way = approvalsUrl ? `open ${approvalsUrl}/${id}` : `run ${command} in their own terminal`;
+  return `Only a person can make it go on. Tell them what happened, and call apply again or ask them to ${way}. ` +
+    "Do not run the script again: it would repeat what is done.";
+}
+
+/** Those that say more than that something was stored, such as the rows of a query or a command's output. */
+function answersOf({ steps }: PlanDetail): string[] {
+  return (steps.length > MAX_ANSWERED_STEPS ? [] : steps).flatMap(({ number, status, changes, answer, result }) => {
+    const news = result ?? (changes?.length && answer && "id" in Object(answer) ? undefined : answer);
+    return status === "done" && news !== undefined
+      ? `Answer to step ${number}: ${oneLine(JSON.stringify(news), MAX_ANSWER_CHARS)}`
+      : [];
+  });
+}
+
+export function reportPlan(plan: PlanDetail, connection: Approvals): { main: string; isError: boolean } {
+  const { id, runId, status, ending, steps, approver } = plan;
+  const none = `Nothing of ${id} was sent`;
+  const account = (): string =>
+    [
+      `${tally(steps)}. The writes are recorded under ${runId}, which undo takes.`,
+      ...listWrites(steps),
+      ...answersOf(plan),
+      ...connection.isTerminal ? [] : [`result("${id}") in a script gives every step, with its answer.`],
+    ].join("\n");
+  const isWhole = steps.every(({ status }) => status === "done" || status === "unchanged");
+  const heldUp = (word: string) => (): string =>
+    `NOT DONE: ${id} is ${word}. ${ending}. ${howToResume(plan, connection)}\n${account()}`;
+  const texts: Record<PlanDetail["status"], () => string> = {
+    pending: () =>
+      `NOT DONE: ${counted(steps.length, "write")} of ${runId} ${
+        steps.length === 1 ? "is" : "are"
+      } held for approval, and ${id} has sent nothing.\n` +
+      `${howToApprove(plan, connection)}\n\n${renderPlan(plan)}`,
+    approved: () => `${id} is approved, and about to ${plan.startedAt ? "go on" : "begin"}: call apply again.`,
+    rejected: () => `NOT DONE. ${ending}. ${none}. Do not try to make these changes in another way.`,
+    expired: () => `NOT DONE. ${none}: it has expired. Run the script again for a new plan.`,
+    applying: () => `${id} is still being applied: call apply again for the outcome. So far ${account()}`,
+    interrupted: () =>
+      `${id} is interrupted. ${ending}. Call apply again: it goes on where it was, and sends nothing twice. So far ${account()}`,
+    confirming: () =>
+      `Sent ${id}, approved by ${approver}, but not every device has reported yet: call apply again later. ${account()}`,
+    paused: heldUp("paused"),
+    stopped: heldUp("stopped"),
+    applied: () =>
+      `${
+        isWhole ? `Applied ${id}` : `Finished ${id}, with steps that are not done`
+      }, approved by ${approver}: ${account()}`,
+    ended: () => `NOT DONE: ${id} has ended, and will send nothing more. ${ending}\n${account()}`,
+  };
+  const earlier = plan.sentBefore
+    ? `\n\nApart from this plan, ${runId} has ALREADY SENT ${
+      counted(plan.sentBefore, "write")
+    } that needed no approval.`
+    : "";
+  return {
+    main: texts[status]() + earlier,
+    isError: !["approved", "applying", "confirming", "applied"].includes(status),
+  };
+}
+
+/** For a person who is asked whether a paused or stopped plan should go on. */
+export function describeTrouble({ id, ending, steps }: PlanDetail): string {
+  const troubled = steps.filter((step) => step.isTrouble);
+  const has = (status: string): boolean => troubled.some((step) => step.status === status);
+  return [
+    `${id} is held up. ${ending}. So far ${tally(steps)}.`,
+    ...troubled.slice(0, MAX_TROUBLE_LINES).map(writeLine),
+    troubled.length > MAX_TROUBLE_LINES && `… and ${troubled.length - MAX_TROUBLE_LINES} more`,
+    has("unknown") && "An unknown step may have happened. Look on the platform first: retrying can do it TWICE.",
+    has("conflict") && "Retrying a conflict sends the step in spite of the difference shown.",
+    troubled.length > 0 && "Skipping a step also skips those that need its result.",
+  ].filter(Boolean).join("\n");
+}

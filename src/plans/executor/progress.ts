@@ -1,0 +1,90 @@
+import { Failure, newId, stepOfStandIn } from "../../core/mod.ts";
+import { changeStep, selectSteps, type StepStatus } from "../../store/mod.ts";
+import { type StepOutcome, type StepSecret, TROUBLE } from "../plan.ts";
+import { type Lease, OVERTAKEN } from "./lease.ts";
+
+export interface LiveStep {
+  readonly number: number;
+  readonly contents: StepSecret;
+  status: StepStatus;
+  attempt?: string;
+  outcome: Partial<StepOutcome>;
+}
+
+/** The statuses of a step whose result later steps can use. */
+export const HAPPENED: readonly StepStatus[] = ["done", "unchanged", "sent", "waiting"];
+
+/** A plan's steps as its executor knows them. Each change is in the store before it is here. */
+export class Progress {
+  constructor(readonly lease: Lease, readonly steps: LiveStep[]) {}
+
+  static async load(lease: Lease): Promise<Progress> {
+    const steps = await selectSteps<StepSecret, StepOutcome>(lease.deps.store, lease.plan.id, "secret");
+    const progress = new Progress(lease, steps.map((step) => ({ ...step, outcome: withoutBulk(step.outcome) })));
+    // Whoever marked these has gone. The attempt stays, so that a late answer can still be recorded.
+    for (const step of progress.steps.filter(({ status }) => status === "sending")) {
+      await progress.set(step, "unknown", { note: "Its process stopped while it was on its way" }, step.attempt);
+    }
+    return progress;
+  }
+
+  get trouble(): LiveStep | undefined {
+    return this.steps.find(({ status }) => TROUBLE.includes(status));
+  }
+
+  creatorOf(standIn: string): LiveStep {
+    return this.steps[stepOfStandIn(standIn) - 1]!;
+  }
+
+  /** Carries out what a person decided about single steps. Doing it twice changes nothing more. */
+  async follow({ retry = [], skip = [] }: { retry?: number[]; skip?: number[] }): Promise<void> {
+    for (const step of retry.flatMap((number) => this.steps[number - 1] ?? [])) {
+      if (TROUBLE.includes(step.status)) await this.set(step, "not sent", { differences: step.outcome.differences });
+    }
+    for (const step of skip.flatMap((number) => this.steps[number - 1] ?? [])) {
+      const { status, outcome } = step;
+      if (status === "unknown") await this.set(step, "passed");
+      else if (status === "not sent") await this.set(step, "skipped", { note: "left out by the approver" });
+      else if (TROUBLE.includes(status)) {
+        await this.set(step, "skipped", { ...outcome, note: `${status}: ${outcome.note}` });
+      }
+    }
+  }
+
+  /** Changes a step, unless a decision has been made meanwhile. Throws `OVERTAKEN`. */
+  async set(step: LiveStep, status: StepStatus, outcome?: Partial<StepOutcome>, attempt?: string): Promise<void> {
+    const { deps: { store }, plan, holder } = this.lease;
+    const guard = { plan, holder, status: step.status };
+    if (!await changeStep(store, plan.id, step.number, guard, { status, outcome, attempt })) throw OVERTAKEN;
+    Object.assign(step, { status, attempt, outcome: withoutBulk(outcome ?? step.outcome) });
+  }
+
+  /** The last thing before a step leaves. The attempt is noted first, since a mark that fails may still be stored. */
+  mark(step: LiveStep): Promise<void> {
+    return this.set(step, "sending", undefined, step.attempt = newId("attempt"));
+  }
+
+  /** Records what became of a marked step, however long the store is away: nobody else knows. */
+  async settle(step: LiveStep, status: StepStatus, outcome: Partial<StepOutcome>): Promise<void> {
+    const { deps: { store }, plan } = this.lease;
+    const attempt = step.attempt!;
+    await this.persist(() => changeStep(store, plan.id, step.number, { attempt }, { status, outcome }));
+    Object.assign(step, { status, attempt: undefined, outcome: withoutBulk(outcome) });
+  }
+
+  async persist(save: () => Promise<unknown>): Promise<void> {
+    const { deps: { clock }, ended } = this.lease;
+    for (let waitMs = 100;; waitMs = Math.min(2 * waitMs, 2000)) {
+      try {
+        return void await save();
+      } catch (error) {
+        if (ended.aborted || !(error instanceof Failure && error.code === "STORE")) throw error;
+        await clock.sleep(waitMs, ended);
+      }
+    }
+  }
+}
+
+/** Answers can be large. That of a waiting step is stored again with the device's result, so it stays. */
+const withoutBulk = (outcome: Partial<StepOutcome>): Partial<StepOutcome> =>
+  outcome.ticket ? outcome : { ...outcome, answer: undefined, result: undefined };

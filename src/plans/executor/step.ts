@@ -1,0 +1,146 @@
+/** One step: check, mark, send, record. */
+import { hash } from "node:crypto";
+import {
+  type ApiResponse,
+  Failure,
+  isStandIn,
+  messageOf,
+  oneLine,
+  responseJson,
+  responseText,
+  segmentsOf,
+  standInsIn,
+} from "../../core/mod.ts";
+import { type Gate, type Inspection, retryAfterMs, type Written } from "../../gate/mod.ts";
+import type { StepStatus } from "../../store/mod.ts";
+import type { StepOutcome, Undone } from "../plan.ts";
+import { RunWrites } from "../undo.ts";
+import { type Difference, differencesOf, plainDifference, whyUnchanged } from "./check.ts";
+import { HAPPENED, type LiveStep, type Progress } from "./progress.ts";
+import { valueWithRealIds, withRealIds } from "./real_ids.ts";
+
+const MAX_ANSWER_BYTES = 2 ** 20;
+const MAX_LISTED_DIFFERENCES = 5;
+
+/** The platform has turned a step away for now, so that it is certain not to have happened. */
+export class TurnedAway extends Failure {
+  constructor(message: string, readonly retryAfterMs?: number) {
+    super("BUSY", message);
+  }
+}
+
+/** Ends a step that is not to be sent. */
+class Settled {
+  constructor(readonly status: StepStatus, readonly outcome: Partial<StepOutcome>) {}
+}
+
+function answerOf(response?: ApiResponse): unknown {
+  if (!response?.body.length) return undefined;
+  if (response.body.length > MAX_ANSWER_BYTES) return `(${response.body.length} bytes, which is too large to keep)`;
+  return responseJson(response) ?? responseText(response);
+}
+
+export class StepSender {
+  readonly #undone = new Map<string, Promise<RunWrites>>();
+
+  constructor(readonly progress: Progress, readonly gate: Gate) {}
+
+  /** Leaves the step in its next status. Throws when it is still not sent, for a reason that may pass. */
+  async send(step: LiveStep): Promise<void> {
+    const { progress } = this;
+    let written: Written;
+    try {
+      written = await this.#write(step);
+    } catch (error) {
+      if (step.attempt) await progress.settle(step, "not sent", step.outcome);
+      if (error instanceof Settled) return progress.set(step, error.status, error.outcome);
+      if (!(error instanceof Failure) || !["INVALID", "POLICY_DENIED", "LIMIT"].includes(error.code)) throw error;
+      return progress.set(step, "failed", { note: oneLine(error.message, 1000) });
+    }
+    await progress.persist(written.save);
+    const { record, answer, failure, result, ticket, place } = written;
+    const { httpStatus, createdId, note } = record;
+    if (record.status === "not sent" || httpStatus === 401 || httpStatus === 429) {
+      await progress.settle(step, "not sent", step.outcome);
+      throw httpStatus === 429 ? new TurnedAway(messageOf(failure), retryAfterMs(answer!.headers)) : failure;
+    }
+    const status = record.status === "sent" && ticket ? "waiting" : record.status as StepStatus;
+    const sentAt = progress.lease.deps.clock.now();
+    await progress.settle(step, status, {
+      httpStatus,
+      createdId,
+      note,
+      answer: answerOf(written.response ?? answer),
+      result,
+      ticket,
+      place,
+      sentAt,
+    });
+  }
+
+  async #write(step: LiveStep): Promise<Written> {
+    const { progress, gate } = this;
+    const { request: approved, undoes, sameness } = step.contents;
+    const missing = standInsIn(approved).map((id) => progress.creatorOf(id)).find(({ status }) =>
+      !HAPPENED.includes(status)
+    );
+    if (missing) throw new Settled("skipped", { note: `it needs the result of step ${missing.number}` });
+    const request = withRealIds(approved, (standIn) => {
+      const { number, outcome: { createdId } } = progress.creatorOf(standIn);
+      if (createdId !== undefined) return createdId;
+      throw new Failure("INVALID", `It was not sent, since step ${number} gave no id for it to use`);
+    });
+    const seen = valueWithRealIds(
+      step.contents.impact,
+      (standIn) => progress.creatorOf(standIn).outcome.createdId ?? standIn,
+    );
+    // What the plan itself has created was shown only as the steps that make it.
+    const isOwn = isStandIn(segmentsOf(approved.path).at(-1));
+    const basis = seen.sends && !isOwn
+      ? Object.fromEntries(seen.changes!.map(({ field, before = null }) => [field, before]))
+      : undefined;
+
+    const check = async (found: Inspection): Promise<void> => {
+      const unchanged = whyUnchanged(request, found);
+      if (unchanged) throw new Settled("unchanged", { note: unchanged });
+      const differences = isOwn ? [] : differencesOf(seen, found, () => this.#idsBefore(step));
+      this.#refuse(step, [...differences, ...undoes ? await this.#undoDifferences(undoes, found) : []]);
+      await progress.mark(step);
+    };
+    return await gate.write(await gate.admit(request), {
+      approver: progress.lease.plan.approver,
+      basis,
+      sameness,
+      check,
+    });
+  }
+
+  #refuse({ outcome }: LiveStep, differences: Difference[]): void {
+    const keys = differences.map(({ key }) => hash("sha256", key, "base64url").slice(0, 12));
+    const accepted = new Set(outcome.differences);
+    if (keys.every((key) => accepted.has(key))) return;
+    const more = differences.length - MAX_LISTED_DIFFERENCES;
+    const texts = [
+      ...differences.slice(0, MAX_LISTED_DIFFERENCES).map(({ text }) => text),
+      ...more > 0 ? [`and ${more} more`] : [],
+    ];
+    throw new Settled("conflict", { note: texts.join("; "), differences: keys });
+  }
+
+  async #undoDifferences({ runId, call }: Undone, { read }: Inspection): Promise<Difference[]> {
+    const { deps: { store }, plan } = this.progress.lease;
+    const run = await this.#undone.getOrInsertComputed(runId, () => RunWrites.of(store, plan.owner, runId));
+    const obstacle = await run.obstacleToStep(call, read);
+    return obstacle ? [plainDifference(obstacle)] : [];
+  }
+
+  #idsBefore({ number }: LiveStep): Set<string> {
+    const { platform } = this.gate.context;
+    return new Set(
+      this.progress.steps.slice(0, number - 1).flatMap(({ contents: { request }, outcome: { createdId } }) => {
+        const updated = platform.writes.targetOf?.(request) ? segmentsOf(request.path).at(-1) : undefined;
+        return [createdId ?? [], updated ?? [], platform.devicesIn?.(request) ?? []].flat();
+      }),
+    );
+  }
+}

@@ -1,0 +1,177 @@
+/** What an executor does with a plan that it holds. */
+import { type AuditDeps, Journal } from "../../audit/mod.ts";
+import { Failure, messageOf, oneLine } from "../../core/mod.ts";
+import { type Caller, Gate, type Limits, type Policy, type TenantServices } from "../../gate/mod.ts";
+import type { Platform } from "../../platforms/mod.ts";
+import { lendToPlan, planSecrets, RUNNING } from "../../store/mod.ts";
+import { type PlanSecret, TROUBLE } from "../plan.ts";
+import { confirm } from "./confirm.ts";
+import { type Lease, OVERTAKEN } from "./lease.ts";
+import { Progress } from "./progress.ts";
+import { StepSender, TurnedAway } from "./step.ts";
+
+const DAY_MS = 86_400_000;
+const MAX_RETRY_MS = 60_000;
+const MAX_READ_MS = 30_000;
+/** Between two looks at the devices: at first, at most, and while steps are being sent. */
+const POLL_MS = { first: 100, most: 30_000, whileSending: 1000 };
+
+export interface ExecutorDeps extends AuditDeps {
+  readonly platform: Platform;
+  readonly limits: Limits;
+  readonly services: TenantServices;
+}
+
+/** With whose credential a plan is sent, and under which rules beside its own. */
+export interface Authority {
+  readonly caller: Caller;
+  /** As they are at this moment. */
+  policy(): Policy | Promise<Policy>;
+  /** For the audit. */
+  readonly client: string;
+}
+
+export class Work {
+  /** When a step last got anywhere. */
+  #progressAt = -1;
+
+  constructor(
+    readonly deps: ExecutorDeps,
+    readonly lease: Lease,
+    readonly authority: Authority,
+    readonly onChange: () => void,
+  ) {}
+
+  /** Goes on until there is nothing to do without a person. Throws what keeps this executor from going on at all. */
+  async run(): Promise<void> {
+    const { lease, deps: { clock, store } } = this;
+    for (let retryMs = 200, failingSince = clock.now(); !lease.ended.aborted;) {
+      const start = clock.now();
+      try {
+        return await this.#advance();
+      } catch (error) {
+        if (lease.ended.aborted) break;
+        if (error === OVERTAKEN) continue;
+        if (error instanceof Failure && error.code === "POLICY_DENIED") throw error;
+        if (error instanceof Failure && error.code === "AUTHENTICATION") {
+          // Trying it again could lock the account.
+          await lendToPlan(store, lease.plan.id, undefined);
+          return await this.#interrupt(
+            "The platform no longer accepts the owner's credential. It goes on when the owner signs in again and applies it",
+          );
+        }
+        await this.#interrupt(messageOf(error));
+        if (this.#progressAt >= start) [retryMs, failingSince] = [200, clock.now()];
+        else retryMs = Math.min(2 * retryMs, MAX_RETRY_MS);
+        if (clock.now() - failingSince > DAY_MS && lease.plan.status === "interrupted") {
+          await lease.move({ status: "paused", ending: `It could not go on for a day: ${lease.plan.ending}` }).catch(
+            () => {},
+          );
+          continue;
+        }
+        await clock.sleep(Math.max(retryMs, error instanceof TurnedAway ? error.retryAfterMs ?? 0 : 0), lease.turn);
+      }
+    }
+    await this.#interrupt("The process that was sending it has stopped");
+  }
+
+  async #interrupt(reason: string): Promise<void> {
+    if (this.lease.plan.status !== "applying") return;
+    // Where the store cannot be told, the lease runs out and says the same.
+    await this.lease.move({ status: "interrupted", ending: oneLine(reason, 400) }).catch(() => {});
+    this.onChange();
+  }
+
+  async #advance(): Promise<void> {
+    const { lease, onChange } = this;
+    const plan = await lease.reload();
+    const progress = await Progress.load(lease);
+    const isWaiting = (): boolean => progress.steps.some(({ status }) => status === "waiting");
+    const rest = async (): Promise<void> => {
+      const { trouble } = progress;
+      if (!RUNNING.includes(lease.plan.status)) return onChange();
+      const status = trouble ? "paused" : isWaiting() ? "confirming" : "applied";
+      const ending = trouble && `Step ${trouble.number}: ${trouble.status}`;
+      if (status !== lease.plan.status) await lease.move({ status, ending });
+      onChange();
+    };
+    if (RUNNING.includes(plan.status) && plan.status !== "confirming") {
+      await this.#audited("send", progress, (gate) => this.#send(progress, gate));
+    }
+    await rest();
+    if (!isWaiting()) return;
+    await this.#audited("confirm", undefined, async (gate) => {
+      for (let waitMs = POLL_MS.first; isWaiting(); waitMs = Math.min(1.5 * waitMs, POLL_MS.most)) {
+        if ((await confirm(progress, gate)).length && isWaiting()) {
+          waitMs = Math.max(POLL_MS.first, waitMs / 2);
+          await rest();
+        }
+        if (isWaiting()) await this.deps.clock.sleep(waitMs, lease.turn);
+        lease.turn.throwIfAborted();
+      }
+    });
+    await rest();
+  }
+
+  /** Sends the steps in order, up to the first trouble. */
+  async #send(progress: Progress, gate: Gate): Promise<void> {
+    const { lease, deps: { clock } } = this;
+    const { directive = {} } = lease.plan;
+    // Rules that would refuse a late step must not leave the plan half sent.
+    const leftOut = new Set(directive.skip);
+    for (const { status, number, contents } of progress.steps) {
+      if (!leftOut.has(number) && (status === "not sent" || TROUBLE.includes(status))) {
+        await gate.admit(contents.request);
+      }
+    }
+    await progress.follow(directive);
+    await lease.move({ status: "applying" });
+    this.onChange();
+    if (progress.trouble) return;
+
+    const sender = new StepSender(progress, gate);
+    let [lastSentAt, pollAt] = [0, clock.now() + POLL_MS.whileSending];
+    for (const step of progress.steps) {
+      if (step.status === "not sent") {
+        const { waitMs = 0 } = step.contents;
+        if (lastSentAt + waitMs > clock.now()) await clock.sleep(lastSentAt + waitMs - clock.now(), lease.turn);
+        if (clock.now() >= pollAt) {
+          const start = clock.now();
+          if ((await confirm(progress, gate)).some(({ status }) => TROUBLE.includes(status))) return;
+          pollAt = clock.now() + Math.max(POLL_MS.whileSending, 10 * (clock.now() - start));
+        }
+        await sender.send(step);
+        this.#progressAt = clock.now();
+        if (TROUBLE.includes(step.status)) return;
+      }
+      lastSentAt = step.outcome.sentAt ?? lastSentAt;
+    }
+  }
+
+  /** Does `task` with a gate of its own, and has its audit record stored before the plan is seen to rest. */
+  async #audited(tool: string, progress: Progress | undefined, task: (gate: Gate) => Promise<void>): Promise<void> {
+    const { deps, lease: { plan, turn: signal }, authority: { caller, client } } = this;
+    const { platform, limits, services, store } = deps;
+    const [{ catalog }, own, { secret }] = await Promise.all([
+      platform.catalog(),
+      this.authority.policy(),
+      planSecrets<PlanSecret, never>(store, plan.id),
+    ]);
+    if (!secret) throw OVERTAKEN;
+    const journal = new Journal(deps, { tool, client, plan: plan.id, run: plan.runId }, caller);
+    const asker = { platform, limits, caller, journal, policy: { ...own, layers: [...own.layers, ...secret.layers] } };
+    const catalogs = services.sourceFor({ ...asker, policy: own }, catalog, () => {});
+    try {
+      await task(new Gate({ ...asker, catalogs, signal, readTimeoutMs: Math.min(limits.timeoutMs, MAX_READ_MS) }));
+      const trouble = progress?.trouble;
+      await journal.finish(trouble ? "failed" : "ok", {
+        error: trouble && `Step ${trouble.number}: ${trouble.outcome.note}`,
+      });
+    } catch (error) {
+      const isRefusal = error instanceof Failure && error.code === "POLICY_DENIED";
+      if (error === OVERTAKEN) await journal.finish("ok");
+      else await journal.finish(isRefusal ? "refused" : "failed", { error: messageOf(error) });
+      throw error;
+    }
+  }
+}

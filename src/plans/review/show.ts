@@ -1,0 +1,76 @@
+import { bodyText, fieldName, labelOf, redact, redactBody } from "../../audit/mod.ts";
+import { isObject, isStandIn, oneLine, sameJson, targetOf } from "../../core/mod.ts";
+import type { Gate } from "../../gate/mod.ts";
+import type { ShownStep } from "../plan.ts";
+import type { Reviewed } from "./review.ts";
+
+const whole = (text?: string): string | undefined => text && oneLine(text, Infinity);
+
+/**
+ * Nothing that the script supplied is hidden or cut short: the end of a long command is as much a part of it as its
+ * start. Values that come from the platform are masked where they look secret, and so are those that an undo puts back.
+ */
+export async function showSteps(gate: Gate, reviewed: Reviewed[]): Promise<ShownStep[]> {
+  const { platform, journal } = gate.context;
+  const ids = new Set(
+    reviewed.flatMap(({ impact: { deviceId, deviceName } }) =>
+      deviceId && !deviceName && !isStandIn(deviceId) ? deviceId : []
+    ),
+  );
+  const names = ids.size ? await platform.writes.names([...ids], gate.read) : new Map<string, string>();
+  return reviewed.map(({ admission: { request: asked, verdict }, request, impact, undoes, waitMs }) => {
+    const { kind, deviceId, detail, changes, reach, mayReachMore, reversibility, note, sends } = impact;
+    const shown = changes?.flatMap(({ field, before, after }) => {
+      const isKnown = before !== undefined || sends || reversibility === "reversible";
+      if (!isKnown && after === null) return { field: oneLine(field) };
+      return leafChanges(field, fieldName(request, field), before, after ?? undefined, Boolean(undoes));
+    });
+    // The platform's own headers, such as a processing mode, change what a write does.
+    const headers = Object.entries(request.headers).filter(([name]) => name !== "accept" && name !== "content-type");
+    const isPinned = targetOf(request) !== targetOf(asked);
+    const name = impact.deviceName ?? names.get(deviceId ?? "");
+    return {
+      method: request.method,
+      target: targetOf(request),
+      headers: whole(headers.map(([name, value]) => `${name}: ${value}`).join(", ")) || undefined,
+      body: asked.body && whole(undoes ? redactBody(asked) : bodyText(asked.body)),
+      risk: verdict.risk,
+      kind: oneLine(kind),
+      deviceId: whole(deviceId),
+      deviceName: whole(name && journal.hideCredential(name)),
+      detail: whole(detail),
+      changes: shown,
+      reach,
+      waitMs,
+      mayReachMore,
+      reversibility,
+      note: whole(
+        [note, isPinned && "Its filter has been narrowed, so that later records stay"].filter(Boolean).join(". "),
+      ) || undefined,
+    };
+  });
+}
+
+/** Down to the fields that differ, so that one which a replaced object would lose is seen. */
+function leafChanges(
+  field: string,
+  name: string,
+  before: unknown,
+  after: unknown,
+  isOld: boolean,
+): NonNullable<ShownStep["changes"]> {
+  if (sameJson(before, after)) return [];
+  const isHidden = typeof redact(before, name) === "string";
+  if (isObject(before) && isObject(after) && !isHidden) {
+    return Object.keys({ ...before, ...after }).flatMap((key) => {
+      const label = key === "value" ? `${labelOf(before)} ${labelOf(after)}` : key;
+      return leafChanges(`${field}.${key}`, label, before[key], after[key], isOld);
+    });
+  }
+  const show = (value: unknown): string | undefined => whole(JSON.stringify(value));
+  return [{
+    field: oneLine(field),
+    before: show(redact(before, name)),
+    after: show(isOld ? redact(after, name) : after),
+  }];
+}

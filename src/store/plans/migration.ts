@@ -1,0 +1,75 @@
+/** In the first format a plan was one record with one sealed list of requests, and its outcomes were in `writes`. */
+import { type Kysely, sql } from "kysely";
+import { RISKS } from "../../core/mod.ts";
+import type { Seal } from "../seal.ts";
+import type { Tables } from "../tables.ts";
+
+interface OldStep {
+  request: { method: string; path: string };
+  impact: { changes?: { before?: unknown }[]; reversibility: string };
+}
+
+/** Those that were under way were promised never to go on. */
+const ENDINGS: Record<string, string> = {
+  applying: "Its server stopped",
+  interrupted: "Its server stopped",
+  stopped: "It stopped",
+  drifted: "The platform had changed since it was made",
+};
+
+/** Throws under another key, since what is sealed now could then never be opened. */
+async function requireOwnKey(db: Kysely<Tables>, seal: Seal): Promise<void> {
+  const { rows: [row] } = await sql<{ sealed: string; context: string }>`select sealed, context from (
+    select 1 as rank, sealed, 'key check' as context from key_check
+    union all select 2, sealed, id from plans where sealed is not null
+    union all select 3, sealed, seal_context from (select * from writes where sealed is not null limit 1) as one
+  ) as found order by rank limit 1`.execute(db);
+  if (row) seal.open(row.sealed, row.context);
+}
+
+/** With what a step is now checked by. */
+function checkable(step: OldStep, { deviceId, deviceName }: { deviceId?: string; deviceName?: string }): object {
+  const { request: { method, path }, impact } = step;
+  const wasRead = impact.changes?.some((change) => "before" in change) ||
+    (method === "PUT" && impact.reversibility === "reversible");
+  const isNamed = method === "DELETE" && deviceName && path.endsWith(`/${deviceId}`);
+  return {
+    ...step,
+    impact: { ...impact, ...wasRead && { sends: "state" }, ...isNamed && { subject: { name: deviceName } } },
+  };
+}
+
+export async function splitPlansIntoSteps(db: Kysely<Tables>, seal: Seal): Promise<void> {
+  const { rows } = await sql<{ id: string; apply_id: string | null }>`select id, apply_id from plans`.execute(db);
+  if (rows.length) await requireOwnKey(db, seal);
+  for (const { id, apply_id } of rows) {
+    const plan = await db.selectFrom("plans").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
+    const ending = ENDINGS[plan.status];
+    const old = plan.sealed && !ending ? seal.open(plan.sealed, id) : "{}";
+    const run = /"standIn":"(new_[\da-f]{6}_)/.exec(old)?.[1];
+    const renew = (json: string) => JSON.parse(run ? json.replaceAll(run, run.replace("_", "_mc8yp_")) : json);
+    const [{ steps: secrets, layers }, { steps, ...record }] = [renew(old), renew(plan.record)];
+    const writes = await db.selectFrom("writes").select("record").where("call_id", "=", apply_id ?? "").orderBy("seq")
+      .execute();
+    const kinds = new Map<string, number>();
+    for (const [index, shown] of steps.entries()) {
+      const close = (value?: object): string | null =>
+        value ? seal.close(JSON.stringify(value), `${id} ${index + 1}`) : null;
+      const { status = "not sent", httpStatus, createdId, note } = JSON.parse(writes[index]?.record ?? "{}");
+      const contents = {
+        shown: close(shown)!,
+        secret: close(secrets && checkable(secrets[index], shown)),
+        outcome: close({ httpStatus, createdId, note }),
+      };
+      await db.insertInto("steps").values({ plan_id: id, number: index + 1, at: plan.created_at, status, ...contents })
+        .execute();
+      kinds.set(shown.kind, (kinds.get(shown.kind) ?? 0) + 1);
+    }
+    const risk = RISKS.findLast((risk) => steps.some((step: { risk: string }) => step.risk === risk));
+    await db.updateTable("plans").where("id", "=", id).set({
+      record: JSON.stringify({ ...record, stepCount: steps.length, kinds: [...kinds], risk, warnings: [] }),
+      sealed: layers ? seal.close(JSON.stringify({ layers }), id) : null,
+      ...ending && { status: "ended", ending: [ending, plan.ending].filter(Boolean).join(". ") },
+    }).execute();
+  }
+}

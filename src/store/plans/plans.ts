@@ -1,0 +1,299 @@
+import type { ExpressionBuilder, Selectable, UpdateObject } from "kysely";
+import type { Owner } from "../../core/mod.ts";
+import { ownerColumns, ownerIn } from "../owners.ts";
+import type { OpenStore, Store } from "../store.ts";
+import type { Tables } from "../tables.ts";
+
+/** `docs/writes.md` has the diagram. */
+export type PlanStatus =
+  | "pending"
+  /** A person has said yes, and no executor has begun on that yet. */
+  | "approved"
+  | "applying"
+  /** All is sent, and some devices have yet to report. */
+  | "confirming"
+  /** Held up by something that passes. It goes on without a person. */
+  | "interrupted"
+  /** At a failure, a conflict or an unknown outcome. */
+  | "paused"
+  | "stopped"
+  | "applied"
+  | "rejected"
+  | "expired"
+  /** Given up after it had begun. */
+  | "ended";
+
+/** An executor has something to send or to watch. */
+export const RUNNING: readonly PlanStatus[] = ["approved", "applying", "confirming", "interrupted"];
+/** Only a person can make it go on. */
+export const HELD_UP: readonly PlanStatus[] = ["paused", "stopped"];
+export const OPEN: readonly PlanStatus[] = ["pending", ...RUNNING, ...HELD_UP];
+
+const DAY_MS = 86_400_000;
+/** How long a plan lasts in each status. An approval of one that has begun lasts as an interruption does. */
+const LIFE_MS: Partial<Record<PlanStatus, number>> = {
+  pending: 3_600_000,
+  approved: 15 * 60_000,
+  applying: DAY_MS,
+  confirming: DAY_MS,
+  interrupted: DAY_MS,
+  paused: 7 * DAY_MS,
+  stopped: 7 * DAY_MS,
+};
+const LEASE_MS = 8000;
+
+export interface PlanState {
+  id: string;
+  owner: Owner;
+  status: PlanStatus;
+  createdAt: number;
+  startedAt?: number;
+  /** When it lapses in its present status. */
+  expiresAt: number;
+  /** How many decisions have been made about it. */
+  revision: number;
+  /** The steps that the last decision sends again or leaves out, until an executor has taken note. */
+  directive?: { retry?: number[]; skip?: number[] };
+  approver?: string;
+  /** Why it is not going on. */
+  ending?: string;
+  /** The executor that has it at this moment. */
+  holder?: string;
+  /** Whether a server can go on with it by itself. */
+  hasCredential: boolean;
+}
+
+export type PlanChange = Pick<PlanState, "status" | "directive" | "approver" | "ending">;
+
+/** The owner's credential, and the OAuth grant or bound client that it came by. */
+export interface Loan<Contents = object> {
+  contents: Contents;
+  grantedBy?: string;
+}
+
+type Plans = ExpressionBuilder<Tables, "plans">;
+
+export const isRevoked = (eb: Plans) =>
+  eb.and([
+    eb("granted_by", "is not", null),
+    ...(["grants", "clients"] as const).map((table) =>
+      eb("granted_by", "not in", eb.selectFrom(table).select(`${table}.id`))
+    ),
+  ]);
+
+const loanColumns = ({ seal }: OpenStore, id: string, { contents, grantedBy }: Loan) => ({
+  credential: seal.close(JSON.stringify(contents), `${id} credential`),
+  granted_by: grantedBy,
+});
+
+/** Add its steps first, so that no plan is ever seen with only some. `secret` is erased when it ends. */
+export function insertPlan(
+  store: Store,
+  id: string,
+  owner: Owner,
+  record: object,
+  secret: object,
+  loan?: Loan,
+): Promise<void> {
+  return store.use(async (open) => {
+    const { db, seal, now } = open;
+    const state = {
+      id,
+      status: "pending",
+      created_at: now(),
+      expires_at: now() + LIFE_MS.pending!,
+      revision: 0,
+      lease_until: 0,
+    };
+    const contents = { record: JSON.stringify(record), sealed: seal.close(JSON.stringify(secret), id) };
+    await db.insertInto("plans").values({
+      ...state,
+      ...ownerColumns(owner),
+      ...contents,
+      ...loan && loanColumns(open, id, loan),
+    }).execute();
+  });
+}
+
+function stateOf(row: Selectable<Tables["plans"]>, now: number): PlanState {
+  const holder = row.lease_until > now ? row.holder ?? undefined : undefined;
+  const isOrphan = row.status === "applying" && !holder;
+  return {
+    id: row.id,
+    owner: ownerIn(row),
+    status: isOrphan ? "interrupted" : row.status as PlanStatus,
+    createdAt: row.created_at,
+    startedAt: row.started_at ?? undefined,
+    expiresAt: row.expires_at,
+    revision: row.revision,
+    directive: JSON.parse(row.directive ?? "null") ?? undefined,
+    approver: row.approver ?? undefined,
+    ending: isOrphan ? "The process that was sending it has stopped" : row.ending ?? undefined,
+    holder,
+    hasCredential: row.credential !== null,
+  };
+}
+
+export interface PlanFilter {
+  id?: string;
+  owner?: Owner;
+  open?: boolean;
+  /** Those on this platform that have a credential and something to do, and that no executor has. */
+  unattendedAt?: string;
+  limit?: number;
+}
+
+/** Newest first. */
+export async function selectPlans<Contents>(store: Store, filter: PlanFilter): Promise<(PlanState & Contents)[]> {
+  const { id, owner, open, unattendedAt, limit = 50 } = filter;
+  const select = () =>
+    store.use(async ({ db, now }) => {
+      let query = db.selectFrom("plans").selectAll().select((eb) => isRevoked(eb).as("revoked")).orderBy(
+        "created_at",
+        "desc",
+      ).limit(limit);
+      if (id !== undefined) query = query.where("id", "=", id);
+      if (owner !== undefined) query = query.where((eb) => eb.and(ownerColumns(owner)));
+      if (open || unattendedAt) query = query.where("status", "in", OPEN);
+      if (unattendedAt) {
+        const waiting = db.selectFrom("steps").select("plan_id").where("status", "=", "waiting");
+        query = query.where("credential", "is not", null).where("lease_until", "<=", now())
+          .where((eb) =>
+            eb(eb.fn("substr", ["tenant", eb.lit(1), eb.lit(unattendedAt.length + 1)]), "=", `${unattendedAt} `)
+          )
+          .where((eb) =>
+            eb.or([eb("status", "in", RUNNING), eb.exists(waiting.where("plan_id", "=", eb.ref("plans.id")))])
+          );
+      }
+      const rows = await query.execute();
+      const isStale = rows.some((row) =>
+        OPEN.includes(row.status as PlanStatus) && (row.revoked || row.expires_at <= now())
+      );
+      return { isStale, plans: rows.map((row) => ({ ...JSON.parse(row.record), ...stateOf(row, now()) })) };
+    });
+  const { isStale, plans } = await select();
+  return isStale ? (await closeLapsedPlans(store).then(select)).plans : plans;
+}
+
+export function planSecrets<Secret, Contents>(store: Store, id: string): Promise<{ secret?: Secret; lent?: Contents }> {
+  return store.use(async ({ db, seal }) => {
+    const row = await db.selectFrom("plans").select(["sealed", "credential"]).where("id", "=", id).executeTakeFirst();
+    const open = (sealed: string | null | undefined, context: string) =>
+      sealed ? JSON.parse(seal.open(sealed, context)) : undefined;
+    return { secret: open(row?.sealed, id), lent: open(row?.credential, `${id} credential`) };
+  });
+}
+
+/** Replaces the credential of an open plan, or erases it. */
+export async function lendToPlan(store: Store, id: string, loan: Loan | undefined): Promise<void> {
+  await store.use((open) =>
+    open.db.updateTable("plans").set(loan ? loanColumns(open, id, loan) : { credential: null })
+      .where("id", "=", id).where("status", "in", OPEN).execute()
+  );
+}
+
+/**
+ * Makes the change only if no decision has been made since `plan` was read. With `holder` it is that executor's move,
+ * and else a decision, of which only one of any number of racing callers gets through.
+ */
+export function movePlan(store: Store, plan: PlanState, change: PlanChange, holder?: string): Promise<boolean> {
+  const { status, approver, ending = null, directive } = change;
+  return store.use(async (open) => {
+    const now = open.now();
+    const lifeMs = LIFE_MS[status === "approved" && plan.startedAt ? "interrupted" : status] ?? 0;
+    let update = open.durable.updateTable("plans").where("id", "=", plan.id).where("revision", "=", plan.revision)
+      .where("status", "in", OPEN).set({
+        ...{
+          status,
+          approver,
+          ending,
+          expires_at: now + lifeMs,
+          directive: directive ? JSON.stringify(directive) : null,
+        },
+        ...status === "applying" && { started_at: plan.startedAt ?? now },
+      });
+    // An executor that has begun meanwhile makes "nothing was sent" untrue.
+    if (!holder && !plan.startedAt && !OPEN.includes(status)) update = update.where("started_at", "is", null);
+    update = holder ? update.where("holder", "=", holder) : update.set({ revision: plan.revision + 1 });
+    const isMoved = (await update.executeTakeFirst()).numUpdatedRows > 0;
+    if (isMoved && !OPEN.includes(status)) await eraseSecrets(open, [plan.id]);
+    return isMoved;
+  });
+}
+
+async function eraseSecrets({ db }: OpenStore, ids: string[]): Promise<void> {
+  await db.updateTable("steps").set({ secret: null }).where("plan_id", "in", ids).execute();
+  await db.updateTable("plans").set({ sealed: null, credential: null }).where("id", "in", ids).execute();
+}
+
+/** Takes a plan that nobody holds, or keeps one's own. Of any number of executors, one gets `true`. */
+export function holdPlan(store: Store, id: string, holder: string, { isNew = false } = {}): Promise<boolean> {
+  return store.use(async ({ db, now }) => {
+    const { numUpdatedRows } = await db.updateTable("plans").where("id", "=", id).where("status", "in", OPEN)
+      .where((eb) => isNew ? eb("lease_until", "<=", now()) : eb("holder", "=", holder))
+      .set((eb) => ({
+        holder,
+        lease_until: now() + LEASE_MS,
+        expires_at: eb.case().when("status", "=", "applying").then(eb.cast<number>(eb.val(now() + DAY_MS), "bigint"))
+          .else(eb.ref("expires_at")).end(),
+      })).executeTakeFirst();
+    return numUpdatedRows > 0;
+  });
+}
+
+export async function releasePlan(store: Store, id: string, holder: string): Promise<void> {
+  await store.use(({ db }) =>
+    db.updateTable("plans").set({ holder: null, lease_until: 0 }).where("id", "=", id).where("holder", "=", holder)
+      .execute()
+  );
+}
+
+/** Moves on the plans whose time is up, and stops those whose connection has been revoked. */
+export function closeLapsedPlans(store: Store): Promise<void> {
+  return store.use(async (open) => {
+    const now = open.now();
+    const move = (from: readonly PlanStatus[], status: PlanStatus, more: UpdateObject<Tables, "plans"> = {}) =>
+      open.db.updateTable("plans").where("status", "in", from).set(more)
+        .set((eb) => ({
+          status,
+          directive: null,
+          expires_at: now + (LIFE_MS[status] ?? 0),
+          revision: eb("revision", "+", 1),
+        }));
+    const revoked = { ending: "The connection that made it has been revoked", credential: null, granted_by: null };
+    await move(["pending", "approved"], "rejected", revoked).where("started_at", "is", null).where(isRevoked).execute();
+    await move(["confirming"], "applied").where(isRevoked).execute();
+    await move(OPEN, "stopped", revoked).where(isRevoked).execute();
+    for (
+      const lapse of [
+        move(["pending", "approved"], "expired").where("started_at", "is", null),
+        move(["confirming"], "applied"),
+        move(HELD_UP, "ended"),
+        move(RUNNING, "paused", { ending: "It could not go on for a day" }),
+      ]
+    ) await lapse.where("expires_at", "<=", now).execute();
+    const ended = await open.db.selectFrom("plans").select("id").where("status", "not in", OPEN).where(
+      "sealed",
+      "is not",
+      null,
+    ).limit(1000).execute();
+    if (ended.length) await eraseSecrets(open, ended.map(({ id }) => id));
+    await open.db.deleteFrom("questions").where("expires_at", "<=", now).execute();
+  });
+}
+
+export async function insertDecision(store: Store, planId: string, revision: number, record: object): Promise<void> {
+  await store.use(({ db, now }) =>
+    db.insertInto("decisions").values({ plan_id: planId, revision, at: now(), record: JSON.stringify(record) })
+      .execute()
+  );
+}
+
+/** Oldest first. */
+export function selectDecisions<Contents>(store: Store, planId: string): Promise<(Contents & { at: number })[]> {
+  return store.use(async ({ db }) => {
+    const rows = await db.selectFrom("decisions").selectAll().where("plan_id", "=", planId).orderBy("revision")
+      .execute();
+    return rows.map(({ at, record }) => ({ ...JSON.parse(record), at }));
+  });
+}
