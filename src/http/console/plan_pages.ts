@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import { counted, grouped } from "../../core/mod.ts";
 import { groupSteps, type Plan, type PlanDetail, versionOf } from "../../plans/mod.ts";
 import { describeTrouble } from "../../output/mod.ts";
-import { HELD_UP } from "../../store/mod.ts";
+import { HELD_UP, RUNNING } from "../../store/mod.ts";
 import { type Html, type HtmlPage, notice, tag, text, type Tone, when } from "./layout.ts";
 import { groupView, STEP_TONES, stepsView } from "./plan_steps.ts";
 import type { PageRequest } from "./require_sign_in.ts";
@@ -96,7 +96,7 @@ export function planPage({ base, request, formToken }: PageRequest, plan: PlanDe
   const writes = counted(plan.stepCount, "write");
   const title = plan.status === "pending" ? `Approve ${writes}?` : `Plan of ${writes}`;
   const asked = Number(/^[1-9]\d*$/.exec(new URL(request.url).searchParams.get("page") ?? "")?.[0]) || undefined;
-  const isLive = plan.status === "applying";
+  const isLive = RUNNING.includes(plan.status);
   const buttons = buttonsFor(plan);
   // The buttons are below the steps, so that nobody reaches them without passing all of those.
   const body = html`
@@ -109,7 +109,7 @@ export function planPage({ base, request, formToken }: PageRequest, plan: PlanDe
     ${problem && notice("bad", html`It could not be applied. ${text(problem)}`)}
     ${plan.warnings.map((warning) => notice("warn", text(warning)))}
     ${groupSteps(plan.steps).map(groupView)}
-    ${!isLive && stepsView(plan, { address: `${base}/approvals/${plan.id}`, asked })}
+    ${plan.status !== "applying" && stepsView(plan, { address: `${base}/approvals/${plan.id}`, asked })}
     ${buttons &&
       html`<form method="post" class="row">${formToken}<input type="hidden" name="shown" value="${
         versionOf(plan)
