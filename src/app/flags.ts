@@ -66,6 +66,19 @@ export function repeatable(flags: string, help?: string): Option {
   return new Option(flags, help).argParser((value, earlier: string[] = []) => [...earlier, value]).hideHelp(!help);
 }
 
+function noMcpOption(): Option {
+  const option = repeatable("--no-mcp <services>", "leave out the MCP tools of these services; with no value, of all");
+  // Commander would take it for the negation of `--mcp`.
+  option.negate = false;
+  return option;
+}
+
+/** Gives a bare `--no-mcp` its value, so that it takes neither a command nor a file that follows it for one. */
+export function withNoMcpValue(argv: string[], commands: string[]): string[] {
+  const isValue = (next = "") => /^[\w*][\w*, -]*$/.test(next) && !commands.includes(next);
+  return argv.map((word, index) => word === "--no-mcp" && !isValue(argv[index + 1]) ? "--no-mcp=*" : word);
+}
+
 const lowerCase = (text: string): string => text.trim().toLowerCase();
 
 function toolSet(text: string): string {
@@ -80,6 +93,8 @@ export function addFlags(program: Command): void {
     .addOption(repeatable("-a, --allow <rule>", "allow only what such rules cover"))
     .addOption(repeatable("--allowed <rule>"))
     .addOption(repeatable("-d, --disable-openapi <family>", "deny a family: core, dtm or a microservice's name"))
+    .addOption(repeatable("--disableOpenapi <family>"))
+    .addOption(noMcpOption())
     .option("--read-only", "refuse every write")
     .option("--allow-writes", "let medium-risk writes run unasked")
     .addOption(repeatable("--pre-approve <rule>", "let any write that the rule covers run unasked"))

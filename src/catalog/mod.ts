@@ -5,4 +5,13 @@ export { plainText } from "./plain_text.ts";
 export { isNeeded } from "./parse/check_references.ts";
 export { requestContent, responseContent } from "./parse/operations.ts";
 export { keysOf, referenceTo, resolveReference, targetOfReference } from "./parse/references.ts";
-export type { ApiDocument, Catalog, CatalogHints, Operation, OperationAccess, Parameter, Resource } from "./types.ts";
+export type {
+  ApiDocument,
+  Catalog,
+  CatalogHints,
+  McpServer,
+  Operation,
+  OperationAccess,
+  Parameter,
+  Resource,
+} from "./types.ts";

@@ -1,4 +1,4 @@
-import type { JsonObject, Method, Risk } from "../core/mod.ts";
+import type { JsonObject, Method, QueryPairs, Risk } from "../core/mod.ts";
 
 export interface ApiDocument {
   /** What `--disable-openapi` calls it: `core`, `dtm`, a microservice's context path, a file's name. */
@@ -7,8 +7,16 @@ export interface ApiDocument {
   aliases?: string[];
   /** A tree that `JSON.stringify` accepts. Its `paths` carry the prefix under which they are served. */
   spec: JsonObject;
+  /** Set where it stands for an MCP server. It is outside `spec`, so that no document can claim to be one. */
+  mcp?: McpServer;
   /** The parts that could not be read, each with its place. */
   faults?: string[];
+}
+
+export interface McpServer {
+  endpoint: { path: string; query: QueryPairs };
+  /** As the server lists them, by the path of the operation that stands for each. */
+  tools: Record<string, JsonObject>;
 }
 
 export interface Parameter {

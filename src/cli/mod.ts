@@ -3,7 +3,7 @@ import { Command, CommanderError } from "commander";
 import { Failure, messageOf } from "../core/failure.ts";
 import { VERSION } from "../core/version.ts";
 import { defineCommands } from "./commands/define.ts";
-import { addFlags } from "../app/flags.ts";
+import { addFlags, withNoMcpValue } from "../app/flags.ts";
 import { configureHelp, refuseUnknownCommand } from "./help.ts";
 import { installationOf } from "../app/installation.ts";
 import type { Invocation } from "../app/invocation.ts";
@@ -36,7 +36,7 @@ export async function main(argv: string[], mainUrl: string): Promise<never> {
   // Last, so that no command inherits it.
   program.allowExcessArguments();
   try {
-    await program.parseAsync(argv, { from: "user" });
+    await program.parseAsync(withNoMcpValue(argv, program.commands.map((command) => command.name())), { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError) Deno.exit(error.exitCode);
     log(error instanceof Failure || !(error instanceof Error) ? messageOf(error) : error.stack!);

@@ -48,7 +48,13 @@ export interface ApiResponse {
 }
 
 /** Sends a call through the gate. Throws a `Failure`; a `PlatformError` when the platform answers with an error. */
-export type Send = (call: ApiCall) => Promise<ApiResponse>;
+export type Send = (call: ApiCall, options?: { relay?: Relay }) => Promise<ApiResponse>;
+
+/** Sends a request as it is. A preliminary one changes nothing, and is not the call for which it prepares. */
+export type RelaySend = (request: ApiRequest, options: { isPreliminary: boolean }) => Promise<ApiResponse>;
+
+/** Carries out one admitted request by several of another protocol, and gives its answer. */
+export type Relay = (send: RelaySend) => Promise<ApiResponse>;
 
 export function isSafeMethod(method: string): boolean {
   return method === "GET" || method === "HEAD" || method === "OPTIONS";

@@ -1,4 +1,5 @@
 import type { Journal } from "../audit/mod.ts";
+import type { Relay } from "../core/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { Caller } from "./caller.ts";
 import type { Limits } from "./limits.ts";
@@ -37,6 +38,8 @@ export interface Admission extends Prepared {
   /** Asked for by the server itself, not by the caller. */
   readonly internal?: boolean;
   readonly isUnmasked?: boolean;
+  /** Carries it out, in place of the platform's own way. */
+  readonly relay?: Relay;
 }
 
 export const policyContextOf = (

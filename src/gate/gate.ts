@@ -1,6 +1,6 @@
 import type { RequestRecord } from "../audit/mod.ts";
 import { type ApiCall, type ApiResponse, Failure, isSafeMethod, oneLine, PlatformError } from "../core/mod.ts";
-import { responseJson, targetOf } from "../core/mod.ts";
+import { type Relay, responseJson, targetOf } from "../core/mod.ts";
 import { type Admission, type GateContext, policyContextOf } from "./context.ts";
 import { RunHolds } from "./policy/holds.ts";
 import { isServicePath, judge } from "./policy/verdict.ts";
@@ -131,8 +131,11 @@ export class Gate {
   }
 
   /** For code below the gate, which only ever needs to read. */
-  readonly fetch = async (call: ApiCall, { isUnmasked }: ReadOptions = {}): Promise<ApiResponse> => {
-    const admission = { ...this.#judge(call, true), isUnmasked };
+  readonly fetch = async (
+    call: ApiCall,
+    { isUnmasked, relay }: ReadOptions & { relay?: Relay } = {},
+  ): Promise<ApiResponse> => {
+    const admission = { ...this.#judge(call, true), isUnmasked, relay };
     if (admission.verdict.risk !== "low") throw new Failure("INVALID", `${admission.request.path} is not a read`);
     const { readTimeoutMs } = this.context;
     if (!readTimeoutMs) return await this.#read(admission);

@@ -4,6 +4,7 @@ import type { ApiDocument, Catalog } from "../catalog/mod.ts";
 import { type Clock, messageOf, oneLine, within } from "../core/mod.ts";
 import type { CatalogSource, GateContext, KnownApis } from "./context.ts";
 import { Gate } from "./gate.ts";
+import { usesMcp } from "./policy/policy.ts";
 
 const FRESH_MS = 10 * 60_000;
 /** The pause after a discovery has failed twice in the same way. */
@@ -85,11 +86,15 @@ export class TenantServices {
     const earlierProblems = entry.problems.join();
     try {
       const gate = new Gate({ ...asker, catalogs: fixedCatalog(base), signal });
-      const { documents, problems } = await asker.platform.discover!(gate.fetch);
+      const { documents, problems } = await asker.platform.discover!(
+        gate.fetch,
+        (names) => usesMcp(asker.policy, names),
+      );
       // A service that is down for now keeps the document that it gave before.
       const earlier = problems.length ? entry.catalog?.documents.slice(base.documents.length) ?? [] : [];
       const replaces = (old: ApiDocument) => (found: ApiDocument) =>
-        found.family === old.family && (hasPaths(found) || !hasPaths(old));
+        found.family === old.family && found.mcp?.endpoint.path === old.mcp?.endpoint.path &&
+        (hasPaths(found) || !hasPaths(old));
       const all = [...documents, ...earlier.filter((old) => !documents.some(replaces(old)))];
       const digest = hash("sha256", JSON.stringify(all));
       this.#catalogs.set(digest, entry.catalog = this.#catalogs.get(digest) ?? base.with(all));

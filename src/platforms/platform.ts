@@ -1,4 +1,5 @@
 import type { ApiCall, ApiRequest, ApiResponse, ItemIdentity, JsonObject, PageUse, Risk, Send } from "../core/mod.ts";
+import type { Relay } from "../core/mod.ts";
 import type { ApiDocument, Catalog, Operation } from "../catalog/types.ts";
 
 /** Plain data, so that the keyring and the OAuth gateway can store it. It never leaves the server process. */
@@ -246,8 +247,14 @@ export interface Platform {
   catalog(): Promise<{ catalog: Catalog; notice?: string }>;
   /** Globals of `query` that stand for one document each, by family, such as `{ core: "coreSpec" }`. */
   specGlobals: Record<string, string>;
-  /** Finds the documents of the tenant's own services. `problems` names those that could not be had this time. */
-  discover?(send: Send): Promise<{ documents: ApiDocument[]; problems: string[] }>;
+  /**
+   * Finds the documents of the tenant's own services. `problems` names those that could not be had this time.
+   * `usesMcp` says whether to list the MCP tools of the service with these names.
+   */
+  discover?(
+    send: Send,
+    usesMcp: (names: string[]) => boolean,
+  ): Promise<{ documents: ApiDocument[]; problems: string[] }>;
   /** The families that a path belongs to, in lower case. Must not depend on which snapshot is loaded. */
   familiesOf(reading: Reading, catalog: Catalog): string[];
   /** The same path under a service's other names. */
@@ -265,6 +272,8 @@ export interface Platform {
   validQuery?(request: ApiRequest): string[] | undefined;
   /** Throws `INVALID`, with the right form, for a request that the platform would misread. Returns notices. */
   check?(request: ApiRequest, operation: Operation | undefined): string[];
+  /** For an operation that is not one plain request, such as a tool of an MCP server. */
+  relayFor?(request: ApiRequest, operation: Operation | undefined): Relay | undefined;
   /** The platform's own words when the response is an error, whatever its status; else `undefined`. */
   errorIn(response: ApiResponse): string | undefined;
   /** The response as scripts should see it, such as without an envelope. */

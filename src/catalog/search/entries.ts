@@ -94,8 +94,8 @@ function fieldTerms(spec: JsonObject, root: JsonObject): string[] {
 }
 
 /** Some APIs do everything by POST, so there the summary's verb counts. */
-function actionsDoneBy({ method, summary }: Operation): Action[] {
-  if (isSafeMethod(method)) return ["read"];
+function actionsDoneBy({ method, path, summary, document }: Operation): Action[] {
+  if (isSafeMethod(method) || objectOf(document.mcp?.tools[path]?.annotations).readOnlyHint === true) return ["read"];
   if (method === "DELETE") return ["delete"];
   const [verb, ...rest] = splitWords(summary);
   const said = actionsOf(verb)?.concat(rest[0] === "or" ? actionsOf(rest[1]) ?? [] : []);

@@ -24,9 +24,9 @@ function scopesIn(text?: string): readonly Scope[] {
 
 export async function add(invocation: Invocation<AddFlags>): Promise<void> {
   const { flags, args: [name] } = invocation;
-  const { restrict, allow, disable, preApprove, allowSecrets } = policySettingsFrom(flags);
+  const { restrict, allow, disable, noMcp, preApprove, allowSecrets } = policySettingsFrom(flags);
   // A limit that was accepted and then dropped would leave the client open.
-  if ([restrict, allow, disable, preApprove, allowSecrets].some((rules) => rules?.length) || flags.demo) {
+  if ([restrict, allow, disable, noMcp, preApprove, allowSecrets].some((rules) => rules?.length) || flags.demo) {
     const message = "A client takes only --read-only, --allow-writes and --scope: give other flags to serve";
     throw new Failure("INVALID", message);
   }

@@ -32,9 +32,9 @@ async function obtain({ flags, variables }: Invocation<LoginFlags>, resource: st
 }
 
 export async function login(invocation: Invocation<LoginFlags>): Promise<void> {
-  const { readOnly, restrict, allow, disable } = policySettingsFrom(invocation.flags);
+  const { readOnly, restrict, allow, disable, noMcp } = policySettingsFrom(invocation.flags);
   // A limit that was accepted and then dropped would leave the login open.
-  if (readOnly || [restrict, allow, disable].some((rules) => rules?.length)) {
+  if (readOnly || [restrict, allow, disable, noMcp].some((rules) => rules?.length)) {
     throw new Failure(
       "INVALID",
       "Cannot keep policy flags in a login: choose read-only on the consent page, or give them to tools and api",

@@ -23,6 +23,7 @@ function connectionHeaders({ flags }: Invocation): [string, string][] {
     restriction: escaped(settings.restrict),
     allow: escaped(settings.allow),
     "openapi-disabled": layer!.disabled,
+    "no-mcp": layer!.noMcp ?? [],
     "pre-approve": escaped(settings.preApprove),
     "allow-secrets": escaped(settings.allowSecrets),
     "read-only": settings.readOnly ? ["true"] : [],

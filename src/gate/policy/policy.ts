@@ -6,6 +6,7 @@ export interface PolicySettings {
   restrict?: string[];
   allow?: string[];
   disable?: string[];
+  noMcp?: string[];
   readOnly?: boolean;
   allowWrites?: boolean;
   preApprove?: string[];
@@ -20,6 +21,8 @@ export interface Layer {
   allow: Rule[];
   /** Families, in lower case. */
   disabled: string[];
+  /** The services whose MCP tools are left out, in lower case, or `*`. */
+  noMcp?: string[];
   /** Requests above this risk are refused, for this reason. */
   ceiling?: { risk: Risk; reason: string };
 }
@@ -62,10 +65,15 @@ export function parsePolicy(source: string, settings: PolicySettings): Policy {
   for (const name of disabled.filter((name) => !/^[\w.~-]+$/.test(name))) {
     failedRules.push({ rule: name, reason: "it is not the name of a family, such as core or dtm" });
   }
+  const noMcp = settings.noMcp?.flatMap((names) => names.split(",").filter((name, index) => name.trim() || !index))
+    .map((name) => name.trim().toLowerCase().replace(/^(|true|1|yes|on)$/, "*"));
+  for (const name of noMcp?.filter((name) => !/^(\*|[\w.~-]+)$/.test(name)) ?? []) {
+    failedRules.push({ rule: name, reason: "it is neither a service's name nor *" });
+  }
   if (failedRules.length) throw new InvalidRules(failedRules);
   const ceiling = settings.readOnly ? { risk: "low" as const, reason: `${source} set read-only` } : undefined;
   return {
-    layers: [{ source, deny, allow, disabled, ceiling }],
+    layers: [{ source, deny, allow, disabled, ceiling, noMcp }],
     allowWrites: settings.allowWrites ?? false,
     enabling: allow.filter((rule) => rule.method),
     preApproved,
@@ -82,6 +90,10 @@ export function narrow(policy: Policy, own: Policy, { mayEnable }: { mayEnable: 
     enabling: mayEnable ? [...policy.enabling, ...own.enabling] : policy.enabling,
   };
 }
+
+/** Whether the MCP tools of the service with these names are offered. */
+export const usesMcp = ({ layers }: Policy, names: string[]): boolean =>
+  !layers.some(({ noMcp }) => ["*", ...names].some((name) => noMcp?.includes(name.toLowerCase())));
 
 const refusesWrites = ({ ceiling }: Layer): boolean => ceiling?.risk === "low";
 
@@ -104,10 +116,11 @@ export function summarizeWrites({ layers, allowWrites, enabling, preApproved }: 
 
 /** The policy as lines for a person or an agent. */
 export function describePolicy(policy: Policy): string[] {
-  const lines = policy.layers.flatMap(({ source, deny, allow, disabled, ceiling }) => [
+  const lines = policy.layers.flatMap(({ source, deny, allow, disabled, ceiling, noMcp }) => [
     deny.length && `Denied by ${source}: ${listed(deny)}`,
     allow.length && `Allowed by ${source}, and nothing else: ${listed(allow)}`,
     disabled.length && `Families disabled by ${source}: ${disabled.join(", ")}`,
+    noMcp?.length && `MCP services left out by ${source}: ${noMcp.join(", ")}`,
     ceiling?.risk === "medium" && `High-risk writes are refused: ${ceiling.reason}`,
   ]);
   const secrets = policy.secrets.length && `Calls that return secrets may run under ${listed(policy.secrets)}`;

@@ -16,7 +16,8 @@ export function parseRule(written: string): Rule {
   const text = written.trim();
   const [, word, path = text] = /^([^/:]*):(.*)$/s.exec(text)?.map((part) => part.trim()) ?? [];
   const method = word?.toUpperCase();
-  if (method !== undefined && method !== "*" && !METHODS.some((known) => known === method)) {
+  // QUERY is a method of HTTP too, though no request here has it.
+  if (method !== undefined && ![...METHODS, "QUERY", "*"].includes(method)) {
     throw new SyntaxError(`the method must be one of ${METHODS.join(", ")} or *`);
   }
   if (!path.startsWith("/")) throw new SyntaxError('the path must begin with "/", as in GET:/alarm/**');

@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { bodyText, redactBody, redactTarget, type RequestRecord } from "../../audit/mod.ts";
-import { type ApiResponse, Failure, grouped, oneLine, Unreachable } from "../../core/mod.ts";
+import { type ApiResponse, Failure, grouped, oneLine, type RelaySend, Unreachable } from "../../core/mod.ts";
 import { type Admission, type GateContext, policyContextOf } from "../context.ts";
 import { isRedirect, strangenessOf } from "./answer.ts";
 import { transmit } from "./transmit.ts";
@@ -39,27 +39,32 @@ export class Sender {
     signal: AbortSignal,
     answerSignal: () => AbortSignal,
   ): Promise<ApiResponse> {
-    const { caller, limits } = this.context;
+    const { caller, limits, platform } = this.context;
     const isRead = admission.verdict.risk === "low";
     return this.#limit(async () => {
       const start = performance.now();
       let bytes = 0;
-      try {
-        const response = await transmit({
+      const { request, operation } = admission;
+      const answered = answerSignal();
+      const send: RelaySend = (request, { isPreliminary }) =>
+        transmit({
           caller,
-          request: admission.request,
-          trailingSlash: admission.operation?.path.endsWith("/") ?? false,
-          isRead,
+          request,
+          trailingSlash: operation?.path.endsWith("/") ?? false,
+          isRead: isRead || isPreliminary,
           isUnmasked: admission.isUnmasked,
           signal,
-          answerSignal: answerSignal(),
+          answerSignal: answered,
           maxResponseBytes: limits.responseBytes,
-          onSend: () => record.status = "unknown",
+          onSend: isPreliminary ? undefined : () => record.status = "unknown",
           onBytes: (count) => {
             bytes += count;
             this.#buffer(count);
           },
         });
+      try {
+        const relay = admission.relay ?? platform.relayFor?.(request, operation);
+        const response = await (relay?.(send) ?? send(request, { isPreliminary: false }));
         record.httpStatus = response.status;
         record.status = this.#statusOf(admission, response);
         return response;

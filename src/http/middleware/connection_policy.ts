@@ -7,6 +7,7 @@ const SPELLINGS = {
   restrict: ["restriction", "restrict", "r"],
   allow: ["allow", "allowed", "a"],
   disable: ["openapi-disabled"],
+  noMcp: ["no-mcp"],
   readOnly: ["read-only"],
   allowWrites: ["allow-writes"],
 };

@@ -1,5 +1,6 @@
 import { type ApiDocument, createCatalog } from "../../catalog/mod.ts";
 import type { Platform } from "../platform.ts";
+import { checkToolCall, classifyMcp, relayToTool, serverOfTool, shapeToolCall } from "../shared/mcp/tools.ts";
 import { cumulocityAccounts } from "./auth/accounts.ts";
 import { check } from "./requests/checks.ts";
 import { devicesIn } from "./devices.ts";
@@ -30,6 +31,9 @@ export interface CumulocityOptions {
   applicationKey?: string;
 }
 
+/** The segments of `/service/<name>`. */
+const SERVICE_DEPTH = 2;
+
 export function cumulocityPlatform(options: CumulocityOptions): Platform {
   const { snapshots, extraDocuments, applicationKey } = options;
   const ownNames = new Set([SERVICE_NAME]);
@@ -55,15 +59,23 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
         throw error;
       }),
     specGlobals: { core: "coreSpec", dtm: "dtmSpec" },
-    discover: (send) => discover(send, ownNames),
+    discover: (send, usesMcp) => discover(send, ownNames, usesMcp),
     familiesOf,
-    aliasesOf,
-    classify: (request, reading) => classify(request, reading, ownNames),
+    aliasesOf: (reading, catalog) =>
+      [reading, ...aliasesOf(reading, catalog)].flatMap((each) => [each, ...serverOfTool(each, catalog)]).slice(1),
+    classify: (request, reading, catalog) => ({
+      ...classify(request, reading, ownNames),
+      ...classifyMcp(request, reading, catalog, SERVICE_DEPTH),
+    }),
     devicesIn,
     scriptHeaders,
-    shape,
+    shape: (request, operation) => shapeToolCall(shape(request, operation), operation),
     validQuery,
-    check,
+    check(request, operation) {
+      checkToolCall(request, operation);
+      return check(request, operation);
+    },
+    relayFor: relayToTool,
     errorIn,
     unwrap: withoutPasswords,
     answersJson,

@@ -1,10 +1,11 @@
-/** Finds the OpenAPI documents that the tenant's microservices declare in their manifests. */
+/** Finds the OpenAPI documents and the MCP servers that the tenant's microservices declare in their manifests. */
 
 import pLimit from "p-limit";
 import { type ApiRequest, messageOf, oneLine, PlatformError, responseJson } from "../../../core/mod.ts";
 import { type Send } from "../../../core/mod.ts";
 import { type ApiDocument, basePathOf, parseDocument } from "../../../catalog/mod.ts";
 import { pagesOf } from "../../shared/pages.ts";
+import { describeServer, fetchTools, isUsableTool } from "../../shared/mcp/tools.ts";
 import { pager } from "../requests/paging.ts";
 import { listAt, textAt, valueAt } from "../routes.ts";
 
@@ -23,6 +24,7 @@ interface Service {
 interface Source extends Service {
   /** As the manifest has it. */
   path: string;
+  isMcp?: boolean;
 }
 
 async function* microservices(send: Send): AsyncGenerator<unknown> {
@@ -59,6 +61,12 @@ function declaredPaths(application: unknown): string[] {
   return declared.flatMap((entry) => textAt(entry) || textAt(entry, "path") || []);
 }
 
+/** Servers of the type `sse` speak a transport that the protocol has dropped. */
+function declaredServers(application: unknown): string[] {
+  const declared = listAt(application, "manifest", "exposeMcpServers") ?? [];
+  return declared.flatMap((entry) => textAt(entry, "type") === "http" && textAt(entry, "url") || []);
+}
+
 /** `path` below the service's prefix, whether or not it had it, or `undefined` when it could lead anywhere else. */
 function inside({ contextPath, aliases }: Source, path: string): string | undefined {
   if (/(^|\/)\.\.?([/;?#]|$)|\\|%(2e|2f|5c|25)|:\/\/|\p{Cc}/iu.test(path)) return undefined;
@@ -85,10 +93,27 @@ async function download(send: Send, source: Source): Promise<ApiDocument> {
   return { family, aliases, spec: { ...rest, paths: Object.fromEntries(paths) } };
 }
 
+/** A server whose tools cannot be had, or are not wanted, still gets a document, so that nothing else is sent to it. */
+async function askServer(send: Send, source: Source, isWanted: boolean, problems: string[]): Promise<ApiDocument[]> {
+  const { contextPath: family, aliases } = source;
+  const complain = (reason: string): [] => {
+    if (isWanted) problems.push(`Cannot use all MCP tools of the service "${family}": ${oneLine(reason, 300)}`);
+    return [];
+  };
+  const [, path, search] = /^([\w.~/-]+)(\?[^#]*)?$/.exec(inside(source, source.path) ?? "") ?? [];
+  if (!path) return complain("its url is not a path inside the service");
+  const endpoint = { path, query: [...new URLSearchParams(search)] };
+  const tools = isWanted ? await fetchTools(endpoint, send).catch((error) => complain(messageOf(error))) : [];
+  const odd = tools.find((tool) => !isUsableTool(tool));
+  if (odd) complain(`the name "${odd.name}" has more than letters, digits, "_", "-" and "."`);
+  return [{ family, aliases, ...describeServer(endpoint, tools) }];
+}
+
 /** `ownNames` are this server's lower-case names under `/service/`. */
 export async function discover(
   send: Send,
   ownNames: ReadonlySet<string>,
+  usesMcp: (names: string[]) => boolean,
 ): Promise<{ documents: ApiDocument[]; problems: string[] }> {
   const skipped = new Set([...ownNames, "core", "dtm"]);
   const services: Service[] = [];
@@ -103,6 +128,9 @@ export async function discover(
       for (const path of declaredPaths(application)) {
         sources.set(`${service.contextPath} ${path}`, { ...service, path });
       }
+      for (const path of declaredServers(application)) {
+        sources.set(`${service.contextPath} mcp ${path}`, { ...service, path, isMcp: true });
+      }
     }
   } catch (error) {
     problems.push(`Cannot list all of the tenant's microservices: ${reasonOf(error)}`);
@@ -111,10 +139,14 @@ export async function discover(
     problems.push(`Only ${MAX_DOCUMENTS} of ${sources.size} service documents are read`);
   }
 
+  const read = async (source: Source): Promise<ApiDocument[]> =>
+    source.isMcp
+      ? await askServer(send, source, usesMcp([source.contextPath, ...source.aliases]), problems)
+      : [await download(send, source)];
   const limit = pLimit(PARALLEL_DOWNLOADS);
   const documents = await Promise.all(
     [...sources.values()].slice(0, MAX_DOCUMENTS).map((source) =>
-      limit(() => download(send, source)).catch((error) => {
+      limit(read, source).catch((error) => {
         problems.push(`Cannot read the document of the service "${source.contextPath}": ${reasonOf(error)}`);
         return [];
       })
