@@ -12,6 +12,27 @@ const rename = (id) =>
 const auditOf = async (home, ...args) =>
   JSON.parse((await cli(["audit", "--json", "--unseal", ...args], { home })).stdout);
 
+Deno.test("the audit finds a device by its present or its recorded name, and reads times as local", async () => {
+  await using tenant = await startTenant();
+  await using agent = await connect({ tenant, args: ["--pre-approve", "/**"] });
+  const [pump, oven] = [deviceOf(tenant, 1), deviceOf(tenant, 2)];
+  await agent.execute(`await cumulocity.request({ path: "/inventory/managedObjects/${oven}" }); 1`);
+  await agent.execute(`await cumulocity.request({ method: "DELETE", path: "/inventory/managedObjects/${pump}" })`);
+  const found = async (args, more) => {
+    const { stdout } = await cli(["audit", "--json", ...args], { home: agent.home, ...more });
+    return JSON.parse(stdout).filter(({ tool }) => tool === "execute").map(({ requests }) => requests.at(-1).method);
+  };
+  assert.deepEqual(await found(["--device", " baker's OVEN"], { tenant }), ["GET"]);
+  assert.deepEqual(await found(["--device", "Baker"], { tenant }), []);
+  assert.deepEqual(await found(["--device", "pump 002"]), ["DELETE"]);
+
+  // An hour from now in UTC is eight hours ago in Tokyo.
+  const time = new Date(Date.now() + 3_600_000).toISOString().slice(0, 16);
+  const env = { TZ: "Asia/Tokyo" };
+  assert.deepEqual(await found(["--since", time], { env }), ["GET", "DELETE"]);
+  assert.deepEqual(await found(["--since", `${time}Z`], { env }), []);
+});
+
 Deno.test("the audit", async (t) => {
   await using tenant = await startTenant();
   await using agent = await connect({ tenant, args: ["-r", "/audit/**"], elicit: approve });

@@ -1,7 +1,7 @@
 /** Where Cumulocity's documents say more than its schemas do. */
 import assert from "node:assert/strict";
 import { startTenant } from "../src/simulator/mod.ts";
-import { connect, writesTo } from "./support/agent.ts";
+import { approve, connect, writesTo } from "./support/agent.ts";
 import { devicesOf, send } from "./support/fleet.ts";
 import { cli } from "./support/program.ts";
 
@@ -152,4 +152,48 @@ Deno.test("Cumulocity as it is", async (t) => {
     }
     assert.equal(writesTo(tenant).length, sent);
   });
+});
+
+Deno.test("--allow-writes holds what hides alarms, publishes an object or points devices at a file", async () => {
+  await using tenant = await startTenant({ firmwareRepository: true });
+  await using agent = await connect({ tenant, args: ["--allow-writes"] });
+  const objects = "/inventory/managedObjects";
+  const [oven, firmware] = ["Baker's oven", "oven-firmware"].map((name) => `${objects}/${named(tenant, name).id}`);
+  const version = `${objects}/${tenant.state.hierarchy.childrenOf(firmware.split("/").at(-1), "childAdditions")[0]}`;
+  const url = "https://files.invalid/a.bin";
+  const interval = (responseInterval) => ({ c8y_RequiredAvailability: { responseInterval } });
+  const upload = (more) => ({ object: { name: "a.txt", type: "text/plain", ...more }, file: "a" });
+  for (
+    const [isHeld, method, path, body] of [
+      [true, "PUT", oven, interval(-1)],
+      [true, "PUT", oven, interval("-30")],
+      [true, "PUT", version, { c8y_Firmware: { version: "1.8.2", url } }],
+      [true, "PUT", version, { c8y_Software: { url } }],
+      [true, "PUT", version, { url }],
+      [true, "PUT", version, { c8y_DeviceProfile: { software: [{ url }] } }],
+      [true, "POST", `${firmware}/childAdditions`, { type: "c8y_FirmwareBinary", c8y_Firmware: { version: "9", url } }],
+      [true, "POST", `${oven}/childAdditions`, { name: "Notes", c8y_Global: {} }],
+      [true, "POST", objects, { name: "Notes", c8y_Global: {} }],
+      [true, "POST", "/inventory/binaries", upload({ c8y_Global: {} })],
+      [false, "PUT", oven, interval(10)],
+      [false, "PUT", oven, { c8y_Firmware: { version: "2" }, manual: { url } }],
+      [false, "POST", `${oven}/childAdditions`, { name: "Notes" }],
+      [false, "POST", "/inventory/binaries", upload()],
+    ]
+  ) {
+    const sent = writesTo(tenant).length;
+    const { plan, all } = await agent.execute(send(method, path, body));
+    assert.deepEqual([Boolean(plan), writesTo(tenant).length - sent], [isHeld, isHeld ? 0 : 1], all);
+  }
+});
+
+Deno.test("an attachment is undone, unless it has been replaced", async () => {
+  await using tenant = await startTenant();
+  await using agent = await connect({ tenant, elicit: approve });
+  const [kept, replaced] = tenant.state.events;
+  const attach = ({ id }) => send("POST", `/event/events/${id}/binaries`, "Größe");
+  const { run } = await agent.execute(attach(kept) + attach(replaced));
+  replaced.c8y_IsBinary.length++;
+  await agent.execute(`await cumulocity.undo("${run}")`);
+  assert.deepEqual([...tenant.state.files.keys()], [replaced.id]);
 });

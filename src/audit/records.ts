@@ -79,7 +79,8 @@ export interface AuditFilter {
   until?: number;
   user?: string;
   run?: string;
-  device?: string;
+  /** Any of these ids. */
+  devices?: string[];
   limit: number;
   /** Whether to open scripts, errors and bodies. */
   unseal?: boolean;
@@ -200,7 +201,7 @@ export async function ownerOfRun(store: Store, id: string): Promise<Owner | unde
 
 /** The newest calls that match, oldest first, each with all its requests. */
 export function findCalls(store: Store, filter: AuditFilter): Promise<CallRecord[]> {
-  const { since, until, user, run, device, limit, unseal } = filter;
+  const { since, until, user, run, devices, limit, unseal } = filter;
   return store.use(async ({ db, seal }) => {
     let query = db.selectFrom("calls").select(["record", "sealed"]).orderBy("at", "desc").orderBy("id", "desc").limit(
       limit,
@@ -212,16 +213,15 @@ export function findCalls(store: Store, filter: AuditFilter): Promise<CallRecord
     if (run) {
       query = query.where((eb) => eb.or([eb("id", "=", run), eb("run_id", "=", run)]));
     }
-    if (device) {
+    if (devices) {
       query = query.where((eb) => {
         // Not `like`, whose wildcards and letter case differ between the engines.
         const without = (column: "devices" | "record", text: string) =>
           eb.fn<string>("replace", [eb.ref(column as "devices"), eb.val(text), eb.val("")]);
-        const field = `"deviceId":${JSON.stringify(device)}`;
-        return eb.or([
+        return eb.or(devices.flatMap((device) => [
           eb("devices", "!=", without("devices", ` ${encodeURIComponent(device)} `)),
-          eb("id", "in", senders.where("record", "!=", without("record", field))),
-        ]);
+          eb("id", "in", senders.where("record", "!=", without("record", `"deviceId":${JSON.stringify(device)}`))),
+        ]));
       });
     }
     const calls: CallRecord[] = [];

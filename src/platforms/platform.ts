@@ -264,6 +264,8 @@ export interface Platform {
   classify(request: ApiRequest, reading: Reading, catalog: Catalog): Classification;
   /** The ids of the devices that a request names, so that the audit can be searched by device. */
   devicesIn?(request: ApiRequest): string[];
+  /** The ids of the devices that now have this name, in any letter case. */
+  devicesNamed?(name: string, read: Read): Promise<string[]>;
   /** Lower-case headers that scripts may set, beside the standard ones. */
   scriptHeaders(operation: Operation | undefined): string[];
   /** Fills in `accept`, `content-type` and the like. Applying it twice changes nothing more. */

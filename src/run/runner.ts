@@ -91,6 +91,12 @@ export class Runner {
     return this.#forValue(connection, { tool: "undo", script: runId }, { ...options, dryRun: true }, work);
   }
 
+  /** Its value is the ids of the devices with this name. */
+  devicesNamed(connection: Connection, name: string, options: RunOptions = {}): Run {
+    const work = async ({ gate }: Requests) => JSON.stringify(await this.deps.platform.devicesNamed!(name, gate.read));
+    return this.#forValue(connection, { tool: "audit" }, options, work);
+  }
+
   /** Records a call that needed no run, or that was turned away before it could have one. */
   async record(
     connection: Connection,

@@ -1,10 +1,11 @@
 import { counted, Failure, oneLine } from "../../core/mod.ts";
-import { setRetention } from "../../store/mod.ts";
+import { setRetention, type Store } from "../../store/mod.ts";
 import { runNamedBy } from "../../plans/mod.ts";
-import { type CallRecord, findCalls } from "../../audit/mod.ts";
+import { type CallRecord, devicesRecordedAs, findCalls } from "../../audit/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { log, print, printJson, printTable, showTime } from "../../core/terminal.ts";
-import { openStore } from "../../app/app.ts";
+import { openApp, openStore } from "../../app/app.ts";
+import { CLIENT } from "../terminal.ts";
 
 interface AuditFlags {
   since?: string;
@@ -28,11 +29,38 @@ function parseTime(flag: string, written?: string): number | undefined {
   try {
     return (/\d:\d.*(z|[+-]\d[\d:]*)$/i.test(text)
       ? Temporal.Instant.from(text)
-      : Temporal.PlainDateTime.from(text).toZonedDateTime("UTC")).epochMilliseconds;
+      : Temporal.PlainDateTime.from(text).toZonedDateTime(Temporal.Now.timeZoneId())).epochMilliseconds;
   } catch {
-    const forms = "a date such as 2027-01-31, a time such as 2027-01-31T08:00Z, or an age such as 2h";
+    const forms = "a date such as 2027-01-31, a time such as 2027-01-31T08:00, or an age such as 2h";
     throw new Failure("INVALID", `Cannot read ${flag} "${oneLine(text)}": write ${forms}`);
   }
+}
+
+/** Each id is two tests in one SQL expression, whose depth SQLite limits. */
+const MAX_NAMESAKES = 200;
+
+/** The platform's devices with that name, where there is a login to ask it with. */
+async function presentlyNamed(name: string, invocation: Invocation): Promise<string[]> {
+  await using app = await openApp(invocation);
+  const [connection, { platform, url }] = [app.localConnection(CLIENT), app.target];
+  let reason = `there is no login for ${platform.title} here`;
+  if (!platform.devicesNamed) reason = `${platform.title} cannot be asked for one`;
+  else if ((await connection.callers()).length > 0) {
+    const outcome = await app.runner.devicesNamed(connection, name, { tenantUrl: url, maxChars: Infinity });
+    if (outcome.kind === "value") return JSON.parse(outcome.value.json);
+    if (outcome.kind === "failed") reason = outcome.failure.message;
+  }
+  log(`Only names in the records of writes were searched, so the device's id may find more: ${reason}`);
+  return [];
+}
+
+/** The text is an id when a record has that id, and otherwise a name. */
+async function devicesMeantBy(text: string, store: Store, invocation: Invocation): Promise<string[]> {
+  if ((await findCalls(store, { devices: [text], limit: 1 })).length > 0) return [text];
+  const ids = [...new Set([...await devicesRecordedAs(store, text), ...await presentlyNamed(text, invocation)])];
+  if (ids.length > MAX_NAMESAKES) throw new Failure("INVALID", `${ids.length} devices have that name: give an id`);
+  if (ids.length > 1) log(`${ids.length} devices have or had that name: ${oneLine(ids.join(", "))}`);
+  return [text, ...ids];
 }
 
 export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
@@ -48,7 +76,7 @@ export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
     ...times,
     user: user?.trim(),
     run: run && await runNamedBy(store, run),
-    device: device?.trim(),
+    devices: device?.trim() ? await devicesMeantBy(device.trim(), store, invocation) : undefined,
     limit: limit + 1,
     unseal: Boolean(run) || invocation.flags.unseal,
   });

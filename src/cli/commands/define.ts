@@ -85,12 +85,12 @@ function defineWrites(program: Command, run: Run): void {
     .argument("<run>", "run_…, from a result or from mc8yp audit")
     .action(run(async () => (await import("./run.ts")).undo));
   program.command("audit").description("show the record of tool calls")
-    .option("--since <time>", "an ISO date or time (UTC unless it has a zone), or an age such as 2h or 7d")
+    .option("--since <time>", "an ISO date or time (local unless it has a zone), or an age such as 2h or 7d")
     .option("--until <time>", "a date, time or age, as for --since")
     .option("--user <name>", "only this account's calls")
     .option("--run <id>", "one run in full, with its script and requests")
     .option("--unseal", "with --json, also scripts, errors and bodies, which may hold secrets")
-    .option("--device <id>", "only calls that concern this device")
+    .option("--device <device>", "only calls that concern the device with this id or name")
     .option(
       "--keep-days <days>",
       "set how long this store keeps records, even if that is shorter than before",

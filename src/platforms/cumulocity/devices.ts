@@ -1,6 +1,9 @@
 import { type ApiRequest, requestJson, segmentsOf } from "../../core/mod.ts";
 import { deviceOf } from "./writes/effect.ts";
-import { listAt, textAt } from "./routes.ts";
+import { listAt, OBJECTS, textAt } from "./routes.ts";
+import type { Read } from "../platform.ts";
+import { MAX_PAGE_SIZE } from "./requests/collections.ts";
+import { quote } from "./requests/query_language.ts";
 import { isForeign } from "./requests/shape.ts";
 
 const OBJECT_PATH =
@@ -20,4 +23,13 @@ export function devicesIn(request: ApiRequest): string[] {
     textAt(body, "groupId"),
   ];
   return [...new Set(ids)].filter((id): id is string => /^\d+$/.test(id ?? ""));
+}
+
+export async function devicesNamed(name: string, read: Read): Promise<string[]> {
+  // Only a match with a wildcard ignores letter case.
+  const query = { query: `name eq ${quote(`${name}*`)}`, withChildren: false, pageSize: MAX_PAGE_SIZE };
+  const objects = listAt(await read({ path: OBJECTS, query }), "managedObjects") ?? [];
+  return objects.flatMap((object) =>
+    textAt(object, "name")?.toLowerCase() === name.toLowerCase() && textAt(object, "id") || []
+  );
 }

@@ -3,7 +3,7 @@ import type { Platform } from "../platform.ts";
 import { checkToolCall, classifyMcp, relayToTool, serverOfTool, shapeToolCall } from "../shared/mcp/tools.ts";
 import { cumulocityAccounts } from "./auth/accounts.ts";
 import { check } from "./requests/checks.ts";
-import { devicesIn } from "./devices.ts";
+import { devicesIn, devicesNamed } from "./devices.ts";
 import { discover } from "./specs/discovery.ts";
 import { emptyAnswers } from "./requests/empty_answers.ts";
 import { withoutPasswords } from "./requests/passwords.ts";
@@ -68,6 +68,7 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
       ...classifyMcp(request, reading, catalog, SERVICE_DEPTH),
     }),
     devicesIn,
+    devicesNamed,
     scriptHeaders,
     shape: (request, operation) => shapeToolCall(shape(request, operation), operation),
     validQuery,

@@ -130,13 +130,20 @@ export const raiseAlarm: Effect = {
   },
 };
 
-function describeFile(body: Body | undefined): string {
-  if (body?.kind === "form") {
-    const file = body.parts.find((part) => "base64" in part);
-    return file ? `${file.filename}, ${Buffer.byteLength(file.base64, "base64")} bytes` : "no file";
+/** The size of the file in a body, and its name in a form. */
+function fileIn(body: Body | undefined): { filename?: string; length: number } | undefined {
+  if (body?.kind !== "form") {
+    return {
+      length: body?.kind === "bytes" ? Buffer.byteLength(body.base64, "base64") : Buffer.byteLength(body?.text ?? ""),
+    };
   }
-  if (body?.kind === "bytes") return `${Buffer.byteLength(body.base64, "base64")} bytes`;
-  return `${Buffer.byteLength(body?.text ?? "")} bytes`;
+  const file = body.parts.find((part) => "base64" in part);
+  return file && { filename: file.filename, length: Buffer.byteLength(file.base64, "base64") };
+}
+
+function describeFile(body: Body | undefined): string {
+  const file = fileIn(body);
+  return file ? `${file.filename ? `${file.filename}, ` : ""}${file.length} bytes` : "no file";
 }
 
 /** A new file in the inventory, or on an event, where a second one is refused and so nothing is overwritten. */
@@ -147,7 +154,9 @@ export const upload: Effect = {
   }),
   inverse({ request, segments }, _impact, response) {
     if (segments[0]?.toLowerCase() === "event") {
-      const [name, type, length] = ["name", "type", "length"].map((field) => valueAt(responseJson(response), field));
+      const [name, type] = ["name", "type"].map((field) => valueAt(responseJson(response), field));
+      // The event gets the length, which the answer does not have.
+      const length = fileIn(request.body)?.length;
       const left = {
         read: { path: request.path.replace(/\/[^/]+$/, "") },
         fields: { c8y_IsBinary: { name, type, length } },

@@ -7,6 +7,8 @@ import { type Effect, lasting, onObject } from "./effect.ts";
 import { grant } from "./grants.ts";
 import { assetLink, childLink, createExternalId } from "./links.ts";
 import { changeBulkOperation, sendBulkOperation, sendOperation } from "./operations.ts";
+import { isPlainCreation, isPlainUpdate } from "./sensitive_fields.ts";
+import { fileDescription } from "../requests/shape.ts";
 import { fragmentUpdate, settingsUpdate, shownUpdate, updateAlarms, updateObjects } from "./updates.ts";
 import { bodyOf, CHILDREN, DTM, listAt, OBJECTS, Routes, textAt } from "../routes.ts";
 
@@ -29,10 +31,6 @@ function mediumIf(isModest: (body: JsonObject) => boolean, kind: string, effect?
   return { kind, risk, effect };
 }
 
-/** Fields that decide who may see or change an object, and who receives its operations. */
-const ACCESS_FIELDS = ["owner", "c8y_Global", "com_cumulocity_model_Agent", "c8y_RemoteAccessList"];
-const keepsAccess = (body: JsonObject) => !ACCESS_FIELDS.some((field) => field in body);
-
 /** A short run of one device's readings is no bulk change: it adds to one history and alters nothing. */
 const MAX_MEDIUM_MEASUREMENTS = 100;
 function isOneUpload(body: JsonObject): boolean {
@@ -42,6 +40,10 @@ function isOneUpload(body: JsonObject): boolean {
 }
 
 const isOneChild = (body: JsonObject) => !("references" in body) || listAt(body, "references")?.length === 1;
+
+/** The `object` part becomes the file's managed object. */
+const uploadRisk = ({ body }: ApiRequest): Risk =>
+  body?.kind !== "form" || isPlainCreation(fileDescription(body.parts)) ? "medium" : "high";
 
 const APPLICATION = "/application/applications/{id}";
 const USER = "/user/{tenant}/users/{user}";
@@ -72,15 +74,23 @@ export const WRITES = new Routes<Write>({
   "DELETE /measurement/measurements/{id}": high("Delete measurement"),
   "DELETE /measurement/measurements": high("Delete all matching measurements", deleteMatches("measurements")),
 
-  [`POST ${OBJECTS}`]: mediumIf((body) => !("managedObjects" in body), "Create object", createObject),
-  [`PUT ${OBJECTS}/{id}`]: mediumIf(keepsAccess, "Update object", fragmentUpdate("object")),
+  [`POST ${OBJECTS}`]: mediumIf(
+    (body) => !("managedObjects" in body) && isPlainCreation(body),
+    "Create object",
+    createObject,
+  ),
+  [`PUT ${OBJECTS}/{id}`]: mediumIf(isPlainUpdate, "Update object", fragmentUpdate("object")),
   [`PUT ${OBJECTS}`]: high("Update several objects", updateObjects),
   [`DELETE ${OBJECTS}/{id}`]: high("Delete object", deleteObject),
-  [`POST ${CHILDREN}`]: mediumIf(isOneChild, "Assign child", createChild(childLink)),
+  [`POST ${CHILDREN}`]: mediumIf(
+    (body) => isOneChild(body) && isPlainCreation(body),
+    "Assign child",
+    createChild(childLink),
+  ),
   [`DELETE ${CHILDREN}`]: high("Unassign child", childLink),
   [`DELETE ${CHILDREN}/{child}`]: high("Unassign child", childLink),
   [`PUT ${OBJECTS}/{id}/user`]: high("Enable or disable device login", onObject(2, settingsUpdate())),
-  "POST /inventory/binaries": medium("Upload file", upload),
+  "POST /inventory/binaries": { kind: "Upload file", risk: uploadRisk, effect: upload },
   "PUT /inventory/binaries/{id}": high("Replace file", onObject(2)),
   "DELETE /inventory/binaries/{id}": high("Delete file", onObject(2)),
 
@@ -188,8 +198,8 @@ export const WRITES = new Routes<Write>({
   "PUT,DELETE /features/{key}/by-tenant/{tenant}": high("Switch feature"),
 
   // With `X-Upsert-Mode`, creating an asset changes the one that has the same external id.
-  [`POST ${DTM}/assets`]: mediumIf(keepsAccess, "Create asset", createAsset),
-  [`PUT ${ASSET}`]: mediumIf(keepsAccess, "Update asset", fragmentUpdate("asset")),
+  [`POST ${DTM}/assets`]: mediumIf(isPlainUpdate, "Create asset", createAsset),
+  [`PUT ${ASSET}`]: mediumIf(isPlainUpdate, "Update asset", fragmentUpdate("asset")),
   [`DELETE ${ASSET}`]: high("Delete asset", deleteObject),
   [`POST ${ASSET}/subAssets|devices/{child}`]: medium("Assign to asset", assetLink),
   [`DELETE ${ASSET}/subAssets|devices/{child}`]: high("Unassign from asset", assetLink),

@@ -61,7 +61,7 @@ function attach(call: Call, event: Report, file: StoredFile): Response {
   call.state.files.set(event.id, file);
   event.c8y_IsBinary = { name, type, length };
   const self = linkTo(call, `/event/events/${event.id}/binaries`);
-  return jsonResponse("json", { self, source: event.id, name, type, length }, 201);
+  return jsonResponse("json", { self, source: event.id, name, type }, 201);
 }
 
 function attachmentFor(call: Call, permission: Permission): { event: Report; file: StoredFile } {
