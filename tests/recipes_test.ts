@@ -29,9 +29,9 @@ Deno.test("the recipes", async (t) => {
     Object.assign(alarm, times, toHours && { status: "CLEARED" });
   }
   async function operate([start, finish]) {
-    const sent = await agent.execute(start());
-    assert.equal(sent.isError, false, sent.all);
-    return await agent.value(finish({ operationId: state.operations.at(-1).id }));
+    const { plan } = await agent.execute(start());
+    const operationId = await agent.value(`return result("${plan}")[0].createdId`);
+    return await agent.value(finish({ operationId }));
   }
 
   await t.step("are not in the guide, which names them", async () => {

@@ -10,7 +10,7 @@ for (let tries = 0; tries < 40; tries++) {
 if (operation.status !== "SUCCESSFUL") return { status: operation.status, reason: operation.failureReason };`;
 
 const THEN =
-  `Once it is sent, take \`operationId\` from the answer or from \`result("plan_…")\`. If it stays PENDING, the
+  `Once it is sent, \`operationId\` is that id, or after a plan \`result("plan_…")[0].createdId\`. If it stays PENDING, the
 device is offline: do not send it again.`;
 
 export const RECIPES = `## Recipe: downtime, outages and uptime of a device
