@@ -6,10 +6,11 @@ import { join } from "node:path";
 import { StoredFiles } from "../src/files/mod.ts";
 import { startTenant } from "../src/simulator/mod.ts";
 import { forgetLapsedFiles, Store } from "../src/store/mod.ts";
-import { connect } from "./support/agent.ts";
+import { connect, writesTo } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
 import { testWith } from "./support/needs.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
+import { approveInStore } from "./support/held_writes.ts";
 import { basic, startServer } from "./support/program.ts";
 
 const restOf = (server, tenant, account = tenant.accounts.admin) => (method, path, body, headers) =>
@@ -70,6 +71,32 @@ Deno.test("over HTTP each principal has files of their own", async (t) => {
     assert.equal(await statusOf(rest("PUT", "/two.bin", bytes)), 201);
     assert.ok(bytes.equals(await (await rest("GET", "/two.bin")).bytes()));
   });
+});
+
+Deno.test("a file that a plan sends lasts as long as the plan, and only its owner can send it", async () => {
+  await using tenant = await startTenant();
+  await using agent = await connect({ tenant, transport: "http" });
+  const rest = restOf(agent.server, tenant);
+  const bytes = randomBytes(700_000);
+  await statusOf(rest("PUT", "/fw.bin", bytes));
+  const upload = (file) =>
+    `await cumulocity.request({ method: "POST", path: "/inventory/binaries", body: { file: ${file} } })`;
+  const { plan } = await agent.execute(upload('files.ref("fw.bin")'));
+  assert.match(await (await rest("DELETE", "/fw.bin")).text(), new RegExp(`${plan} sends it`));
+
+  await using other = await connect({ tenant, account: tenant.accounts.siteUser, url: `${agent.server.url}/mcp` });
+  const ref = JSON.stringify(await agent.value('return files.ref("fw.bin")'));
+  assert.match((await other.execute(upload(ref))).text, /as files.ref\(name\) gave it in this run/);
+
+  await using store = new Store({ home: agent.home });
+  await store.use(({ db }) => db.updateTable("files").set({ expires_at: 1 }).execute());
+  await forgetLapsedFiles(store);
+  await approveInStore(store, plan, "Ann");
+  assert.match((await agent.call("apply", { plan })).text, /^Applied/);
+  assert.equal(writesTo(tenant).length, 1);
+  assert.ok(bytes.equals([...tenant.state.files.values()].at(-1).bytes));
+  await forgetLapsedFiles(store);
+  assert.deepEqual(await store.use(({ db }) => db.selectFrom("file_chunks").select("seq").execute()), []);
 });
 
 Deno.test("a stored file expires after a week, and nothing of it is left", async () => {

@@ -28,7 +28,7 @@ export interface WriteEntry {
   finish(inverses?: Inverse[]): Promise<void>;
 }
 
-export type CallFacts = Readonly<Pick<CallRecord, "tool" | "client" | "script" | "plan" | "run" | "by">>;
+export type CallFacts = Readonly<Pick<CallRecord, "tool" | "client" | "script" | "args" | "plan" | "run" | "by">>;
 
 /** The audit record of one call. */
 export class Journal {
@@ -121,7 +121,7 @@ export class Journal {
   }
 
   #record(status: CallRecord["status"]): CallRecord {
-    const { script, ...facts } = this.facts;
+    const { script, args, ...facts } = this.facts;
     return {
       id: this.id,
       at: this.#at,
@@ -130,6 +130,7 @@ export class Journal {
       ...facts,
       client: oneLine(facts.client, 100),
       script: script && this.hideCredential(script),
+      args: args && Object.fromEntries(Object.entries(args).map(([name, text]) => [name, this.hideCredential(text)])),
       status,
       requests: this.requests,
     };

@@ -1,3 +1,4 @@
+export * from "./history.ts";
 export { type AuditDeps, type AuditSink, type CallFacts, Journal, type WriteEntry } from "./journal.ts";
 export { devicesRecordedAs } from "./device_names.ts";
 export * from "./records.ts";

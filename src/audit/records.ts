@@ -40,7 +40,7 @@ export interface RequestRecord {
   note?: string;
 }
 
-/** `script` and `error` are stored sealed. */
+/** `script`, `args` and `error` are stored sealed. */
 export interface CallRecord {
   /** The run's id. */
   id: string;
@@ -50,6 +50,8 @@ export interface CallRecord {
   client: string;
   tool: string;
   script?: string;
+  /** What `mc8yp run --arg` gave the script. */
+  args?: Record<string, string>;
   /** `running` also stands for a call whose process died. */
   status: "running" | "ok" | "held" | "failed" | "refused";
   error?: string;
@@ -96,13 +98,13 @@ const openPart = ({ body: _, changes: __, ...rest }: RequestRecord): RequestReco
 
 /** Adds or replaces the call's record. Writes that were sent have rows of their own, and are not in `requests`. */
 export async function saveCall(store: Store, owner: Owner, call: CallRecord, devices: Iterable<string>): Promise<void> {
-  const { script, error, requests, ...open } = call;
+  const { script, args, error, requests, ...open } = call;
   const bodies = requests.some(({ body }) => body) ? requests.map(({ body }) => body) : undefined;
   await store.use(({ db, seal }) => {
     const changing = {
       devices: ` ${[...devices].map(encodeURIComponent).join(" ")} `,
       record: JSON.stringify({ ...open, requests: requests.map(openPart) }),
-      sealed: script || error || bodies ? seal.close(JSON.stringify({ script, error, bodies }), call.id) : null,
+      sealed: script || error || bodies ? seal.close(JSON.stringify({ script, args, error, bodies }), call.id) : null,
     };
     return db.insertInto("calls").values({
       id: call.id,

@@ -1,4 +1,13 @@
-import { type ApiRequest, type Body, isObject, parseJson, requestJson, targetOf } from "../core/mod.ts";
+import {
+  type ApiRequest,
+  type Binary,
+  type Body,
+  byteCount,
+  isObject,
+  parseJson,
+  requestJson,
+  targetOf,
+} from "../core/mod.ts";
 import { isSecretName, REDACTED, redactText } from "./redact_text.ts";
 
 /** A setting such as `{ key: "credentials.mqtt", value: … }` is named by the fields beside its value. */
@@ -29,14 +38,15 @@ export function redactTarget({ path, query }: ApiRequest, found?: Set<string>): 
   return targetOf({ path, query: safe }).replaceAll(encodeURIComponent(REDACTED), REDACTED);
 }
 
-const sizeOf = (base64: string): string => `(${Math.floor(base64.replace(/=+$/, "").length * 0.75)} bytes)`;
+const sizeOf = (binary: Binary): string =>
+  `(${byteCount(binary)} bytes${"file" in binary ? `, SHA-256 ${binary.file.sha256}` : ""})`;
 
 /** The body as it is, but for files, which are given by name and size. */
 export function bodyText(body: Body): string {
-  if (body.kind !== "form") return body.kind === "bytes" ? sizeOf(body.base64) : body.text;
+  if (body.kind !== "form") return body.kind === "bytes" ? sizeOf(body) : body.text;
   const parts = body.parts.map((
     part,
-  ) => [part.name, "text" in part ? part.text : `${part.filename} ${sizeOf(part.base64)}`]);
+  ) => [part.name, "text" in part ? part.text : `${part.filename} ${sizeOf(part)}`]);
   return `{${parts.map((pair) => pair.map((text) => JSON.stringify(text)).join(":"))}}`;
 }
 

@@ -16,7 +16,11 @@ export interface Exchange {
   repeatable?: boolean;
   /** Told of the body's bytes before they are kept. May throw a `Failure` to refuse them. */
   onBytes?(count: number): void;
+  /** Takes the body of a good answer that is too long to be an error in disguise. The response then has none. */
+  divert?(body: AsyncIterable<Uint8Array>): Promise<unknown>;
 }
+
+const MAX_UNDIVERTED_BYTES = 2 ** 20;
 
 // The runtime's `fetch` silently sends a request again, whatever its method, when a reused connection closes without
 // an answer. It never does so on a new connection.
@@ -69,13 +73,41 @@ export async function exchange(url: string, options: Exchange = {}): Promise<Api
   }
 }
 
+async function divertBody(
+  body: ReadableStream<Uint8Array>,
+  divert: Required<Exchange>["divert"],
+): Promise<Uint8Array<ArrayBuffer>> {
+  const start: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body.values({ preventCancel: true })) {
+    start.push(chunk);
+    if ((bytes += chunk.length) > MAX_UNDIVERTED_BYTES) break;
+  }
+  if (bytes <= MAX_UNDIVERTED_BYTES) return Buffer.concat(start);
+  let broken: unknown;
+  async function* whole(): AsyncGenerator<Uint8Array> {
+    yield* start;
+    try {
+      for await (const chunk of body) yield chunk;
+    } catch (error) {
+      throw broken = error;
+    }
+  }
+  await divert(whole()).catch(async (error) => {
+    await body.cancel().catch(() => {});
+    throw broken ?? error;
+  });
+  return new Uint8Array();
+}
+
 async function readBody(response: Response, options: Exchange): Promise<Uint8Array<ArrayBuffer>> {
+  if (options.divert && response.ok && response.body) return divertBody(response.body, options.divert);
   const { maxResponseBytes = 64 * 2 ** 20, onBytes } = options;
   let bytes = 0;
   function count(more: number): void {
     if ((bytes += more) <= maxResponseBytes) return onBytes?.(more);
     const size = `${maxResponseBytes / 2 ** 20} MB (--max-response-mb)`;
-    throw new Failure("LIMIT", `The response is larger than ${size}: ask for less at a time`);
+    throw new Failure("LIMIT", `The response is larger than ${size}: ask for less at a time, or give request saveAs`);
   }
   const declared = response.headers.get("content-length");
   if (declared !== null && !response.headers.has("content-encoding")) {

@@ -13,4 +13,5 @@ export * from "./seen_items.ts";
 export * from "./stand_in.ts";
 export * from "./terminal.ts";
 export * from "./text.ts";
+export * from "./time.ts";
 export * from "./version.ts";

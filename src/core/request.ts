@@ -6,15 +6,28 @@ export type Method = typeof METHODS[number];
 export const RISKS = ["low", "medium", "high"] as const;
 export type Risk = typeof RISKS[number];
 
+/** A file that a request sends, as it was when the script chose it. Only the server makes one. */
+export interface FilePin {
+  name: string;
+  bytes: number;
+  sha256: string;
+  /** Its path, or its id in the store. */
+  source: string;
+  /** For a CSV or XLSX file. `first` are some rows, without what looks like a secret. */
+  table?: { rows: number; first: Record<string, unknown>[] } | "unreadable";
+}
+
+export type Binary = { base64: string } | { file: FilePin };
+
 export type FormPart =
   | { name: string; text: string; type?: string }
-  | { name: string; base64: string; filename: string; type: string };
+  | { name: string; filename: string; type: string } & Binary;
 
 /** Plain data, so that a plan can store it. JSON stays text, which keeps every digit of a 64-bit number. */
 export type Body =
   | { kind: "json"; text: string }
   | { kind: "text"; text: string }
-  | { kind: "bytes"; base64: string }
+  | { kind: "bytes" } & Binary
   | { kind: "form"; parts: FormPart[] };
 
 export type QueryPairs = [name: string, value: string][];
@@ -55,6 +68,13 @@ export type RelaySend = (request: ApiRequest, options: { isPreliminary: boolean 
 
 /** Carries out one admitted request by several of another protocol, and gives its answer. */
 export type Relay = (send: RelaySend) => Promise<ApiResponse>;
+
+export const byteCount = (binary: Binary): number =>
+  "file" in binary ? binary.file.bytes : Math.floor(binary.base64.replace(/=+$/, "").length * 0.75);
+
+export function pinsIn(body: Body | undefined): FilePin[] {
+  return (body?.kind === "form" ? body.parts : body ? [body] : []).flatMap((each) => "file" in each ? each.file : []);
+}
 
 export function isSafeMethod(method: string): boolean {
   return method === "GET" || method === "HEAD" || method === "OPTIONS";

@@ -39,7 +39,7 @@ export class Folder implements FileSpace {
     if (!isPlain(stat)) {
       throw new Failure("INVALID", `Cannot read "${wanted}": it is a link or a folder. Put a copy in ${this.folder}`);
     }
-    return { ...this.#infoOf(name, stat), read: () => this.#read(name, stat) };
+    return { ...this.#infoOf(name, stat), source: join(this.folder, name), read: () => this.#read(name, stat) };
   }
 
   async save(given: string, content: Chunks, { exactName = false, bytes = 0 } = {}): Promise<FileInfo> {

@@ -1,6 +1,15 @@
 export { Folder } from "./folder.ts";
 export { checkedName, extensionOf } from "./names.ts";
-export { FileConflict, type FileInfo, type FileSpace, type FoundFile, NoSuchFile, sizeText } from "./space.ts";
+export { describePin, fileOpener, pinFile, removeUnlessNeeded } from "./pin.ts";
+export {
+  type Chunks,
+  FileConflict,
+  type FileInfo,
+  type FileSpace,
+  type FoundFile,
+  NoSuchFile,
+  sizeText,
+} from "./space.ts";
 export { FILE_LIFETIME_DAYS, StoredFiles } from "./stored.ts";
 export { MAX_COLUMNS, type SavedCell } from "./tables/grid.ts";
 export { readTable } from "./tables/read.ts";

@@ -13,6 +13,8 @@ export interface FileInfo {
 }
 
 export interface FoundFile extends FileInfo {
+  /** Its path, or its id in the store. */
+  source: string;
   read(): AsyncIterable<Uint8Array>;
 }
 

@@ -24,6 +24,18 @@ const infoOf = ({ name, bytes, created_at, expires_at }: FileRow): FileInfo => (
   expiresAt: expires_at,
 });
 
+export const storedFile = (store: Store, row: FileRow): FoundFile => ({
+  ...infoOf(row),
+  source: row.id,
+  async *read() {
+    for (let seq = 0; seq * CHUNK_BYTES < row.bytes; seq++) {
+      const chunk = await chunkOf(store, row.id, seq);
+      if (!chunk) throw new Failure("INVALID", `Cannot read "${row.name}": it has just been deleted`);
+      yield chunk;
+    }
+  },
+});
+
 /** One principal's files in the store, sealed, where every replica finds them. A file never changes. */
 export class StoredFiles implements FileSpace {
   constructor(readonly store: Store, readonly owner: Owner, readonly quotaBytes: number) {}
@@ -38,8 +50,7 @@ export class StoredFiles implements FileSpace {
   }
 
   async find(name: string): Promise<FoundFile> {
-    const row = await this.#rowOf(name);
-    return { ...infoOf(row), read: () => this.#read(row) };
+    return storedFile(this.store, await this.#rowOf(name));
   }
 
   async save(given: string, content: Chunks, { exactName = false, bytes = 0 } = {}): Promise<FileInfo> {
@@ -93,14 +104,6 @@ export class StoredFiles implements FileSpace {
     }
     if (!store.isLasting && (await roomTaken(store)).bytes + moreBytes > store.maxFileBytes) {
       throw refuse(`this server has no more room for files (${remedy})`);
-    }
-  }
-
-  async *#read({ id, name, bytes }: FileRow): AsyncGenerator<Uint8Array> {
-    for (let seq = 0; seq * CHUNK_BYTES < bytes; seq++) {
-      const chunk = await chunkOf(this.store, id, seq);
-      if (!chunk) throw new Failure("INVALID", `Cannot read "${name}": it has just been deleted`);
-      yield chunk;
     }
   }
 }

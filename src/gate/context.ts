@@ -1,5 +1,6 @@
 import type { Journal } from "../audit/mod.ts";
 import type { Relay } from "../core/mod.ts";
+import type { Exchange, FilePin } from "../core/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { Caller } from "./caller.ts";
 import type { Limits } from "./limits.ts";
@@ -16,6 +17,9 @@ export interface CatalogSource {
   withServices(options?: { waitMs?: number; refresh?: boolean }): Promise<KnownApis>;
 }
 
+/** Checks the file against its pin, and gives a way to read it. */
+export type OpenFile = (pin: FilePin, signal: AbortSignal) => Promise<() => AsyncIterable<Uint8Array>>;
+
 export interface GateContext {
   readonly platform: Platform;
   readonly catalogs: CatalogSource;
@@ -25,6 +29,8 @@ export interface GateContext {
   readonly journal: Journal;
   /** Once it aborts, nothing more is sent. Its reason is a `Failure`. */
   readonly signal: AbortSignal;
+  /** Needed where a request may send a file. */
+  readonly openFile?: OpenFile;
   /** Holds every write. */
   readonly dryRun?: boolean;
   /** For work that has no time limit as a whole: how long one read may take. */
@@ -38,6 +44,7 @@ export interface Admission extends Prepared {
   /** Asked for by the server itself, not by the caller. */
   readonly internal?: boolean;
   readonly isUnmasked?: boolean;
+  readonly divert?: Exchange["divert"];
   /** Carries it out, in place of the platform's own way. */
   readonly relay?: Relay;
 }

@@ -14,6 +14,8 @@ import { type ReadOptions, sendWrite, type WatchedRead, type WriteOptions, type 
 export interface SendOptions extends WriteOptions {
   /** Gives up a read that is no longer wanted. */
   signal?: AbortSignal;
+  /** Takes a read's long answer as it arrives. */
+  divert?: Admission["divert"];
 }
 
 const MAX_REDIRECTS = 5;
@@ -90,7 +92,9 @@ export class Gate {
 
   /** Throws a `Failure`; a `PlatformError` when the platform answers with an error. */
   async send(admission: Admission, options: SendOptions = {}): Promise<ApiResponse> {
-    if (admission.verdict.risk === "low") return await this.#read(this.#use(admission, options), options.signal);
+    if (admission.verdict.risk === "low") {
+      return await this.#read({ ...this.#use(admission, options), divert: options.divert }, options.signal);
+    }
     const { journal } = this.context;
     const saving = this.write(admission, options).then(async (written) => {
       await written.save().catch((error) => journal.noteProblem(error));
@@ -187,7 +191,7 @@ export class Gate {
     if (next.verdict.risk !== "low") {
       throw new Failure("POLICY_DENIED", `${BLOCKED}\nA read was redirected to a write.`);
     }
-    return this.#read(next, unwanted, redirects + 1);
+    return this.#read({ ...next, divert: admission.divert }, unwanted, redirects + 1);
   }
 
   #mayBeService(call: unknown): boolean {

@@ -26,6 +26,8 @@ export interface ShownStep {
   target: string;
   headers?: string;
   body?: string;
+  /** The files that it sends, in lines: each one's digest, and a table's first rows. */
+  files?: string[];
   risk: Risk;
   kind: string;
   deviceId?: string;

@@ -1,7 +1,7 @@
 /** One call, from its start to its audit record. */
 import { type AuditDeps, type CallFacts, Journal } from "../audit/mod.ts";
 import { counted, Failure, messageOf, type Owner } from "../core/mod.ts";
-import type { FileSpace } from "../files/mod.ts";
+import { fileOpener, type FileSpace } from "../files/mod.ts";
 import { type Caller, type CatalogSource, fixedCatalog, type GateContext, type Limits } from "../gate/mod.ts";
 import type { TenantServices } from "../gate/mod.ts";
 import type { Outcome, Result } from "../output/mod.ts";
@@ -62,8 +62,8 @@ export const failureOf = (error: unknown): Failure =>
   error instanceof Failure ? error : new Failure("SCRIPT", `Internal error: ${messageOf(error)}`, { cause: error });
 
 export function gateContextOf(call: CallContext): GateContext {
-  const { deps: { platform, limits }, connection: { policy }, caller, journal, catalogs, signal } = call;
-  return { platform, limits, policy, caller: caller!, journal, catalogs, signal };
+  const { deps: { platform, limits, store }, connection: { policy }, caller, journal, catalogs, signal } = call;
+  return { platform, limits, policy, caller: caller!, journal, catalogs, signal, openFile: fileOpener(store) };
 }
 
 /** Ends the call at its deadline. `what` begins the message. */

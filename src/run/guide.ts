@@ -19,6 +19,12 @@ ${entriesIn("query")}
 ## Requests in execute
 ${entriesIn("execute")}
 
+## Later, and "tell me when"
+No script runs later by itself: a run ends within its time limit, and only an approved plan goes on. Never promise to check back or to watch. Instead:
+- To be told of a condition, the platform must watch for it, by an alarm and a rule of its own that sends a message: \`search\` for those. To be told when a plan waits, halts or ends, the operator starts this server with \`--notify URL\`.
+- For a regular report, save the script with \`files.save\`, and have the person schedule \`mc8yp run report.js --arg name=value\` with cron. The script reads \`args.name\`.
+- Otherwise the person asks again, and \`history()\` and \`result("plan_…")\` tell what has happened since.
+
 ## Writes and plans
 From the first write that needs approval onwards, writes are collected in a plan and not sent. Each gets a stand-in answer, whose \`id\` works in further writes. So put all the writes of a job in one script, and read their effects in another once the plan is applied. Only a person can approve; then \`apply({ plan })\` sends each at most once, after checking that its target is still as the person saw it. A plan pauses at the first failure, conflict or unknown outcome; call \`apply\` again to have a person retry or skip that step. \`apply({ plan, stop: true })\` stops it. Do not run the script again. \`dryRun: true\` holds every write.`;
 }

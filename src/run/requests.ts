@@ -6,6 +6,7 @@ import {
   grouped,
   type JsonObject,
   oneLine,
+  pinsIn,
   standInsIn,
 } from "../core/mod.ts";
 import { type Admission, Gate, isReadOnly, ReadValues } from "../gate/mod.ts";
@@ -22,6 +23,8 @@ export const describe = ({ method, path }: ApiRequest): string => `${method} ${o
 /** The requests of one run: counts them, and sends or holds each as the gate says. */
 export class Requests {
   readonly draft: Draft;
+  /** What `files.ref` has given this run, as JSON. No other file can be sent. */
+  readonly pins = new Set<string>();
   count = 0;
   readonly #readValues?: ReadValues;
   #isFlagged = false;
@@ -39,6 +42,9 @@ export class Requests {
       this.call.abort(new Failure("LIMIT", message));
     }
     const admission = await this.gate.admit(request, options);
+    if (pinsIn(admission.request.body).some((pin) => !this.pins.has(JSON.stringify(pin)))) {
+      throw new Failure("INVALID", "Nothing was sent: a file must be given as files.ref(name) gave it in this run");
+    }
     this.draft.checkStandIns(admission);
     for (const notice of admission.notices) this.call.notices.add(notice);
     return admission;
@@ -47,7 +53,7 @@ export class Requests {
   /** The platform's answer, or a stand-in for it. `signal` gives up a read. `basis` is in place of what was read. */
   pass(
     admission: Admission,
-    options: { signal?: AbortSignal; basis?: JsonObject; undoes?: Undone } = {},
+    options: { signal?: AbortSignal; basis?: JsonObject; undoes?: Undone; divert?: Admission["divert"] } = {},
   ): ApiResponse | Promise<ApiResponse> {
     const { request, verdict } = admission;
     if (verdict.risk !== "low") {

@@ -1,5 +1,5 @@
 import { counted, Failure } from "../core/mod.ts";
-import { checkedName, type FileInfo, type FileSpace, type FoundFile, sizeText } from "../files/mod.ts";
+import { checkedName, type Chunks, type FileInfo, type FileSpace, type FoundFile, sizeText } from "../files/mod.ts";
 import type { CallContext } from "./call.ts";
 
 const MAX_SAVED_FILES = 100;
@@ -21,7 +21,8 @@ export class RunFiles {
   #savedFiles = 0;
   #savedBytes = 0;
 
-  constructor(readonly call: CallContext) {
+  /** `isHolding` tells whether the run has held a write. */
+  constructor(readonly call: CallContext, readonly isHolding: () => boolean) {
     this.space = call.deps.filesOf(call.caller?.principal);
   }
 
@@ -40,7 +41,7 @@ export class RunFiles {
   }
 
   /** The outcome says where it is, whatever the script returns. */
-  save(name: string, content: AsyncIterable<Uint8Array>): Promise<ShownFile> {
+  save(name: string, content: Chunks): Promise<ShownFile> {
     if (++this.#savedFiles > MAX_SAVED_FILES) {
       throw new Failure("LIMIT", `A run may save ${counted(MAX_SAVED_FILES, "file")}`);
     }
@@ -49,16 +50,21 @@ export class RunFiles {
     return saving;
   }
 
-  async #save(name: string, content: AsyncIterable<Uint8Array>): Promise<ShownFile> {
+  async #save(name: string, content: Chunks): Promise<ShownFile> {
     const saved = this.show(await this.space.save(name, this.#counted(content)));
     const wanted = checkedName(name.split(/[/\\]/).at(-1)!);
     this.#savedAs.set(wanted, saved.name);
     const renamed = wanted === saved.name ? "" : `, since "${wanted}" exists and is never replaced`;
     this.call.notices.add(`Saved ${sizeText(saved.bytes)} as ${saved.path ?? saved.url}${renamed}`);
+    if (this.isHolding()) {
+      this.call.notices.add(
+        `"${saved.name}" was saved while writes were held: it does not show what they will do, and any id from them is a stand-in`,
+      );
+    }
     return saved;
   }
 
-  async *#counted(content: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  async *#counted(content: Chunks): AsyncGenerator<Uint8Array> {
     const { filesBytes } = this.call.deps.limits;
     for await (const chunk of content) {
       if ((this.#savedBytes += chunk.length) > filesBytes) {

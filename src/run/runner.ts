@@ -16,6 +16,8 @@ import { valueResult } from "./values.ts";
 
 export interface RunOptions extends CallOptions {
   tenantUrl?: string;
+  /** The script's global `args`. */
+  args?: Record<string, string>;
   /** Holds every write. */
   dryRun?: boolean;
   /** In place of `--max-result-chars`. */
@@ -62,7 +64,7 @@ export class Runner {
   execute(connection: Connection, code: string, options: RunOptions = {}): Run {
     return this.#forValue(
       connection,
-      { tool: "execute", script: code },
+      { tool: "execute", script: code, args: options.args },
       options,
       (requests) => runInSandbox(requests.call, code, requests),
     );

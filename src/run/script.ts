@@ -34,6 +34,7 @@ export async function runInSandbox(call: CallContext, code: string, requests?: R
       stubs: offered.filter(({ stub }) => stub).map(({ name, stub }) =>
         stub === "client" ? { name, at: [platform.client, name], isAsync: true } : { name, at: name.split(".") }
       ),
+      args: call.journal.facts.args,
       maxOpenCalls: 2 * limits.inFlight,
       maxLogChars: MAX_LOG_CHARS,
       maxValueChars: MAX_VALUE_CHARS,
@@ -76,6 +77,7 @@ function located(failure: Failure, code: string, line: number | undefined, clien
     Buffer: "Use Uint8Array, TextEncoder, atob and btoa",
     FormData: "A multipart body is an object: { file: { filename, type, data } }",
     Blob: "A file in a multipart body is { filename, type, data }",
+    fs: "Use files.list(), files.text(name), files.rows(name) and files.save(name, data)",
     [client]: "query reaches no tenant: use the execute tool",
   };
   const hint = !inQuery && /Specs?$/.test(missing) ? "The documents are in the query tool" : hints[missing];

@@ -21,6 +21,7 @@ export interface Setup {
   /** Globals that stand for a document, by family. */
   specGlobals?: Record<string, string>;
   stubs: Stub[];
+  args?: Record<string, string>;
   maxOpenCalls: number;
   maxLogChars: number;
   maxValueChars: number;

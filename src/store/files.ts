@@ -1,7 +1,8 @@
 /** Principals' files, in sealed chunks. A draft is a file that has no name yet. */
 import { Failure, type Owner } from "../core/mod.ts";
 import { ownerColumns } from "./owners.ts";
-import type { Store } from "./store.ts";
+import { OPEN } from "./plans/plans.ts";
+import type { OpenStore, Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
 
 export type FileRow = Tables["files"];
@@ -11,11 +12,35 @@ const DRAFT_LIFETIME_MS = 3_600_000;
 /** Few enough for one statement to stay short. */
 const CHUNKS_PER_DELETE = 32;
 
+const needsOfOpenPlans = ({ db, now }: OpenStore) =>
+  db.selectFrom("file_needs").innerJoin("plans", "plans.id", "plan_id").where("plans.status", "in", OPEN)
+    .where("plans.expires_at", ">", now());
+
+/** Such a file neither expires nor can be deleted while the plan is open. */
+export async function needFiles(store: Store, planId: string, sources: string[]): Promise<void> {
+  for (const source of new Set(sources)) {
+    await store.use(({ db }) => db.insertInto("file_needs").values({ source, plan_id: planId }).execute());
+  }
+}
+
+export function planThatNeeds(store: Store, source: string): Promise<string | undefined> {
+  return store.use(async (open) =>
+    (await needsOfOpenPlans(open).select("plan_id").where("source", "=", source).executeTakeFirst())?.plan_id
+  );
+}
+
+export function fileWithId(store: Store, id: string): Promise<FileRow | undefined> {
+  return store.use(({ db }) =>
+    db.selectFrom("files").selectAll().where("id", "=", id).where("name", "is not", null).executeTakeFirst()
+  );
+}
+
 /** Newest first. */
 export function filesOf(store: Store, owner: Owner): Promise<FileRow[]> {
-  return store.use(({ db, now }) =>
-    db.selectFrom("files").selectAll().where((eb) => eb.and(ownerColumns(owner))).where("name", "is not", null)
-      .where("expires_at", ">", now()).orderBy("created_at", "desc").execute()
+  return store.use((open) =>
+    open.db.selectFrom("files").selectAll().where((eb) => eb.and(ownerColumns(owner))).where("name", "is not", null)
+      .where((eb) => eb("expires_at", ">", open.now()).or("id", "in", needsOfOpenPlans(open).select("source")))
+      .orderBy("created_at", "desc").execute()
   );
 }
 
@@ -81,8 +106,15 @@ export function deleteFile(store: Store, id: string): Promise<void> {
 }
 
 export async function forgetLapsedFiles(store: Store): Promise<void> {
-  const rows = await store.use(({ db, now }) =>
-    db.selectFrom("files").select("id").where("expires_at", "<=", now()).execute()
-  );
+  const rows = await store.use(async (open) => {
+    const { db, now } = open;
+    await db.deleteFrom("file_needs").where(
+      "plan_id",
+      "not in",
+      db.selectFrom("plans").select("id").where("status", "in", OPEN),
+    ).execute();
+    return db.selectFrom("files").select("id").where("expires_at", "<=", now())
+      .where("id", "not in", needsOfOpenPlans(open).select("source")).execute();
+  });
   for (const { id } of rows) await deleteFile(store, id);
 }

@@ -95,6 +95,7 @@ const MIGRATIONS: ((dialect: Dialect) => (string | Conversion)[])[] = [
     async (db, seal) => (await import("./plans/migration.ts")).splitPlansIntoSteps(db, seal),
     `alter table plans drop apply_id`,
   ],
+  () => [`create table file_needs (source text not null, plan_id text not null, primary key (source, plan_id))`],
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {

@@ -76,6 +76,8 @@ export interface Tables {
   results: OwnerColumns & { run_id: string; seal_context: string; at: number; bytes: number; sealed: string };
   /** One that is still arriving has no name. */
   files: OwnerColumns & { id: string; name: string | null; bytes: number; created_at: number; expires_at: number };
+  /** Which plans send a file. `source` is its id, or its path in a folder. */
+  file_needs: { source: string; plan_id: string };
   file_chunks: { file_id: string; seq: number; sealed: Uint8Array };
   /** One row, which only the database's own key can open. */
   key_check: { id: number; sealed: string };

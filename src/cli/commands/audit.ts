@@ -1,4 +1,4 @@
-import { counted, Failure, oneLine } from "../../core/mod.ts";
+import { counted, Failure, oneLine, parseTime } from "../../core/mod.ts";
 import { setRetention, type Store } from "../../store/mod.ts";
 import { runNamedBy } from "../../plans/mod.ts";
 import { type CallRecord, devicesRecordedAs, findCalls } from "../../audit/mod.ts";
@@ -17,23 +17,6 @@ interface AuditFlags {
   unseal?: boolean;
   keepDays?: number;
   json?: boolean;
-}
-
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
-
-function parseTime(flag: string, written?: string): number | undefined {
-  if (written === undefined) return undefined;
-  const text = written.trim();
-  const [, count, unit] = /^-?(\d+) ?([smhdw])$/i.exec(text) ?? [];
-  if (unit) return Date.now() - Number(count) * UNIT_MS[unit.toLowerCase()]!;
-  try {
-    return (/\d:\d.*(z|[+-]\d[\d:]*)$/i.test(text)
-      ? Temporal.Instant.from(text)
-      : Temporal.PlainDateTime.from(text).toZonedDateTime(Temporal.Now.timeZoneId())).epochMilliseconds;
-  } catch {
-    const forms = "a date such as 2027-01-31, a time such as 2027-01-31T08:00, or an age such as 2h";
-    throw new Failure("INVALID", `Cannot read ${flag} "${oneLine(text)}": write ${forms}`);
-  }
 }
 
 /** Each id is two tests in one SQL expression, whose depth SQLite limits. */
@@ -65,7 +48,7 @@ async function devicesMeantBy(text: string, store: Store, invocation: Invocation
 
 export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
   const { since, until, user, run, device, limit, json, keepDays } = invocation.flags;
-  const times = { since: parseTime("--since", since), until: parseTime("--until", until) };
+  const times = { since: parseTime("--since", since, Date.now()), until: parseTime("--until", until, Date.now()) };
   await using store = openStore(invocation);
   if (keepDays) {
     await setRetention(store, keepDays, { mayShorten: true });

@@ -30,6 +30,7 @@ function defineRunning(program: Command, run: Run): void {
     .argument("[file]", "JavaScript or TypeScript (default: standard input)")
     .option("-e, --eval <code>", "the script itself, in place of a file")
     .option(...JSON_FLAG)
+    .addOption(repeatable("--arg <name=value>", "give the script args.name, as text (repeatable)"))
     .option("--dry-run", "hold every write")
     .action(run(async () => (await import("./run.ts")).runScript));
 }

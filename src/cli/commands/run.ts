@@ -9,6 +9,7 @@ import { type App, openApp } from "../../app/app.ts";
 
 interface RunFlags {
   eval?: string;
+  arg?: string[];
   json?: boolean;
   dryRun?: boolean;
 }
@@ -28,8 +29,20 @@ async function readScript({ flags, args: [file] }: Invocation<RunFlags>): Promis
   }
 }
 
+function argsFrom(pairs: string[]): Record<string, string> {
+  const args = new Map<string, string>();
+  for (const pair of pairs) {
+    const [, name, value] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(pair) ?? [];
+    if (name === undefined) throw new Failure("INVALID", `Cannot use --arg "${oneLine(pair)}": write name=value`);
+    if (args.has(name)) throw new Failure("INVALID", `Cannot use --arg ${oneLine(name)} twice`);
+    args.set(name, value!);
+  }
+  return Object.fromEntries(args);
+}
+
 export async function runScript(invocation: Invocation<RunFlags>): Promise<number> {
   const { json, dryRun } = invocation.flags;
+  const args = invocation.flags.arg && argsFrom(invocation.flags.arg);
   const code = await readScript(invocation);
   await using app = await openApp(invocation);
   const { runner, target, localConnection } = app;
@@ -37,7 +50,7 @@ export async function runScript(invocation: Invocation<RunFlags>): Promise<numbe
   const connection = localConnection(CLIENT, { isTerminal: true });
   // The limit is for a model's context: a file or a pipe gets the whole value.
   const outcome = await attended((options) =>
-    runner.execute(connection, code, { ...options, dryRun, tenantUrl: target.url, maxChars: Infinity })
+    runner.execute(connection, code, { ...options, args, dryRun, tenantUrl: target.url, maxChars: Infinity })
   );
   const { main, more } = reportRun(outcome);
   if (outcome.kind === "value") print(json ? outcome.value.json || "null" : main);

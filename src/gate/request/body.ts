@@ -1,7 +1,7 @@
-import type { ApiRequest, Body, FormPart } from "../../core/mod.ts";
+import type { ApiRequest, Binary, Body, FilePin, FormPart } from "../../core/mod.ts";
 import { Failure, grouped, isJsonType, isObject, jsonBody, mediaTypeOf, parseJson, rawNumber } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
-import { formBody, holdsFile, MULTIPART, URL_ENCODED } from "./forms.ts";
+import { formBody, holdsFile, MULTIPART, pinOf, URL_ENCODED } from "./forms.ts";
 import { notSent } from "./path.ts";
 
 /** A value costs the server far more, in time and memory, than the few bytes of its text. */
@@ -32,6 +32,8 @@ export function canonicalBody(
     if (body.kind === "text" && !contentType) return body;
     throw notSent(`the body is not valid JSON (${(error as Error).message})`);
   }
+  const file = body.kind === "json" ? pinOf(value) : undefined;
+  if (file) return { kind: "bytes", file };
   const holdsBytes = body.kind === "json" && body.text.includes('{"$bytes":');
   const types = (contentType ? [contentType] : declared.some(isJsonType) ? [] : declared).map(mediaTypeOf);
   if (isObject(value) && types.includes(URL_ENCODED) && !(types.includes(MULTIPART) && holdsFile(value))) {
@@ -68,19 +70,20 @@ function headOf(part: FormPart): string {
   }`;
 }
 
+export type Piece = Uint8Array<ArrayBuffer> | FilePin;
+
+const pieceOf = (binary: Binary): Piece => "file" in binary ? binary.file : Uint8Array.fromBase64(binary.base64);
+
 /** The headers and body as they go on the wire. */
-export async function wireForm(
+export function wireForm(
   { headers, body }: ApiRequest,
-): Promise<{ headers: Record<string, string>; body?: BodyInit }> {
-  if (body?.kind !== "form") {
-    return { headers, body: body?.kind === "bytes" ? Uint8Array.fromBase64(body.base64) : body?.text };
-  }
+): { headers: Record<string, string>; pieces?: string | Piece[] } {
+  if (body?.kind !== "form") return { headers, pieces: body?.kind === "bytes" ? [pieceOf(body)] : body?.text };
   const boundary = `mc8yp-${crypto.randomUUID()}`;
   const pieces = body.parts.flatMap((part) => [
     `--${boundary}\r\n${headOf(part)}\r\n`,
-    "text" in part ? part.text : Uint8Array.fromBase64(part.base64),
+    "text" in part ? part.text : pieceOf(part),
     "\r\n",
-  ]);
-  const bytes = await new Blob([...pieces, `--${boundary}--\r\n`]).bytes();
-  return { headers: { ...headers, "content-type": `${MULTIPART}; boundary=${boundary}` }, body: bytes };
+  ]).concat(`--${boundary}--\r\n`).map((piece) => typeof piece === "string" ? new TextEncoder().encode(piece) : piece);
+  return { headers: { ...headers, "content-type": `${MULTIPART}; boundary=${boundary}` }, pieces };
 }

@@ -1,4 +1,12 @@
-import { type ApiCall, type ApiRequest, isObject, isSafeMethod, METHODS, oneLine } from "../../core/mod.ts";
+import {
+  type ApiCall,
+  type ApiRequest,
+  isObject,
+  isSafeMethod,
+  type JsonObject,
+  METHODS,
+  oneLine,
+} from "../../core/mod.ts";
 import { segmentsOf, splitPath } from "../../core/mod.ts";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
 import type { Platform } from "../../platforms/mod.ts";
@@ -18,15 +26,17 @@ const isString = (value: unknown): value is string => typeof value === "string";
 const isBase64 = (value: unknown): boolean =>
   isString(value) && /^[A-Za-z\d+/]*={0,2}$/.test(value) && value.length % 4 === 0;
 
+const isBinary = ({ base64, file }: JsonObject): boolean => file === undefined ? isBase64(base64) : isObject(file);
+
 function isBody(body: unknown): boolean {
   if (!isObject(body)) return false;
   if (body.kind === "json" || body.kind === "text") return isString(body.text);
-  if (body.kind === "bytes") return isBase64(body.base64);
+  if (body.kind === "bytes") return isBinary(body);
   const isPart = (part: unknown): boolean =>
     isObject(part) && isString(part.name) &&
     ("text" in part
       ? isString(part.text) && isString(part.type ?? "")
-      : isBase64(part.base64) && isString(part.filename) && isString(part.type));
+      : isBinary(part) && isString(part.filename) && isString(part.type));
   return body.kind === "form" && Array.isArray(body.parts) && body.parts.every(isPart);
 }
 

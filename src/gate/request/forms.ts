@@ -1,5 +1,13 @@
 /** An object as the fields of a form, each as the operation's `encoding` says. */
-import { type Body, type FormPart, isJsonType, isObject, type JsonObject, mediaTypeOf } from "../../core/mod.ts";
+import {
+  type Body,
+  type FilePin,
+  type FormPart,
+  isJsonType,
+  isObject,
+  type JsonObject,
+  mediaTypeOf,
+} from "../../core/mod.ts";
 import { type Operation, requestContent, resolveReference } from "../../catalog/mod.ts";
 import { notSent } from "./path.ts";
 import { pairsOf } from "./styles.ts";
@@ -15,8 +23,17 @@ const isFile = (part: unknown): boolean =>
 
 export const holdsFile = (fields: JsonObject): boolean => Object.values(fields).flat().some(isFile);
 
+/** What `files.ref` gave stands where bytes would. The run checks that it is the server's own. */
+export const pinOf = (value: unknown): FilePin | undefined =>
+  isObject(value) && isObject(value.$bytes) ? value.$bytes as unknown as FilePin : undefined;
+
+/** Servers that take a table tend to look at its type. */
+const typeOfFile = (name: string): string => /\.csv$/i.test(name) ? "text/csv" : "application/octet-stream";
+
 function filePart(name: string, value: JsonObject, declaredType?: string): FormPart {
-  const { data = value, filename = name, type = declaredType } = value;
+  const { data = value, filename = pinOf(data)?.name ?? name, type = declaredType } = value;
+  const file = pinOf(data);
+  if (file) return { name, file, filename: String(filename), type: String(type ?? typeOfFile(String(file.name))) };
   const given = isObject(data) ? data.$bytes : undefined;
   const base64 = typeof given === "string" ? given : new TextEncoder().encode(fieldText(data)).toBase64();
   const fallback = given === undefined ? "text/plain" : "application/octet-stream";

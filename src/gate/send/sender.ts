@@ -4,6 +4,7 @@ import { type ApiResponse, Failure, grouped, oneLine, type RelaySend, Unreachabl
 import { type Admission, type GateContext, policyContextOf } from "../context.ts";
 import { isRedirect, strangenessOf } from "./answer.ts";
 import { transmit } from "./transmit.ts";
+import { prepareUpload, type Upload } from "./upload.ts";
 
 const MAX_RECORDED_CHARS = 2000;
 
@@ -38,6 +39,7 @@ export class Sender {
     record: RequestRecord,
     signal: AbortSignal,
     answerSignal: () => AbortSignal,
+    upload?: Upload,
   ): Promise<ApiResponse> {
     const { caller, limits, platform } = this.context;
     const isRead = admission.verdict.risk === "low";
@@ -46,10 +48,13 @@ export class Sender {
       let bytes = 0;
       const { request, operation } = admission;
       const answered = answerSignal();
-      const send: RelaySend = (request, { isPreliminary }) =>
+      const send: RelaySend = async (request, { isPreliminary }) =>
         transmit({
           caller,
           request,
+          upload: request === admission.request && upload ||
+            await prepareUpload(request, signal, this.context.openFile),
+          divert: request === admission.request ? admission.divert : undefined,
           trailingSlash: operation?.path.endsWith("/") ?? false,
           isRead: isRead || isPreliminary,
           isUnmasked: admission.isUnmasked,

@@ -1,5 +1,15 @@
-import { type ApiRequest, type ApiResponse, exchange, Failure, pause, responseText, targetOf } from "../../core/mod.ts";
-import { wireForm } from "../request/body.ts";
+import { Buffer } from "node:buffer";
+import {
+  type ApiRequest,
+  type ApiResponse,
+  type Exchange,
+  exchange,
+  Failure,
+  pause,
+  responseText,
+  targetOf,
+} from "../../core/mod.ts";
+import type { Upload } from "./upload.ts";
 import type { Caller } from "../caller.ts";
 import { CREDENTIAL_MASK, withoutSecrets } from "../../audit/mod.ts";
 
@@ -8,6 +18,8 @@ export interface Transmission {
   request: ApiRequest;
   /** Some services only answer a path that ends as their document has it. */
   trailingSlash: boolean;
+  upload: Upload;
+  divert?: Exchange["divert"];
   isRead: boolean;
   /** Leaves the credential in the answer, which must then never leave the gate. */
   isUnmasked?: boolean;
@@ -32,7 +44,7 @@ export async function transmit(transmission: Transmission): Promise<ApiResponse>
   const { caller, request, isRead, signal, maxResponseBytes, onBytes } = transmission;
   const path = request.path + (transmission.trailingSlash && request.path !== "/" ? "/" : "");
   const url = caller.principal.url + targetOf({ path, query: request.query });
-  const { headers, body } = await wireForm(request);
+  const { upload: { headers, body }, divert } = transmission;
   for (let retries = 0, renewed = false;;) {
     const credential = await caller.authorizer.headers();
     signal.throwIfAborted();
@@ -43,7 +55,8 @@ export async function transmit(transmission: Transmission): Promise<ApiResponse>
       const response = await exchange(url, {
         method: request.method,
         headers: { ...headers, ...credential },
-        body,
+        body: body(),
+        divert: divert && ((chunks) => divert(refusingCredential(chunks, caller.authorizer.secrets()))),
         signal: transmission.answerSignal,
         repeatable: isRead,
         maxResponseBytes,
@@ -85,6 +98,21 @@ function withoutCredential(response: ApiResponse, secrets: string[]): ApiRespons
     ...response,
     body: new TextEncoder().encode(withoutSecrets(responseText(response), present, CREDENTIAL_MASK)),
   };
+}
+
+/** A long answer cannot be mended as it passes, so it is given up. */
+async function* refusingCredential(chunks: AsyncIterable<Uint8Array>, secrets: string[]): AsyncGenerator<Uint8Array> {
+  const distinct = secrets.filter((secret) => secret.length >= DISTINCT_SECRET_CHARS);
+  const overlap = 3 * Math.max(1, ...distinct.map(({ length }) => length));
+  let tail: Uint8Array = new Uint8Array();
+  for await (const chunk of chunks) {
+    const joined = Buffer.concat([tail, chunk]);
+    if (distinct.some((secret) => holdsText(joined, secret))) {
+      throw new Failure("PLATFORM", "The answer was not saved, since it holds the caller's credential");
+    }
+    tail = joined.subarray(-overlap);
+    yield chunk;
+  }
 }
 
 const skips = new Uint32Array(256);

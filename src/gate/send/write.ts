@@ -8,6 +8,7 @@ import {
   type JsonObject,
   messageOf,
   oneLine,
+  pinsIn,
   PlatformError,
 } from "../../core/mod.ts";
 import type { Change, Impact, Inverse, Read } from "../../platforms/mod.ts";
@@ -25,7 +26,10 @@ import {
   withoutMasks,
 } from "./overlay.ts";
 import type { Sender } from "./sender.ts";
+import { fileBytesIn, prepareUpload } from "./upload.ts";
 
+/** About one megabit a second. */
+const SLOWEST_BYTES_PER_MS = 125;
 const MAX_RECORDED_CHANGES_CHARS = 20_000;
 
 export interface ReadOptions {
@@ -107,6 +111,11 @@ export async function sendWrite(
     });
   };
 
+  // First, since checking a large file takes time in which the target could change.
+  const fileBytes = fileBytesIn(asked);
+  const upload = pinsIn(asked.body).length ? await prepareUpload(asked, signal, sender.context.openFile) : undefined;
+  // A plan's step has time for its file. A script's own write must end with the script.
+  const timeoutMs = limits.timeoutMs + (approver ? Math.round(fileBytes / SLOWEST_BYTES_PER_MS) : 0);
   let isMissing = false;
   const answers = new Map<string, Promise<unknown>>();
   const readOnce: Read = (call) =>
@@ -147,7 +156,8 @@ export async function sendWrite(
       { ...admission, request },
       record,
       signal,
-      () => AbortSignal.timeout(limits.timeoutMs),
+      () => AbortSignal.timeout(timeoutMs),
+      upload,
     );
     const response = written.response = accepted(policyContextOf(sender.context), admission, written.answer);
     try {

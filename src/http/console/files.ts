@@ -67,24 +67,19 @@ async function listPage(space: FileSpace, { base, formToken }: PageRequest): Pro
   return { title: "Files", body, script: UPLOAD };
 }
 
-async function show({ runner }: HttpDeps, page: PageRequest, name?: string): Promise<HtmlPage | Response> {
+async function show({ runner, store }: HttpDeps, page: PageRequest, name?: string): Promise<HtmlPage | Response> {
   const { request, base, form, access: { caller, policy } } = page;
   const space = runner.deps.filesOf(caller.principal);
   const connection = { policy, client: "the files page", callers: () => Promise.resolve([caller]) };
   const record = (what: string, failure?: Failure) => runner.record(connection, "files", failure, what);
   const filesUrl = `${base}/files`;
+  const wanted = { store, filesUrl, record, name: form ? form.get("delete") ?? "" : name };
   if (request.method === "PUT") {
     if (senderOf(request, base) !== "own page") return errorResponse(403, "cross_site", { message: CROSS_SITE });
-    return serveFiles(space, request, { name, filesUrl, record });
+    return serveFiles(space, request, wanted);
   }
   if (!form && !name) return listPage(space, page);
-  const response = form
-    ? await serveFiles(space, new Request(filesUrl, { method: "DELETE" }), {
-      name: form.get("delete") ?? "",
-      filesUrl,
-      record,
-    })
-    : await serveFiles(space, request, { name, filesUrl, record });
+  const response = await serveFiles(space, form ? new Request(filesUrl, { method: "DELETE" }) : request, wanted);
   if (response.ok) return form ? seeOther(filesUrl) : response;
   const back = html`<p><a href="${filesUrl}">All files</a></p>`;
   return problemPage(

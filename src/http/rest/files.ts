@@ -1,7 +1,16 @@
 /** A principal's files, for programs. The page at the same addresses shares the upload and the download. */
 import { Failure } from "../../core/mod.ts";
-import { FileConflict, type FileInfo, type FileSpace, NoSuchFile } from "../../files/mod.ts";
+import { FileConflict, type FileInfo, type FileSpace, NoSuchFile, removeUnlessNeeded } from "../../files/mod.ts";
+import type { Store } from "../../store/mod.ts";
 import { errorResponse, finished } from "./response.ts";
+
+interface FileRequest {
+  store: Store;
+  filesUrl: string;
+  name?: string;
+  /** Told how each use of one file ended. */
+  record(what: string, failure?: Failure): Promise<unknown>;
+}
 
 const shown = ({ name, bytes, modifiedAt, expiresAt }: FileInfo, filesUrl: string): object => ({
   name,
@@ -32,7 +41,7 @@ async function upload(space: FileSpace, name: string, { headers, body }: Request
   return await space.save(name, content, { exactName: true, bytes: Number(headers.get("content-length")) });
 }
 
-async function answer(space: FileSpace, request: Request, filesUrl: string, name?: string): Promise<Response> {
+async function answer(space: FileSpace, request: Request, { store, filesUrl, name }: FileRequest): Promise<Response> {
   const { method } = request;
   if (method === "GET" || method === "HEAD") {
     if (name) return download(space, name);
@@ -41,24 +50,18 @@ async function answer(space: FileSpace, request: Request, filesUrl: string, name
   if (name && method === "PUT") {
     return Response.json(shown(await upload(space, name, request), filesUrl), { status: 201 });
   }
-  if (name && method === "DELETE") return space.remove(name).then(() => new Response(null, { status: 204 }));
+  if (name && method === "DELETE") {
+    return removeUnlessNeeded(store, space, name).then(() => new Response(null, { status: 204 }));
+  }
   const message = "Upload a file with PUT /files/NAME, as curl -T does";
   return errorResponse(405, "invalid", { message }, { allow: name ? "GET, PUT, DELETE" : "GET" });
 }
 
-/** `record` is told how each use of one file ended. */
-export async function serveFiles(
-  space: FileSpace,
-  request: Request,
-  { name, filesUrl, record }: {
-    name?: string;
-    filesUrl: string;
-    record(what: string, failure?: Failure): Promise<unknown>;
-  },
-): Promise<Response> {
+export async function serveFiles(space: FileSpace, request: Request, wanted: FileRequest): Promise<Response> {
+  const { name, record } = wanted;
   const what = `${request.method} ${name}`;
   try {
-    const response = await answer(space, request, filesUrl, name);
+    const response = await answer(space, request, wanted);
     if (name && response.ok) await record(what);
     return finished(response);
   } catch (error) {

@@ -106,6 +106,7 @@ export function restRoutes(deps: HttpDeps): Hono {
       ({ req }) =>
         serve(req.raw, "files", ({ connection, caller }) =>
           serveFiles(runner.deps.filesOf(caller.principal), req.raw, {
+            store: deps.store,
             name: req.param("name"),
             filesUrl: connection.filesUrl!,
             record: (what, failure) => runner.record(connection, "files", failure, what),

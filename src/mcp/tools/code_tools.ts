@@ -38,7 +38,7 @@ export function executeTool({ runner: { deps: { platform } }, connection, transp
       description: `Run JavaScript against the live ${platform.title} API; use await, and return only the answer, ` +
         `filtered and counted in the script. ${platform.agentGuide.execute} ` +
         "Also there: describe(), console.log, chart({title, series: [{name, unit, points: [[x, y]]}]}), " +
-        `files.list/rows/text/ref(name), files.save("a.xlsx", rows), ${platform.client}.undo(runId). Writes that need approval are held as one plan and get stand-in answers, ` +
+        `files.list/rows/text/ref(name), files.save("a.xlsx", rows), history({since: "7d", writes: true}), ${platform.client}.undo(runId). Writes that need approval are held as one plan and get stand-in answers, ` +
         "so put a job's writes in one script.",
       inputSchema: {
         type: "object",

@@ -1,7 +1,7 @@
 import { sentSince } from "../../audit/mod.ts";
-import { type Clock, counted, grouped, newId, oneLine, RISKS } from "../../core/mod.ts";
+import { type Clock, counted, grouped, newId, oneLine, pinsIn, RISKS } from "../../core/mod.ts";
 import { type Gate, samenessOf } from "../../gate/mod.ts";
-import { insertPlan, insertSteps, type Loan, type Store } from "../../store/mod.ts";
+import { insertPlan, insertSteps, type Loan, needFiles, type Store } from "../../store/mod.ts";
 import { getPlan, type PlanDetail, type PlanSecret, type StepSecret } from "../plan.ts";
 import { review } from "../review/review.ts";
 import { showSteps } from "../review/show.ts";
@@ -61,6 +61,7 @@ export async function createPlan(
   await insertSteps(store, id, shown.map((step, index) => ({ shown: step, secret: secrets[index]! })));
   signal.throwIfAborted();
   await insertPlan(store, id, principal, contents, { layers: policy.layers } satisfies PlanSecret, loan);
+  await needFiles(store, id, reviewed.flatMap(({ request }) => pinsIn(request.body).map(({ source }) => source)));
   const steps = shown.map((step, index) => ({
     ...step,
     number: index + 1,

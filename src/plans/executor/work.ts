@@ -9,6 +9,7 @@ import { confirm } from "./confirm.ts";
 import { type Lease, OVERTAKEN } from "./lease.ts";
 import { Progress } from "./progress.ts";
 import { StepSender, TurnedAway } from "./step.ts";
+import { fileOpener } from "../../files/mod.ts";
 
 const DAY_MS = 86_400_000;
 const MAX_RETRY_MS = 60_000;
@@ -162,7 +163,15 @@ export class Work {
     const asker = { platform, limits, caller, journal, policy: { ...own, layers: [...own.layers, ...secret.layers] } };
     const catalogs = services.sourceFor({ ...asker, policy: own }, catalog, () => {});
     try {
-      await task(new Gate({ ...asker, catalogs, signal, readTimeoutMs: Math.min(limits.timeoutMs, MAX_READ_MS) }));
+      await task(
+        new Gate({
+          ...asker,
+          catalogs,
+          signal,
+          openFile: fileOpener(store),
+          readTimeoutMs: Math.min(limits.timeoutMs, MAX_READ_MS),
+        }),
+      );
       const trouble = progress?.trouble;
       await journal.finish(trouble ? "failed" : "ok", {
         error: trouble && `Step ${trouble.number}: ${trouble.outcome.note}`,

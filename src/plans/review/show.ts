@@ -1,5 +1,6 @@
 import { bodyText, fieldName, labelOf, redact, redactBody } from "../../audit/mod.ts";
-import { isObject, isStandIn, oneLine, sameJson, targetOf } from "../../core/mod.ts";
+import { isObject, isStandIn, oneLine, pinsIn, sameJson, targetOf } from "../../core/mod.ts";
+import { describePin } from "../../files/mod.ts";
 import type { Gate } from "../../gate/mod.ts";
 import type { ShownStep } from "../plan.ts";
 import type { Reviewed } from "./review.ts";
@@ -34,6 +35,7 @@ export async function showSteps(gate: Gate, reviewed: Reviewed[]): Promise<Shown
       target: targetOf(request),
       headers: whole(headers.map(([name, value]) => `${name}: ${value}`).join(", ")) || undefined,
       body: asked.body && whole(undoes ? redactBody(asked) : bodyText(asked.body)),
+      files: pinsIn(request.body).length ? pinsIn(request.body).flatMap(describePin) : undefined,
       risk: verdict.risk,
       kind: oneLine(kind),
       deviceId: whole(deviceId),

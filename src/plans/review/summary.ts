@@ -64,6 +64,7 @@ function variantOf(step: ShownStep): Pick<Variant, "request" | "lines"> {
     lines: [
       step.waitMs && `after a wait of ${Math.round(step.waitMs / 100) / 10} s`,
       detail,
+      ...step.files ?? [],
       ...sent,
       step.headers,
       step.note,

@@ -1,4 +1,4 @@
-import type { ZodMiniType } from "zod/mini";
+import * as z from "zod/mini";
 import type { Platform } from "../../platforms/mod.ts";
 import type { Served } from "../../sandbox/mod.ts";
 import type { CallContext } from "../call.ts";
@@ -23,7 +23,7 @@ export interface Capability<Input = never> {
    * list of its arguments. Absent where code in `sandbox/guest` makes the call.
    */
   stub?: "global" | "client";
-  input: ZodMiniType<Input>;
+  input: z.ZodMiniType<Input>;
   /** How to call it, for when `input` does not fit. */
   form?: string;
   /** Its entry in the script reference, as Markdown. */
@@ -41,3 +41,12 @@ export function perScript<State>(make: (script: ScriptContext) => State): (scrip
 }
 
 export const jsonPayload = (json: string): Served => ({ payload: new TextEncoder().encode(json) });
+
+/** A function's options, of which one that is `undefined` arrives as `null`. An unknown one is refused. */
+export const optionsOf = <Shape extends z.core.$ZodShape>(shape: Shape) =>
+  z.optional(z.pipe(
+    z.transform((given) =>
+      Object(given) === given ? Object.fromEntries(Object.entries(given!).filter(([, value]) => value !== null)) : given
+    ),
+    z.partial(z.strictObject(shape)),
+  ));

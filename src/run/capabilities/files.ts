@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
-import { decode, MAX_COLUMNS, readTable, type SavedCell, wholeOf } from "../../files/mod.ts";
+import { decode, MAX_COLUMNS, pinFile, readTable, type SavedCell, wholeOf } from "../../files/mod.ts";
 import { RunFiles } from "../run_files.ts";
 import { Saving } from "../saving.ts";
-import { type Capability, capability, jsonPayload, perScript } from "./capability.ts";
+import { type Capability, capability, jsonPayload, optionsOf, perScript } from "./capability.ts";
 
-export const filesOfScript = perScript((script) => new RunFiles(script));
+export const filesOfScript = perScript((script) => new RunFiles(script, () => script.requests?.draft.held.length > 0));
 const savings = perScript((): Saving[] => []);
 
 const isCell = (cell: unknown): boolean =>
@@ -26,14 +26,6 @@ const rowsOptions = {
   delimiter: z.string().check(z.length(1)),
   encoding,
 };
-/** An option that is `undefined` arrives as `null`. */
-const options = <Shape extends z.core.$ZodShape>(shape: Shape) =>
-  z.optional(z.pipe(
-    z.transform((given) =>
-      Object(given) === given ? Object.fromEntries(Object.entries(given!).filter(([, value]) => value !== null)) : given
-    ),
-    z.partial(z.strictObject(shape)),
-  ));
 
 export const files: Capability[] = [
   capability({
@@ -51,7 +43,7 @@ export const files: Capability[] = [
   capability({
     name: "files.rows",
     stub: "global",
-    input: z.tuple([z.string(), options(rowsOptions)]),
+    input: z.tuple([z.string(), optionsOf(rowsOptions)]),
     form: "files.rows(name, { sheet, header, delimiter, encoding })",
     guide: () =>
       "`files.rows(name, { sheet })`: a CSV or XLSX table as objects, by its header. A CSV's cells stay text. In XLSX a date is ISO text, and an empty cell `null`. Where the file is ambiguous, the error names the option to give.",
@@ -66,13 +58,30 @@ export const files: Capability[] = [
   capability({
     name: "files.text",
     stub: "global",
-    input: z.tuple([z.string(), options({ encoding })]),
+    input: z.tuple([z.string(), optionsOf({ encoding })]),
     form: "files.text(name, { encoding })",
     guide: () => "`files.text(name)`: a file's text.",
     async handle([name, given], script) {
       const file = await filesOfScript(script).find(name);
       const bytes = await wholeOf(file, script.deps.limits.responseBytes);
       return jsonPayload(JSON.stringify(decode(file.name, bytes, given?.encoding)));
+    },
+  }),
+  capability({
+    name: "files.ref",
+    stub: "global",
+    input: z.tuple([z.string()], z.unknown()),
+    form: "files.ref(name)",
+    guide: () =>
+      "`files.ref(name)`: a file of any size to send, as a request's `body` or as a form's file: `body: { file: files.ref(name) }`. The server streams it, and a plan sends it only as it was then.",
+    async handle([name], script) {
+      const pin = await pinFile(
+        await filesOfScript(script).find(name),
+        script.deps.limits.responseBytes,
+        script.signal,
+      );
+      script.requests?.pins.add(JSON.stringify(pin));
+      return { value: { $bytes: pin, name: pin.name, bytes: pin.bytes, sha256: pin.sha256 } };
     },
   }),
   capability({

@@ -5,6 +5,7 @@ import { documents } from "./documents.ts";
 import { files } from "./files.ts";
 import { filter } from "./filter.ts";
 import { overview } from "./overview.ts";
+import { history } from "./history.ts";
 import { paginate } from "./paginate.ts";
 import { request } from "./request.ts";
 import { result } from "./result.ts";
@@ -14,6 +15,7 @@ import { undo } from "./undo.ts";
 const CAPABILITIES: readonly Capability[] = [
   documents,
   result,
+  history,
   chart,
   files,
   overview,

@@ -1,18 +1,21 @@
 import * as z from "zod/mini";
 import type { Admission } from "../../gate/mod.ts";
 import type { ResponseReply } from "../../sandbox/mod.ts";
+import { download } from "../download.ts";
 import { formatOf, payloadOf, visibleHeaders } from "../reply.ts";
 import { type Capability, capability, perScript } from "./capability.ts";
 import { noteIfEmpty } from "./empty_answers.ts";
+import { filesOfScript } from "./files.ts";
 
 /** Reads whose outline the sandbox has yet to send, by number. */
 const awaited = perScript(() => ({ last: 0, reads: new Map<number, { admission: Admission; headers: Headers }>() }));
 
 const guide = (client: string): string =>
-  `\`await ${client}.request({ method, path, params, query, body, headers, as })\`. \`method\` defaults to GET. Independent requests run side by side under \`Promise.all\`.
+  `\`await ${client}.request({ method, path, params, query, body, headers, as, saveAs })\`. \`method\` defaults to GET. Independent requests run side by side under \`Promise.all\`.
 - Put values in \`params\`, which fills and encodes \`{placeholders}\`. \`query\` takes lists and Dates.
 - \`body\` is an object, a string or a \`Uint8Array\`. In a multipart body a file is \`{ filename, type, data }\`. \`NaN\`, an invalid Date, and an \`undefined\` id or nested field of an update are errors, since JSON would erase data with them.
 - It gives parsed JSON, a string, a \`Uint8Array\` or a multipart answer's fields; \`as: "response"\` gives \`{ status, headers, body }\`. Integers too large for a number arrive as strings.
+- With \`saveAs: "name.log"\` a read's answer, of any size, goes straight to a file, and it gives what \`files.save\` gives.
 - It throws an Error with \`status\` and \`body\`. A read is tried up to three more times after a lost connection, 429, 502, 503 or 504, honouring a \`Retry-After\` of up to 10 s. A write is never repeated.
 - Only content, range, conditional and the platform's own harmless headers can be set. Only a read follows a redirect, and only on the tenant's own address.
 - Platforms ignore filters that they do not know, so an unknown, empty or undefined filter on a write is refused. A read is refused for what seems a misspelling, and otherwise goes out with a notice. So does a single page with more behind it.`;
@@ -37,6 +40,15 @@ export const request: Capability[] = [
       }
       return { value, ...await payloadOf(response, value.format) };
     },
+  }),
+  capability({
+    name: "download",
+    tool: "execute",
+    input: z.object({ call: z.unknown(), saveAs: z.string() }),
+    form: 'request({ path, saveAs: "name" })',
+    handle: async ({ call, saveAs }, script) => ({
+      value: await download(script.requests, filesOfScript(script), call, saveAs),
+    }),
   }),
   capability({
     name: "outline",

@@ -32,9 +32,13 @@ function decodeBody({ value: { format, outline }, content }: Answer<ResponseRepl
 }
 
 export async function request(options: unknown, ...extra: unknown[]): Promise<unknown> {
-  const allowed = ["method", "path", "params", "query", "body", "headers", "as"];
-  const { as, ...call } = encodeCall(extra.length ? undefined : options, allowed, "request");
+  const allowed = ["method", "path", "params", "query", "body", "headers", "as", "saveAs"];
+  const { as, saveAs, ...call } = encodeCall(extra.length ? undefined : options, allowed, "request");
   if (as !== undefined && as !== "response") throw new TypeError(`Nothing was sent: "as" can only be "response"`);
+  if (saveAs !== undefined) {
+    if (as) throw new TypeError('Nothing was sent: give either "as" or "saveAs"');
+    return (await callServer("download", { call, saveAs })).value;
+  }
   const mayWrite = !/^(GET|HEAD)$/i.test(String(call.method ?? "GET"));
   const paging = mayWrite ? finishPaging(call) : undefined;
   if (paging) await paging;

@@ -43,6 +43,7 @@ function start(main: () => Promise<unknown>, setupJson: string): void {
   limitLog(setup.maxLogChars);
   if (specGlobals) defineSpecs(specGlobals);
   if (client) Object.assign(globalThis, { [client]: { paginate, request, ...hasFilter && { filter } } });
+  Object.assign(globalThis, { args: setup.args ?? {} });
   setup.stubs.forEach(defineStub);
   runMain(main, setup);
 }

@@ -165,7 +165,7 @@ function shapeUpload(parts: FormPart[]): Body {
     parts: [
       { name: "object", text: JSON.stringify({ ...description, name: filename, type }) },
       ...parts.filter((part) => part !== given && part.name !== "object"),
-      { name: "file", base64: plain.base64, filename, type: mediaType },
+      { ...plain, name: "file", filename, type: mediaType },
     ],
   };
 }

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { ApiCall, Body, JsonObject } from "../../../core/mod.ts";
-import { isObject, isStandIn, jsonBody, responseJson } from "../../../core/mod.ts";
+import { byteCount, isObject, isStandIn, jsonBody, responseJson } from "../../../core/mod.ts";
 import { fieldChanges, withoutFields } from "../../shared/changes.ts";
 import type { Inverse } from "../../platform.ts";
 import { listAt, objectPath, textAt, valueAt } from "../routes.ts";
@@ -134,11 +134,11 @@ export const raiseAlarm: Effect = {
 function fileIn(body: Body | undefined): { filename?: string; length: number } | undefined {
   if (body?.kind !== "form") {
     return {
-      length: body?.kind === "bytes" ? Buffer.byteLength(body.base64, "base64") : Buffer.byteLength(body?.text ?? ""),
+      length: body?.kind === "bytes" ? byteCount(body) : Buffer.byteLength(body?.text ?? ""),
     };
   }
-  const file = body.parts.find((part) => "base64" in part);
-  return file && { filename: file.filename, length: Buffer.byteLength(file.base64, "base64") };
+  const file = body.parts.find((part) => "filename" in part);
+  return file && { filename: file.filename, length: byteCount(file) };
 }
 
 function describeFile(body: Body | undefined): string {

@@ -107,7 +107,10 @@ export const WRITES = new Routes<Write>({
   "POST /devicecontrol/newDeviceRequests": high("Register device", creation()),
   "PUT /devicecontrol/newDeviceRequests/{id}": high("Accept or update device registration"),
   "DELETE /devicecontrol/newDeviceRequests/{id}": high("Delete device registration"),
-  "POST /devicecontrol/bulkNewDeviceRequests": high("Register devices from a file"),
+  "POST /devicecontrol/bulkNewDeviceRequests": high(
+    "Register devices from a file",
+    lasting("A row whose ID is already registered REPLACES that device's password"),
+  ),
   "POST /devicecontrol/deviceCredentials|deviceAccessToken": high("Issue device credentials"),
 
   "POST /audit/auditRecords": high("Add audit record", lasting("Audit records stay for good and can name any user")),

@@ -1,0 +1,108 @@
+/** A file that a request will send, fixed as it was when the script named it. */
+import { createHash, hash } from "node:crypto";
+import { dirname } from "node:path";
+import { redact } from "../audit/mod.ts";
+import { counted, Failure, type FilePin, oneLine } from "../core/mod.ts";
+import { fileWithId, planThatNeeds, type Store } from "../store/mod.ts";
+import { inPieces } from "./chunks.ts";
+import { Folder } from "./folder.ts";
+import { extensionOf } from "./names.ts";
+import { FileConflict, type FileSpace, type FoundFile, NoSuchFile, sizeText } from "./space.ts";
+import { storedFile } from "./stored.ts";
+import { readTable } from "./tables/read.ts";
+
+const PIECE_BYTES = 2 ** 20;
+const SHOWN = { rows: 3, columns: 20, chars: 200 };
+
+async function digestOf(file: FoundFile, signal: AbortSignal, onPiece?: (piece: Uint8Array) => void): Promise<string> {
+  const whole = createHash("sha256");
+  for await (const piece of inPieces(file.read(), PIECE_BYTES)) {
+    signal.throwIfAborted();
+    whole.update(piece);
+    onPiece?.(piece);
+  }
+  return whole.digest("hex");
+}
+
+async function outlineOf(file: FoundFile, maxBytes: number): Promise<FilePin["table"]> {
+  const extension = extensionOf(file.name);
+  if (!["csv", "tsv", "xlsx"].includes(extension)) return undefined;
+  try {
+    // A platform takes a CSV's first line for its header, so nothing of it may be left out as a title.
+    const { columns, rows } = await readTable(file, extension === "xlsx" ? {} : { header: 1 }, maxBytes);
+    const first = rows.slice(0, SHOWN.rows).map((row) =>
+      Object.fromEntries(
+        columns.slice(0, SHOWN.columns).map((
+          name,
+          at,
+        ) => [name.slice(0, SHOWN.chars), redact(String(row[at] ?? "").slice(0, SHOWN.chars), name)]),
+      )
+    );
+    return { rows: rows.length, first: first };
+  } catch (error) {
+    if (error instanceof Failure && error.code !== "STORE") return "unreadable";
+    throw error;
+  }
+}
+
+const changed = (name: string): Failure =>
+  new Failure("INVALID", `The file "${name}" was not sent: it has changed since the script chose it`);
+
+/** A table is outlined if it is within `maxTableBytes`. */
+export async function pinFile(file: FoundFile, maxTableBytes: number, signal: AbortSignal): Promise<FilePin> {
+  const { name, bytes, source } = file;
+  const sha256 = await digestOf(file, signal);
+  const table = await outlineOf(file, maxTableBytes);
+  // The outline must be of the bytes that the digest is of.
+  if (table && await digestOf(file, signal) !== sha256) throw changed(name);
+  return { name, bytes, sha256, source, ...table && { table } };
+}
+
+async function find(store: Store, { name, source }: FilePin): Promise<FoundFile | undefined> {
+  if (source.startsWith("file_")) return fileWithId(store, source).then((row) => row && storedFile(store, row));
+  return await new Folder(dirname(source), 0).find(name).catch((error) => {
+    if (!(error instanceof NoSuchFile)) throw error;
+    return undefined;
+  });
+}
+
+/**
+ * Checks the whole file against its pin, and gives a way to read it. That checks each piece again before it hands it
+ * on, so not one byte that differs is ever read. Throws `INVALID`.
+ */
+async function openPinned(store: Store, pin: FilePin, signal: AbortSignal): Promise<FoundFile["read"]> {
+  const file = await find(store, pin);
+  if (!file) throw new Failure("INVALID", `The file "${pin.name}" was not sent: it is no longer there`);
+  const digests: string[] = [];
+  const note = (piece: Uint8Array): number => digests.push(hash("sha256", piece));
+  if (file.bytes !== pin.bytes || await digestOf(file, signal, note) !== pin.sha256) throw changed(pin.name);
+  return async function* () {
+    let index = 0;
+    for await (const piece of inPieces(file.read(), PIECE_BYTES)) {
+      if (hash("sha256", piece) !== digests[index++]) throw changed(pin.name);
+      yield piece;
+    }
+  };
+}
+
+/** For the gate. */
+export const fileOpener = (store: Store) => (pin: FilePin, signal: AbortSignal) => openPinned(store, pin, signal);
+
+/** For the person who approves, a line each. */
+export function describePin({ name, bytes, sha256, table }: FilePin): string[] {
+  const lines = [`the file "${name}", ${sizeText(bytes)}, SHA-256 ${sha256}`];
+  if (table === "unreadable") lines.push("Its rows are not shown, since it cannot be read as one table");
+  else if (table) {
+    const rows = table.first.map((row) => oneLine(JSON.stringify(row), Infinity));
+    lines.push(`${counted(table.rows, "row")}${rows.length ? `, beginning: ${rows[0]}` : ""}`, ...rows.slice(1));
+  }
+  return lines;
+}
+
+/** Throws a `FileConflict` while an open plan is to send it. */
+export async function removeUnlessNeeded(store: Store, space: FileSpace, given: string): Promise<void> {
+  const { name, source } = await space.find(given);
+  const plan = await planThatNeeds(store, source);
+  if (plan) throw new FileConflict(`"${name}" was not deleted: ${plan} sends it, and has not ended`);
+  await space.remove(name);
+}

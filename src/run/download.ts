@@ -1,0 +1,23 @@
+import { outlineOf, responseJson } from "../core/mod.ts";
+import { formatOf } from "./reply.ts";
+import type { Requests } from "./requests.ts";
+import type { RunFiles, ShownFile } from "./run_files.ts";
+
+/** Saves a read's answer as a file, without the script or the server holding it. */
+export async function download(requests: Requests, files: RunFiles, call: unknown, name: string): Promise<ShownFile> {
+  const { deps: { platform }, notices } = requests.call;
+  const admission = await requests.admit(call, { readFor: "saveAs" });
+  const { request, operation } = admission;
+  let saved: ShownFile | undefined;
+  const response = await requests.pass(admission, { divert: async (body) => saved = await files.save(name, body) });
+  const { headers } = response;
+  if (saved && formatOf({ ...response, body: Uint8Array.of(0) }) === "json") {
+    notices.add(`"${saved.name}" is one answer, which may be one page. files.save takes a whole list from paginate`);
+  } else if (formatOf(response) === "json") {
+    notices.remark(platform.remarkOn({ request, headers, outline: outlineOf(responseJson(response)) }, operation));
+  } else {
+    // Without its type, since the rows of what was diverted cannot be counted.
+    notices.remark(platform.remarkOnExport?.(request, saved ? { ...response, headers: new Headers() } : response));
+  }
+  return saved ?? await files.save(name, [response.body]);
+}

@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { hash, randomBytes } from "node:crypto";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileOpener, Folder, pinFile } from "../src/files/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
+import { Store } from "../src/store/mod.ts";
+import { approve, connect, writesTo } from "./support/agent.ts";
+import { approveInStore } from "./support/held_writes.ts";
+import { basic, cli, scratch } from "./support/program.ts";
+
+const post = (path, body) => `await cumulocity.request({ method: "POST", path: "${path}", body: ${body} })`;
+const upload = (name) => post("/inventory/binaries", `{ file: files.ref("${name}") }`);
+
+Deno.test("a file goes to the tenant as it was approved", async (t) => {
+  await using tenant = await startTenant();
+  using folder = scratch();
+  await using agent = await connect({ tenant, args: ["--files", folder.path, "--max-response-mb", "2"] });
+  await using store = new Store({ home: agent.home });
+  const put = (name, content) => writeFileSync(join(folder.path, name), content);
+  const apply = async (plan) => (await approveInStore(store, plan, "Ann"), agent.call("apply", { plan }));
+  const stored = () => [...tenant.state.files.values()].at(-1);
+
+  await t.step("streamed in a form, past the size that a script or a plan could hold", async () => {
+    const bytes = randomBytes(9_500_000);
+    put("Gerät 2.bin", bytes);
+    const { plan, text } = await agent.execute(upload("Gerät 2.bin"));
+    assert.ok(text.includes(`"Gerät 2.bin", 9.1 MB, SHA-256 ${hash("sha256", bytes)}`), text);
+    assert.match((await apply(plan)).text, /^Applied/);
+    assert.deepEqual([stored().name, bytes.equals(stored().bytes)], ["Gerät 2.bin", true]);
+  });
+
+  await t.step("or as the whole body, with its length", async () => {
+    put("a.txt", "\uFEFFexact\r\n");
+    const { plan } = await agent.execute(
+      post(`/event/events/${tenant.state.events[0].id}/binaries`, 'files.ref("a.txt")'),
+    );
+    await apply(plan);
+    assert.deepEqual(stored().bytes, new TextEncoder().encode("\uFEFFexact\r\n"));
+    assert.equal(new Headers(writesTo(tenant).at(-1).headers).get("content-length"), "10");
+  });
+
+  await t.step("a table shows its size and first rows, without passwords", async () => {
+    const rows = Array.from({ length: 1200 }, (_, n) => `SN-00${n};a-Passw0rd!${n};Pump ${n}`);
+    put("new.csv", ["ID;CREDENTIALS;NAME", ...rows].join("\n"));
+    const { all } = await agent.execute(post("/devicecontrol/bulkNewDeviceRequests", '{ file: files.ref("new.csv") }'));
+    assert.ok(all.includes('1,200 rows, beginning: {"ID":"SN-000","CREDENTIALS":"[redacted]","NAME":"Pump 0"}'), all);
+    assert.match(all, /REPLACES that device's password/);
+    assert.doesNotMatch(all, /Passw0rd|Pump 3/);
+  });
+
+  await t.step("and not at all once it has changed or gone", async () => {
+    const sent = writesTo(tenant).length;
+    for (
+      const [change, message] of [[(path) => writeFileSync(path, "v2"), /has changed/], [rmSync, /no longer there/]]
+    ) {
+      put("fw.bin", "v1");
+      const { plan } = await agent.execute(upload("fw.bin"));
+      change(join(folder.path, "fw.bin"));
+      assert.match((await apply(plan)).text, message);
+    }
+    assert.equal(writesTo(tenant).length, sent);
+  });
+
+  await t.step("a reference that was altered is refused", async () => {
+    for (const change of ['source: "/elsewhere/a.txt"', "table: { rows: 1, first: [] }"]) {
+      const altered = `{ file: { $bytes: { ...files.ref("a.txt").$bytes, ${change} } } }`;
+      assert.match((await agent.execute(post("/inventory/binaries", altered))).text, /as files.ref\(name\) gave it/);
+    }
+  });
+});
+
+Deno.test("of a file that changes while it is being sent, no changed byte is read", async () => {
+  using folder = scratch();
+  const [path, { signal }] = [join(folder.path, "fw.bin"), new AbortController()];
+  writeFileSync(path, new Uint8Array(3 * 2 ** 20));
+  const read = await fileOpener()(await pinFile(await new Folder(folder.path, 0).find("fw.bin"), 0, signal), signal);
+  const pieces = read();
+  assert.equal((await pieces.next()).value.length, 2 ** 20);
+  writeFileSync(path, new Uint8Array(3 * 2 ** 20).fill(1), { flag: "r+" });
+  await assert.rejects(pieces.next(), /has changed/);
+});
+
+Deno.test("a download goes straight to a file", async (t) => {
+  await using tenant = await startTenant();
+  using folder = scratch();
+  await using agent = await connect({
+    tenant,
+    elicit: approve,
+    args: ["--files", folder.path, "--max-response-mb", "2"],
+  });
+  const bytes = randomBytes(3_000_000);
+  let answer;
+  tenant.intercept((request, next) => request.url.endsWith("/binaries/77") ? answer() : next());
+  const download = (name, path = "/inventory/binaries/77") =>
+    agent.execute(`await cumulocity.request({ path: "${path}", saveAs: "${name}" })`);
+  const inPieces = (...pieces) =>
+    new Response(ReadableStream.from(pieces.values().map((piece) => piece ?? assert.fail("The line broke"))));
+
+  await t.step("whatever its size, and again after a broken line", async () => {
+    const answers = [() => inPieces(bytes, undefined), () => new Response(bytes), () => new Response("short")];
+    answer = () => answers.shift()();
+    assert.match((await download("long.bin")).text, /bytes: 3000000/);
+    await download("short.txt");
+    assert.ok(bytes.equals(readFileSync(join(folder.path, "long.bin"))));
+    assert.equal(readFileSync(join(folder.path, "short.txt"), "utf8"), "short");
+  });
+
+  await t.step("an error, the credential or a write's answer does not", async () => {
+    assert.match((await download("x", "/inventory/binaries/78")).text, /failed with 404/);
+    const credential = new TextEncoder().encode(basic(tenant.accounts.admin, tenant.tenantId));
+    answer = () => inPieces(bytes, credential.subarray(0, 20), credential.subarray(20));
+    assert.match((await download("x")).text, /holds the caller's credential/);
+    const write = 'await cumulocity.request({ method: "DELETE", path: "/inventory/binaries/77", saveAs: "x" })';
+    assert.match((await agent.execute(write)).text, /saveAs only reads/);
+    assert.deepEqual(readdirSync(folder.path).sort(), ["long.bin", "short.txt"]);
+  });
+
+  await t.step("one page of a list is said to be one", async () => {
+    assert.match((await download("page.json", "/inventory/managedObjects")).all, /Notice: .*paginate/);
+  });
+});
+
+Deno.test("mc8yp run gives its script arguments, as text", async () => {
+  const run = (...args) => cli(["run", "--demo", "--json", "-e", "args", ...args]);
+  const { stdout } = await run("--arg", "site=Plant 2", "--arg", "q=a=`${b}`", "--arg=id=007", "--arg", "none=");
+  assert.deepEqual(JSON.parse(stdout), { site: "Plant 2", q: "a=`${b}`", id: "007", none: "" });
+  assert.match((await run("--arg", "site")).stderr, /write name=value/);
+  assert.match((await run("--arg", "a=1", "--arg", "a=2")).stderr, /--arg a twice/);
+});
