@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
-import { machinesOf, update } from "./support/held_writes.ts";
+import { approveInStore, machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
 import { authorization, post, REDIRECT, refresh, register, signedIn, statusWith } from "./support/oauth.ts";
 import { tokenFor, visitor } from "./support/oauth.ts";
-import { basic, cli, scratch, startServer } from "./support/program.ts";
+import { basic, cli, scratch, startServer, until } from "./support/program.ts";
 
 const WHO = `return (await cumulocity.request({ path: "/user/currentUser" })).userName`;
 const idsIn = ({ html }) => [...html.matchAll(/name="revoke" value="(\w+)"/g)].map(([, id]) => id);
@@ -116,7 +116,10 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
     const [first, stranger] = [await tokenFor(url, account), await tokenFor(url, account, { name: "Another" })];
     const person = await signedIn(url, account);
     const { address } = authorization(url, (await register(url)).client_id);
-    assert.match((await person.open(address)).text, /Also revoke the earlier “Test client” ?Ask before each change/);
+    assert.match(
+      (await person.open(address)).text,
+      /Also revoke the earlier “Test client”, with its plans ?Ask before each change/,
+    );
     await person.submit(address, { intent: "allow", consent: "read-only", "end-namesakes": "on" });
     assert.deepEqual([await statusWith(url, first.access_token), await statusWith(url, stranger.access_token)], [
       401,
@@ -176,6 +179,48 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
       assert.match((await person.open(page)).text, /Sign in/);
       assert.equal(await logins(), before);
       assert.equal(await statusWith(url, colleague.access_token), 200);
+    });
+  }
+
+  const planRow = (id) =>
+    store.use(({ db }) => db.selectFrom("plans").selectAll().where("id", "=", id).executeTakeFirstOrThrow());
+  const endings = {
+    "revoking its connection": async ({ person }) => person.submit(page, { revoke: idsIn(await person.open(page))[0] }),
+    "a narrower consent": ({ account, tokens }) =>
+      tokenFor(url, account, { clientId: tokens.client_id, consent: "read-only" }),
+    "cutting its owner off": async ({ account, running }) => {
+      // As for a plan that was made on a page.
+      await store.use(({ db }) =>
+        db.updateTable("plans").set({ granted_by: null }).where("id", "=", running).execute()
+      );
+      await boss.submit(page, { "cut-off": account.user });
+    },
+  };
+  for (const [index, [way, end]] of Object.entries(endings).entries()) {
+    await t.step(`a plan is stopped, and its credential erased, by ${way}`, async () => {
+      const account = newAccount(tenant, `planner${index}`);
+      tenant.state.users.get(account.user).groups = [1];
+      const [tokens, person] = [await tokenFor(url, account), await signedIn(url, account)];
+      await using agent = await agentWith(tokens);
+      const script = restart(machinesOf(tenant).slice(-4));
+      const [{ plan: pending }, { plan: running }] = [await agent.execute(script), await agent.execute(script)];
+      await tokenFor(url, account, { clientId: tokens.client_id });
+      for (const id of [pending, running]) {
+        assert.ok((await planRow(id)).credential, "the same consent again ends nothing");
+      }
+      tenant.requests.length = 0;
+      const stall = stallRestart(tenant, 2);
+      await approveInStore(store, running, "a person");
+      await stall.reached;
+      await end({ account, tokens, person, running });
+      const rows = [await planRow(pending), await planRow(running)];
+      stall.release();
+      assert.deepEqual(rows.map(({ status, credential }) => [status, credential]), [["rejected", null], [
+        "stopped",
+        null,
+      ]]);
+      await until(async () => !(await planRow(running)).holder);
+      assert.equal(restartsAt(tenant).length, 2);
     });
   }
 

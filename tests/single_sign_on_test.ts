@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { currentTokens } from "../src/auth/sso/token_keeper.ts";
+import { getPlan } from "../src/plans/mod.ts";
 import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
+import { approveInStore, machinesOf, restart, stallRestart } from "./support/held_writes.ts";
 import { CLIENT_SECRET, node, signInAtProvider, startProvider } from "./support/identity_provider.ts";
 import { keyringPrograms, startKeyring } from "./support/keyring.ts";
 import { testWith } from "./support/needs.ts";
@@ -126,6 +128,23 @@ testWith([browser, node, postgres], "people use a gateway of two replicas by sin
     await page.goto(location);
     await signInAtProvider(page, provider, "admin");
     await chromium.sees("begun in another browser");
+  });
+
+  await t.step("another replica goes on with a plan after its maker and the token have ended", async () => {
+    const machines = machinesOf(tenant).slice(-3);
+    const { plan } = await admin.agents[1].execute(restart(machines));
+    await b.stop();
+    const known = tenant.state.operations.length;
+    const before = await renewals();
+    provider.endAccessTokens();
+    const stall = stallRestart(tenant, 2);
+    await approveInStore(store, plan, "a person");
+    await stall.reached;
+    provider.endAccessTokens();
+    stall.release();
+    await until(async () => (await getPlan(store, plan)).status === "applied");
+    const restarted = tenant.state.operations.slice(known).map(({ deviceId }) => deviceId);
+    assert.deepEqual([restarted, await renewals()], [machines.map(({ id }) => id), before + 2]);
   });
 
   await t.step("a password still works, and cutting a person off erases their tokens", async () => {

@@ -56,6 +56,7 @@ export function openStore(invocation: Invocation): Store {
     home: homeFolder(variables),
     databaseUrl,
     secret: variables.MC8YP_SECRET_KEY?.trim() || undefined,
+    oldSecret: variables.MC8YP_OLD_SECRET_KEY?.trim() || undefined,
   });
 }
 

@@ -1,23 +1,45 @@
+/** The two rows by which a process can tell whether it has the database's key. */
 import { Failure } from "../core/mod.ts";
-import type { Store } from "./store.ts";
+import type { Seal } from "./seal.ts";
+import type { Database } from "./tables.ts";
 
+/** `all` is under the key that opens everything. `newest` exists once the key has been changed, or is being changed. */
+const ROWS = { all: 1, newest: 2 };
 const CONTEXT = "key check";
 
-/** The first process to ask marks the database with its key. Throws `STORE` in a process that has another. */
-export function requireSameKey(store: Store): Promise<void> {
-  return store.use(async ({ db, seal }) => {
-    await db.insertInto("key_check").values({ id: 1, sealed: seal.close(CONTEXT, CONTEXT) })
-      .onConflict((conflict) => conflict.doNothing()).execute();
-    const { sealed } = await db.selectFrom("key_check").select("sealed").executeTakeFirstOrThrow();
-    try {
-      seal.open(sealed, CONTEXT);
-    } catch (cause) {
-      throw new Failure(
-        "STORE",
-        `Cannot use the store at ${store.location}: it is encrypted under another key. Give every replica and ` +
-          "command the same MC8YP_SECRET_KEY. If the first had none, its key is the file secret.key in its data folder",
-        { cause },
-      );
-    }
-  });
+function opens(seal: Seal, sealed: string): boolean {
+  try {
+    return seal.open(sealed, CONTEXT) === CONTEXT;
+  } catch {
+    return false;
+  }
+}
+
+export async function markKey({ durable }: Database, row: keyof typeof ROWS, seal: Seal): Promise<void> {
+  const sealed = seal.close(CONTEXT, CONTEXT);
+  await durable.insertInto("key_check").values({ id: ROWS[row], sealed })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ sealed })).execute();
+}
+
+/** Marks the database with this key, unless it has a mark. Returns whether this is its key. */
+export async function claimKey({ db }: Database, seal: Seal): Promise<boolean> {
+  await db.insertInto("key_check").values({ id: ROWS.all, sealed: seal.close(CONTEXT, CONTEXT) })
+    .onConflict((conflict) => conflict.doNothing()).execute();
+  return (await db.selectFrom("key_check").select("sealed").execute()).every(({ sealed }) => opens(seal, sealed));
+}
+
+/**
+ * What a process wrote under a key that has been given up would be lost. So after a change it `reload`s its keys, and
+ * throws `STORE` if they are not the right ones.
+ */
+export async function followKeyChange({ db }: Database, seal: Seal, reload: () => Promise<void>): Promise<void> {
+  const rows = await db.selectFrom("key_check").selectAll().execute();
+  if (!rows.some(({ id }) => id === ROWS.newest)) return;
+  await reload();
+  if (rows.every(({ sealed }) => opens(seal, sealed))) return;
+  throw new Failure(
+    "STORE",
+    "The store's key has been changed: start mc8yp with the new one in MC8YP_SECRET_KEY and, until " +
+      "mc8yp store change-key has finished, the old one in MC8YP_OLD_SECRET_KEY",
+  );
 }

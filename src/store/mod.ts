@@ -1,7 +1,6 @@
 export * from "./access/attempts.ts";
 export * from "./access/oauth_clients.ts";
 export * from "./access/oauth_grants.ts";
-export * from "./key_check.ts";
 export * from "./files.ts";
 export * from "./access/keyring.ts";
 export * from "./access/credentials.ts";
@@ -13,7 +12,7 @@ export * from "./retention.ts";
 export type { Tables } from "./tables.ts";
 export * from "./access/signing_keys.ts";
 export * from "./plans/steps.ts";
-export { Store, type StoreOptions } from "./store.ts";
+export { requireSameKey, Store, type StoreOptions } from "./store.ts";
 export * from "./trim.ts";
 export * from "./access/people.ts";
 export * from "./access/sign_ons.ts";

@@ -12,10 +12,15 @@ const zlib = () => process.getBuiltinModule("node:zlib");
 
 /** AES-256-GCM under a key that is kept outside the database. `context` ties a text to the row that it is for. */
 export class Seal {
-  readonly #key: Uint8Array;
+  #keys: Uint8Array[] = [];
 
-  constructor(secret: string) {
-    this.#key = createHash("sha256").update(secret).digest();
+  constructor(...secrets: string[]) {
+    this.useKeys(secrets);
+  }
+
+  /** The first closes, and any of them opens. */
+  useKeys(secrets: string[]): void {
+    this.#keys = secrets.map((secret) => createHash("sha256").update(secret).digest());
   }
 
   close(text: string, context: string): string {
@@ -26,7 +31,7 @@ export class Seal {
 
   /** The same for the same text, and of no use for guessing the text without the key. */
   digest(text: string): string {
-    return createHmac("sha256", this.#key).update(text).digest("base64url").slice(0, 22);
+    return createHmac("sha256", this.#keys[0]!).update(text).digest("base64url").slice(0, 22);
   }
 
   open(sealed: string, context: string): string {
@@ -37,20 +42,24 @@ export class Seal {
 
   closeBytes(bytes: Uint8Array, context: string): Uint8Array {
     const nonce = randomBytes(NONCE_BYTES);
-    const cipher = createCipheriv("aes-256-gcm", this.#key, nonce).setAAD(Buffer.from(context));
+    const cipher = createCipheriv("aes-256-gcm", this.#keys[0]!, nonce).setAAD(Buffer.from(context));
     const body = [cipher.update(bytes), cipher.final()];
     return Buffer.concat([nonce, cipher.getAuthTag(), ...body]);
   }
 
   openBytes(bytes: Uint8Array, context: string): Uint8Array {
-    try {
-      const decipher = createDecipheriv("aes-256-gcm", this.#key, bytes.subarray(0, NONCE_BYTES));
-      decipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
-      return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
-    } catch (cause) {
-      const message = "Cannot decrypt stored data: it is damaged, or was written under another key (MC8YP_SECRET_KEY)";
-      throw new Failure("STORE", message, { cause });
+    let cause;
+    for (const key of this.#keys) {
+      try {
+        const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, NONCE_BYTES));
+        decipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+        return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
+      } catch (error) {
+        cause = error;
+      }
     }
+    const message = "Cannot decrypt stored data: it is damaged, or was written under another key (MC8YP_SECRET_KEY)";
+    throw new Failure("STORE", message, { cause });
   }
 }
 

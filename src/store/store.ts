@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { type Clock, Failure, messageOf, systemClock } from "../core/mod.ts";
 import type { Database } from "./tables.ts";
+import { claimKey, followKeyChange } from "./key_check.ts";
+import type { KeySource } from "./keys.ts";
 import type { Seal } from "./seal.ts";
 
 export interface OpenStore extends Database {
@@ -8,21 +10,23 @@ export interface OpenStore extends Database {
   now(): number;
 }
 
-export interface StoreOptions {
+export interface StoreOptions extends KeySource {
   /** The folder of the SQLite file and the key. Without it, and without `databaseUrl`, nothing outlasts the process. */
   home?: string;
   databaseUrl?: string;
-  /** Defaults to the one in the home folder. */
-  secret?: string;
   /** The room for all kept results together. Defaults to 1 GB in a lasting store, and 48 MB in memory. */
   maxResultBytes?: number;
   clock?: Clock;
 }
 
+/** How soon a process that uses the store notices a change of its key. */
+export const KEY_CHECK_MS = 1000;
+
 /** Opens on first use, and again after a failure to open. */
 export class Store {
   readonly #options: StoreOptions;
   #opening?: Promise<OpenStore>;
+  #keyCheck?: { done: Promise<void>; until: number };
 
   constructor(options: StoreOptions) {
     this.#options = options;
@@ -33,6 +37,10 @@ export class Store {
     const { home, databaseUrl } = this.#options;
     const url = URL.parse(databaseUrl ?? "");
     return databaseUrl ? `postgres://${url?.host}${url?.pathname}` : home ? join(home, "mc8yp.db") : ":memory:";
+  }
+
+  get keySource(): KeySource {
+    return this.#options;
   }
 
   get isLasting(): boolean {
@@ -51,7 +59,9 @@ export class Store {
   /** Any error that is not a `Failure` becomes one with the code `STORE`. */
   async use<Result>(work: (store: OpenStore) => Result | Promise<Result>): Promise<Result> {
     try {
-      return await work(await (this.#opening ??= this.#open()));
+      const open = await (this.#opening ??= this.#open());
+      if (this.isLasting) await this.#followKey(open);
+      return await work(open);
     } catch (cause) {
       throw cause instanceof Failure ? cause : this.#failure(cause);
     }
@@ -68,16 +78,26 @@ export class Store {
     return this.close();
   }
 
+  #followKey(open: OpenStore): Promise<void> {
+    // Not the store's clock, which may stand still.
+    const now = Date.now();
+    if (this.#keyCheck && now < this.#keyCheck.until) return this.#keyCheck.done;
+    const reload = async () => open.seal.useKeys(await (await import("./keys.ts")).readKeys(this.#options));
+    const check = this.#keyCheck = { done: followKeyChange(open, open.seal, reload), until: now + KEY_CHECK_MS };
+    check.done.catch(() => check.until = 0);
+    return check.done;
+  }
+
   #failure(cause: unknown): Failure {
     return new Failure("STORE", `Cannot use the store at ${this.location}: ${messageOf(cause)}`, { cause });
   }
 
   async #open(): Promise<OpenStore> {
-    const { home, databaseUrl, secret, clock = systemClock } = this.#options;
+    const { home, databaseUrl, clock = systemClock } = this.#options;
     try {
-      const { newSecret, Seal, secretIn } = await import("./seal.ts");
+      const [{ Seal }, { readKeys }] = await Promise.all([import("./seal.ts"), import("./keys.ts")]);
       if (home) await Deno.mkdir(home, { recursive: true, mode: 0o700 });
-      const seal = new Seal(secret ?? (home ? await secretIn(join(home, "secret.key")) : newSecret()));
+      const seal = new Seal(...await readKeys(this.#options));
       const engine = databaseUrl
         ? await (await import("./postgres.ts")).openPostgres(databaseUrl, seal)
         : await (await import("./sqlite.ts")).openSqlite(this.location, seal);
@@ -87,4 +107,14 @@ export class Store {
       throw this.#failure(cause);
     }
   }
+}
+
+/** The first process to ask marks the database with its key. Throws `STORE` in a process that has another. */
+export async function requireSameKey(store: Store): Promise<void> {
+  if (await store.use((open) => claimKey(open, open.seal))) return;
+  throw new Failure(
+    "STORE",
+    `Cannot use the store at ${store.location}: it is encrypted under another key. Give every replica and ` +
+      "command the same MC8YP_SECRET_KEY. If the first had none, its key is the file secret.key in its data folder",
+  );
 }

@@ -6,7 +6,7 @@ export interface OwnerColumns {
   user_name: string;
 }
 
-/** Times are milliseconds since 1970. `record` columns are JSON; `sealed` columns are encrypted JSON. */
+/** Times are milliseconds since 1970. `record` columns are JSON; `sealed` columns are encrypted JSON, and listed in `SEALED`. */
 export interface Tables {
   migrations: { version: number };
   /** What holds for every process that uses the store, such as how long records are kept. */
@@ -79,7 +79,7 @@ export interface Tables {
   /** Which plans send a file. `source` is its id, or its path in a folder. */
   file_needs: { source: string; plan_id: string };
   file_chunks: { file_id: string; seq: number; sealed: Uint8Array };
-  /** One row, which only the database's own key can open. */
+  /** What only the database's own key can open. */
   key_check: { id: number; sealed: string };
   /** Platform credentials. `person` is the owner of one that came from the login form. */
   logins: { id: string; person: string | null; sealed: string };

@@ -89,17 +89,23 @@ export class Grants {
     if (granted.scopes.length === 0) {
       throw new OAuthError("invalid_scope", "The account's roles allow none of the requested scopes");
     }
+    const earlier = await liveGrants(store, { owner: person.caller.principal.id });
+    // The same consent again keeps its grant, and so does not stop the client's plans.
+    const same = earlier.find(({ clientId, consent, scopes, usedAt }) =>
+      usedAt && clientId === client.id && consent === granted.consent && String(scopes) === String(granted.scopes)
+    );
     // Both halves of a double click get one grant, since either's code may be the one that reaches the client.
-    const id = `grant_${hash("sha256", JSON.stringify([client.id, form.token, granted, binding])).slice(0, 16)}`;
+    const id = same?.id ??
+      `grant_${hash("sha256", JSON.stringify([client.id, form.token, granted, binding])).slice(0, 16)}`;
     await this.#open(
       client,
       person,
       { ...granted, id, credentialId: person.credentialId, origin: form.origin },
       CODE_MS,
     );
-    for (const earlier of await liveGrants(store, { owner: person.caller.principal.id })) {
-      const isReplaced = earlier.clientId === client.id || (form.endsNamesakes && isNamesake(earlier, client));
-      if (isReplaced && earlier.id !== id) await deleteGrant(store, { id: earlier.id });
+    for (const grant of earlier) {
+      const isReplaced = grant.clientId === client.id || (form.endsNamesakes && isNamesake(grant, client));
+      if (isReplaced && grant.id !== id) await deleteGrant(store, { id: grant.id });
     }
     const code = newSecret("code");
     await insertOAuthToken(store, {

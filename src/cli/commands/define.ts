@@ -52,6 +52,14 @@ function defineSetUp(program: Command, run: Run): void {
     .action(run(async () => (await import("./creds.ts")).remove));
   program.command("doctor").description("check the set-up, and say how to mend it")
     .action(run(async () => (await import("./doctor.ts")).doctor));
+  program.command("store").description("look after the store").command("change-key")
+    .summary("encrypt the store under a new key")
+    .description(
+      "Encrypt the store under a new key. A key in the data folder is replaced. For one in a variable, put the new " +
+        "key in MC8YP_SECRET_KEY and the present one in MC8YP_OLD_SECRET_KEY. It can be interrupted and run again.",
+    )
+    .option("--skip-unreadable", "go on though the present key does not open some values")
+    .action(run(async () => (await import("./store.ts")).change));
   const specs = program.command("specs").description("download or list Cumulocity's OpenAPI documents");
   specs.command("pull").description("download the official documents")
     .argument("[names...]", "as specs list shows them (default: all)")

@@ -41,11 +41,13 @@ function earlierConnections(client: Client, grants: Grant[]): Html {
   const replaced = grants.filter(({ clientId, usedAt }) => clientId === client.id && usedAt);
   const namesakes = grants.filter((grant) => isNamesake(grant, client));
   return html`
-    ${replaced.map((grant) => html`<p>This takes the place of its earlier connection.<br>${line(grant)}</p>`)}
+    ${replaced.map((grant) =>
+      html`<p>It is connected already. Another choice ends that connection, and stops its plans.<br>${line(grant)}</p>`
+    )}
     ${namesakes.length > 0 && html`
       <label class="choice">
         <span><input type="checkbox" name="end-namesakes"></span>
-        <span><b>Also revoke the earlier “${text(client.name)}”</b>${namesakes.map(line)}</span>
+        <span><b>Also revoke the earlier “${text(client.name)}”, with its plans</b>${namesakes.map(line)}</span>
       </label>
     `}
   `;

@@ -1,4 +1,5 @@
 /** Platform credentials, encrypted, and the browser sessions that rest on them. */
+import { closeLapsedPlans } from "../plans/plans.ts";
 import type { Store } from "../store.ts";
 
 export interface StoredCredential<Credential> {
@@ -78,7 +79,7 @@ export async function deleteSession(store: Store, hash: string): Promise<void> {
   await forgetUnusedCredentials(store);
 }
 
-/** Erases each credential that no session, grant or client needs any more. */
+/** Erases each credential that no session, grant or client needs any more, with the copies that their plans have. */
 export async function forgetUnusedCredentials(store: Store): Promise<void> {
   await store.use(async ({ db, now }) => {
     const liveIn = (table: "sessions" | "grants") =>
@@ -88,6 +89,7 @@ export async function forgetUnusedCredentials(store: Store): Promise<void> {
     await db.deleteFrom("sign_ons").where("id", "like", "login%").where("id", "not in", liveIn("sessions"))
       .where("id", "not in", db.selectFrom("logins").select("id")).execute();
   });
+  await closeLapsedPlans(store);
 }
 
 /** Removes the sessions, grants, tokens, clients and keys that have expired, and then the credentials left over. */
