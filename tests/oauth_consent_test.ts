@@ -106,7 +106,8 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
       },
       body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
     });
-    const { result } = await response.json();
+    // A slow call is answered as an event stream.
+    const { result } = JSON.parse(/\{.*\}/.exec(await response.text())[0]);
     return { ...result, text: result.content?.[0].text };
   }
   const yes = ({ requestState, inputRequests }) => {

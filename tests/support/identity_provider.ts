@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { program } from "./needs.ts";
-import { cli, ROOT, scratch, spawn, until } from "./program.ts";
+import { ROOT, scratch, spawn, until } from "./program.ts";
 
 export const node = program("node");
 export const CLIENT_SECRET = "the gateway's secret";
@@ -42,9 +42,9 @@ export async function startProvider(tenant) {
   // Node cannot read Deno's cache of packages.
   const file = join(stack.use(scratch()).path, "provider.mjs");
   const source = join(import.meta.dirname, "identity_provider_main.js");
-  const bundle = [Deno.execPath(), "bundle", "--config", join(ROOT, "deno.json"), "-o", file, source];
-  const { code, stderr } = await cli([], { wrap: () => bundle });
-  assert.equal(code, 0, stderr);
+  const { code, stderr } = await new Deno.Command(Deno.execPath(), { args: ["bundle", "-o", file, source], cwd: ROOT })
+    .output();
+  assert.equal(code, 0, new TextDecoder().decode(stderr));
   const running = stack.use(spawn([], { wrap: () => ["node", file] }));
   async function set(change = {}) {
     const id = crypto.randomUUID();
