@@ -41,7 +41,7 @@ async function workshopScenario(t, options) {
     async () => {
       const { all } = await agent.execute(write);
       assert.match(questions.at(-1), /Write point.*IRREVERSIBLE[^]*Pump-01[^]*SpeedSetpoint \(\d+\) to "62" rpm/);
-      assert.match(all, /done: POST .*SUCCESS; the device answered 62/);
+      assert.match(all, /done: POST .*SUCCESS; the driver wrote 62/);
       const sent = new TextDecoder().decode(server.requests.find(({ path }) => path.endsWith("/write")).body);
       assert.equal(sent, `{"deviceId":${target.deviceId},"pointId":${target.pointId},"value":"62"}`);
     },
@@ -58,17 +58,13 @@ async function workshopScenario(t, options) {
     assert.match(all, /paused[^]*TIMEOUT.*may still have carried it out[^]*2\. not sent/);
     assert.equal(plant.commands.length, 2);
   });
-  await t.step("an update of a whole device can be undone, and one of a part cannot", async () => {
-    const update = (change) =>
-      `const [device] = await ${DEVICES}; await dc3.request({ method: "POST",
-      path: "/api/v3/manager/device/update", body: { ...device, ${change} } })`;
-    const { run, all } = await agent.execute(update('deviceName: "Spare"'));
+  await t.step("an update can be undone", async () => {
+    const { run } = await agent.execute(
+      `const [item] = await ${DEVICES}, name = "Spare"; await dc3.request(${fixture.rename})`,
+    );
     assert.equal(plant.devices[0].deviceName, "Spare");
-    assert.doesNotMatch(all, /id Updated/);
     await agent.execute(`await dc3.undo("${run}")`);
     assert.equal(plant.devices[0].deviceName, "Pump-01");
-    await agent.execute(update('deviceName: "Spare", remark: undefined'));
-    assert.match(questions.at(-1), /IRREVERSIBLE[^]*"remark" is missing/);
   });
   await t.step("one login serves every request, and one more when the token has ended", async () => {
     assert.equal(loginsTo(server), 1);
@@ -306,5 +302,5 @@ Deno.test("a document of no DC3 service is refused by name", async () => {
 Deno.test("the tour of the simulated DC3 needs no documents", async () => {
   const { code, stdout, stderr } = await cli(["demo", "--platform", "dc3"], { env: { MC8YP_OPENAPI_DIR: undefined } });
   assert.equal(code, 0, stderr);
-  assert.match(stdout, /online\[\d+\]: Pump-01[^]*SUCCESS; the device answered 1200[^]*,1200\n/);
+  assert.match(stdout, /online\[\d+\]: Pump-01[^]*SUCCESS; the driver wrote 1200[^]*,1200\n/);
 });

@@ -11,7 +11,16 @@ export { STANDARD_HEADERS } from "./request/headers.ts";
 export { readingsOf } from "./request/path.ts";
 export { fixedCatalog, hasPaths, TenantServices } from "./tenant_services.ts";
 export { LargeIntegers } from "./send/large_integers.ts";
-export { describeClash, holdsMask, isChange, overlay, refuseMask, withChanges, withoutMasks } from "./send/overlay.ts";
+export {
+  describeClash,
+  holdsMask,
+  isChange,
+  overlay,
+  refuseImpossible,
+  refuseMask,
+  withChanges,
+  withoutMasks,
+} from "./send/overlay.ts";
 export { ReadValues } from "./send/read_values.ts";
 export { retryAfterMs } from "./send/transmit.ts";
 export { type Inspection, samenessOf, type Written } from "./send/write.ts";

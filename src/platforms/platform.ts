@@ -140,12 +140,14 @@ export interface Impact {
   sends?: "fields" | "whole" | "state";
   /** Fields of the body that go as the platform has them at that moment, such as a version. */
   stamps?: JsonObject;
-  /** For a delete: the fields by which a person knows its target, with `null` for one that is absent or unreadable. */
+  /** Fields that it does not set and that must be as they were shown, such as the name of what it deletes, with `null` for one that is absent or unreadable. */
   subject?: JsonObject;
   /** Counts by plural noun, such as `{ devices: 240 }`; `null` for one that could not be counted. */
   reach?: Record<string, number | null>;
   /** The ids behind `reach`, where there are few enough to list: a newcomer among them is a conflict. */
   members?: string[];
+  /** Why the platform, as it is now, cannot carry it out. Such a write is neither planned nor sent. */
+  refusal?: string;
   reversibility: Reversibility;
   /** Why it cannot be undone, where that is not plain from its kind. */
   note?: string;
@@ -276,6 +278,8 @@ export interface Platform {
   check?(request: ApiRequest, operation: Operation | undefined): string[];
   /** For an operation that is not one plain request, such as a tool of an MCP server. */
   relayFor?(request: ApiRequest, operation: Operation | undefined): Relay | undefined;
+  /** The status that an answer should have, where the platform gives a refusal the status of a breakdown. */
+  statusOf?(response: ApiResponse): number;
   /** The platform's own words when the response is an error, whatever its status; else `undefined`. */
   errorIn(response: ApiResponse): string | undefined;
   /** The response as scripts should see it, such as without an envelope. */

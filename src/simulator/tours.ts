@@ -38,10 +38,12 @@ const dc3: Tour = async (step) => {
     code: `const list = (path, body) => dc3.paginate({ method: "POST", path: "/api/v3" + path, body }).toArray();
 const [workshop] = await list("/manager/group/list", { groupName: "Assembly" });
 const devices = await list("/manager/device/list", { groupId: workshop.id });
-const path = "/api/v3/data/device/status/list_by_driver_id";
 const status = {};
-for (const driver_id of new Set(devices.map((device) => device.driverId))) {
-  Object.assign(status, await dc3.request({ path, query: { driver_id } }));
+for (let current = 1;; current++) {
+  const body = { page: { current, size: 100 } };
+  const page = await dc3.request({ method: "POST", path: "/api/v3/data/device/status/list", body });
+  if (Object.keys(page).length === 0) break;
+  Object.assign(status, page);
 }
 return { online: devices.filter(({ id }) => status[id] === "online").map((device) => device.deviceName) };`,
   });

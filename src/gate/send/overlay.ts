@@ -91,6 +91,10 @@ export function withoutMasks(changes: Change[], unmasked?: Impact): Change[] {
   });
 }
 
+export function refuseImpossible({ refusal }: Impact): void {
+  if (refusal) throw notSent(oneLine(refusal, 400));
+}
+
 /** Throws `INVALID` for a request that would store the mask. */
 export function refuseMask(request: ApiRequest): ApiRequest {
   if (!holdsMask(request)) return request;

@@ -69,7 +69,8 @@ export class Sender {
         });
       try {
         const relay = admission.relay ?? platform.relayFor?.(request, operation);
-        const response = await (relay?.(send) ?? send(request, { isPreliminary: false }));
+        const answer = await (relay?.(send) ?? send(request, { isPreliminary: false }));
+        const response = { ...answer, status: platform.statusOf?.(answer) ?? answer.status };
         record.httpStatus = response.status;
         record.status = this.#statusOf(admission, response);
         return response;

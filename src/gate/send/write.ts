@@ -21,6 +21,7 @@ import {
   isChange,
   type Overlay,
   overlay,
+  refuseImpossible,
   refuseMask,
   withChanges,
   withoutMasks,
@@ -126,6 +127,7 @@ export async function sendWrite(
   const inspect = (read: Read): Promise<Impact> =>
     platform.writes.inspect(asked, read, operation).catch(notSent("its target could not be read first"));
   const found = await inspect(readOnce);
+  refuseImpossible(found);
   const { changes, clashes } = overlay(found, basis);
   const impact = found.changes ? { ...found, changes } : found;
   const shown = withChanges(asked, found, changes, integers);

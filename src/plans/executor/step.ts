@@ -37,7 +37,8 @@ class Settled {
 function answerOf(response?: ApiResponse): unknown {
   if (!response?.body.length) return undefined;
   if (response.body.length > MAX_ANSWER_BYTES) return `(${response.body.length} bytes, which is too large to keep)`;
-  return responseJson(response) ?? responseText(response);
+  const json = responseJson(response);
+  return json === undefined ? responseText(response) : json ?? undefined;
 }
 
 export class StepSender {

@@ -8,6 +8,7 @@ import {
   LargeIntegers,
   overlay,
   prepare,
+  refuseImpossible,
   refuseMask,
   withChanges,
   withoutMasks,
@@ -74,10 +75,13 @@ export async function review(gate: Gate, held: HeldWrite[], now: number): Promis
   const written = new Map<string, JsonObject>();
   return held.map((write, index) => {
     const { request: asked, calls, found } = inspected[index]!;
+    // An earlier step may make it possible.
+    if (found.refusal && !calls.some(isOutdated)) refuseImpossible(found);
     const target = writes.targetOf?.(asked) ?? (asked.method === "POST" ? undefined : asked.path);
     const expected = after(written.get(target!) ?? {}, found);
     const { changes } = overlay(expected, write.basis);
-    const request = withChanges(asked, expected, changes, integers);
+    // Stamps are added only as the step is sent, or they would count as its changes.
+    const request = withChanges(asked, { ...expected, stamps: undefined }, changes, integers);
     if (holdsMask(request)) refuseMask(withChanges(asked, expected, withoutMasks(changes), integers));
     if (target && asked.method !== "DELETE") {
       written.set(target, {
@@ -87,6 +91,7 @@ export async function review(gate: Gate, held: HeldWrite[], now: number): Promis
     }
     const mayReachMore = Boolean(found.reach) && calls.some(isOutdated) || undefined;
     if (asked.method !== "DELETE") earlier.add(write.admission);
-    return { ...write, request, impact: { ...expected, changes: found.changes && changes, mayReachMore } };
+    const note = found.refusal ? `It fails unless an earlier step mends this: ${found.refusal}` : found.note;
+    return { ...write, request, impact: { ...expected, changes: found.changes && changes, mayReachMore, note } };
   });
 }

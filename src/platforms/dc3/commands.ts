@@ -1,5 +1,5 @@
 /** DC3 only queues a command for a device. Its history says later what became of it. */
-import { type ApiRequest, type ApiResponse, Failure, pause } from "../../core/mod.ts";
+import { type ApiCall, type ApiRequest, type ApiResponse, Failure, pause } from "../../core/mod.ts";
 import { textAt } from "../shared/values.ts";
 import type { Platform } from "../platform.ts";
 import { payloadOf } from "./envelope.ts";
@@ -17,8 +17,10 @@ const COMMANDS = new Map([
   }],
 ]);
 
-/** A command expires after 10 s. */
-const MAX_WAIT_MS = 12_000;
+/** A point command expires after 10 s, and a called one after its own timeout. */
+const USUAL_LIFE_MS = 10_000;
+const MAX_LIFE_MS = 60_000;
+const REPORT_MS = 2000;
 /** A record may take a moment to appear; after that, the history is taken to be out of reach. */
 const MAX_UNSEEN_MS = 1500;
 
@@ -37,22 +39,41 @@ export function commandIdIn(response: ApiResponse): string | undefined {
   return textAt(payload, "recordId") ?? textAt(payload, "commandId") ?? (textAt(payload) || undefined);
 }
 
+/** Generation B says where the outcome is, by a path below the data service's. */
+function statusCallIn(response: ApiResponse): ApiCall | undefined {
+  const [, path, query] = /^(?:\/api\/v3)?(?:\/data)?(\/[\w/-]+)(\?.*)?$/.exec(
+    textAt(payloadOf(response), "statusUri") ?? "",
+  ) ?? [];
+  return path ? { path: DATA + path, query: [...new URLSearchParams(query)] } : undefined;
+}
+
+function lifeOf(record: unknown): number {
+  const [start, end] = ["occurTime", "expireTime"].map((name) => Date.parse(textAt(record, name) ?? ""));
+  return Math.min(end! - start! || USUAL_LIFE_MS, MAX_LIFE_MS);
+}
+
+/** For a point, `responseValue` only repeats the request. */
+function wordsOn(record: unknown, status: string): string {
+  const [written, result] = [textAt(record, "responseValue"), textAt(record, "resultValues")];
+  const answer = written ? `the driver wrote ${written}` : result && `the device answered ${result}`;
+  return [status, MEANINGS[status], textAt(record, "errorMessage"), answer].filter(Boolean).join("; ");
+}
+
 export const outcomeOf: NonNullable<Platform["outcomeOf"]> = async (request, response, read) => {
   const history = COMMANDS.get(routeOf(request.path));
   if (!history) return undefined;
   const id = commandIdIn(response);
   if (!id) throw new Failure("PLATFORM", "DC3 gave no id for the command");
+  const call = statusCallIn(response) ?? { path: history.path, query: { [history.key]: id } };
   const start = performance.now();
   for (let waitMs = 50;; waitMs = Math.min(2 * waitMs, 1000)) {
-    const record = await read({ path: history.path, query: { [history.key]: id } });
+    const record = await read(call);
     const status = textAt(record, "status")?.toUpperCase();
     if (status && status !== "PENDING" && status !== "SENT") {
-      const value = textAt(record, "responseValue") ?? textAt(record, "resultValues");
-      const details = [MEANINGS[status], textAt(record, "errorMessage"), value && `the device answered ${value}`];
       const meaning = status === "SUCCESS" ? "done" : status === "TIMEOUT" ? "unknown" : "failed";
-      return { status: meaning, result: record, text: [status, ...details.filter(Boolean)].join("; ") };
+      return { status: meaning, result: record, text: wordsOn(record, status) };
     }
-    if (performance.now() - start > (status ? MAX_WAIT_MS : MAX_UNSEEN_MS)) {
+    if (performance.now() - start > (status ? lifeOf(record) + REPORT_MS : MAX_UNSEEN_MS)) {
       const state = status ? `is still ${status}` : "has no history that this connection can read";
       throw new Failure("PLATFORM", `command ${id} ${state}`);
     }

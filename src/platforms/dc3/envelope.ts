@@ -40,6 +40,18 @@ export function errorIn(response: ApiResponse): string | undefined {
   return [words, code && `(${code})`, errors.length > 2 && errors].filter(Boolean).join(" ");
 }
 
+/** What generation A answers with status 500, although it has refused the request and done nothing. */
+const REFUSALS: [message: RegExp, status: number][] = [
+  [/^Access Denied$/, 403],
+  [/^(Point is not writable|(Point|Device|Command) is disabled|Command id or code is required)$/, 422],
+  [/^(No driver registered for this device|Device has no active driver owner)$/, 422],
+];
+
+export function statusOf(response: ApiResponse): number {
+  const message = response.status === 500 ? textAt(envelopeOf(response), "message") : undefined;
+  return REFUSALS.find(([pattern]) => pattern.test(message ?? ""))?.[1] ?? response.status;
+}
+
 export function unwrap(response: ApiResponse): ApiResponse {
   const envelope = envelopeOf(response);
   if (!envelope) return response;

@@ -13,16 +13,19 @@ interface Notes {
 
 const POINT = 'deviceId: "<deviceId>", pointId: "<pointId>"';
 const TIMES = "A time without an offset is in Asia/Shanghai (+08:00).";
+const FIRST_PAGE = "It may give only the newest 20 devices. POST /api/v3/data/device/status/list has pages.";
 
 const NOTES: Record<string, Notes> = {
   "manager/device/list": { options: "body: {}" },
   "manager/group/list": { options: "body: {}" },
   "data/device/status/list": {
-    trap: "The map covers one page of devices (20 by default, 100 at most), and it has no filter by group. " +
-      "GET /api/v3/data/device/status/list_by_driver_id gives all the devices of a driver.",
+    trap: "The map covers one page of devices (20 by default, 100 at most): ask for pages until one is empty. " +
+      "It has no filter by group.",
   },
+  "data/device/status/list_by_driver_id": { trap: FIRST_PAGE },
+  "data/device/status/list_by_profile_id": { trap: FIRST_PAGE },
   "data/point_value/latest": {
-    trap: `These are stored values: check hasLatestValue and createTime. ${TIMES}`,
+    trap: `It gives each point's stored value: pick by pointId, and check hasLatestValue and createTime. ${TIMES}`,
     options: 'body: { deviceId: "<deviceId>" }',
   },
   "data/point_value/list": {
@@ -34,20 +37,28 @@ const NOTES: Record<string, Notes> = {
     options: `body: { ${POINT} }`,
   },
   "data/point_command/write": {
-    trap: "value is text. commandId is optional, whatever the type says.",
+    trap: "value is text, and raw: the point then reads value × multiple + baseValue. " +
+      "commandId is optional, whatever the type says.",
     options: `body: { ${POINT}, value: "<value>" }`,
   },
   "data/dashboard/alert/page": { options: "body: {}" },
 };
 
-const UPDATE_TRAP = "Read the object with get_by_id and send all of it, changed. Only then can the update be undone.";
+const UPDATE_TRAP =
+  "Give id and the fields to change: this server adds the others as they are. A field cannot be emptied.";
+const ADD_TRAP = "Leave out id. The answer is null, whatever is said above: find the new object by its name.";
 
 const notesOn = ({ path }: Operation): Notes => NOTES[routeOf(path)] ?? {};
 
 export const HINTS: CatalogHints = {
   client: "dc3",
   purposes: ({ path }) => (SEARCH_PHRASES as Record<string, string>)[routeOf(path)],
-  traps: (operation) => [notesOn(operation).trap ?? [], /\/update$/.test(operation.path) ? UPDATE_TRAP : []].flat(),
+  traps: (operation) =>
+    [
+      notesOn(operation).trap ?? [],
+      operation.path.endsWith("/update") ? UPDATE_TRAP : [],
+      operation.path.endsWith("/add") && isEnveloped(operation) ? ADD_TRAP : [],
+    ].flat(),
   example(operation) {
     const options = notesOn(operation).options ??
       (isCollection(operation) && operation.method === "POST" && "body: {}");

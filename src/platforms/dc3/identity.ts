@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { type ApiResponse, exchange, Failure, PlatformError, responseJson, type Risk } from "../../core/mod.ts";
 import { listAt, textAt } from "../shared/values.ts";
 import type { Authorizer, Credential, Identity } from "../platform.ts";
-import { errorIn, unwrap } from "./envelope.ts";
+import { errorIn, statusOf, unwrap } from "./envelope.ts";
 import { DEFAULT_TENANT, TOKEN_HEADER } from "./login.ts";
 import { AUTH } from "./paths.ts";
 
@@ -33,7 +33,7 @@ export async function identify(credential: Credential, authorizer: Authorizer): 
   /** `undefined` when the account may not read it. */
   async function read(path: string): Promise<unknown> {
     const response = await get(path);
-    const { status } = response;
+    const status = statusOf(response);
     if (status === 401) throw new Failure("AUTHENTICATION", `${url} did not accept the token of its own login`);
     if (status === 429 || status >= 500) {
       throw new PlatformError(`DC3 request failed with ${status} while reading the permissions`, status, undefined);

@@ -8,8 +8,9 @@ export const DEFAULT_TENANT = "default";
 export const TOKEN_HEADER = "x-auth-token";
 
 const RENEW_EARLY_MS = 60_000;
-/** DC3 locks an account after failed logins, so a refusal stands for a while. */
-const REFUSAL_STANDS_MS = 30_000;
+/** DC3 locks an account after five failed logins in a row, however far apart, so each refusal stands much longer. */
+const FIRST_REFUSAL_MS = 30_000;
+const REFUSAL_GROWTH = 30;
 /** A path that answers 401 to every token must not cost a login for each request. */
 const MAX_RENEWALS_A_MINUTE = 3;
 
@@ -40,7 +41,10 @@ async function ask({ url, password = "" }: Credential, step: string, body: objec
 async function logIn(credential: Credential): Promise<Session> {
   const { url, tenantId: tenant = DEFAULT_TENANT, user: name, password } = credential;
   if (!name || !password) throw new Failure("AUTHENTICATION", `Cannot log in to ${url} without a user and a password`);
-  const salt = String(payloadOf(await ask(credential, "salt", { tenant, name })));
+  const salted = payloadOf(await ask(credential, "salt", { tenant, name }));
+  // Release 2026.10 puts it in an object.
+  const salt = textAt(salted, "salt") ?? textAt(salted);
+  if (!salt) throw new Failure("INVALID", `${url} does not answer like a DC3 gateway: the login gave no salt`);
   const { headers } = await ask(credential, "generate", { tenant, name, salt, password });
   // Generation A gives the token nowhere else.
   const token = headers.getSetCookie().map((cookie) => /^dc3-token=([^;\s]+)/.exec(cookie)?.[1]).find(Boolean);
@@ -59,7 +63,7 @@ export class Dc3Authorizer implements Authorizer {
   readonly #credential: Credential;
   #session?: Session;
   #pending?: Promise<Session>;
-  #refusal?: { failure: Failure; until: number };
+  #refusal?: { failure: Failure; standsMs: number; until: number };
   /** Earlier ones too, since an answer under way may still repeat one. */
   #tokens: string[] = [];
   #renewedAt: number[] = [];
@@ -97,11 +101,13 @@ export class Dc3Authorizer implements Authorizer {
   async #logIn(): Promise<Session> {
     try {
       this.#session = await logIn(this.#credential);
+      this.#refusal = undefined;
       this.#tokens = [this.#session.token, ...this.#tokens.slice(0, MAX_RENEWALS_A_MINUTE)];
       return this.#session;
     } catch (failure) {
       if (failure instanceof Failure && failure.code === "AUTHENTICATION") {
-        this.#refusal = { failure, until: Date.now() + REFUSAL_STANDS_MS };
+        const standsMs = this.#refusal ? this.#refusal.standsMs * REFUSAL_GROWTH : FIRST_REFUSAL_MS;
+        this.#refusal = { failure, standsMs, until: Date.now() + standsMs };
       }
       throw failure;
     }

@@ -4,13 +4,13 @@ import type { Platform } from "../platform.ts";
 import { accounts } from "./accounts.ts";
 import { outcomeOf } from "./commands.ts";
 import { readDocuments } from "./documents.ts";
-import { errorIn, unwrap } from "./envelope.ts";
+import { errorIn, statusOf, unwrap } from "./envelope.ts";
 import { HINTS } from "./hints.ts";
 import { pager, remarkOn } from "./paging.ts";
 import { aliasesOf, familiesOf } from "./paths.ts";
 import { check, deviceIn, shape } from "./requests.ts";
 import { classify } from "./risk.ts";
-import { AGENT_GUIDE } from "./agent_guide.ts";
+import { agentGuide } from "./agent_guide.ts";
 import { writes } from "./writes.ts";
 
 const NO_DOCUMENTS = "No DC3 documents were given (--openapi), so search finds nothing and every POST is high risk";
@@ -22,7 +22,7 @@ export async function dc3Platform(files: readonly DocumentFile[]): Promise<Platf
     name: "dc3",
     title: "DC3",
     client: HINTS.client,
-    agentGuide: AGENT_GUIDE,
+    agentGuide: agentGuide(catalog),
     accounts,
     writes,
     catalog: () => Promise.resolve({ catalog, notice: files.length === 0 ? NO_DOCUMENTS : undefined }),
@@ -34,6 +34,7 @@ export async function dc3Platform(files: readonly DocumentFile[]): Promise<Platf
     scriptHeaders: () => [],
     shape,
     check: (request, operation) => check(request, operation, catalog),
+    statusOf,
     errorIn,
     unwrap,
     outcomeOf,

@@ -2,22 +2,22 @@ import { type ApiRequest, Failure, isObject, type JsonObject, outlinedLength } f
 import { targetOf, withQuery } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
 import { answerFields, bodyFields, withFields } from "../shared/bodies.ts";
-import { bodyOf, countAt, objectAt, textAt, valueAt } from "../shared/values.ts";
+import { bodyOf, countAt, listAt, objectAt, textAt, valueAt } from "../shared/values.ts";
 import type { CollectionPage, Pager, Platform } from "../platform.ts";
 import { isEnveloped } from "./envelope.ts";
-import { routeOf } from "./paths.ts";
+import { DATA, routeOf } from "./paths.ts";
 
 const DEFAULT_PAGE_SIZE = 20;
 const MAX_PAGE_SIZE = 100;
-const MAX_PAGES_AHEAD = 4;
 const STATUS_MAPS = /^data\/(device|driver)\/status\/list$/;
+const FIRST_PAGE_MAPS = /^data\/device\/status\/list_by_(driver|profile)_id$/;
 
 export const PAGING_FIELDS = ["page", "current", "size", "offset", "limit", "sort", "cursor"];
 
 /** The field that says which page is wanted. The first three are generation A's, and the others B's. */
 type Style = "page.current" | "current" | "page" | "offset" | "cursor";
 
-function styleOf(operation: Operation): Style | undefined {
+export function styleOf(operation: Operation): Style | undefined {
   const fields = {
     ...Object.fromEntries(operation.parameters.map((each) => [each.name, each.schema])),
     ...bodyFields(operation),
@@ -44,7 +44,7 @@ function withInput(request: ApiRequest, values: JsonObject): ApiRequest {
 function numberedPage(request: ApiRequest, style: Style, current: number, size: number): ApiRequest {
   if (style === "page" || style === "current") return withInput(request, { [style]: current, size });
   const page = { ...objectAt(inputOf(request), "page"), current, size };
-  return withInput(request, { page, offset: undefined, limit: undefined });
+  return withFullOrder(withInput(request, { page, offset: undefined, limit: undefined }));
 }
 
 function askedOf(request: ApiRequest): { current: number; offset: number; size?: number } {
@@ -56,14 +56,31 @@ function askedOf(request: ApiRequest): { current: number; offset: number; size?:
   };
 }
 
+/** DC3 sorts by the time of creation alone, so rows that were made together would change places between pages. */
+function withFullOrder(request: ApiRequest): ApiRequest {
+  const page = objectAt(inputOf(request), "page");
+  const given = listAt(page, "orders") ?? [];
+  const keys = routeOf(request.path) === "data/point_value/list" ? ["device_id", "point_id"] : ["id"];
+  const added = ["create_time", ...keys].filter((column) => !given.some((order) => textAt(order, "column") === column));
+  const orders = [...given, ...added.map((column) => ({ column, asc: false }))];
+  return withInput(request, { page: { ...page, orders } });
+}
+
+/** Adds what a list of generation A needs to give its pages right. One whose `page` is a number fails without it. */
+export function withPaging(request: ApiRequest, operation: Operation): ApiRequest {
+  const style = styleOf(operation);
+  const { current, size = DEFAULT_PAGE_SIZE } = askedOf(request);
+  if (style === "page") return numberedPage(request, style, current, size);
+  return style === "page.current" ? withFullOrder(request) : request;
+}
+
 interface Position {
   key: string;
   length: number;
   total?: number;
   /** Whether this is the page that was asked for. */
   isAsked: boolean;
-  /** The pages that follow, as far as they are known. */
-  following: ApiRequest[];
+  next?: ApiRequest;
 }
 
 /** Goes by the answer and not by the document, which may be of the other generation. */
@@ -77,21 +94,19 @@ function positionOf({ request, outline }: CollectionPage, style: Style): Positio
 
   if (key === "records") {
     if (total === undefined || current === undefined || !size) return undefined;
-    const count = Math.max(0, Math.min(Math.ceil(total / size) - current, 1 + MAX_PAGES_AHEAD));
-    const pageAfter = (skipped: number) => numberedPage(request, style, current + 1 + skipped, size);
-    const following = Array.from({ length: count }, (_, index) => pageAfter(index));
-    return { ...found, isAsked: current === asked.current && asked.offset === 0, following };
+    const next = current * size < total ? numberedPage(request, style, current + 1, size) : undefined;
+    return { ...found, isAsked: current === asked.current && asked.offset === 0, next };
   }
   const [hasNext, cursor] = [valueAt(outline, "hasNext"), textAt(outline, "nextCursor")];
   const isAsked = asked.current === 1 && (offset ?? asked.offset) === asked.offset;
-  if (hasNext === false) return { ...found, isAsked, following: [] };
+  if (hasNext === false) return { ...found, isAsked };
   if (hasNext !== true) return undefined;
   if (cursor) {
-    return { ...found, isAsked: cursor !== inputOf(request).cursor, following: [withInput(request, { cursor })] };
+    return { ...found, isAsked: cursor !== inputOf(request).cursor, next: withInput(request, { cursor }) };
   }
   if (offset === undefined || length === 0) return undefined;
   const next = { page: undefined, current: undefined, size: undefined, offset: offset + length, limit: asked.size };
-  return { ...found, isAsked, following: [withInput(request, next)] };
+  return { ...found, isAsked, next: withInput(request, next) };
 }
 
 export function pager(request: ApiRequest, operation: Operation | undefined, limit = Infinity): Pager {
@@ -108,8 +123,9 @@ export function pager(request: ApiRequest, operation: Operation | undefined, lim
   const size = asked.current > 1
     ? asked.size ?? DEFAULT_PAGE_SIZE
     : Math.max(1, Math.min(asked.size ?? Infinity, limit, MAX_PAGE_SIZE));
-  let itemCount = 0;
   return {
+    // Lists begin with the newest row, so an arrival repeats one on the next page. Fetching ahead would lose one.
+    identity: { idAt: ["id"] },
     first: style === "offset" || style === "cursor"
       ? withInput(request, { limit: size })
       : numberedPage(request, style, asked.current, size),
@@ -119,10 +135,7 @@ export function pager(request: ApiRequest, operation: Operation | undefined, lim
         const reason = position ? "DC3 answered with another page than the one asked for" : "the answer is not a page";
         throw new Failure("PLATFORM", `${refusal}: ${reason}. Are the documents those of this DC3's release?`);
       }
-      const [next, ...ahead] = position.following;
-      itemCount += position.length;
-      const wanted = Math.max(0, Math.ceil((limit - itemCount) / size) - 1);
-      return { itemsAt: [position.key], next, ahead: ahead.slice(0, wanted) };
+      return { itemsAt: [position.key], next: position.next };
     },
   };
 }
@@ -132,11 +145,16 @@ const OUTLINED_KEYS = 40;
 
 export const remarkOn: Platform["remarkOn"] = (page, operation) => {
   const { request, outline } = page;
+  const what = `${request.method} ${request.path}`;
+  if (FIRST_PAGE_MAPS.test(routeOf(request.path)) && Object.keys(objectAt(outline)).length === DEFAULT_PAGE_SIZE) {
+    const text = `${what} gives only the newest ${DEFAULT_PAGE_SIZE} devices, so the answer may be INCOMPLETE. ` +
+      `Read each page of POST ${DATA}/device/status/list, which takes the same filter.`;
+    return { topic: what, text };
+  }
   const style = operation && styleOf(operation);
   if (!style) return undefined;
   const filters = withInput(request, Object.fromEntries(PAGING_FIELDS.map((name) => [name, undefined])));
   const topic = targetOf(filters) + JSON.stringify(filters.body);
-  const what = `${request.method} ${request.path}`;
   const { size = DEFAULT_PAGE_SIZE } = askedOf(request);
   if (STATUS_MAPS.test(routeOf(request.path)) && isObject(outline)) {
     const text = `${what} covers one page of at most ${Math.min(size, MAX_PAGE_SIZE)}, and more may exist. ` +
@@ -146,7 +164,7 @@ export const remarkOn: Platform["remarkOn"] = (page, operation) => {
   const position = positionOf(page, style);
   // A page of one is how a total, or the newest item, is asked for.
   if (!position || size === 1) return undefined;
-  if (position.following.length === 0) return { topic };
+  if (!position.next) return { topic };
   const share = `${position.length}${position.total === undefined ? "" : ` of ${position.total}`}`;
   return { topic, text: `${what} gave one page, with ${share} items, and more exist. dc3.paginate reads them all.` };
 };

@@ -1,8 +1,10 @@
-import { type ApiRequest, Failure, jsonBody, oneLine, queryValue, segmentsOf } from "../../core/mod.ts";
+import { type ApiRequest, jsonBody, oneLine, queryValue, segmentsOf } from "../../core/mod.ts";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
-import { bodyFields, shapeByDocument } from "../shared/bodies.ts";
+import { bodyFields, notSent, shapeByDocument } from "../shared/bodies.ts";
 import { bodyOf, textAt } from "../shared/values.ts";
-import { PAGING_FIELDS } from "./paging.ts";
+import { isEnveloped } from "./envelope.ts";
+import { checkFilters, withLocalTime } from "./filters.ts";
+import { PAGING_FIELDS, withPaging } from "./paging.ts";
 import { API, routeOf, SERVICES } from "./paths.ts";
 import { declaredRisk } from "./risk.ts";
 
@@ -11,11 +13,11 @@ const takesFilters = (operation: Operation): boolean =>
 
 /** A list without filters still needs a body. */
 export function shape(request: ApiRequest, operation: Operation | undefined): ApiRequest {
-  const needsBody = !request.body && request.method === "POST" && operation && takesFilters(operation);
-  return shapeByDocument(needsBody ? { ...request, body: jsonBody({}) } : request, operation);
+  if (request.method !== "POST" || !operation || !takesFilters(operation)) return shapeByDocument(request, operation);
+  const list = { ...request, body: request.body ?? jsonBody({}) };
+  const isOfA = isEnveloped(operation) && bodyOf(list);
+  return shapeByDocument(isOfA ? withPaging(withLocalTime(list), operation) : list, operation);
 }
-
-const notSent = (reason: string) => new Failure("INVALID", `Nothing was sent: ${reason}`);
 
 function checkUndocumented({ method, path }: ApiRequest, catalog: Catalog): void {
   if (method === "GET" && catalog.match("POST", segmentsOf(path))) {
@@ -32,6 +34,7 @@ const bare = (name: string): string => name.toLowerCase().replaceAll("_", "");
 /** DC3 ignores a field of the body that it does not know, and then lists everything. */
 export function check(request: ApiRequest, operation: Operation | undefined, catalog: Catalog): string[] {
   if (!operation) checkUndocumented(request, catalog);
+  if (isEnveloped(operation)) checkFilters(request);
   const known = Object.keys(bodyFields(operation));
   if (known.length === 0) return [];
   const choices = `Its fields are ${known.join(", ")}`;

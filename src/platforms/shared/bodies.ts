@@ -44,7 +44,7 @@ function restoreIntegers(spec: JsonObject, value: unknown, schemas: JsonObject[]
 
 const JSON_PATCH = "application/json-patch+json";
 
-const notSent = (reason: string) => new Failure("INVALID", `Nothing was sent: ${reason}`);
+export const notSent = (reason: string): Failure => new Failure("INVALID", `Nothing was sent: ${reason}`);
 
 /** Throws `INVALID` for a body that none of the `declared` types can carry. */
 function contentTypeOf(body: Body | undefined, declared: string[], takesAny: boolean): string | undefined {

@@ -10,7 +10,8 @@ const TOKEN_LIFE_SECONDS = 12 * 3600;
 export class Sessions {
   readonly accountsByToken = new Map<string, Account>();
 
-  logIn(plant: Plant, { tenant, name, password }: JsonObject): string {
+  logIn(plant: Plant, { tenant, name, password, salt }: JsonObject): string {
+    if (!/^[\da-f-]{36}$/.test(String(salt))) throw new Refusal(400, "The salt is not one that DC3 gives");
     const account = Object.values(plant.accounts).find((each) => each.user === name && each.password === password);
     if (!account || tenant !== TENANT) throw new Refusal(401, "The tenant, name or password is wrong");
     const claims = { sub: `simulated:${account.principalId}`, exp: Math.floor(Date.now() / 1000) + TOKEN_LIFE_SECONDS };
@@ -59,6 +60,5 @@ export const AUTH_ROUTES: Route[] = [{
   result: "string",
   answer({ plant, input }) {
     plant.roleBindings.push({ ...input, id: plant.nextId() });
-    return "Added";
   },
 }];

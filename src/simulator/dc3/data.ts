@@ -1,8 +1,10 @@
+import { rawNumber } from "../../core/mod.ts";
 import { DEVICE_FILTERS, pointsOf } from "./manager.ts";
-import { type Plant, type Row, timeText, valuesOf } from "./plant.ts";
+import { msOf, type Plant, type Row, timeText, valuesOf } from "./plant.ts";
 import { type Call, find, type Generation, matching, pageOf, Refusal, type Route } from "./route.ts";
 
 const COMMAND_MS = 100;
+const WRITE_FAILED = { status: "FAILED", errorCode: "WRITE_FAILED", errorMessage: "Device write returned false" };
 const RANGE_HOURS: Record<string, number> = { "24h": 24, "7d": 7 * 24, "30d": 30 * 24 };
 
 const statusMap = (plant: Plant, devices: Row[]) =>
@@ -15,7 +17,11 @@ function seriesOf(plant: Plant, deviceId: unknown, pointId: unknown, sinceMs?: n
 }
 
 function startOfRange({ input }: Call): number {
-  if (input.rangeKey === "today") return Date.parse(timeText(Date.now()).replace(/T.*\+/, "T00:00+"));
+  if (input.createTimeFrom) {
+    if (!/^[\d-]+T[\d:.]+Z?$/.test(String(input.createTimeFrom))) throw new Refusal(400, "Failed to read HTTP message");
+    return msOf(input.createTimeFrom);
+  }
+  if (input.rangeKey === "today") return msOf(timeText(Date.now()).replace(/T.*/, "T00:00"));
   const hours = RANGE_HOURS[String(input.rangeKey)] ?? Number(input.rangeHours);
   return hours ? Date.now() - hours * 3_600_000 : 0;
 }
@@ -24,19 +30,19 @@ function carryOut(plant: Plant, command: Row): object {
   const { deviceId, pointId, requestValue } = command;
   const status = plant.statusOf.get(deviceId as bigint) ?? "offline";
   if (status === "offline") return { status: "TIMEOUT" };
-  if (status === "fault") return { status: "FAILED", errorMessage: "The device is in a fault state" };
+  if (status === "fault") return WRITE_FAILED;
   if (command.type === "WRITE") {
     const [key, value] = [`${deviceId}/${pointId}`, Number(requestValue)];
-    if (!Number.isFinite(value)) return { status: "FAILED", errorMessage: "The value is not a number" };
+    if (!Number.isFinite(value)) return WRITE_FAILED;
     plant.written.set(key, [{ value, atMs: Date.now() }, ...plant.written.get(key) ?? []]);
   }
-  return { status: "SUCCESS", responseValue: seriesOf(plant, deviceId, pointId)[0]!.next().value?.calValue };
+  return { status: "SUCCESS", responseValue: requestValue };
 }
 
 /** Devices carry out their commands a moment after they were queued. */
 export function finishCommands(plant: Plant): void {
   for (const command of plant.commands) {
-    const isDue = command.status === "SENT" && Date.now() >= Date.parse(String(command.sendTime)) + COMMAND_MS;
+    const isDue = command.status === "SENT" && Date.now() >= msOf(command.sendTime) + COMMAND_MS;
     if (isDue) Object.assign(command, { finishTime: timeText(Date.now()) }, carryOut(plant, command));
   }
 }
@@ -55,8 +61,10 @@ function commandRoute(generation: Generation, type: "READ" | "WRITE"): Route {
     answer({ plant, input }) {
       const deviceId = find(plant.devices, input.deviceId, "device").id;
       const point = find(pointsOf(plant, deviceId), input.pointId, "point");
-      if (isWrite && point.rwFlag === "READ_ONLY") throw new Refusal(422, "The point is read-only");
-      if (isWrite && String(input.value ?? "") === "") throw new Refusal(422, "A value is needed");
+      if (isWrite && point.rwFlag === "READ_ONLY") {
+        throw new Refusal(generation === "A" ? 500 : 422, "Point is not writable");
+      }
+      if (isWrite && String(input.value ?? "") === "") throw new Refusal(400, "Validation failure");
       const commandId = String(input.commandId ?? crypto.randomUUID());
       if (!plant.commands.some((command) => command.commandId === commandId)) {
         const sent = {
@@ -66,7 +74,7 @@ function commandRoute(generation: Generation, type: "READ" | "WRITE"): Route {
         };
         plant.commands.push({ id: plant.nextId(), commandId, type, deviceId, pointId: point.id, ...sent });
       }
-      const statusUri = `/point_command_history/get_by_command_id?commandId=${encodeURIComponent(commandId)}`;
+      const statusUri = `/point_command_history/get_by_command_id?command_id=${encodeURIComponent(commandId)}`;
       return generation === "A" ? commandId : { commandId, statusUri };
     },
   };
@@ -84,10 +92,11 @@ const HISTORY_ROUTES: Record<Generation, Route> = {
     ...HISTORY,
     path: "data/point_value/list_history_by_device_id_and_point_id",
     query: "device_id:id point_id:id count?:integer",
-    result: "string[]",
+    result: "Value[]",
     answer: ({ plant, input }) =>
       seriesOf(plant, input.device_id, input.point_id)[0]!.take(Number(input.count) || 100)
-        .map(({ calValue }) => calValue).toArray(),
+        .map((row) => ({ ...row, deviceId: rawNumber(String(row.deviceId)), pointId: rawNumber(String(row.pointId)) }))
+        .toArray(),
   },
   B: {
     ...HISTORY,
@@ -105,6 +114,8 @@ const HISTORY_ROUTES: Record<Generation, Route> = {
   },
 };
 
+const COMMAND_KEYS = { A: "commandId", B: "command_id" };
+
 const READ = { method: "POST", risk: "LOW" } as const;
 
 export const dataRoutes = (generation: Generation): Route[] => [
@@ -115,7 +126,7 @@ export const dataRoutes = (generation: Generation): Route[] => [
     ...READ,
     path: "data/device/status/list",
     summary: "Get the status of one page of devices",
-    guard: "device:list",
+    guard: "device_status:list",
     body: `${DEVICE_FILTERS} ${generation === "A" ? "page:Page" : "offset:integer limit:integer"}`,
     result: "map of string",
     answer(call) {
@@ -127,11 +138,12 @@ export const dataRoutes = (generation: Generation): Route[] => [
     ...READ,
     method: "GET",
     path: "data/device/status/list_by_driver_id",
-    summary: "Get the status of every device of a driver",
-    guard: "device:list",
+    summary: "Get the status of the devices of a driver",
+    guard: "device_status:list",
     query: "driver_id:id",
     result: "map of string",
-    answer: ({ plant, input }) => statusMap(plant, matching(plant.devices, { driverId: input.driver_id }, "driverId")),
+    answer: ({ plant, input }) =>
+      statusMap(plant, matching(plant.devices, { driverId: input.driver_id }, "driverId").slice(-20)),
   },
   {
     ...READ,
@@ -140,20 +152,22 @@ export const dataRoutes = (generation: Generation): Route[] => [
     guard: "point_value:list",
     body: "deviceId:id pointId:id",
     result: "page of Value",
-    answer: (call) =>
-      pageOf(call, seriesOf(call.plant, call.input.deviceId, call.input.pointId).map((values) => values.next().value)),
+    answer(call) {
+      const series = seriesOf(call.plant, call.input.deviceId, generation === "B" && call.input.pointId);
+      return pageOf(call, series.map((values) => values.next().value));
+    },
   },
   {
     ...READ,
     path: "data/point_value/list",
     summary: "List the stored values of a device's points over a time range",
     guard: "point_value:list",
-    body: "deviceId:id pointId:id rangeHours:integer rangeKey:string",
+    body: "deviceId:id pointId:id createTimeFrom:string rangeHours:integer rangeKey:string",
     result: "page of Value",
     answer(call) {
       const series = seriesOf(call.plant, call.input.deviceId, call.input.pointId, startOfRange(call));
       const values = series.flatMap((each) => each.toArray());
-      return pageOf(call, values.sort((a, b) => Date.parse(String(b.createTime)) - Date.parse(String(a.createTime))));
+      return pageOf(call, values.sort((a, b) => msOf(b.createTime) - msOf(a.createTime)));
     },
   },
   {
@@ -162,12 +176,12 @@ export const dataRoutes = (generation: Generation): Route[] => [
     path: "data/point_command_history/get_by_command_id",
     summary: "Get the outcome of a point command",
     guard: "point_command_history:get",
-    query: "commandId:string",
+    query: `${COMMAND_KEYS[generation]}:string`,
     result: "Command",
     answer({ plant, input }) {
-      const command = plant.commands.find(({ commandId }) => commandId === input.commandId);
-      if (!command) throw new Refusal(404, "There is no such command");
-      return command;
+      const key = COMMAND_KEYS[generation];
+      if (!input[key]) throw new Refusal(400, `Required query parameter '${key}' is not present.`);
+      return plant.commands.find(({ commandId }) => commandId === input[key]);
     },
   },
   {

@@ -16,12 +16,13 @@ const SHAPES: Record<string, string> = {
   Alert: "id:id source:string sourceId:id alarmTypeFlag:string confirmFlag:string createTime:string message:string",
   Command: "id:id commandId:string type:string deviceId:id pointId:id requestValue:string responseValue:string " +
     "status:string errorMessage:string sendTime:string finishTime:string",
-  Device: `id:id deviceName:string remark:string driverId:id profileId:id ${STATE}`,
+  Device: `id:id deviceName:string deviceCode:string deviceExt:object remark:string driverId:id profileId:id ${STATE}`,
   Driver: `id:id driverName:string serviceName:string serviceHost:string ${STATE}`,
   Group: `id:id groupName:string groupTypeFlag:string ${STATE}`,
   History: "items:Value[] nextCursor:string hasNext:boolean",
   Page: "current:integer size:integer",
-  Point: `id:id pointName:string unit:string rwFlag:string pointTypeFlag:string profileId:id ${STATE}`,
+  Point:
+    `id:id pointName:string unit:string rwFlag:string pointTypeFlag:string baseValue:number multiple:number profileId:id ${STATE}`,
   Profile: `id:id profileName:string ${STATE}`,
   Receipt: "commandId:string statusUri:string",
   Resource: "id:id resourceName:string resourceCode:string enableFlag:string",

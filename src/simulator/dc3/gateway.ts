@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { isObject, parseJson, rawNumber } from "../../core/mod.ts";
+import { isObject, parseJson } from "../../core/mod.ts";
 import { type ReceivedRequest, serveSimulation, type Simulator, type SimulatorOptions } from "../server.ts";
 import { Sessions, TENANT } from "./auth.ts";
 import { finishCommands } from "./data.ts";
@@ -24,18 +24,18 @@ export interface SimulatedDc3 extends Simulator {
 const PREFIX = "/api/v3/";
 
 function json(value: unknown, status: number, type = "application/json"): Response {
-  const text = JSON.stringify(value, (_key, part) => typeof part === "bigint" ? rawNumber(String(part)) : part);
+  const text = JSON.stringify(value, (_key, part) => typeof part === "bigint" ? String(part) : part);
   return new Response(text, { status, headers: { "content-type": type } });
 }
 
 function success(generation: Generation, data: unknown, status = 200): Response {
   if (generation === "A") return json({ ok: true, code: "R200", message: "Success", data }, 200);
   if (status === 204) return new Response(null, { status });
-  return typeof data === "string" ? new Response(data, { status }) : json(data, status);
+  return json(data ?? null, status);
 }
 
 function failure(generation: Generation, { status, message }: Refusal): Response {
-  if (generation === "A") return json({ ok: false, code: `R${status}`, message }, status);
+  if (generation === "A") return json({ ok: false, code: `R${status === 400 ? 500 : status}`, message }, status);
   const problem = { type: "about:blank", title: STATUS_CODES[status], status, code: `R${status}`, detail: message };
   return json({ ...problem, traceId: crypto.randomUUID() }, status, "application/problem+json");
 }
@@ -58,10 +58,13 @@ export function startDc3(options: Dc3Options = {}): SimulatedDc3 {
 
   function dispatch(request: ReceivedRequest): Response {
     const key = `${request.method} ${request.path}`;
-    if (key === `POST ${PREFIX}auth/token/salt`) return success(generation, crypto.randomUUID());
+    if (key === `POST ${PREFIX}auth/token/salt`) {
+      const salt = crypto.randomUUID();
+      return success(generation, generation === "A" ? salt : { salt });
+    }
     if (key === `POST ${PREFIX}auth/token/generate`) {
       const token = sessions.logIn(plant, Object(bodyOf(request)));
-      const response = success(generation, generation === "A" ? "ok" : token);
+      const response = success(generation, generation === "A" ? "ok" : { token });
       response.headers.set("set-cookie", `dc3-token=${token}; Path=/; HttpOnly; Secure; SameSite=Strict`);
       return response;
     }
@@ -71,7 +74,7 @@ export function startDc3(options: Dc3Options = {}): SimulatedDc3 {
     if (!route) throw new Refusal(404, "The simulator does not have this operation");
     const permission = `dc3-center-${route.path.split("/")[0]}:${route.guard}`;
     if (!account.permissions.some((code) => code === "*" || code === permission)) {
-      throw new Refusal(403, `This needs the permission ${permission}`);
+      throw new Refusal(generation === "A" ? 500 : 403, "Access Denied");
     }
     finishCommands(plant);
     const body = route.body && bodyOf(request);

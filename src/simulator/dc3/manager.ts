@@ -1,4 +1,4 @@
-import type { Plant, Row } from "./plant.ts";
+import { NO_EXTENSION, type Plant, type Row } from "./plant.ts";
 import { type Call, find, type Generation, matching, pageOf, Refusal, type Route } from "./route.ts";
 
 export const DEVICE_FILTERS = "deviceName:string driverId:id profileId:id";
@@ -22,8 +22,9 @@ function reads(
     body: narrow ? `${filters} ${narrow.filter}:id` : filters,
     result: `page of ${type}`,
     answer(call) {
-      const rows = matching(rowsOf(call.plant), call.input, filters);
-      return pageOf(call, narrow && call.input[narrow.filter] ? rows.filter((row) => narrow.keeps(row, call)) : rows);
+      const rows = matching(rowsOf(call.plant), call.input, filters)
+        .filter((row) => !narrow || !call.input[narrow.filter] || narrow.keeps(row, call));
+      return pageOf(call, rows.map(({ deviceExt: _notListed, ...row }) => row));
     },
   }, {
     method: "GET",
@@ -42,15 +43,16 @@ export function pointsOf(plant: Plant, deviceId: unknown): Row[] {
   return plant.points.filter((point) => point.profileId === profileId);
 }
 
+/** A field that is left out or empty stays as it is, except for the extension, which is erased. */
 function deviceFields({ plant, input }: Call): object {
-  const { deviceName, remark, enableFlag } = input;
+  const { deviceName, remark, enableFlag, deviceExt = NO_EXTENSION } = input;
   if (typeof deviceName !== "string" || !/^[\p{L}\d][\p{L}\d_#@/.|-]{1,31}$/u.test(deviceName)) {
-    throw new Refusal(422, "A device's name has 2 to 32 letters, digits or the signs -_#@/.|");
+    throw new Refusal(400, "Validation failure");
   }
   const driverId = find(plant.drivers, input.driverId, "driver").id;
   const profileId = find(plant.profiles, input.profileId, "profile").id;
-  const given = Object.entries({ deviceName, remark, enableFlag }).filter(([, value]) => typeof value === "string");
-  return { ...Object.fromEntries(given), driverId, profileId };
+  const given = Object.entries({ deviceName, remark, enableFlag }).filter(([, value]) => value);
+  return { ...Object.fromEntries(given), driverId, profileId, deviceExt };
 }
 
 function deviceToChange({ plant, input, generation }: Call): Row {
@@ -72,7 +74,7 @@ function deviceWrites(generation: Generation): Route[] {
     answer(call) {
       const device = { id: call.plant.nextId(), enableFlag: "ENABLE", version: 1, ...deviceFields(call) };
       call.plant.devices.push(device);
-      return isA ? "Added" : device;
+      return isA ? undefined : device;
     },
   }, {
     ...change,
@@ -81,8 +83,7 @@ function deviceWrites(generation: Generation): Route[] {
     guard: "device:update",
     answer(call) {
       const device = Object.assign(deviceToChange(call), deviceFields(call));
-      device.version = Number(device.version) + 1;
-      return isA ? "Updated" : device;
+      return isA ? undefined : Object.assign(device, { version: Number(device.version) + 1 });
     },
   }, {
     method: isA ? "POST" : "DELETE",
@@ -95,7 +96,6 @@ function deviceWrites(generation: Generation): Route[] {
     status: 204,
     answer(call) {
       call.plant.devices.splice(call.plant.devices.indexOf(deviceToChange(call)), 1);
-      return "Deleted";
     },
   }];
 }

@@ -32,7 +32,11 @@ const SAMPLE_MS = 10 * 60_000;
 const HISTORY_MS = 30 * 86_400_000;
 const SHANGHAI_MS = 8 * 3_600_000;
 
-export const timeText = (atMs: number): string => new Date(atMs + SHANGHAI_MS).toISOString().replace("Z", "+08:00");
+/** DC3's times are those of Shanghai, and have no offset. */
+export const timeText = (atMs: number): string => new Date(atMs + SHANGHAI_MS).toISOString().slice(0, -1);
+export const msOf = (time: unknown): number => Date.parse(`${String(time).replace(/Z$/, "")}+08:00`);
+
+export const NO_EXTENSION = { type: null, version: 1, remark: null, content: null };
 
 const WORKSHOPS = ["Assembly", "Moulding", "Packing"];
 /** Each point is a name, a unit and its usual value. A setpoint can be written. */
@@ -52,7 +56,7 @@ function accountsOf(nextId: () => bigint): Plant["accounts"] {
   const reads = (domains: string[]) => domains.flatMap((each) => [`dc3-center-${each}:list`, `dc3-center-${each}:get`]);
   const viewing = reads([
     ...["device", "driver", "group", "point", "profile"].map((domain) => `manager:${domain}`),
-    ...["dashboard", "device", "point_command_history", "point_value"].map((domain) => `data:${domain}`),
+    ...["dashboard", "device_status", "point_command_history", "point_value"].map((domain) => `data:${domain}`),
   ]);
   const own = "dc3-center-auth:role_resource_bind:list";
   return {
@@ -75,15 +79,24 @@ export function createPlant(deviceCount: number): Plant {
   const points = profiles.flatMap(({ id: profileId, profileName }) =>
     KINDS[String(profileName)]!.map(([pointName, unit]) => {
       const rwFlag = pointName.endsWith("Setpoint") ? "READ_WRITE" : "READ_ONLY";
-      // DC3's documents require `valueDecimal`, and declare its one byte as base64.
-      return row({ pointName, unit, rwFlag, profileId, pointTypeFlag: "DOUBLE", valueDecimal: "AQ==" });
+      return row({
+        pointName,
+        unit,
+        rwFlag,
+        profileId,
+        pointTypeFlag: "DOUBLE",
+        baseValue: 0,
+        multiple: 1,
+        valueDecimal: 1,
+      });
     })
   );
   const devices = Array.from({ length: deviceCount }, (_, index) => {
     const profile = profiles[index % profiles.length]!;
     const deviceName = `${profile.profileName}-${String(index + 1).padStart(2, "0")}`;
     const driverId = drivers[index % drivers.length]!.id;
-    return row({ deviceName, remark: "In service", driverId, profileId: profile.id });
+    const own = { deviceCode: `code-${index + 1}`, deviceExt: NO_EXTENSION };
+    return row({ deviceName, ...own, remark: "In service", driverId, profileId: profile.id });
   });
   const groupOf = new Map(devices.map(({ id }, index) => [id, groups[index % groups.length]!.id]));
   const statusAt = (index: number) => index % 7 === 6 ? "offline" : index % 11 === 10 ? "fault" : "online";
@@ -104,14 +117,15 @@ export function createPlant(deviceCount: number): Plant {
 
 /** A point's stored values, newest first. */
 export function* valuesOf(plant: Plant, device: Row, point: Row, sinceMs = 0): Generator<Record<string, unknown>> {
-  const stored = (value: number, atMs: number) => ({
+  const scaled = (raw: number) => Math.round((raw * Number(point.multiple) + Number(point.baseValue)) * 10) / 10;
+  const stored = (raw: number, atMs: number) => ({
     deviceId: device.id,
     pointId: point.id,
-    rawValue: String(value),
-    calValue: String(value),
-    numValue: value,
+    rawValue: String(raw),
+    calValue: String(scaled(raw)),
+    numValue: scaled(raw),
     hasLatestValue: true,
-    createTime: timeText(atMs),
+    createTime: timeText(atMs).replace("T", " "),
   });
   const written = plant.written.get(`${device.id}/${point.id}`) ?? [];
   for (const { value, atMs } of written) if (atMs >= sinceMs) yield stored(value, atMs);

@@ -1,7 +1,10 @@
 import { isObject, type JsonObject } from "../../core/mod.ts";
 import type { Plant, Row } from "./plant.ts";
 
-/** A wraps answers in an envelope and numbers its pages. B sends bare resources and pages by offset. */
+/**
+ * A wraps answers in an envelope and numbers its pages, and follows what release 2026.8.19 was seen to do.
+ * B sends bare resources and pages by offset, as the guides of release 2026.10 say.
+ */
 export type Generation = "A" | "B";
 
 export interface Call {
@@ -51,7 +54,7 @@ const MAX_PAGE_SIZE = 100;
 
 /** The asked-for page. Like DC3, it takes no notice of the other generation's paging fields. */
 export function pageOf({ generation, input }: Call, all: unknown[], numbering = input.page): JsonObject {
-  const asked = generation === "B" ? { size: input.limit } : isObject(numbering) ? numbering : {};
+  const asked: JsonObject = generation === "B" ? { size: input.limit } : isObject(numbering) ? numbering : {};
   const size = Math.min(Number(asked.size) || DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE);
   const total = all.length;
   if (generation === "B") {
@@ -60,6 +63,9 @@ export function pageOf({ generation, input }: Call, all: unknown[], numbering = 
   }
   const current = Number(asked.current) || 1;
   const records = all.slice((current - 1) * size, current * size);
+  // Rows that were made together keep their places only when a column that tells them apart is in the order.
+  const isTied = numbering === input.page && !/"(point_)?id"/.test(JSON.stringify(asked.orders ?? []));
+  if (isTied && current > 1 && records.length > 0) records[0] = all[(current - 1) * size - 1];
   return { records, total, size, current, pages: Math.ceil(total / size) };
 }
 
