@@ -14,7 +14,7 @@ export type RequestStatus =
   | "refused"
   | "held";
 
-/** `body` and `changes` are stored sealed. The rest holds no secret. */
+/** `body`, `changes` and `note`, which can quote them, are stored sealed. The rest holds no secret. */
 export interface RequestRecord {
   method: Method;
   /** Path and query string. */
@@ -94,7 +94,8 @@ export interface StoredWrite {
   inverse?: string;
 }
 
-const openPart = ({ body: _, changes: __, ...rest }: RequestRecord): RequestRecord => rest;
+const openPart = ({ body: _, changes: __, note: ___, ...rest }: RequestRecord): RequestRecord => rest;
+const sealedPart = ({ body, changes, note }: Partial<RequestRecord>): string => JSON.stringify({ body, changes, note });
 
 /** Adds or replaces the call's record. Writes that were sent have rows of their own, and are not in `requests`. */
 export async function saveCall(store: Store, owner: Owner, call: CallRecord, devices: Iterable<string>): Promise<void> {
@@ -128,7 +129,7 @@ export async function beginWrite(store: Store, key: WriteKey, record: RequestRec
     seal_context: run_id,
   };
   await store.use(({ durable, now, seal }) => {
-    const contents = seal.close(JSON.stringify({ body: record.body, changes: record.changes }), call_id);
+    const contents = seal.close(sealedPart(record), call_id);
     return durable.insertInto("writes").values({ ...row, at: now(), contents, digest: seal.digest(request) }).execute();
   });
 }
@@ -141,7 +142,8 @@ export async function finishWrite(
 ): Promise<void> {
   await store.use(({ db, seal }) => {
     const sealed = inverse ? seal.close(JSON.stringify(inverse), key.runId) : null;
-    return db.updateTable("writes").set({ record: JSON.stringify(openPart(record)), sealed })
+    const contents = record.note ? seal.close(sealedPart(record), key.callId) : undefined;
+    return db.updateTable("writes").set({ record: JSON.stringify(openPart(record)), sealed, contents })
       .where("call_id", "=", key.callId).where("seq", "=", key.seq).execute();
   });
 }
@@ -150,13 +152,15 @@ export async function finishWrite(
 export function amendWrite(
   store: Store,
   { callId, seq }: WritePlace,
-  change: Pick<RequestRecord, "status" | "note">,
+  { status, note }: Pick<RequestRecord, "status" | "note">,
 ): Promise<void> {
-  return store.use(async ({ db }) => {
+  return store.use(async ({ db, seal }) => {
     const key = { call_id: callId, seq };
-    const row = await db.selectFrom("writes").select("record").where((eb) => eb.and(key)).executeTakeFirst();
+    const row = await db.selectFrom("writes").select(["record", "contents"]).where((eb) => eb.and(key))
+      .executeTakeFirst();
     if (!row) return;
-    await db.updateTable("writes").set({ record: JSON.stringify({ ...JSON.parse(row.record), ...change }) })
+    const contents = seal.close(sealedPart({ ...JSON.parse(seal.open(row.contents!, callId)), note }), callId);
+    await db.updateTable("writes").set({ record: JSON.stringify({ ...JSON.parse(row.record), status }), contents })
       .where((eb) => eb.and(key)).execute();
   });
 }
