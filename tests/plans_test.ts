@@ -4,6 +4,7 @@ import { startTenant } from "../src/simulator/mod.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
 import { program, testWith } from "./support/needs.ts";
 import { devicesOf, put, restartAll } from "./support/fleet.ts";
+import { onlineDevices } from "./support/plans.ts";
 import { cli, inTerminal, scratch, startServer, until } from "./support/program.ts";
 
 const restarted = (tenant) => writesTo(tenant).map(({ body }) => JSON.parse(new TextDecoder().decode(body)).deviceId);
@@ -163,7 +164,7 @@ testWith(program("script"), "a person approves at a terminal, and nothing else c
   await using tenant = await startTenant();
   using folder = scratch();
   const home = folder.path;
-  const devices = devicesOf(tenant).slice(0, 20);
+  const devices = onlineDevices(tenant).slice(0, 20);
   const say = (answer, plan) => inTerminal(["plans", "approve", plan], [["[y/N]", answer]], { home });
   await using agent = await connect({ tenant, home });
   const { plan } = await agent.execute(restartAll(devices));

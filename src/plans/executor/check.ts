@@ -1,6 +1,6 @@
 /** Whether a step would still do what the person was shown. */
 import { describeClash, type Inspection, isChange } from "../../gate/mod.ts";
-import { type ApiRequest, oneLine, sameJson, stableJson } from "../../core/mod.ts";
+import { type ApiRequest, type Clash, oneLine, sameJson, stableJson } from "../../core/mod.ts";
 import type { StepSecret } from "../plan.ts";
 
 /** `key` is the same only for the same difference, while `text` may be masked or cut. */
@@ -10,6 +10,7 @@ export interface Difference {
 }
 
 export const plainDifference = (text: string): Difference => ({ key: text, text });
+export const clashDifference = (clash: Clash): Difference => ({ key: stableJson(clash), text: describeClash(clash) });
 
 /** Why there is nothing to send, if there is not. */
 export function whyUnchanged(
@@ -39,7 +40,7 @@ export function differencesOf(
   const others = seen.sends ? found.changes!.filter(({ field }) => !shown.has(field)) : [];
   const isLasting = found.reversibility === "irreversible" && seen.reversibility !== "irreversible";
   return [
-    ...[...clashes, ...renamed].map((clash) => ({ key: stableJson(clash), text: describeClash(clash) })),
+    ...[...clashes, ...renamed].map(clashDifference),
     ...others.map(({ field }) => plainDifference(`it would now also change ${oneLine(field)}`)),
     ...reachDifferences(seen, found, seen.mayReachMore ? ownIds() : new Set()),
     ...isLasting

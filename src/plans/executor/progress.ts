@@ -23,7 +23,8 @@ export class Progress {
     const progress = new Progress(lease, steps.map((step) => ({ ...step, outcome: withoutBulk(step.outcome) })));
     // Whoever marked these has gone. The attempt stays, so that a late answer can still be recorded.
     for (const step of progress.steps.filter(({ status }) => status === "sending")) {
-      await progress.set(step, "unknown", { note: "Its process stopped while it was on its way" }, step.attempt);
+      const outcome = { note: "Its process stopped while it was on its way", sentAt: lease.deps.clock.now() };
+      await progress.set(step, "unknown", outcome, step.attempt);
     }
     return progress;
   }
@@ -85,6 +86,6 @@ export class Progress {
   }
 }
 
-/** Answers can be large. That of a waiting step is stored again with the device's result, so it stays. */
+/** Answers can be large. That of a waiting step is stored again, and that of a creation is compared with later. */
 const withoutBulk = (outcome: Partial<StepOutcome>): Partial<StepOutcome> =>
-  outcome.ticket ? outcome : { ...outcome, answer: undefined, result: undefined };
+  outcome.ticket || outcome.createdId ? outcome : { ...outcome, answer: undefined, result: undefined };

@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import {
   type ApiResponse,
   Failure,
+  isObject,
   isStandIn,
   messageOf,
   oneLine,
@@ -15,7 +16,7 @@ import { type Gate, type Inspection, retryAfterMs, type Written } from "../../ga
 import type { StepStatus } from "../../store/mod.ts";
 import type { StepOutcome, Undone } from "../plan.ts";
 import { RunWrites } from "../undo.ts";
-import { type Difference, differencesOf, plainDifference, whyUnchanged } from "./check.ts";
+import { clashDifference, type Difference, differencesOf, plainDifference, whyUnchanged } from "./check.ts";
 import { HAPPENED, type LiveStep, type Progress } from "./progress.ts";
 import { valueWithRealIds, withRealIds } from "./real_ids.ts";
 
@@ -95,16 +96,21 @@ export class StepSender {
       step.contents.impact,
       (standIn) => progress.creatorOf(standIn).outcome.createdId ?? standIn,
     );
-    // What the plan itself has created was shown only as the steps that make it.
-    const isOwn = isStandIn(segmentsOf(approved.path).at(-1));
-    const basis = seen.sends && !isOwn
-      ? Object.fromEntries(seen.changes!.map(({ field, before = null }) => [field, before]))
+    // What the plan itself has created was shown only as the steps that make it, so it counts as they left it.
+    const targetId = segmentsOf(approved.path).at(-1)!;
+    const isOwn = isStandIn(targetId);
+    const { answer, createdId } = isOwn ? progress.creatorOf(targetId).outcome : {};
+    const created = isObject(answer) && String(answer.id) === createdId ? answer : undefined;
+    const basis = (isOwn ? created : seen.sends) && seen.changes
+      ? Object.fromEntries(seen.changes.map(({ field, before = created?.[field] ?? null }) => [field, before]))
       : undefined;
 
     const check = async (found: Inspection): Promise<void> => {
       const unchanged = whyUnchanged(request, found);
       if (unchanged) throw new Settled("unchanged", { note: unchanged });
-      const differences = isOwn ? [] : differencesOf(seen, found, () => this.#idsBefore(step));
+      const differences = isOwn
+        ? found.clashes.map(clashDifference)
+        : differencesOf(seen, found, () => this.#idsBefore(step));
       this.#refuse(step, [...differences, ...undoes ? await this.#undoDifferences(undoes, found) : []]);
       await progress.mark(step);
     };

@@ -131,11 +131,12 @@ export class Work {
     if (progress.trouble) return;
 
     const sender = new StepSender(progress, gate);
-    let [lastSentAt, pollAt] = [0, clock.now() + POLL_MS.whileSending];
+    let [dueAt, pollAt] = [0, clock.now() + POLL_MS.whileSending];
     for (const step of progress.steps) {
+      // The wait before a step that is not sent still lies between the two that are.
+      dueAt += step.contents.waitMs ?? 0;
       if (step.status === "not sent") {
-        const { waitMs = 0 } = step.contents;
-        if (lastSentAt + waitMs > clock.now()) await clock.sleep(lastSentAt + waitMs - clock.now(), lease.turn);
+        if (dueAt > clock.now()) await clock.sleep(dueAt - clock.now(), lease.turn);
         if (clock.now() >= pollAt) {
           const start = clock.now();
           if ((await confirm(progress, gate)).some(({ status }) => TROUBLE.includes(status))) return;
@@ -145,7 +146,7 @@ export class Work {
         this.#progressAt = clock.now();
         if (TROUBLE.includes(step.status)) return;
       }
-      lastSentAt = step.outcome.sentAt ?? lastSentAt;
+      dueAt = step.outcome.sentAt ?? dueAt;
     }
   }
 

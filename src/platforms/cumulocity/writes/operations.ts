@@ -49,7 +49,7 @@ export const refineUndo: Writes["refineUndo"] = async ({ calls: [cancel] }, read
   const reached = others.reduce((sum: number, count = 0) => sum + count, 0);
   const isCreating = ["ACTIVE", "IN_PROGRESS"].includes(textAt(bulk, "status") ?? "");
   const stays = [
-    reached > 0 && `${counted(reached, "device")} have begun or finished it`,
+    reached > 0 && `${counted(reached, "device")} had begun or finished it`,
     (waiting > pending.length || isCreating) &&
     "operations that are not among these steps stay pending: undo again afterwards",
   ].filter(Boolean).join("; ");
