@@ -23,6 +23,11 @@ const WHOLE = {
   ],
   "a page from 0 that nothing explains": [["page"], ({ page = 0 }) => slice(page * SIZE)],
   "a page from 1 that nothing explains": [["page"], ({ page = 1 }) => slice((page - 1) * SIZE)],
+  "everything at once without a page number": [["page"], ({ page }) => page ? slice((page - 1) * SIZE) : ROWS],
+  "the same where pages count from 1": [
+    [{ name: "page", description: "1-based" }],
+    ({ page }) => page ? slice((page - 1) * SIZE) : ROWS,
+  ],
   "a required page that takes 0 for 1": [
     [{ name: "page", required: true }],
     ({ page }) => slice(Math.max(page - 1, 0) * SIZE),

@@ -3,4 +3,4 @@ export { type AuditDeps, type AuditSink, type CallFacts, Journal, type WriteEntr
 export { devicesRecordedAs } from "./device_names.ts";
 export * from "./records.ts";
 export { bodyText, fieldName, labelOf, redact, redactBody, redactTarget } from "./redact.ts";
-export { CREDENTIAL_MASK, withoutSecrets } from "./redact_text.ts";
+export { withoutSecrets } from "./redact_text.ts";

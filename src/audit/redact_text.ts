@@ -1,8 +1,6 @@
 /** Secrets by their names, and inside free text such as a configuration, a shell command or a URL. */
 
 export const REDACTED = "[redacted]";
-/** Where an answer held the caller's own credential. It has a text of its own, so that it is never written back. */
-export const CREDENTIAL_MASK = "[redacted credential]";
 
 const SECRET_NAME =
   /pass(w|phrase|code)|(^|[^a-z])pass$|pwd|secret|token|credential|authorization|bearer|cookie|(api|access|private|host|signing)[-_. ]?key|tfa[-_]?code|^(pin|otp)$/i;

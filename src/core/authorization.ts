@@ -1,5 +1,8 @@
 import { Buffer } from "node:buffer";
 
+/** Where an answer held a secret, such as the caller's own credential. It has a text of its own, so that it is never written back. */
+export const CREDENTIAL_MASK = "[redacted credential]";
+
 /** The user and password of a Basic `Authorization` header (RFC 7617). The password may hold colons. */
 export function parseBasic(
   header: string | null,

@@ -58,6 +58,8 @@ export interface ApiResponse {
   status: number;
   headers: Headers;
   body: Uint8Array<ArrayBuffer>;
+  /** The names of the fields whose secrets were taken out of the body. */
+  masked?: string[];
 }
 
 /** Sends a call through the gate. Throws a `Failure`; a `PlatformError` when the platform answers with an error. */

@@ -140,6 +140,8 @@ export interface Impact {
   sends?: "fields" | "whole" | "state";
   /** Fields of the body that go as the platform has them at that moment, such as a version. */
   stamps?: JsonObject;
+  /** For a write that replaces its target: the present values of the fields that it leaves out. */
+  unsent?: JsonObject;
   /** Fields that it does not set and that must be as they were shown, such as the name of what it deletes, with `null` for one that is absent or unreadable. */
   subject?: JsonObject;
   /** Counts by plural noun, such as `{ devices: 240 }`; `null` for one that could not be counted. */
@@ -169,7 +171,7 @@ export interface Inverse {
 export type Read = (call: ApiCall) => Promise<unknown>;
 
 export interface Writes {
-  /** What the platform would plausibly answer, with `id` as the id of anything new. */
+  /** What the platform would plausibly answer, with `id` as the id of anything new, and perhaps `fieldStandIn`s. */
   standIn(request: ApiRequest, id: string, operation: Operation | undefined): { status: number; body?: unknown };
   /** The real id that takes the place of the stand-in's. */
   createdId(response: ApiResponse): string | undefined;

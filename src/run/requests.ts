@@ -41,7 +41,7 @@ export class Requests {
       const message = `The script was ended: a run may make ${grouped(requests)} requests (--max-requests)`;
       this.call.abort(new Failure("LIMIT", message));
     }
-    const admission = await this.gate.admit(request, options);
+    const admission = await this.gate.admit(this.draft.numbers.inCall(request), options);
     if (pinsIn(admission.request.body).some((pin) => !this.pins.has(JSON.stringify(pin)))) {
       throw new Failure("INVALID", "Nothing was sent: a file must be given as files.ref(name) gave it in this run");
     }
@@ -68,7 +68,14 @@ export class Requests {
         `${describe(request)}, and perhaps later reads, show the old state: the held writes have not changed it yet`,
       );
     }
-    return this.gate.send(admission, options).then((response) => (this.#readValues?.note(request, response), response));
+    return this.gate.send(admission, options).then((response) => {
+      this.#readValues?.note(request, response);
+      const masked = response.masked && oneLine(response.masked.join(", "));
+      if (masked) {
+        this.call.notices.add(`Secrets in ${masked} are masked: only --allow-secrets for the call shows them`);
+      }
+      return response;
+    });
   }
 }
 

@@ -47,7 +47,8 @@ export async function runInSandbox(call: CallContext, code: string, requests?: R
       return wanted.handle(parsed.data, script);
     },
     onWait: (waitMs) => requests?.draft.noteWait(waitMs),
-    onLog(text) {
+    onLog(given) {
+      const text = requests?.draft.numbers.inText(given) ?? given;
       if (logChars <= MAX_LOG_CHARS) logs.push(text.slice(0, MAX_LOG_CHARS - logChars));
       if ((logChars += text.length + 1) > MAX_LOG_CHARS) {
         call.notices.add(`The log was cut at ${grouped(MAX_LOG_CHARS)} characters`);
@@ -65,7 +66,7 @@ export async function runInSandbox(call: CallContext, code: string, requests?: R
     const timers = counted(ending.timers, "timer");
     call.notices.add(`The run ended with ${timers} pending, and whatever was to follow did not run`);
   }
-  return ending.json;
+  return requests?.draft.numbers.inJson(ending.json) ?? ending.json;
 }
 
 /** The failure with the line of the submitted code, and a way forward where models often go wrong. */

@@ -12,6 +12,8 @@ export interface Verdict {
   rule: string;
   /** Whether it runs because medium risk is enabled, and so counts toward the run's allowance. */
   enabled?: boolean;
+  /** Whether `--allow-secrets` covers it. */
+  showsSecrets?: boolean;
 }
 
 export interface PolicyContext {
@@ -74,12 +76,13 @@ export function judge(policyContext: PolicyContext, request: ApiRequest): Verdic
     refusal ??= `it returns or issues secrets, which needs --allow-secrets "${method}:${request.path}"`;
   }
   if (refusal) return { action: "refuse", risk, rule: refusal };
-  if (risk === "low") return { action: "send", risk, rule: "low risk" };
+  const allowed = { risk, ...grantIn(policy.secrets) && { showsSecrets: true } };
+  if (risk === "low") return { action: "send", ...allowed, rule: "low risk" };
 
   const preApproval = grantIn(policy.preApproved);
-  if (preApproval) return { action: "send", risk, rule: `pre-approved by ${preApproval.text}` };
+  if (preApproval) return { action: "send", ...allowed, rule: `pre-approved by ${preApproval.text}` };
   const enabler = risk === "medium" && (policy.allowWrites ? "allow-writes" : grantIn(policy.enabling)?.text);
-  if (enabler) return { action: "send", risk, rule: `enabled by ${enabler}`, enabled: true };
+  if (enabler) return { action: "send", ...allowed, rule: `enabled by ${enabler}`, enabled: true };
   const flag = risk === "medium" ? "--allow-writes" : "--pre-approve";
-  return { action: "hold", risk, rule: `${risk} risk needs approval unless ${flag} covers it` };
+  return { action: "hold", ...allowed, rule: `${risk} risk needs approval unless ${flag} covers it` };
 }

@@ -1,5 +1,6 @@
 /** Lays what a write changes onto the values that its target has now, so that it undoes nobody's edit. */
-import { CREDENTIAL_MASK, redact } from "../../audit/mod.ts";
+import { redact } from "../../audit/mod.ts";
+import { CREDENTIAL_MASK } from "../../core/mod.ts";
 import {
   type ApiRequest,
   type Clash,
@@ -99,6 +100,6 @@ export function refuseImpossible({ refusal }: Impact): void {
 export function refuseMask(request: ApiRequest): ApiRequest {
   if (!holdsMask(request)) return request;
   throw notSent(
-    `it would store the text "${CREDENTIAL_MASK}", which stands for your own credential in an answer. Send that value back only unchanged and to where it was read, or leave it out`,
+    `it would store the text "${CREDENTIAL_MASK}", which stands for a secret in an answer. Send that value back only unchanged and to where it was read, or leave it out`,
   );
 }

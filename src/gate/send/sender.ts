@@ -55,7 +55,7 @@ export class Sender {
           upload: request === admission.request && upload ||
             await prepareUpload(request, signal, this.context.openFile),
           divert: request === admission.request ? admission.divert : undefined,
-          trailingSlash: operation?.path.endsWith("/") ?? false,
+          operation,
           isRead: isRead || isPreliminary,
           isUnmasked: admission.isUnmasked,
           signal,
@@ -73,7 +73,9 @@ export class Sender {
         const response = { ...answer, status: platform.statusOf?.(answer) ?? answer.status };
         record.httpStatus = response.status;
         record.status = this.#statusOf(admission, response);
-        return response;
+        // An error's fields are named after what was wrong, and hold words about it.
+        const isOpen = admission.isUnmasked || admission.verdict.showsSecrets || response.status >= 400;
+        return isOpen ? response : platform.maskSecrets?.(response, operation) ?? response;
       } catch (error) {
         if (error instanceof Unreachable) record.status = "not sent";
         throw error;

@@ -2,22 +2,23 @@ import { Buffer } from "node:buffer";
 import {
   type ApiRequest,
   type ApiResponse,
+  CREDENTIAL_MASK,
   type Exchange,
   exchange,
   Failure,
   pause,
   responseText,
-  targetOf,
 } from "../../core/mod.ts";
+import type { Operation } from "../../catalog/mod.ts";
+import { wireTarget, withCredential } from "../request/wire.ts";
 import type { Upload } from "./upload.ts";
 import type { Caller } from "../caller.ts";
-import { CREDENTIAL_MASK, withoutSecrets } from "../../audit/mod.ts";
+import { withoutSecrets } from "../../audit/mod.ts";
 
 export interface Transmission {
   caller: Caller;
   request: ApiRequest;
-  /** Some services only answer a path that ends as their document has it. */
-  trailingSlash: boolean;
+  operation: Operation | undefined;
   upload: Upload;
   divert?: Exchange["divert"];
   isRead: boolean;
@@ -42,8 +43,7 @@ const DISTINCT_SECRET_CHARS = 16;
 /** Sends a request with the caller's credential. Only a read is tried again, except after a 401, which did nothing. */
 export async function transmit(transmission: Transmission): Promise<ApiResponse> {
   const { caller, request, isRead, signal, maxResponseBytes, onBytes } = transmission;
-  const path = request.path + (transmission.trailingSlash && request.path !== "/" ? "/" : "");
-  const url = caller.principal.url + targetOf({ path, query: request.query });
+  const url = caller.principal.url + wireTarget(request, transmission.operation);
   const { upload: { headers, body }, divert } = transmission;
   for (let retries = 0, renewed = false;;) {
     const credential = await caller.authorizer.headers();
@@ -54,7 +54,7 @@ export async function transmit(transmission: Transmission): Promise<ApiResponse>
     try {
       const response = await exchange(url, {
         method: request.method,
-        headers: { ...headers, ...credential },
+        headers: withCredential(headers, credential),
         body: body(),
         divert: divert && ((chunks) => divert(refusingCredential(chunks, caller.authorizer.secrets()))),
         signal: transmission.answerSignal,

@@ -6,10 +6,12 @@ import {
   oneLine,
   standInMaker,
   standInsIn,
+  textStandInFor,
 } from "../../core/mod.ts";
 import { type Admission, type Gate, valueCount } from "../../gate/mod.ts";
 import type { HeldWrite } from "../review/review.ts";
 import { WriteIndex } from "../review/write_index.ts";
+import { StandInNumbers } from "./stand_in_numbers.ts";
 
 /** What a JSON value counts for beside its text, since the review holds it parsed. */
 const CHARS_PER_VALUE = 50;
@@ -21,6 +23,7 @@ export class Draft {
   readonly held: HeldWrite[] = [];
   /** For the approver, by topic. */
   readonly warnings = new Map<string, string>();
+  readonly numbers = new StandInNumbers();
   hasReadAfterHolding = false;
   /** Set once the script has done what no plan can keep. It then makes none, even if the script catches this. */
   refusal?: Failure;
@@ -68,20 +71,20 @@ export class Draft {
     const standIn = (this.#standInFor ??= standInMaker())(this.held.length + 1);
     const { status, body } = platform.writes.standIn(request, standIn, operation);
     this.held.push({ admission, standIn, waitMs, ...more });
-    this.#standIns.add(standIn);
+    for (const each of [standIn, ...standInsIn(body)]) this.#standIns.add(textStandInFor(each));
     this.#writes.add(admission);
     if (platform.writes.isCommand?.(request)) this.#commands.add(admission);
     this.#gate.note(admission, "held");
     return {
       status,
       headers: new Headers(body === undefined ? {} : { "content-type": "application/json" }),
-      body: new TextEncoder().encode(JSON.stringify(body)),
+      body: new TextEncoder().encode(this.numbers.give(JSON.stringify(body) ?? "")),
     };
   }
 
   /** Only a later write of the same run can use a stand-in id. Throws `INVALID`. */
   checkStandIns({ request, verdict }: Admission): void {
-    const id = standInsIn(request).find((id) => verdict.risk === "low" || !this.#standIns.has(id));
+    const id = standInsIn(request).find((id) => verdict.risk === "low" || !this.#standIns.has(textStandInFor(id)));
     if (!id) return;
     throw new Failure(
       "INVALID",

@@ -1,4 +1,4 @@
-import { Failure, newId, stepOfStandIn } from "../../core/mod.ts";
+import { Failure, keysOfStandIn, newId, standInsIn, stepOfStandIn } from "../../core/mod.ts";
 import { changeStep, selectSteps, type StepStatus } from "../../store/mod.ts";
 import { type StepOutcome, type StepSecret, TROUBLE } from "../plan.ts";
 import { type Lease, OVERTAKEN } from "./lease.ts";
@@ -16,11 +16,18 @@ export const HAPPENED: readonly StepStatus[] = ["done", "unchanged", "sent", "wa
 
 /** A plan's steps as its executor knows them. Each change is in the store before it is here. */
 export class Progress {
-  constructor(readonly lease: Lease, readonly steps: LiveStep[]) {}
+  /** The numbers of the steps whose answers a later step takes values from. */
+  readonly answersNeeded: ReadonlySet<number>;
+
+  constructor(readonly lease: Lease, readonly steps: LiveStep[]) {
+    const standIns = steps.flatMap(({ contents }) => standInsIn(contents.request));
+    this.answersNeeded = new Set(standIns.filter(keysOfStandIn).map(stepOfStandIn));
+    for (const step of steps) step.outcome = this.#withoutBulk(step, step.outcome);
+  }
 
   static async load(lease: Lease): Promise<Progress> {
     const steps = await selectSteps<StepSecret, StepOutcome>(lease.deps.store, lease.plan.id, "secret");
-    const progress = new Progress(lease, steps.map((step) => ({ ...step, outcome: withoutBulk(step.outcome) })));
+    const progress = new Progress(lease, steps);
     // Whoever marked these has gone. The attempt stays, so that a late answer can still be recorded.
     for (const step of progress.steps.filter(({ status }) => status === "sending")) {
       const outcome = { note: "Its process stopped while it was on its way", sentAt: lease.deps.clock.now() };
@@ -57,7 +64,7 @@ export class Progress {
     const { deps: { store }, plan, holder } = this.lease;
     const guard = { plan, holder, status: step.status };
     if (!await changeStep(store, plan.id, step.number, guard, { status, outcome, attempt })) throw OVERTAKEN;
-    Object.assign(step, { status, attempt, outcome: withoutBulk(outcome ?? step.outcome) });
+    Object.assign(step, { status, attempt, outcome: this.#withoutBulk(step, outcome ?? step.outcome) });
   }
 
   /** The last thing before a step leaves. The attempt is noted first, since a mark that fails may still be stored. */
@@ -70,7 +77,7 @@ export class Progress {
     const { deps: { store }, plan } = this.lease;
     const attempt = step.attempt!;
     await this.persist(() => changeStep(store, plan.id, step.number, { attempt }, { status, outcome }));
-    Object.assign(step, { status, attempt: undefined, outcome: withoutBulk(outcome) });
+    Object.assign(step, { status, attempt: undefined, outcome: this.#withoutBulk(step, outcome) });
   }
 
   async persist(save: () => Promise<unknown>): Promise<void> {
@@ -84,8 +91,10 @@ export class Progress {
       }
     }
   }
-}
 
-/** Answers can be large. That of a waiting step is stored again, and that of a creation is compared with later. */
-const withoutBulk = (outcome: Partial<StepOutcome>): Partial<StepOutcome> =>
-  outcome.ticket || outcome.createdId ? outcome : { ...outcome, answer: undefined, result: undefined };
+  /** Answers can be large. That of a waiting step is stored again, and that of a creation is compared with later. */
+  #withoutBulk({ number }: LiveStep, outcome: Partial<StepOutcome>): Partial<StepOutcome> {
+    const stays = outcome.ticket || outcome.createdId || this.answersNeeded.has(number);
+    return stays ? outcome : { ...outcome, answer: undefined, result: undefined };
+  }
+}

@@ -87,15 +87,9 @@ export class StepSender {
       !HAPPENED.includes(status)
     );
     if (missing) throw new Settled("skipped", { note: `it needs the result of step ${missing.number}` });
-    const request = withRealIds(approved, (standIn) => {
-      const { number, outcome: { createdId } } = progress.creatorOf(standIn);
-      if (createdId !== undefined) return createdId;
-      throw new Failure("INVALID", `It was not sent, since step ${number} gave no id for it to use`);
-    });
-    const seen = valueWithRealIds(
-      step.contents.impact,
-      (standIn) => progress.creatorOf(standIn).outcome.createdId ?? standIn,
-    );
+    const outcomeOf = (standIn: string) => progress.creatorOf(standIn).outcome;
+    const request = withRealIds(approved, outcomeOf);
+    const seen = valueWithRealIds(step.contents.impact, outcomeOf);
     // What the plan itself has created was shown only as the steps that make it, so it counts as they left it.
     const targetId = segmentsOf(approved.path).at(-1)!;
     const isOwn = isStandIn(targetId);
@@ -107,7 +101,12 @@ export class StepSender {
 
     const check = async (found: Inspection): Promise<void> => {
       const unchanged = whyUnchanged(request, found);
-      if (unchanged) throw new Settled("unchanged", { note: unchanged });
+      if (unchanged) {
+        // With no answer of its own, it gives later steps the object as it is.
+        const path = gate.context.platform.writes.targetOf?.(request) ?? request.path;
+        const answer = progress.answersNeeded.has(step.number) ? await found.read({ path, query: [] }) : undefined;
+        throw new Settled("unchanged", { note: unchanged, answer });
+      }
       const differences = isOwn
         ? found.clashes.map(clashDifference)
         : differencesOf(seen, found, () => this.#idsBefore(step));

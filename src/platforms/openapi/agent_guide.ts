@@ -9,11 +9,14 @@ const guide = `## This API
 All that is known of it comes from its OpenAPI documents: find an operation with \`search\`, and read \`describe\` before
 calling it. Give paths as they are shown there; the server adds the base path and the credential.
 
-- \`api.paginate\` follows \`Link\` headers, or the paging that the document declares. Where there is neither it refuses:
-  read the pages with \`api.request\`, as the operation's parameters describe.
+- \`api.paginate\` works out the paging by itself, and throws where it cannot be sure of the whole list. Then read the
+  pages with \`api.request\`, as the operation's parameters describe.
+- Give parameters as plain lists and objects: each is written in its declared style. Cookies are \`headers: { cookie: { name: value } }\`.
 - An integer too large for a JavaScript number arrives as a string. Pass it on as that string, or as a BigInt.
-- Every write is high risk unless the document says otherwise, and none can be undone.
-- A held POST answers with its own body and a stand-in \`id\`. Nothing else of the real answer is known until it is applied.
+- Every write is high risk unless the document says otherwise. Only an update of an object that can be read can be undone.
+- A held write answers in its declared shape: what you sent, and a stand-in for each other text or number. Pass those to
+  later writes as they are, and do not compute or decide with them. Lists and flags that you did not send are left out.
+- Secret fields are masked. Sent back unchanged in an update of the same object, they keep their real values.
 `;
 
 export const AGENT_GUIDE: AgentGuide = { execute, search: "list open orders", guide };

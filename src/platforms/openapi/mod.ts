@@ -13,7 +13,7 @@ import { credentialHeadersOf, keysIn, parseHeaderLines, schemesOf, type Variable
 import { readApi } from "./documents.ts";
 import { classificationOf, extensionsOf, isExcluded } from "./extensions.ts";
 import { isCollection, pagingAt } from "./paging/mod.ts";
-import { escapesMask, MASK, maskSecrets, namesSecret } from "./secrets.ts";
+import { escapesMask, maskSecrets, namesSecret } from "./secrets.ts";
 import { AGENT_GUIDE } from "./agent_guide.ts";
 import { writesOf } from "./writes.ts";
 
@@ -90,9 +90,6 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
     const key = keysIn(schemes, "query").find((name) => !own.includes(name) && queryValue(request, name)) ??
       keysIn(schemes, "cookie").find((name) => cookieValue(new Headers(request.headers), name));
     if (key) throw refuse(`"${key}" is one of the API's credentials, which only the server sets`);
-    if (JSON.stringify([request.query, request.body]).includes(MASK)) {
-      throw refuse(`the request holds "${MASK}", which would overwrite the real secret. Leave that field out`);
-    }
     return [];
   }
 

@@ -1,11 +1,10 @@
 /** Secrets in answers, by the names and marks that a document gives them. */
 import { type ApiRequest, type ApiResponse, isJsonType, type JsonObject, responseText } from "../../core/mod.ts";
+import { CREDENTIAL_MASK } from "../../core/mod.ts";
 import { type Operation, responseContent } from "../../catalog/mod.ts";
 import { itemsOf, propertiesOf, typesIn, variantsOf } from "../shared/schemas.ts";
 import { valueAt } from "../shared/values.ts";
 import type { Reading } from "../platform.ts";
-
-export const MASK = "[secret, which needs --allow-secrets]";
 
 /** Narrower than what the audit hides, since a script loses these values. */
 const SECRET_FIELD =
@@ -67,11 +66,11 @@ export function escapesMask({ headers = {} }: ApiRequest, operation: Operation):
 export function maskSecrets(response: ApiResponse, operation: Operation | undefined): ApiResponse {
   if (!/json/i.test(response.headers.get("content-type") ?? "")) return response;
   const secrecy = new Map(operation && declaredSecrets(operation));
-  let isChanged = false;
+  const masked = new Set<string>();
   const text = responseText(response).replace(TEXT_FIELD, (whole, name, colon) => {
     if (!secrecy.getOrInsertComputed(name, isSecretField)) return whole;
-    isChanged = true;
-    return `"${name}"${colon}"${MASK}"`;
+    masked.add(name);
+    return `"${name}"${colon}"${CREDENTIAL_MASK}"`;
   });
-  return isChanged ? { ...response, body: new TextEncoder().encode(text) } : response;
+  return masked.size ? { ...response, masked: [...masked], body: new TextEncoder().encode(text) } : response;
 }

@@ -48,3 +48,18 @@ export function typesIn(schemas: JsonObject[]): string[] {
   );
   return [...new Set(types.map((type) => type === "integer" ? "number" : String(type)))];
 }
+
+/** A value's JSON type. */
+export const kindOf = (value: unknown): string =>
+  Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
+
+/** By its type and that of its items alone. Digits count as a number, since that is how a large one is held. */
+export function fitsSchema(spec: JsonObject, value: unknown, schemas: JsonObject[]): boolean {
+  const types = typesIn(schemas);
+  if (types.length === 0 || value === null) return true;
+  if (!types.includes(kindOf(value))) {
+    return types.includes("number") && typeof value === "string" && /^-?\d+$/.test(value);
+  }
+  const items = itemsOf(spec, schemas);
+  return !Array.isArray(value) || value.every((item) => fitsSchema(spec, item, items));
+}

@@ -80,8 +80,8 @@ class Walk {
     if (start < 0) return 0;
     // Items that nothing tells apart may be equal by chance, so only a whole page of them counts.
     const isVague = idOf(items[0]) === undefined || new Set(earlier).size < earlier.length;
-    if (isVague && (this.#keyOf === idOf || start > 0 || items.length !== earlier.length)) return 0;
-    const overlap = earlier.slice(start);
+    if (isVague && (this.#keyOf === idOf || start > 0 || items.length > earlier.length)) return 0;
+    const overlap = earlier.slice(start, start + items.length);
     return overlap.every((key, index) => key === this.#keyOf(items[index])) ? overlap.length : 0;
   }
 

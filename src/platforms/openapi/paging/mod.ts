@@ -48,7 +48,8 @@ function firstPageOf(request: ApiRequest, inputs: Inputs): ApiRequest {
   const mayGrow = wayIn(inputs) && givenIn(request, page) === undefined && (most || (offset && !usual));
   const wanted = [
     [size, size?.required || mayGrow, Math.max(usual ?? 0, Math.min(most || PAGE_SIZE, PAGE_SIZE))],
-    [page, page?.required, firstPage],
+    // Without a page number some APIs give everything, and then pages of their usual size.
+    [page, page?.required || (inputs.firstPage !== undefined && wayIn(inputs) === page), firstPage],
     [offset, offset?.required, firstOffset],
   ] as const;
   return wanted.reduce(

@@ -58,8 +58,11 @@ export class Walk implements Pager {
     const isRepeat = length > 0 && page.repeats === length;
     const wasProbing = this.#isProbing;
     this.#isProbing = false;
+    // The first answer was the whole list: it had as many items as the total, or more than a page has.
+    const wasWhole = this.#visited.size === 1 && isRepeat &&
+      (this.#read === signs.total || (wasProbing && length < this.#read));
+    if (wasWhole) return { itemsAt };
     if (wasProbing) this.#firstPage = isRepeat ? 1 : 0;
-    else if (isRepeat && this.#read === signs.total && this.#visited.size === 1) return { itemsAt };
     else if (isRepeat) {
       throw cannotPage(this.first, `it gives the same page again, so its pages lead in a circle. ${ADVICE}`);
     }

@@ -1,0 +1,113 @@
+import assert from "node:assert/strict";
+import { approve, connect } from "./support/agent.ts";
+import { startGitea } from "./support/gitea.ts";
+import { program, testWith } from "./support/needs.ts";
+import { basic, cli, startServer } from "./support/program.ts";
+
+const REPO = "/repos/ada/plant";
+const write = (method, path, body) => `await api.request({ method: "${method}", path: \`${path}\`, body: ${body} })`;
+
+testWith(program("gitea"), "a real Gitea, with its document as it serves it", async (t) => {
+  await using gitea = await startGitea();
+  const { url, call, accounts: { ada, bob } } = gitea;
+  const args = ["--platform", "openapi", "--url", url, "--openapi", `${url}/swagger.v1.json`];
+  const env = { MC8YP_TOKEN: ada.token };
+  await call("POST", "/user/repos", { name: "plant", private: true });
+  const names = Array.from({ length: 65 }, (_, index) => `line-${String(index).padStart(2, "0")}`);
+  for (const name of names) await call("POST", `${REPO}/labels`, { name, color: "#00aabb" });
+  let answer = approve;
+  await using agent = await connect({ args, env, elicit: (question) => answer(question) });
+  const list = (path) => agent.value(`return api.paginate({ path: "${path}" }).toArray()`);
+  const undo = ({ run }) => agent.execute(`api.undo("${run}")`);
+
+  await t.step("lists are read whole: of several pages, of one, of none and inside an object", async () => {
+    assert.match((await agent.call("query", { search: "list a repository's labels" })).text, /GET \/repos\/.*\/labels/);
+    assert.deepEqual((await list(`${REPO}/labels`)).map(({ name }) => name), names);
+    assert.deepEqual((await list("/admin/users")).map(({ login }) => login), ["ada", "bob"]);
+    assert.deepEqual(await list(`${REPO}/issues`), []);
+    assert.deepEqual((await list("/repos/search")).map(({ name }) => name), ["plant"]);
+    assert.match((await agent.execute(`api.request({ path: "${REPO}/labels" })`)).all, /more may exist/);
+  });
+
+  await t.step(
+    "a plan builds on numbers that only its earlier steps will give, and sends nothing unapproved",
+    async () => {
+      const script = `const label = ${write("POST", `${REPO}/labels`, '{ name: "leak", color: "#ff0000" }')};
+      const issue = ${write("POST", `${REPO}/issues`, '{ title: "Pump 7 leaks" }')};
+      ${write("POST", `${REPO}/issues/\${issue.number}/labels`, "{ labels: [label.id] }")};
+      ${
+        write("POST", `${REPO}/issues/\${issue.number}/comments`, "{ body: `#${issue.number} by ${issue.user.login}` }")
+      };`;
+      assert.match((await agent.execute(script, { dryRun: true })).all, /NOT DONE/);
+      assert.deepEqual(await call("GET", `${REPO}/issues`), []);
+      const { isError, all } = await agent.execute(script);
+      assert.ok(!isError, all);
+      assert.deepEqual((await call("GET", `${REPO}/issues/1`)).labels.map(({ name }) => name), ["leak"]);
+      assert.deepEqual((await call("GET", `${REPO}/issues/1/comments`)).map(({ body }) => body), ["#1 by ada"]);
+    },
+  );
+
+  await t.step("an update is shown with its old values, and is undone", async () => {
+    let shown;
+    answer = ({ message }) => (shown ??= message, approve());
+    const before = await call("GET", `${REPO}/labels/1`);
+    const changed = await agent.execute(write("PATCH", `${REPO}/labels/1`, '{ name: "first", color: "#112233" }'));
+    assert.match(shown, /line-00.*first/);
+    assert.equal((await call("GET", `${REPO}/labels/1`)).color, "112233");
+    const { all } = await undo(changed);
+    assert.deepEqual(await call("GET", `${REPO}/labels/1`), before, all);
+  });
+
+  await t.step("someone else's change is overwritten neither by a plan nor by its undo", async () => {
+    const rename = (title) => call("PATCH", `${REPO}/issues/1`, { title });
+    const title = async () => (await call("GET", `${REPO}/issues/1`)).title;
+    answer = () => rename("Theirs").then(approve);
+    const conflict = await agent.execute(write("PATCH", `${REPO}/issues/1`, '{ title: "Ours" }'));
+    assert.match(conflict.all, /conflict[^]*Theirs/);
+    assert.equal(await title(), "Theirs");
+
+    answer = approve;
+    const changed = await agent.execute(write("PATCH", `${REPO}/issues/1`, '{ title: "Ours after all" }'));
+    await rename("Theirs again");
+    assert.match((await undo(changed)).all, /title changed since/);
+    assert.equal(await title(), "Theirs again");
+  });
+
+  await t.step("a step that had nothing to change still gives its values to the next", async () => {
+    const { all } = await agent.execute(`const issue = ${write("PATCH", `${REPO}/issues/1`, '{ state: "open" }')};
+      ${write("POST", `${REPO}/issues/\${issue.number}/comments`, '{ body: "Still open" }')}`);
+    assert.match(all, /1 unchanged/);
+    assert.equal((await call("GET", `${REPO}/issues/1/comments`)).at(-1).body, "Still open");
+  });
+
+  await t.step("the runners' token is not given, and a script cannot act as someone else", async () => {
+    const read = async (request) => (await agent.execute(`api.request(${JSON.stringify(request)})`)).all;
+    assert.match(await read({ path: "/admin/runners/registration-token" }), /^Request blocked[^]*--allow-secrets/);
+    assert.match(await read({ path: "/user", query: { sudo: "bob" } }), /Nothing was sent/);
+    assert.match(await read({ path: "/user", headers: { sudo: "bob" } }), /Nothing was sent/);
+  });
+
+  await t.step("doctor names the account, and fails a wrong token", async () => {
+    const [good, wrong] = [
+      await cli(["doctor", ...args], { env }),
+      await cli(["doctor", ...args], { env: { MC8YP_TOKEN: "0".repeat(40) } }),
+    ];
+    assert.deepEqual([good.code, wrong.code], [0, 3], good.stdout + wrong.stdout);
+    assert.match(good.stdout, /accepts ada \(1\)/);
+  });
+
+  await t.step("under serve each caller has their own rights, and is one person by token or by password", async () => {
+    await using server = await startServer({ args, env });
+    const as = (authorization) => connect({ url: `${server.url}/mcp`, headers: { authorization } });
+    await using byToken = await as(`Bearer ${ada.token}`);
+    await using byPassword = await as(basic(ada));
+    await using other = await as(`token ${bob.token}`);
+    await using stranger = await as("Bearer wrong");
+    await assert.rejects(stranger.execute("1"), { code: 401 });
+    assert.match((await other.execute(`api.request({ path: "${REPO}" })`)).text, /failed with 404/);
+    const { plan } = await byToken.execute(write("DELETE", `${REPO}/labels/2`));
+    assert.match((await byPassword.execute(`result("${plan}")`)).all, /labels\/2/);
+    assert.ok((await other.execute(`result("${plan}")`)).isError);
+    assert.equal((await call("GET", `${REPO}/labels/2`)).name, "line-01");
+  });
+});

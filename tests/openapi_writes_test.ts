@@ -1,0 +1,156 @@
+import assert from "node:assert/strict";
+import { approve, connect } from "./support/agent.ts";
+import { bodyText, documentOf, integer, json, listOf, object, startApi, text } from "./support/small_api.ts";
+
+const entityId = object({ id: text, entityType: text });
+const device = object({
+  id: entityId,
+  firmwareId: entityId,
+  name: text,
+  label: text,
+  version: integer,
+  tags: listOf(text),
+});
+const post = (path, body) => `await api.request({ method: "POST", path: ${path}, body: ${body} })`;
+
+Deno.test("a held answer has the declared shape, and later steps get the real values with their types", async (t) => {
+  const answering = (schema) => ({ post: { responses: { 201: json(schema) } } });
+  const paths = {
+    "/devices": answering(device),
+    "/counters": answering(object({ id: integer, "@odata.etag": text })),
+    "/bulk": answering(listOf(object({ id: integer, name: text }))),
+    "/form": { post: { requestBody: json({}, "application/x-www-form-urlencoded") } },
+    "/use/{id}": { post: { parameters: [{ name: "n", in: "query" }] } },
+  };
+  const ANSWERS = {
+    "/devices": '{"id":{"id":"a&b/c","entityType":"DEVICE"},"firmwareId":null,"name":"Pump","version":7}',
+    "/counters": '{"id":9007199254740993,"@odata.etag":"W/\\"1\\""}',
+    "/bulk": '[{"id":11},{"id":12}]',
+  };
+  await using api = startApi(
+    documentOf(paths),
+    ({ path }) => new Response(ANSWERS[path] ?? "{}", { status: 201, headers: { "content-type": "application/json" } }),
+  );
+  await using agent = await connect({ args: api.args, elicit: approve });
+  let count = 0;
+  // Each script is a new one, since a plan that repeats another is questioned.
+  const made = () => `const made = ${post('"/devices"', `{ name: "Pump", run: ${++count} }`)};`;
+  const last = () => [api.targets.at(-1), bodyText(api.requests.at(-1))];
+
+  await t.step("the script sees each type, and its result shows no made-up number", async () => {
+    const script =
+      `${made()} console.log(made.version); return [typeof made.id.id, typeof made.version, made.name, made.version]`;
+    const { all } = await agent.execute(script, { dryRun: true });
+    assert.match(all, /string,number,Pump,"?new_mc8yp_/);
+    assert.doesNotMatch(all, /\b8\d{15}\b/);
+  });
+  await t.step("in a path, a query, a text and an untyped body", async () => {
+    const { all } = await agent.execute(`${made()}
+      await api.request({ method: "POST", path: "/use/{id}", params: { id: made.id.id }, query: { n: made.version },
+        body: { entity: made.id, versions: [made.version], text: String(made.version), note: \`v\${made.version}.\` } })`);
+    assert.deepEqual(last(), [
+      "/use/a%26b%2Fc?n=7",
+      '{"entity":{"id":"a&b/c","entityType":"DEVICE"},"versions":[7],"text":"7","note":"v7."}',
+    ], all);
+  });
+  await t.step("in a form, from a list, and with every digit", async () => {
+    await agent.execute(`${made()} ${post('"/form"', "{ id: made.id.id, at: { v: made.version } }")}`);
+    assert.equal(last()[1], "id=a%26b%2Fc&at=%7B%22v%22%3A7%7D");
+    await agent.execute(`const all = ${post('"/bulk"', '[{ name: "a" }, { name: "b" }]')};
+      const counter = ${post('"/counters"', "{}")};
+      ${post('"/use/1"', '[all[1].id, counter.id, counter["@odata.etag"]]')}`);
+    assert.equal(last()[1], '[12,9007199254740993,"W/\\"1\\""]');
+  });
+  await t.step("an answer that is sent on whole has only what the real one has", async () => {
+    await agent.execute(`${made()} ${post('"/use/2"', '{ ...made, name: "Fan" }')}`);
+    assert.deepEqual(JSON.parse(last()[1]), { ...JSON.parse(ANSWERS["/devices"]), name: "Fan" });
+  });
+  await t.step(
+    "a value that the real answer lacks stops the step, and so does sum or read with a stand-in",
+    async () => {
+      assert.match(
+        (await agent.execute(`${made()} ${post('"/use/3"', "{ to: made.label }")}`)).all,
+        /step 1 gave no label/,
+      );
+      assert.match((await agent.execute(`${made()} ${post('"/use/3"', "[made.version + 1]")}`)).all, /worked out from/);
+      assert.match(
+        (await agent.execute(`${made()} await api.request({ path: "/use/" + made.version })`)).all,
+        /stands in/,
+      );
+      assert.ok(api.targets.every((target) => !/^\/use\/(3|7|8\d+)/.test(target)));
+    },
+  );
+  await t.step("real data that looks like a stand-in goes as it is", async () => {
+    const real = '{"n":8123456700000050,"text":"new_abcdef_1 8123456700000050"}';
+    await agent.execute(`${made()} ${post('"/use/4"', real)}`);
+    assert.equal(last()[1], real);
+  });
+});
+
+function mergePatch(target, patch) {
+  if (typeof patch !== "object" || Array.isArray(patch)) return patch;
+  const entries = Object.entries(patch).map((
+    [key, value],
+  ) => [key, value === null ? null : mergePatch(target?.[key], value)]);
+  return Object.fromEntries(
+    Object.entries({ ...target, ...Object.fromEntries(entries) }).filter(([, value]) => value !== null),
+  );
+}
+
+Deno.test("an update whose object can be read is undone", async (t) => {
+  const fields = { id: text, name: text, note: text, version: integer, limits: { type: "object" } };
+  const get = { responses: { 200: json(object(fields)) } };
+  const taking = (type) => ({ requestBody: json(object({ ...fields, owner: text, pin: text }), type) });
+  const paths = {
+    "/things": { post: { summary: "Create or update a thing", ...taking() } },
+    "/things/{id}": { get, put: taking(), patch: taking() },
+    "/merged/{id}": { get, patch: taking("application/merge-patch+json") },
+    "/stepped/{id}": { get, patch: { requestBody: json({}, "application/json-patch+json") } },
+  };
+  const START = { id: "1", name: "Pump", limits: { low: 1 }, owner: { login: "ada" } };
+  let [thing, version] = [undefined, 0];
+  await using api = startApi(documentOf(paths), (request) => {
+    const { method, path } = request;
+    const sent = method === "GET" ? undefined : JSON.parse(bodyText(request));
+    if (sent?.version && sent.version !== version) return Response.json({ message: "Stale" }, { status: 409 });
+    if (path.startsWith("/stepped")) { for (const { path, value } of sent ?? []) thing[path.slice(1)] = value; }
+    else if (path.startsWith("/merged") && sent) thing = mergePatch(thing, sent);
+    else if (sent) {
+      thing = { ...method === "PATCH" ? thing : { id: "1", owner: thing.owner }, ...sent, version: undefined };
+    }
+    return { ...thing, version: sent ? ++version : version };
+  });
+  await using agent = await connect({ args: api.args, elicit: approve });
+  const state = () => JSON.parse(JSON.stringify(thing));
+  async function changeAndUndo(method, path, body) {
+    thing = structuredClone(START);
+    const { run, all } = await agent.execute(`const { owner, ...read } = await api.request({ path: "/things/1" });
+      await api.request({ method: "${method}", path: "${path}", body: ${body} })`);
+    assert.notDeepEqual(state(), START, all);
+    return (await agent.execute(`api.undo("${run}")`)).all;
+  }
+
+  const updates = {
+    "a PATCH": ["PATCH", "/things/1", '{ name: "Fan" }'],
+    "a PUT with a version and a new field": ["PUT", "/things/1", '{ ...read, name: "Fan", note: "new" }'],
+    "a PUT that cleared what it left out": ["PUT", "/things/1", '{ name: "Fan" }'],
+    "a POST that updates": ["POST", "/things", '{ ...read, name: "Fan" }'],
+    "a merge patch that added keys": ["PATCH", "/merged/1", '{ note: "new", limits: { high: 9 } }'],
+    "a JSON Patch": [
+      "PATCH",
+      "/stepped/1",
+      '[{ op: "replace", path: "/name", value: "Fan" }, { op: "add", path: "/note", value: "new" }]',
+    ],
+  };
+  for (const [name, update] of Object.entries(updates)) {
+    await t.step(name, async () => {
+      const said = await changeAndUndo(...update);
+      assert.deepEqual(state(), START, said);
+    });
+  }
+  await t.step("not where the old value is unseen, has another form, or cannot be cleared", async () => {
+    for (const body of ['{ pin: "1" }', '{ owner: "bob" }', '{ note: "new" }', "{ limits: { low: 1, high: 9 } }"]) {
+      assert.match(await changeAndUndo("PATCH", "/things/1", body), /irreversible/, body);
+    }
+  });
+});
