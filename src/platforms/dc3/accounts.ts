@@ -1,7 +1,7 @@
 import { Failure, normalizeUrl, parseBasic } from "../../core/mod.ts";
 import type { Accounts, Credential } from "../platform.ts";
 import { identify } from "./identity.ts";
-import { Dc3Authorizer, DEFAULT_TENANT } from "./login.ts";
+import { dc3Authorizer, DEFAULT_TENANT } from "./login.ts";
 
 /** People also give the address of the API, or of one service. */
 function gatewayOf(input: string): string {
@@ -35,10 +35,10 @@ export const accounts: Accounts = {
 
   async signIn({ url, tenantId, user, password }) {
     const credential = credentialOf(gatewayOf(url), user, password, tenantId);
-    await new Dc3Authorizer(credential).headers();
+    await dc3Authorizer(credential).headers();
     return credential;
   },
 
-  authorizer: (credential) => new Dc3Authorizer(credential),
+  authorizer: dc3Authorizer,
   identify,
 };

@@ -1,4 +1,5 @@
 import { type ApiResponse, exchange, expiryOf, Failure, WrongLogin } from "../../core/mod.ts";
+import { type IssuedToken, RenewingAuthorizer } from "../shared/renewing_authorizer.ts";
 import { textAt } from "../shared/values.ts";
 import type { Authorizer, Credential } from "../platform.ts";
 import { errorIn, payloadOf, unwrap } from "./envelope.ts";
@@ -8,17 +9,6 @@ export const DEFAULT_TENANT = "default";
 export const TOKEN_HEADER = "x-auth-token";
 
 const RENEW_EARLY_MS = 60_000;
-/** DC3 locks an account after five failed logins in a row, however far apart, so each refusal stands much longer. */
-const FIRST_REFUSAL_MS = 30_000;
-const REFUSAL_GROWTH = 30;
-/** A path that answers 401 to every token must not cost a login for each request. */
-const MAX_RENEWALS_A_MINUTE = 3;
-
-interface Session {
-  headers: Record<string, string>;
-  token: string;
-  renewAt: number;
-}
 
 async function ask({ url, password = "" }: Credential, step: string, body: object): Promise<ApiResponse> {
   const path = `${AUTH}/token/${step}`;
@@ -38,7 +28,7 @@ async function ask({ url, password = "" }: Credential, step: string, body: objec
   throw new WrongLogin(url, "tenant, user name and password", words);
 }
 
-async function logIn(credential: Credential): Promise<Session> {
+async function logIn(credential: Credential): Promise<IssuedToken> {
   const { url, tenantId: tenant = DEFAULT_TENANT, user: name, password } = credential;
   if (!name || !password) throw new Failure("AUTHENTICATION", `Cannot log in to ${url} without a user and a password`);
   const salted = payloadOf(await ask(credential, "salt", { tenant, name }));
@@ -51,65 +41,13 @@ async function logIn(credential: Credential): Promise<Session> {
   if (!token) throw new Failure("INVALID", `${url} does not answer like a DC3 gateway: the login set no dc3-token`);
   const renewAt = (expiryOf(token) ?? Infinity) - RENEW_EARLY_MS;
   return {
-    token,
+    // The token's claims hold DC3's signing secret, so they must not appear even by themselves.
+    secrets: [token, ...token.split(".").slice(1, 2)],
     // Where our clock is far ahead of DC3's, a 401 has to tell when the token has ended.
     renewAt: renewAt > Date.now() ? renewAt : Infinity,
     headers: { "x-auth-tenant": tenant, "x-auth-login": name, [TOKEN_HEADER]: JSON.stringify({ salt, token }) },
   };
 }
 
-/** Logs in on first use, and again when the token ends. Requests that need a token meanwhile share that login. */
-export class Dc3Authorizer implements Authorizer {
-  readonly #credential: Credential;
-  #session?: Session;
-  #pending?: Promise<Session>;
-  #refusal?: { failure: Failure; standsMs: number; until: number };
-  /** Earlier ones too, since an answer under way may still repeat one. */
-  #tokens: string[] = [];
-  #renewedAt: number[] = [];
-
-  constructor(credential: Credential) {
-    this.#credential = credential;
-  }
-
-  async headers(): Promise<Record<string, string>> {
-    if (this.#session && Date.now() < this.#session.renewAt) return this.#session.headers;
-    if (this.#refusal && Date.now() < this.#refusal.until) throw this.#refusal.failure;
-    this.#pending ??= this.#logIn().finally(() => this.#pending = undefined);
-    return (await this.#pending).headers;
-  }
-
-  renew(rejected: Record<string, string>): Promise<boolean> {
-    if (this.#session?.headers[TOKEN_HEADER] !== rejected[TOKEN_HEADER]) return Promise.resolve(true);
-    this.#renewedAt = this.#renewedAt.filter((at) => at > Date.now() - 60_000);
-    if (this.#renewedAt.length >= MAX_RENEWALS_A_MINUTE) return Promise.resolve(false);
-    this.#renewedAt.push(Date.now());
-    this.#session = undefined;
-    return Promise.resolve(true);
-  }
-
-  secrets(): string[] {
-    const { password } = this.#credential;
-    // The token's claims hold DC3's signing secret, so they must not appear even by themselves.
-    return [
-      ...this.#tokens,
-      ...this.#tokens.flatMap((token) => token.split(".")[1] ?? []),
-      ...password ? [password] : [],
-    ];
-  }
-
-  async #logIn(): Promise<Session> {
-    try {
-      this.#session = await logIn(this.#credential);
-      this.#refusal = undefined;
-      this.#tokens = [this.#session.token, ...this.#tokens.slice(0, MAX_RENEWALS_A_MINUTE)];
-      return this.#session;
-    } catch (failure) {
-      if (failure instanceof Failure && failure.code === "AUTHENTICATION") {
-        const standsMs = this.#refusal ? this.#refusal.standsMs * REFUSAL_GROWTH : FIRST_REFUSAL_MS;
-        this.#refusal = { failure, standsMs, until: Date.now() + standsMs };
-      }
-      throw failure;
-    }
-  }
-}
+export const dc3Authorizer = (credential: Credential): Authorizer =>
+  new RenewingAuthorizer(() => logIn(credential), credential.password ? [credential.password] : []);

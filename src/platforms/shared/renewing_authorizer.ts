@@ -1,8 +1,9 @@
 import { Failure } from "../../core/mod.ts";
 import type { Authorizer } from "../platform.ts";
 
-/** Platforms lock an account after failed logins, so a refusal stands for a while. */
-const REFUSAL_STANDS_MS = 30_000;
+/** DC3 locks an account after five failed logins in a row, however far apart, so each refusal stands much longer. */
+const FIRST_REFUSAL_MS = 30_000;
+const REFUSAL_GROWTH = 30;
 /** A path that answers 401 to every token must not cost a login for each request. */
 const MAX_RENEWALS_A_MINUTE = 3;
 
@@ -20,7 +21,7 @@ export class RenewingAuthorizer implements Authorizer {
   readonly #ownSecrets: string[];
   #token?: IssuedToken;
   #pending?: Promise<IssuedToken>;
-  #refusal?: { failure: Failure; until: number };
+  #refusal?: { failure: Failure; standsMs: number; until: number };
   /** Earlier ones too, since an answer under way may still repeat one. */
   #issued: IssuedToken[] = [];
   #renewedAt: number[] = [];
@@ -55,11 +56,13 @@ export class RenewingAuthorizer implements Authorizer {
   async #logIn(): Promise<IssuedToken> {
     try {
       this.#token = await this.#issue();
+      this.#refusal = undefined;
       this.#issued = [this.#token, ...this.#issued.slice(0, MAX_RENEWALS_A_MINUTE)];
       return this.#token;
     } catch (failure) {
       if (failure instanceof Failure && failure.code === "AUTHENTICATION") {
-        this.#refusal = { failure, until: Date.now() + REFUSAL_STANDS_MS };
+        const standsMs = this.#refusal ? this.#refusal.standsMs * REFUSAL_GROWTH : FIRST_REFUSAL_MS;
+        this.#refusal = { failure, standsMs, until: Date.now() + standsMs };
       }
       throw failure;
     }
