@@ -23,7 +23,7 @@ export function fieldStandIn(standIn: string, keys: readonly string[], type: "te
 /** The keys that a field's stand-in was made with; `undefined` for that of an id. */
 export function keysOfStandIn(standIn: string): string[] | undefined {
   const unescape = (key: string) => key.replace(/\*(\d+)\*/g, (_, code) => String.fromCharCode(code));
-  return /_(?:text|number)((?:\..*)?)-of_/.exec(standIn)?.[1]!.split(".").slice(1).map(unescape);
+  return /_(?:text|number)((?:\..*)?)-of_/.exec(standIn)?.[1]?.split(".").slice(1).map(unescape);
 }
 
 /** For a number that the script has made part of a text. */
