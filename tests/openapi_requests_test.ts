@@ -152,6 +152,7 @@ Deno.test("secrets in answers are guarded", async (t) => {
   let stored = { name: "Pump", securityToken: 'real "one"', pin: "1234", pushToken: "open" };
   await using api = startApi(documentOf(paths), (request) => {
     if (request.method === "PUT" && request.body.length) stored = JSON.parse(bodyText(request));
+    if (request.path === "/export") return { ...stored, filler: "x".repeat(2 ** 21) };
     if (request.path !== "/targets") return request.path.startsWith("/targets") ? stored : { token: "whole" };
     return request.query.size ? { items: [] } : { items: [{ auth: { api_key: "real" } }], nextPageToken: "2" };
   });
@@ -183,7 +184,9 @@ Deno.test("secrets in answers are guarded", async (t) => {
     assert.match(await request({ path: "/targets/1" }), /--allow-secrets/);
     assert.deepEqual(await agent.value('return api.request({ path: "/targets/2" })'), stored);
   });
-  await t.step("it cannot be had in another form", async () => {
+  await t.step("it cannot be had in another form, or by way of a file", async () => {
+    const saving = 'await api.request({ path: "/export", saveAs: "a.json" }); return files.text("a.json").slice(0, 99)';
+    assert.match(await agent.value(saving), /"securityToken":"\[redacted/);
     for (const headers of [{ range: "bytes=30-" }, { accept: "application/xml" }]) {
       assert.match(await request({ path: "/targets/1", headers }), /blocked[^]*--allow-secrets/);
     }

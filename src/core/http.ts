@@ -18,6 +18,8 @@ export interface Exchange {
   onBytes?(count: number): void;
   /** Takes the body of a good answer that is too long to be an error in disguise. The response then has none. */
   divert?(body: AsyncIterable<Uint8Array>): Promise<unknown>;
+  /** Never diverts JSON, since it must be looked through first. */
+  keepsJson?: boolean;
 }
 
 const MAX_UNDIVERTED_BYTES = 2 ** 20;
@@ -101,7 +103,8 @@ async function divertBody(
 }
 
 async function readBody(response: Response, options: Exchange): Promise<Uint8Array<ArrayBuffer>> {
-  if (options.divert && response.ok && response.body) return divertBody(response.body, options.divert);
+  const isKept = options.keepsJson && /json/i.test(response.headers.get("content-type") ?? "");
+  if (options.divert && !isKept && response.ok && response.body) return divertBody(response.body, options.divert);
   const { maxResponseBytes = 64 * 2 ** 20, onBytes } = options;
   let bytes = 0;
   function count(more: number): void {

@@ -43,6 +43,7 @@ export class Sender {
   ): Promise<ApiResponse> {
     const { caller, limits, platform } = this.context;
     const isRead = admission.verdict.risk === "low";
+    const mask = admission.isUnmasked || admission.verdict.showsSecrets ? undefined : platform.maskSecrets;
     return this.#limit(async () => {
       const start = performance.now();
       let bytes = 0;
@@ -55,6 +56,7 @@ export class Sender {
           upload: request === admission.request && upload ||
             await prepareUpload(request, signal, this.context.openFile),
           divert: request === admission.request ? admission.divert : undefined,
+          keepsJson: !!mask,
           operation,
           isRead: isRead || isPreliminary,
           isUnmasked: admission.isUnmasked,
@@ -74,8 +76,7 @@ export class Sender {
         record.httpStatus = response.status;
         record.status = this.#statusOf(admission, response);
         // An error's fields are named after what was wrong, and hold words about it.
-        const isOpen = admission.isUnmasked || admission.verdict.showsSecrets || response.status >= 400;
-        return isOpen ? response : platform.maskSecrets?.(response, operation) ?? response;
+        return mask && response.status < 400 ? mask(response, operation) : response;
       } catch (error) {
         if (error instanceof Unreachable) record.status = "not sent";
         throw error;
