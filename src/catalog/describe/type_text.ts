@@ -58,7 +58,9 @@ export function typeText(spec: JsonObject, root: unknown, style: TypeStyle): str
       return /^\w+(\[\])*$/.test(item) || !/[|&]/.test(item) ? `${item}[]` : `Array<${item}>`;
     }
     if (isFile(schema)) {
-      return style.multipart ? "{ filename: string; type: string; data: string | Uint8Array }" : "string | Uint8Array";
+      return style.multipart
+        ? "{ filename: string; type: string; data: string | Uint8Array } | ReturnType<typeof files.ref>"
+        : "string | Uint8Array";
     }
     // An integer too large for a number reaches scripts as its digits.
     if (type === "integer") return schema.format === "int64" ? "number | string" : "number";
