@@ -29,8 +29,8 @@ async function outlineOf(file: FoundFile, maxBytes: number): Promise<FilePin["ta
   if (!["csv", "tsv", "xlsx"].includes(extension)) return undefined;
   try {
     // A platform takes a CSV's first line for its header, so nothing of it may be left out as a title.
-    const { columns, rows } = await readTable(file, extension === "xlsx" ? {} : { header: 1 }, maxBytes);
-    const first = rows.slice(0, SHOWN.rows).map((row) =>
+    const { columns, count, rows } = await readTable(file, extension === "xlsx" ? {} : { header: 1 }, maxBytes);
+    const first = rows.take(SHOWN.rows).toArray().map((row) =>
       Object.fromEntries(
         columns.slice(0, SHOWN.columns).map((
           name,
@@ -38,7 +38,7 @@ async function outlineOf(file: FoundFile, maxBytes: number): Promise<FilePin["ta
         ) => [name.slice(0, SHOWN.chars), redact(String(row[at] ?? "").slice(0, SHOWN.chars), name)]),
       )
     );
-    return { rows: rows.length, first: first };
+    return { rows: count, first: first };
   } catch (error) {
     if (error instanceof Failure && error.code !== "STORE") return "unreadable";
     throw error;
@@ -91,8 +91,9 @@ export const fileOpener = (store: Store) => (pin: FilePin, signal: AbortSignal) 
 /** For the person who approves, a line each. */
 export function describePin({ name, bytes, sha256, table }: FilePin): string[] {
   const lines = [`the file "${name}", ${sizeText(bytes)}, SHA-256 ${sha256}`];
-  if (table === "unreadable") lines.push("Its rows are not shown, since it cannot be read as one table");
-  else if (table) {
+  if (table === "unreadable") {
+    lines.push("Its rows are not shown, since it is too large or cannot be read as one table");
+  } else if (table) {
     const rows = table.first.map((row) => oneLine(JSON.stringify(row), Infinity));
     lines.push(`${counted(table.rows, "row")}${rows.length ? `, beginning: ${rows[0]}` : ""}`, ...rows.slice(1));
   }

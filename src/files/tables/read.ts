@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { oneLine } from "../../core/mod.ts";
 import { extensionOf } from "../names.ts";
 import type { FoundFile } from "../space.ts";
@@ -17,8 +18,9 @@ export interface RowsOptions {
 
 export interface Table {
   columns: string[];
+  count: number;
   /** Each as long as `columns`. */
-  rows: Cell[][];
+  rows: IteratorObject<Cell[]>;
   /** What the reader should know, each as a sentence that names the file. */
   remarks: string[];
 }
@@ -46,15 +48,21 @@ async function collect({ name, maxBytes }: Reading, grid: AsyncIterable<GridRow>
   for await (const row of grid) {
     if (row.cells.length > MAX_COLUMNS) throw unreadable(name, `row ${row.number} has more cells than a sheet can`);
     // About what it takes in memory.
-    bytes += row.cells.reduce<number>((sum, cell) => sum + String(cell).length + 8, 48 + 8 * row.cells.length);
+    bytes += row.cells.reduce<number>((sum, cell) => sum + String(cell).length + 24, 96 + 8 * row.cells.length);
     if (bytes > maxBytes) throw tooLarge(name, `its first ${rows.length} rows are too much`, maxBytes);
     rows.push(row);
   }
   return rows;
 }
 
+/** A table takes several times its size while it is read, so a server reads one at a time. */
+const inTurn = pLimit(1);
+
 /** A CSV or XLSX file. Throws `INVALID` with the cause, or `LIMIT`. */
-export async function readTable(file: FoundFile, options: RowsOptions, maxBytes: number): Promise<Table> {
+export const readTable = (file: FoundFile, options: RowsOptions, maxBytes: number): Promise<Table> =>
+  inTurn(() => tableOf(file, options, maxBytes));
+
+async function tableOf(file: FoundFile, options: RowsOptions, maxBytes: number): Promise<Table> {
   const { name } = file;
   const remarks = new Map<string, string>();
   const reading: Reading = {
@@ -64,7 +72,7 @@ export async function readTable(file: FoundFile, options: RowsOptions, maxBytes:
   };
   const bytes = await wholeOf(file, maxBytes);
   const grid = await collect(reading, await gridOf(reading, bytes, options));
-  if (grid.length === 0) return { columns: [], rows: [], remarks: [...remarks.values()] };
+  if (grid.length === 0) return { columns: [], count: 0, rows: [].values(), remarks: [...remarks.values()] };
 
   const isCsv = bytes.subarray(0, 4).toHex() !== "504b0304";
   const header = options.header === undefined
@@ -96,6 +104,8 @@ export async function readTable(file: FoundFile, options: RowsOptions, maxBytes:
     throw tooLarge(name, `its ${body.length} rows of ${columns.length} columns are too much`, maxBytes);
   }
   remarkOnDoubts(reading, new Map(places.map((at, index) => [at, columns[index]!])), body);
-  const rows = body.map(({ cells }) => places.map((at) => isFilled(cells[at]) ? cells[at]! : isCsv ? "" : null));
-  return { columns, rows, remarks: [...remarks.values()] };
+  const rows = body.values().map(({ cells }) =>
+    places.map((at) => isFilled(cells[at]) ? cells[at]! : isCsv ? "" : null)
+  );
+  return { columns, count: body.length, rows, remarks: [...remarks.values()] };
 }

@@ -6,7 +6,9 @@ import { sizeText } from "../space.ts";
 import { tooLarge, unreadable } from "../text.ts";
 import type { Reading } from "./grid.ts";
 
-const MAX_PARTS = 5000;
+/** Of parts, of links to them, of sheets and of number formats. Far more than people make, and quick to go through. */
+export const MAX_ITEMS = 2000;
+const MAX_DEPTH = 100;
 
 export type Attributes = Record<string, string | undefined>;
 
@@ -28,7 +30,7 @@ export class Parts {
     try {
       let count = 0;
       for await (const entry of zip.getEntriesGenerator()) {
-        if (++count > MAX_PARTS) throw new Error(`more than ${MAX_PARTS} parts`);
+        if (++count > MAX_ITEMS) throw new Error(`more than ${MAX_ITEMS} parts`);
         if (!entry.directory) entries.set(entry.filename.toLowerCase(), entry);
       }
     } catch (error) {
@@ -46,12 +48,16 @@ export class Parts {
     if ((this.#unpackedBytes += entry.uncompressedSize) > maxBytes) {
       throw tooLarge(name, `it unpacks to ${sizeText(this.#unpackedBytes)} or more`, maxBytes);
     }
-    let text = "";
+    let [text, depth] = ["", 0];
     const local = (tag: string): string => tag.slice(tag.indexOf(":") + 1);
     const parser = new Parser({
-      onopentag: (tag, attributes) => (text = "", listener.open?.(local(tag), attributes)),
+      onopentag(tag, attributes) {
+        if (++depth > MAX_DEPTH) throw new Error("its XML is nested too deeply");
+        text = "";
+        listener.open?.(local(tag), attributes);
+      },
       ontext: (more) => text += more,
-      onclosetag: (tag) => listener.close?.(local(tag), text),
+      onclosetag: (tag) => (depth--, listener.close?.(local(tag), text)),
     }, { xmlMode: true });
     const { readable, writable } = new TextDecoderStream("utf-8", { fatal: true });
     const unpacked = entry.getData(writable).then(() => undefined, (error) => error);
@@ -74,6 +80,7 @@ export class Parts {
     await this.read(path.replace(/[^/]*$/, "_rels/$&.rels"), {
       open(tag, { Id: id, Type = "", Target = "" }) {
         const target = URL.parse(Target, `zip:/${path}`)?.pathname.slice(1) ?? "";
+        if (links.length > MAX_ITEMS) throw new Error(`more than ${MAX_ITEMS} links`);
         if (tag === "Relationship") links.push({ id, type: Type.split("/").at(-1)!, path: target });
       },
     });

@@ -2,7 +2,7 @@ import { format, getFormatDateInfo, getFormatFromId, isValidFormat } from "numfm
 import { oneLine } from "../../core/mod.ts";
 import { unreadable } from "../text.ts";
 import { type Cell, columnLetters, type GridRow, isFilled, MAX_COLUMNS, type Reading } from "./grid.ts";
-import { type Attributes, Parts, type XmlListener } from "./xlsx_parts.ts";
+import { type Attributes, MAX_ITEMS, Parts, type XmlListener } from "./xlsx_parts.ts";
 
 interface Sheet {
   name: string;
@@ -58,12 +58,13 @@ async function openWorkbook(reading: Reading, bytes: Uint8Array): Promise<Workbo
   const main = (await parts.linksOf("")).find(({ type }) => type === "officeDocument")?.path ?? "";
   const links = await parts.linksOf(main);
   const workbook: Workbook = { parts, sheets: [], strings: [], styles: [] };
+  const worksheets = new Map(links.filter(({ type }) => type === "worksheet").map((link) => [link.id, link]));
   let from1904 = false;
   await parts.read(main, {
     open(tag, { name = "", state = "visible", date1904, ...rest }) {
       from1904 ||= isOn(date1904);
       const id = Object.entries(rest).find(([key]) => key.endsWith(":id"))?.[1];
-      const link = tag === "sheet" && links.find((each) => each.id === id && each.type === "worksheet");
+      const link = tag === "sheet" && workbook.sheets.length < MAX_ITEMS && worksheets.get(id);
       if (link) workbook.sheets.push({ name: unescaped(name), path: link.path, isHidden: state !== "visible" });
     },
   });
@@ -82,6 +83,7 @@ async function openWorkbook(reading: Reading, bytes: Uint8Array): Promise<Workbo
     open(tag, { numFmtId = "0", formatCode = "" }) {
       if (tag === "numFmt") patterns.getOrInsert(numFmtId, formatCode.slice(0, 255));
       if (tag === "xf" && isOfCells) workbook.styles.push(meanings.getOrInsertComputed(numFmtId, meaningOfId));
+      if (meanings.size > MAX_ITEMS) throw new Error(`more than ${MAX_ITEMS} number formats`);
       isOfCells ||= tag === "cellXfs";
     },
     close: (tag) => isOfCells &&= tag !== "cellXfs",
@@ -108,7 +110,11 @@ async function* rowsOf(workbook: Workbook, { path }: Sheet): AsyncGenerator<Grid
   let [column, isHidden, isUnsolved, firstRow] = [-1, false, false, Infinity];
   let cell: Attributes = {};
   const place = (): string => `cell ${columnLetters(column)}${row.number}`;
-  const inline = textListener((text) => row.cells[column] = text);
+  function put(value: Cell): void {
+    if (isFilled(value)) row.cells[column] = value;
+    isUnsolved = false;
+  }
+  const inline = textListener(put);
   const listener: XmlListener = {
     open(tag, attributes) {
       if (tag === "row") {
@@ -131,10 +137,10 @@ async function* rowsOf(workbook: Workbook, { path }: Sheet): AsyncGenerator<Grid
       } else inline.open(tag, attributes);
     },
     close(tag, text) {
-      if (tag === "v" && text.trim()) [row.cells[column], isUnsolved] = [valueOf(workbook, cell, text, place()), false];
+      if (tag === "v" && text.trim()) put(valueOf(workbook, cell, text, place()));
       else if (tag === "c" && isUnsolved) {
         remark("formula", `${place()} is a formula with no value: open the file in a spreadsheet program and save it`);
-      } else if (tag === "row" && row.cells.some(isFilled)) {
+      } else if (tag === "row" && row.cells.length > 0) {
         if (isHidden) remark("hidden", `rows that are hidden or filtered out are included, such as row ${row.number}`);
         firstRow = Math.min(firstRow, row.number);
         done.push(row);

@@ -52,7 +52,8 @@ export const files: Capability[] = [
       const { columns, rows, remarks } = await readTable(file, given, script.deps.limits.responseBytes);
       for (const remark of remarks) script.notices.add(remark);
       const keys = columns.map((column) => `${JSON.stringify(column)}:`);
-      return jsonPayload(`[${rows.map((row) => `{${row.map((cell, at) => keys[at] + JSON.stringify(cell))}}`)}]`);
+      const objects = rows.map((row) => `{${row.map((cell, at) => keys[at] + JSON.stringify(cell)).join()}}`);
+      return jsonPayload(`[${objects.toArray().join()}]`);
     },
   }),
   capability({
