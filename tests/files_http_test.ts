@@ -4,7 +4,8 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { StoredFiles } from "../src/files/mod.ts";
-import { startTenant } from "../src/simulator/mod.ts";
+import { manifestFor } from "../src/platforms/cumulocity/microservice/manifest.ts";
+import { startPlatform, startTenant } from "../src/simulator/mod.ts";
 import { forgetLapsedFiles, Store } from "../src/store/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
@@ -147,6 +148,39 @@ testWith(browser, "a person uploads, downloads and deletes on the files page", a
   await person.shoot("files");
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
   assert.deepEqual([download.suggestedFilename(), readFileSync(await download.path(), "utf8")], [name, "id\n007\n"]);
+  await person.press("Delete");
+  await person.sees("There are no files yet");
+  assert.deepEqual(person.complaints, []);
+});
+
+testWith(browser, "a microservice with no database keeps a few files, behind the platform's proxy", async () => {
+  const manifest = manifestFor("1.0.0");
+  await using platform = await startPlatform({ manifest, tenants: [{ devices: 8 }] });
+  await using server = await startServer({ env: { ...platform.env, HOST: "127.0.0.1", MEMORY_LIMIT: "256M" } });
+  platform.routeTo(server.url);
+  const [[tenant], url] = [platform.tenants, `${platform.url}/service/${manifest.contextPath}`];
+  await using person = await openBrowser();
+  const { page } = person;
+  const { user: username, password } = tenant.accounts.admin;
+  const body = new URLSearchParams({ grant_type: "PASSWORD", username, password });
+  const login = await fetch(`${platform.url}/tenant/oauth?tenant_id=${tenant.tenantId}`, { method: "POST", body });
+  const cookies = login.headers.getSetCookie().map((line) => line.split(/[=;]/));
+  await page.context().addCookies(cookies.map(([name, value]) => ({ name, value, url: platform.url })));
+  await page.goto(`${url}/files`);
+  await page.getByLabel("Upload files").setInputFiles({
+    name: "a.txt",
+    mimeType: "text/plain",
+    buffer: Buffer.from("hi"),
+  });
+  await page.getByRole("link", { name: "a.txt" }).waitFor();
+
+  await using agent = await connect({ tenant, url: `${url}/mcp` });
+  assert.deepEqual(await agent.value('return [files.text("a.txt"), files.list()[0].url]'), [
+    "hi",
+    `${url}/files/a.txt`,
+  ]);
+  const refused = await restOf({ url }, tenant)("PUT", "/b.bin", new Uint8Array(7e6));
+  assert.match(await refused.text(), /6.1 MB together \(more with --database\)/);
   await person.press("Delete");
   await person.sees("There are no files yet");
   assert.deepEqual(person.complaints, []);
