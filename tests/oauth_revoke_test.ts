@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { startTenant } from "../src/simulator/mod.ts";
+import { manifestFor } from "../src/platforms/cumulocity/microservice/manifest.ts";
+import { startPlatform, startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
 import { approveInStore, machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
@@ -295,4 +296,28 @@ Deno.test("a demo gateway keeps its logins over a restart", async () => {
   assert.equal((await agent.execute(WHO)).text, "admin");
   assert.equal((await refresh(second.url, tokens)).status, 200);
   assert.match((await person.open(`${second.url}/connections`)).text, /Test client/);
+});
+
+Deno.test("an approver sees and cuts off only their own tenant's people, and the audit says so", async () => {
+  await using platform = await startPlatform({
+    manifest: manifestFor("1.0.0"),
+    tenants: [{ devices: 4 }, { devices: 4 }],
+  });
+  await using server = await startServer({ args: ["--oauth", "--url", platform.url, "--approver-role", "admins"] });
+  const { url, home } = server;
+  const page = `${url}/connections`;
+  const [north, south] = platform.tenants;
+  const login = ({ tenantId, accounts }, name) => ({ ...accounts[name], user: `${tenantId}/${name}` });
+  const near = await tokenFor(url, login(north, "operator"), { name: "Near" });
+  const far = await tokenFor(url, login(south, "operator"), { name: "Far" });
+  assert.match((await cli(["clients", "revoke", "--user", "operator"], { home })).stderr, /Several people .* --tenant/);
+  const [revoke] = idsIn(await (await signedIn(url, login(south, "operator"))).open(page));
+
+  const boss = await signedIn(url, login(north, "admin"));
+  assert.deepEqual((await boss.open(page)).text.match(/Near|Far/g), ["Near"]);
+  for (const fields of [{ revoke }, { "cut-off": "operator" }]) await boss.submit(page, fields);
+  assert.deepEqual([await statusWith(url, near.access_token), await statusWith(url, far.access_token)], [401, 200]);
+  const [{ id }, another] = JSON.parse((await cli(["audit", "--user", "admin", "--json"], { home })).stdout);
+  assert.equal(another, undefined);
+  assert.match((await cli(["audit", "--run", id], { home })).stdout, /Cut off operator/);
 });
