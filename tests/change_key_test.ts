@@ -15,14 +15,16 @@ import { cli, scratch, spawn, startServer, until } from "./support/program.ts";
 /** Names of text columns that are never under the store's key. `sign_ons.tokens` has a key of its own. */
 const PLAIN =
   `id hash name status record tenant user_name owner person devices digest seal_context approver ending holder
-  directive granted_by attempt consent scopes origin salt approver_role tokens source`.split(/\s+/);
+  directive granted_by attempt consent scopes origin salt approver_role tokens source
+  client device undoes folded_name calls.summary calls.outcome`.split(/\s+/);
 
 Deno.test("a change of key covers every column that may be sealed", async () => {
   await using store = new Store({});
   const tables = await store.use(({ db }) => db.introspection.getTables());
   const undecided = tables.filter(({ name }) => name !== "key_check").flatMap(({ name: table, columns }) =>
     columns.filter(({ name, dataType }) =>
-      !/int/i.test(dataType) && !name.endsWith("_id") && !PLAIN.includes(name) && !SEALED[table]?.columns[name]
+      !/int/i.test(dataType) && !name.endsWith("_id") && !PLAIN.includes(name) && !PLAIN.includes(`${table}.${name}`) &&
+      !SEALED[table]?.columns[name]
     ).map(({ name }) => `${table}.${name}`)
   );
   assert.ok(tables.length > 10);
