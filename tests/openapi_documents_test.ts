@@ -47,6 +47,8 @@ paths:
     post:
       consumes: [application/x-www-form-urlencoded]
       parameters: [*ids, { name: tags, in: formData, type: array }]
+    delete:
+      parameters: [{ name: placeless }]
     put:
       parameters: [{ name: pump, in: body, schema: { $ref: "parts.yaml#/Pump" } }]
 `;
@@ -63,6 +65,7 @@ Deno.test("Swagger 2 keeps its base path, its lists' separators and its parts in
     ["/v1/pumps", "ids,3,4", "tags=a%2Cb"],
   ]);
   assert.match(await describe(agent, "PUT /pumps"), /flowRate/);
+  assert.match(await request(agent, { method: "DELETE", path: "/pumps" }), /does not say what this operation takes/);
 });
 
 Deno.test("a document in several files is read whole, from its file or from its folder", async () => {

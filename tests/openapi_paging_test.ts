@@ -23,6 +23,10 @@ const WHOLE = {
   ],
   "a page from 0 that nothing explains": [["page"], ({ page = 0 }) => slice(page * SIZE)],
   "a page from 1 that nothing explains": [["page"], ({ page = 1 }) => slice((page - 1) * SIZE)],
+  "a default of 0 that is taken for 1": [
+    [{ name: "page", schema: { default: 0 } }],
+    ({ page }) => slice(Math.max(page - 1, 0) * SIZE),
+  ],
   "everything at once without a page number": [["page"], ({ page }) => page ? slice((page - 1) * SIZE) : ROWS],
   "the same where pages count from 1": [
     [{ name: "page", description: "1-based" }],
@@ -112,6 +116,18 @@ const REFUSED = {
   "has_more with no way on": [[], () => ({ data: slice(0), has_more: true }), /says that there is more/],
   "a cursor that nothing takes": [[], () => ({ data: slice(0), next_cursor: "a" }), /whether there is more/],
   "a cursor under an unknown name": [["cursor"], () => ({ data: slice(0), resume: "a" }), /whether there is more/],
+  "an error in place of a later page": [
+    ["offset"],
+    ({ offset }) => offset ? { error: "Slow down" } : { data: slice(0) },
+    /no list at data/,
+  ],
+  "a map in place of the documented list": [
+    [],
+    () => ({ byId: { a: {} } }),
+    /no list at data/,
+    object({ data: listOf() }),
+  ],
+  "more, by a header": [[], () => withHeaders(slice(0), { "x-has-more": "true" }), /says that there is more/],
   "a list for each device": [
     ["offset"],
     ({ offset }) => offset ? { pump: [{ v: 2 }], fan: [{ v: 3 }] } : { pump: [{ v: 1 }] },
@@ -132,10 +148,10 @@ const OTHERS = {
 Deno.test("paginate reads the common forms of paging whole, and refuses what it cannot be sure of", async (t) => {
   const lists = Object.entries({ ...WHOLE, ...REFUSED, ...OTHERS });
   const pathOf = (name) => `/list${lists.findIndex(([each]) => each === name)}`;
-  const paths = Object.fromEntries(lists.map(([name, [parameters, , answer]]) => [pathOf(name), {
+  const paths = Object.fromEntries(lists.map(([name, [parameters, , ...rest]]) => [pathOf(name), {
     get: {
       parameters: parameters.map((each) => ({ in: "query", ...typeof each === "string" ? { name: each } : each })),
-      responses: { 200: answer?.type ? json(answer) : {} },
+      responses: { 200: rest.at(-1)?.type ? json(rest.at(-1)) : {} },
     },
   }]));
   paths["/search"] = { post: { "x-mc8yp-risk": "low", requestBody: json(object({ from: integer, size: integer })) } };

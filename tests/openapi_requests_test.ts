@@ -187,7 +187,7 @@ Deno.test("secrets in answers are guarded", async (t) => {
   await t.step("it cannot be had in another form, or by way of a file", async () => {
     const saving = 'await api.request({ path: "/export", saveAs: "a.json" }); return files.text("a.json").slice(0, 99)';
     assert.match(await agent.value(saving), /"securityToken":"\[redacted/);
-    for (const headers of [{ range: "bytes=30-" }, { accept: "application/xml" }]) {
+    for (const headers of [{ range: "bytes=30-" }, { accept: "application/json;q=0.1, application/xml" }]) {
       assert.match(await request({ path: "/targets/1", headers }), /blocked[^]*--allow-secrets/);
     }
   });

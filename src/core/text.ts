@@ -27,3 +27,6 @@ export function decodeLoosely(text: string): string {
     return new TextDecoder("utf-8", { ignoreBOM: true }).decode(Uint8Array.fromHex(run.replaceAll("%", "")));
   });
 }
+
+/** `page[size]`, `page_size` and `PageSize` are one name. */
+export const bareName = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, "");

@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import { type ApiCall, isObject, oneLine, type QueryPairs } from "../../core/mod.ts";
+import { type ApiCall, bareName, isObject, oneLine, type QueryPairs } from "../../core/mod.ts";
 import type { Operation, Parameter } from "../../catalog/mod.ts";
 import { notSent } from "./path.ts";
 import { mediaText, pairsOf, takesObject } from "./styles.ts";
@@ -73,12 +73,11 @@ function encodeParameter(name: string, value: unknown, declared?: Parameter): Qu
   return pairs;
 }
 
-const bare = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, "");
-const wordsOf = (name: string): string => name.split(/(?=[A-Z])|[^a-zA-Z\d]/).map(bare).sort().join();
+const wordsOf = (name: string): string => name.split(/(?=[A-Z])|[^a-zA-Z\d]/).map(bareName).sort().join();
 
 /** Another letter case, a typo or two, words swapped (`fromDate`), or `Id` added or left off. */
 function isSlipFor(name: string, valid: string): boolean {
-  const [typed, meant] = [bare(name), bare(valid)];
+  const [typed, meant] = [bareName(name), bareName(valid)];
   const typos = Math.min(2, Math.floor(meant.length / 4));
   return distance(typed, meant) <= typos || wordsOf(name) === wordsOf(valid) || typed === `${meant}id` ||
     meant === `${typed}id` || [...typed].sort().join() === [...meant].sort().join();

@@ -1,5 +1,5 @@
 import { createCatalog } from "../../catalog/mod.ts";
-import type { DocumentFile } from "../shared/document_files.ts";
+import { type DocumentFile, noticeOn } from "../shared/document_files.ts";
 import type { Platform } from "../platform.ts";
 import { accounts } from "./accounts.ts";
 import { outcomeOf } from "./commands.ts";
@@ -25,7 +25,8 @@ export async function dc3Platform(files: readonly DocumentFile[]): Promise<Platf
     agentGuide: agentGuide(catalog),
     accounts,
     writes,
-    catalog: () => Promise.resolve({ catalog, notice: files.length === 0 ? NO_DOCUMENTS : undefined }),
+    catalog: () =>
+      Promise.resolve({ catalog, notice: files.length ? noticeOn(files, catalog.documents) : NO_DOCUMENTS }),
     specGlobals: {},
     familiesOf,
     aliasesOf,

@@ -1,5 +1,12 @@
 /** Secrets in answers, by the names and marks that a document gives them. */
-import { type ApiRequest, type ApiResponse, isJsonType, type JsonObject, responseText } from "../../core/mod.ts";
+import {
+  type ApiRequest,
+  type ApiResponse,
+  bareName,
+  isJsonType,
+  type JsonObject,
+  responseText,
+} from "../../core/mod.ts";
 import { CREDENTIAL_MASK } from "../../core/mod.ts";
 import { type Operation, responseContent } from "../../catalog/mod.ts";
 import { itemsOf, propertiesOf, typesIn, variantsOf } from "../shared/schemas.ts";
@@ -15,15 +22,15 @@ const GIVES_SECRETS = /(tokens?|credentials?|(api|access|private)keys?)$/;
 const HOLDS_SECRETS = /(secrets?|password)$/;
 const TEXT_FIELD = /"([^"\\]{1,80})"(\s*:\s*)"(?!")[^"\\]*(?:\\.[^"\\]*)*"/g;
 
-const bare = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, "");
-const isSecretField = (name: string): boolean => SECRET_FIELD.test(bare(name)) && !CURSOR_FIELD.test(bare(name));
+const isSecretField = (name: string): boolean =>
+  SECRET_FIELD.test(bareName(name)) && !CURSOR_FIELD.test(bareName(name));
 const isMarked = (schema: JsonObject): boolean =>
   schema.format === "password" ||
   ["writeOnly", "x-mc8yp-secret", "x-sensitive", "x-secret", "x-ms-secret"].some((mark) => schema[mark] === true);
 
 /** Whether a secret is the whole point of the call. `names` are the path's segments, without its placeholders. */
 export function namesSecret(method: string, names: Reading): boolean {
-  const last = bare(names.at(-1) ?? "");
+  const last = bareName(names.at(-1) ?? "");
   if (method === "GET" || method === "HEAD") return GIVES_SECRETS.test(last) || HOLDS_SECRETS.test(last);
   return method === "POST" && GIVES_SECRETS.test(last);
 }
@@ -58,7 +65,8 @@ function declaredSecrets(operation: Operation): Map<string, boolean> {
 
 /** Whether the request asks for secrets in a form in which they cannot be found: a part of the answer, or not JSON. */
 export function escapesMask({ headers = {} }: ApiRequest, operation: Operation): boolean {
-  const isPlain = !headers.range && isJsonType((headers.accept ?? "application/json").split(",")[0]);
+  const types = (headers.accept ?? "application/json").replace(/, \*\/\*;q=0\.8$/, "").split(",");
+  const isPlain = !headers.range && types.every((type) => isJsonType(type) && !/;\s*q=/i.test(type));
   return !isPlain && declaredSecrets(operation).values().some(Boolean);
 }
 

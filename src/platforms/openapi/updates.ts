@@ -9,7 +9,7 @@ import {
 } from "../../core/mod.ts";
 import { CREDENTIAL_MASK, mediaTypeOf, requestJson, responseJson, sameJson } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
-import { fieldChanges } from "../shared/changes.ts";
+import { differs, fieldChanges } from "../shared/changes.ts";
 import { bodySchemas, fitsSchema, kindOf, propertiesOf } from "../shared/schemas.ts";
 import { bodyOf, listAt, objectAt } from "../shared/values.ts";
 import type { Change, Impact, Inverse } from "../platform.ts";
@@ -24,8 +24,6 @@ function formOf({ method, headers }: ApiRequest): Form {
   if (type.endsWith("json-patch+json")) return "steps";
   return method !== "PATCH" ? "whole" : type.endsWith("merge-patch+json") ? "merge patch" : "fields";
 }
-
-const isChange = ({ before, after }: Change): boolean => !sameJson(before, after);
 
 /** The top-level fields as a JSON Patch (RFC 6902) leaves them, where it only sets and removes the keys of objects. */
 function afterSteps(steps: unknown[], present: JsonObject): JsonObject | undefined {
@@ -102,7 +100,7 @@ export function impactOfUpdate(
   const sent = form === "steps" ? afterSteps(listAt(requestJson(request)) ?? [], present) : bodyOf(request);
   if (!sent || Object.keys(sent).length === 0) return undefined;
   const changes = fieldChanges(sent, present);
-  const lost = changes.filter((each) => isChange(each) && !canRestore(each, present, form, operation, shown));
+  const lost = changes.filter((each) => differs(each) && !canRestore(each, present, form, operation, shown));
   const taken = operation
     ? propertiesOf(operation.document.spec, bodySchemas(operation))
     : new Map<string, JsonObject[]>();
@@ -137,11 +135,11 @@ export function inverseOfUpdate(
   const cleared = Object.entries(unsent).map(([field, before]) => ({ field, before, after: null }));
   const required = operation ? bodySchemas(operation).flatMap((schema) => listAt(schema, "required") ?? []) : [];
   const back = [...changes, ...cleared].filter((each) =>
-    form === "whole" || isChange(each) || required.includes(each.field)
+    form === "whole" || differs(each) || required.includes(each.field)
   );
   // What the write did not mean to change goes as it is now, such as a version that has gone up.
   const old = (change: Change): unknown => {
-    if (!isChange(change)) return now(change) ?? undefined;
+    if (!differs(change)) return now(change) ?? undefined;
     return form === "whole" ? change.before : withRemovals(change.before, change.after);
   };
   const body = form !== "steps" ? Object.fromEntries(back.map((each) => [each.field, old(each)])) : back.map((

@@ -18,8 +18,7 @@ const SHOWN_FAULTS = 5;
 export function noticeOn(files: readonly DocumentFile[], documents: readonly ApiDocument[]): string | undefined {
   const lines = files.flatMap(({ source, remarks = [] }, index) => {
     const faults = documents[index]?.faults ?? [];
-    const heading = `${counted(faults.length, "part")} of ${source} cannot be read. An operation whose parameters ` +
-      "or body are lost is left out, and the others only lack a type:";
+    const heading = `${counted(faults.length, "part")} of ${source} cannot be read, and the rest is used:`;
     return [...faults.length ? [heading, ...faults.slice(0, SHOWN_FAULTS)] : [], ...remarks.slice(0, SHOWN_FAULTS)];
   });
   return lines.map((line) => oneLine(line, 500)).join("\n") || undefined;

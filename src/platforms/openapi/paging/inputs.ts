@@ -1,5 +1,5 @@
 /** The parameters by which an operation is paged, known by the names that APIs commonly give them. */
-import { type ApiRequest, isSafeMethod, type JsonObject, withQuery } from "../../../core/mod.ts";
+import { type ApiRequest, bareName, isSafeMethod, type JsonObject, withQuery } from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
 import { bodyFields, withFields } from "../../shared/bodies.ts";
 import { bodyOf, countAt, textAt } from "../../shared/values.ts";
@@ -21,9 +21,6 @@ export interface Inputs {
   firstPage?: number;
   firstOffset?: number;
 }
-
-/** `page[size]`, `page_size` and `PageSize` are one name. */
-export const bare = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, "");
 
 const CURSOR =
   /^((page|next|start|after)?cursor|(next)?(page|next|continuation|pagination|paging|skip)token|continue|continuation|marker|bookmark|pag(e|ing)state|nextpage|next)$/;
@@ -71,7 +68,7 @@ export function inputsOf(operation: Operation | undefined): Inputs {
   const all = allInputs(operation).filter(({ schema }) => !/object|array|boolean/.test(`${schema?.type}`));
   const isTime = ({ schema, description = "" }: Input) =>
     /^date/.test(`${schema?.format}`) || /time|date|epoch|second|UTC/i.test(description);
-  const named = (pattern: RegExp) => all.filter(({ name }) => pattern.test(bare(name)));
+  const named = (pattern: RegExp) => all.filter(({ name }) => pattern.test(bareName(name)));
   const size = named(SIZE).find(({ name }) => /page|limit/i.test(name)) ?? named(SIZE)[0];
   const offset = named(OFFSET).find(({ description }) => !/time ?zone|UTC|bytes?\b/i.test(description ?? "")) ??
     (size && named(MAYBE_OFFSET).find((each) => each.schema?.type === "integer" && !isTime(each)));

@@ -1,11 +1,10 @@
 /** What one page says of itself and of the pages after it. */
-import { isObject, outlinedLength } from "../../../core/mod.ts";
+import { bareName, isObject, outlinedLength } from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
 import { answerSchemas, propertiesOf } from "../../shared/schemas.ts";
 import { countAt, textAt, valueAt } from "../../shared/values.ts";
 import type { CollectionPage } from "../../platform.ts";
 import type { PagingRule } from "../paging_rule.ts";
-import { bare } from "./inputs.ts";
 
 export interface Signs {
   /** The keys that lead to each list that could be the items. */
@@ -52,7 +51,7 @@ function fieldsIn<Node>(root: Node, childrenOf: (node: Node) => [string, Node][]
   return childrenOf(root).flatMap(([key, value]) => {
     const own = [...keys, key];
     // As in `_links.next.href` and `hits.total.value`.
-    const name = bare(
+    const name = bareName(
       /^(href|url|uri|link|value)$/.test(key) && /^(next|total)$/.test(keys.at(-1)!) ? keys.at(-1)! : key,
     );
     const goesOn = own.length < 3 && WRAPPER.test(name);
@@ -83,17 +82,23 @@ function linksIn(headers: Headers): Map<string, string> {
   }));
 }
 
+const FLAGS = new Map<unknown, boolean>([[true, true], [false, false], ["true", true], ["false", false]]);
+
 const isEmpty = (value: unknown): boolean => value === null || value === "" || value === false;
 const isAddress = (value: unknown): boolean => typeof value === "string" && /^(https?:\/\/|[/?])|\?[^=]+=/i.test(value);
 
 export function inferSigns({ outline, headers }: CollectionPage, declared: Field[]): Signs {
   const fields = fieldsIn(outline, inOutline);
   const inHeaders = [...headers].filter(([name]) => /^x-|total|pagina|token|cursor/.test(name))
-    .map(([name, value]) => ({ keys: [name], name: bare(name.replace(/^(x-)?(ms-|wp-|pagination-)?/, "")), value }));
+    .map(([name, value]) => ({
+      keys: [name],
+      name: bareName(name.replace(/^(x-)?(ms-|wp-|pagination-)?/, "")),
+      value,
+    }));
   const values = (pattern: RegExp) =>
     [...fields, ...inHeaders].filter(({ name }) => pattern.test(name)).map(({ value }) => value);
   const count = (pattern: RegExp) => values(pattern).map((value) => countAt(value)).find((each) => each !== undefined);
-  const flag = (pattern: RegExp) => values(pattern).find((value) => typeof value === "boolean");
+  const flag = (pattern: RegExp) => values(pattern).map((value) => FLAGS.get(value)).find((each) => each !== undefined);
 
   const links = linksIn(headers);
   const link = links.get("next") ?? values(NEXT).find(isAddress) as string | undefined;

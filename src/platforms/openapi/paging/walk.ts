@@ -1,9 +1,9 @@
-import { type ApiRequest, Failure, grouped, oneLine, outlinedLength, targetOf } from "../../../core/mod.ts";
+import { type ApiRequest, bareName, Failure, grouped, oneLine, outlinedLength, targetOf } from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
-import { countAt, valueAt } from "../../shared/values.ts";
+import { countAt, objectAt, valueAt } from "../../shared/values.ts";
 import type { CollectionPage, Pager, PageTurn } from "../../platform.ts";
 import type { PagingRule } from "../paging_rule.ts";
-import { AFTER, bare, givenIn, type Inputs, mayHavePages, wayIn, withInput } from "./inputs.ts";
+import { AFTER, givenIn, type Inputs, mayHavePages, wayIn, withInput } from "./inputs.ts";
 import { declaredFields, inferSigns, type Signs, signsByRule } from "./signs.ts";
 
 export interface Collection {
@@ -29,6 +29,8 @@ export class Walk implements Pager {
   readonly #collection: Collection;
   readonly #visited = new Set<string>();
   #itemsAt?: string[];
+  /** The top-level fields of the pages so far. */
+  readonly #fields = new Set<string>();
   /** Links and cursors, once the answers have given one, are the only way on. */
   #isLed = false;
   #firstPage?: number;
@@ -77,7 +79,7 @@ export class Walk implements Pager {
     return { itemsAt, next, isEmpty: length === 0 };
   }
 
-  #findItems({ outline }: CollectionPage, { lists }: Signs): string[] {
+  #findItems({ outline }: CollectionPage, { lists, total }: Signs): string[] {
     const isList = (keys: string[]) => outlinedLength(valueAt(outline, ...keys)) !== undefined;
     const known = this.#itemsAt ?? (lists.length === 1 ? lists[0] : undefined);
     // An answer that keeps its rows under changing names, such as those of devices, is not one list.
@@ -86,8 +88,13 @@ export class Walk implements Pager {
       const reason = found ? `it is not plain which of ${found} holds the items` : "the answer holds no list";
       throw cannotPage(this.first, `${reason}. ${ADVICE}`);
     }
-    // Only a later page, or one whose document has the list, may leave an empty list out.
-    const mayLack = (valueAt(outline, ...known) ?? null) === null && (this.#itemsAt || !this.#collection.rule);
+    // An empty list may be null or left out. An answer with a field never seen is something else, such as an error.
+    const fields = Object.keys(objectAt(outline));
+    const isUsual = (field: string) =>
+      this.#fields.has(field) || declaredFields(this.#collection.operation).some(({ keys }) => keys[0] === field);
+    const mayLack = !isList(known) && (valueAt(outline, ...known) ?? null) === null &&
+      (this.#itemsAt || !this.#collection.rule) && (total === 0 || fields.every(isUsual));
+    for (const field of fields) this.#fields.add(field);
     if (!isList(known) && !mayLack) {
       throw cannotPage(this.first, `the answer has no list at ${known.join(".") || "its top"}`);
     }
@@ -107,7 +114,7 @@ export class Walk implements Pager {
     const isShort = hasMore || this.#isShort(signs);
     if (this.#isLed || (hasEnded && !isShort)) return undefined;
     const isGiven = (input: Inputs["page"]) => givenIn(this.first, input) !== undefined;
-    const takesLastId = inputs.cursor && AFTER.test(bare(inputs.cursor.name)) && lastId !== undefined && !rule;
+    const takesLastId = inputs.cursor && AFTER.test(bareName(inputs.cursor.name)) && lastId !== undefined && !rule;
     const afterLast = () => withInput(request, inputs.cursor!, lastId!);
     if (takesLastId && isGiven(inputs.cursor)) return afterLast();
     if ((inputs.page || inputs.offset) && !isGiven(inputs.cursor)) {
@@ -145,7 +152,7 @@ export class Walk implements Pager {
     if (asked === undefined && (echoed === 0 || echoed === 1)) this.#firstPage = echoed;
     const number = asked ?? this.#firstPage ?? 0;
     if (!isShort && pages !== undefined && number + 1 - (this.#firstPage ?? 1) >= Math.max(pages, 1)) return undefined;
-    this.#isProbing = this.#firstPage === undefined && number === 0;
+    this.#isProbing = number === 0 && !this.#collection.rule;
     return withInput(request, page!, number + 1);
   }
 
