@@ -83,10 +83,10 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
       assert.equal(await found({ since: now - 1, until: now }), "run_b");
       assert.equal(await found({ user: "aNN" }), "run_old run_apply");
       assert.equal(await found({ run: "run_old" }), "run_old run_apply");
-      assert.deepEqual(await Array.fromAsync(["10", "1%", "7", "1"], (device) => found({ device })), [
+      assert.deepEqual(await Array.fromAsync(["10", "1%", "7", "1"], (device) => found({ devices: [device] })), [
         "run_old",
         "run_b",
-        "run_apply",
+        "run_old run_apply",
         "",
       ]);
       const [updated] = await sql.findCalls(other, { run: "run_b", limit: 1, unseal: true });

@@ -1,7 +1,7 @@
 import { totalmem } from "node:os";
 import process from "node:process";
 import { type Clock, Failure, isLoopback, messageOf, systemClock } from "../core/mod.ts";
-import { type AuditSink } from "../audit/mod.ts";
+import { type AuditSink, settleOutcomes } from "../audit/mod.ts";
 import { withSingleSignOn } from "../auth/sso/authorizer.ts";
 import type { SsoClient } from "../auth/sso/provider.ts";
 import { isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
@@ -104,9 +104,14 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
   const report = (error: unknown): void => warn(messageOf(error));
   await saveRetention().catch(report);
 
-  const chores = [forgetOldRecords, forgetLapsedResults, forgetLapsedFiles, forgetLapsedAccess, closeLapsedPlans];
+  const closing = new AbortController();
+  const chores: ((store: Store, signal: AbortSignal) => Promise<void>)[] = [
+    ...[forgetOldRecords, settleOutcomes],
+    ...[forgetLapsedResults, forgetLapsedFiles, forgetLapsedAccess, closeLapsedPlans],
+  ];
   // A store that was down at the start must learn how long to keep its records before any is erased.
-  const tidy = () => saveRetention().then(() => Promise.all(chores.map((chore) => chore(store)))).catch(report);
+  const tidy = () =>
+    saveRetention().then(() => Promise.all(chores.map((chore) => chore(store, closing.signal)))).catch(report);
   const timers = isServer ? [setTimeout(tidy, 2000), setInterval(tidy, TIDY_EVERY_MS)] : [];
 
   return {
@@ -124,6 +129,7 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
     }),
     async [Symbol.asyncDispose]() {
       for (const timer of timers) clearTimeout(timer);
+      closing.abort();
       await runner.close();
       await Promise.all([store.close(), target.simulator?.[Symbol.asyncDispose]()]);
     },

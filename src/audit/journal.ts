@@ -38,6 +38,9 @@ export class Journal {
   /** All other requests. */
   readonly requests: RequestRecord[] = [];
   readonly devices = new Set<string>();
+  /** By id, where a name is known that no write has. */
+  readonly deviceNames = new Map<string, string | undefined>();
+  undoes?: CallRecord["undoes"];
   /** Failures to record what had already happened. */
   readonly problems = new Set<string>();
   readonly #deps: AuditDeps;
@@ -117,7 +120,8 @@ export class Journal {
   }
 
   #save(call: CallRecord): Promise<void> {
-    return saveCall(this.#deps.store, this.#principal ?? NOBODY, call, this.devices);
+    const { devices, writes, deviceNames: names } = this;
+    return saveCall(this.#deps.store, this.#principal ?? NOBODY, call, devices, { writes, names });
   }
 
   #record(status: CallRecord["status"]): CallRecord {
@@ -128,6 +132,7 @@ export class Journal {
       user: this.#principal?.user ?? "",
       tenant: this.#principal?.tenantLabel ?? "",
       ...facts,
+      undoes: this.undoes,
       client: oneLine(facts.client, 100),
       script: script && this.hideCredential(script),
       args: args && Object.fromEntries(Object.entries(args).map(([name, text]) => [name, this.hideCredential(text)])),

@@ -1,6 +1,6 @@
 import type { Method, Owner, Risk } from "../core/mod.ts";
 import type { Change } from "../platforms/mod.ts";
-import { ownerColumns, ownerIn, type Store } from "../store/mod.ts";
+import { addDeviceRows, deviceRows, type Devices, ownerColumns, ownerIn, type Store, summarize } from "../store/mod.ts";
 
 export type RequestStatus =
   | "done"
@@ -60,6 +60,8 @@ export interface CallRecord {
   run?: string;
   /** For a decision about a plan: who made it, and where. */
   by?: string;
+  /** The run that it takes back, and the one write where it is not all of them. */
+  undoes?: { run: string; write?: string };
   durationMs?: number;
   requests: RequestRecord[];
 }
@@ -76,18 +78,6 @@ export interface WriteKey extends WritePlace {
   owner: Owner;
 }
 
-export interface AuditFilter {
-  since?: number;
-  until?: number;
-  user?: string;
-  run?: string;
-  /** Any of these ids. */
-  devices?: string[];
-  limit: number;
-  /** Whether to open scripts, errors and bodies. */
-  unseal?: boolean;
-}
-
 export interface StoredWrite {
   record: RequestRecord;
   /** As JSON. */
@@ -97,24 +87,27 @@ export interface StoredWrite {
 const openPart = ({ body: _, changes: __, note: ___, ...rest }: RequestRecord): RequestRecord => rest;
 const sealedPart = ({ body, changes, note }: Partial<RequestRecord>): string => JSON.stringify({ body, changes, note });
 
-/** Adds or replaces the call's record. Writes that were sent have rows of their own, and are not in `requests`. */
-export async function saveCall(store: Store, owner: Owner, call: CallRecord, devices: Iterable<string>): Promise<void> {
+/** Adds or replaces the call's record. `writes` were sent, have rows of their own, and are not in `requests`. */
+export async function saveCall(
+  store: Store,
+  owner: Owner,
+  call: CallRecord,
+  touched: Iterable<string>,
+  { writes = [], names }: { writes?: RequestRecord[]; names?: Devices } = {},
+): Promise<void> {
   const { script, args, error, requests, ...open } = call;
   const bodies = requests.some(({ body }) => body) ? requests.map(({ body }) => body) : undefined;
-  await store.use(({ db, seal }) => {
+  const { columns, devices } = summarize(call, writes, new Map([...touched].map((id) => [id, names?.get(id)])));
+  const key = { id: call.id, at: call.at, ...ownerColumns(owner) };
+  await store.use(async ({ db, seal }) => {
     const changing = {
-      devices: ` ${[...devices].map(encodeURIComponent).join(" ")} `,
+      ...columns,
       record: JSON.stringify({ ...open, requests: requests.map(openPart) }),
       sealed: script || error || bodies ? seal.close(JSON.stringify({ script, args, error, bodies }), call.id) : null,
     };
-    return db.insertInto("calls").values({
-      id: call.id,
-      at: call.at,
-      run_id: call.run,
-      ...ownerColumns(owner),
-      ...changing,
-    })
+    await db.insertInto("calls").values({ ...key, run_id: call.run, ...changing })
       .onConflict((conflict) => conflict.column("id").doUpdateSet(changing)).execute();
+    await addDeviceRows(db, deviceRows(key, devices));
   });
 }
 
@@ -128,7 +121,13 @@ export async function beginWrite(store: Store, key: WriteKey, record: RequestRec
     record: JSON.stringify(openPart(record)),
     seal_context: run_id,
   };
-  await store.use(({ durable, now, seal }) => {
+  await store.use(async ({ db, durable, now, seal }) => {
+    if (record.deviceId) {
+      const calls = await db.selectFrom("calls").select(["id", "at", "tenant", "user_name"])
+        .where("id", "in", [call_id, run_id]).execute();
+      const device = new Map([[record.deviceId, record.deviceName]]);
+      await addDeviceRows(db, calls.flatMap((call) => deviceRows(call, device)));
+    }
     const contents = seal.close(sealedPart(record), call_id);
     return durable.insertInto("writes").values({ ...row, at: now(), contents, digest: seal.digest(request) }).execute();
   });
@@ -203,47 +202,4 @@ export async function ownerOfRun(store: Store, id: string): Promise<Owner | unde
     db.selectFrom("calls").select(["tenant", "user_name"]).where("id", "=", id).executeTakeFirst()
   );
   return row && ownerIn(row);
-}
-
-/** The newest calls that match, oldest first, each with all its requests. */
-export function findCalls(store: Store, filter: AuditFilter): Promise<CallRecord[]> {
-  const { since, until, user, run, devices, limit, unseal } = filter;
-  return store.use(async ({ db, seal }) => {
-    let query = db.selectFrom("calls").select(["record", "sealed"]).orderBy("at", "desc").orderBy("id", "desc").limit(
-      limit,
-    );
-    const senders = db.selectFrom("writes").select("call_id");
-    if (since !== undefined) query = query.where("at", ">=", since);
-    if (until !== undefined) query = query.where("at", "<", until);
-    if (user) query = query.where((eb) => eb(eb.fn("lower", ["user_name"]), "=", eb.fn("lower", [eb.val(user)])));
-    if (run) {
-      query = query.where((eb) => eb.or([eb("id", "=", run), eb("run_id", "=", run)]));
-    }
-    if (devices) {
-      query = query.where((eb) => {
-        // Not `like`, whose wildcards and letter case differ between the engines.
-        const without = (column: "devices" | "record", text: string) =>
-          eb.fn<string>("replace", [eb.ref(column as "devices"), eb.val(text), eb.val("")]);
-        return eb.or(devices.flatMap((device) => [
-          eb("devices", "!=", without("devices", ` ${encodeURIComponent(device)} `)),
-          eb("id", "in", senders.where("record", "!=", without("record", `"deviceId":${JSON.stringify(device)}`))),
-        ]));
-      });
-    }
-    const calls: CallRecord[] = [];
-    const opened = (sealed: string | null, id: string) => unseal && sealed ? JSON.parse(seal.open(sealed, id)) : {};
-    for (const { record, sealed } of (await query.execute()).reverse()) {
-      const call: CallRecord = JSON.parse(record);
-      const { bodies, ...texts } = opened(sealed, call.id);
-      const rows = await db.selectFrom("writes").select(["record", "contents"]).where("call_id", "=", call.id).orderBy(
-        "seq",
-      ).execute();
-      const requests = [
-        ...call.requests.map((request, index) => bodies?.[index] ? { ...request, body: bodies[index] } : request),
-        ...rows.map((row) => ({ ...JSON.parse(row.record), ...opened(row.contents, call.id) })),
-      ];
-      calls.push({ ...call, ...texts, requests });
-    }
-    return calls;
-  });
 }

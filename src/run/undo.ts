@@ -11,6 +11,7 @@ export async function undoRun(
 ): Promise<{ inverseWrites: number; cannotUndo: string[] }> {
   const { call: { deps, notices }, gate, draft } = requests;
   const { runId, calls, cannotUndo } = await planUndo(deps.store, gate, named);
+  requests.call.journal.undoes = { run: runId };
   const lines = cannotUndo.slice(0, MAX_LISTED).map((line) => oneLine(line, 300));
   if (cannotUndo.length > MAX_LISTED) lines.push(`and ${cannotUndo.length - MAX_LISTED} more`);
   const staying = `${counted(cannotUndo.length, "write")} cannot be undone:`;

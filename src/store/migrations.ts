@@ -96,6 +96,30 @@ const MIGRATIONS: ((dialect: Dialect) => (string | Conversion)[])[] = [
     `alter table plans drop apply_id`,
   ],
   () => [`create table file_needs (source text not null, plan_id text not null, primary key (source, plan_id))`],
+  () => [
+    ...["client", "summary"].map((column) => `alter table calls add ${column} text not null default ''`),
+    ...["outcome", "device", "undoes"].map((column) => `alter table calls add ${column} text`),
+    `alter table calls add weight integer not null default 0`,
+    `create table call_devices (at bigint not null, call_id text not null, device text not null, tenant text not null,
+      user_name text not null, name text, folded_name text, primary key (at, call_id, device))`,
+    ...["calls_at", "calls_run", "writes_run"].map((index) => `drop index ${index}`),
+    async (db) => (await import("./audit/migration.ts")).summarizeCalls(db),
+    `alter table calls drop devices`,
+    `create index calls_tenant on calls (tenant, at)`,
+    `create index calls_client on calls (tenant, client, at)`,
+    `create index calls_device on calls (tenant, device, at) where device is not null`,
+    `create index calls_outcome on calls (tenant, outcome, at) where outcome != 'ok'`,
+    `create index calls_change on calls (tenant, at) where weight = 2`,
+    `create index calls_run on calls (run_id, at) where run_id is not null`,
+    `create index calls_undoes on calls (undoes, at) where undoes is not null`,
+    `create index call_devices_device on call_devices (tenant, device, at)`,
+    `create index call_devices_name on call_devices (tenant, folded_name, user_name, device)
+      where folded_name is not null`,
+    `create index writes_run on writes (run_id, at, seq)`,
+    `create index plans_at on plans (created_at)`,
+    `create index plans_end on plans (tenant, expires_at, created_at)`,
+    `create index decisions_at on decisions (at)`,
+  ],
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {

@@ -5,7 +5,7 @@ import type { OwnerColumns } from "./tables.ts";
 /** The owner of a call that was made with no credential. */
 export const NOBODY: Owner = { url: "", tenantId: "", user: "" };
 
-const OWNED_TABLES = ["calls", "writes", "plans", "results"] as const;
+const OWNED_TABLES = ["calls", "call_devices", "writes", "plans", "results"] as const;
 
 export const ownerColumns = ({ url, tenantId, user }: Owner): OwnerColumns => ({
   tenant: `${url} ${tenantId}`,

@@ -11,14 +11,29 @@ export interface Tables {
   migrations: { version: number };
   /** What holds for every process that uses the store, such as how long records are kept. */
   settings: { name: string; value: number };
-  /** One row for each call. `run_id` is the run whose plan it is about. `devices` lists ids between spaces. */
+  /** One row for each call. `run_id` is the run whose plan it is about. `audit/summary.ts` has the rest. */
   calls: OwnerColumns & {
     id: string;
     at: number;
     run_id: string | null;
-    devices: string;
     record: string;
     sealed: string | null;
+    client: string;
+    weight: number;
+    outcome: string | null;
+    /** Set where it only read, and of one device. Other calls have rows in `call_devices`. */
+    device: string | null;
+    /** The run that it takes back. */
+    undoes: string | null;
+    summary: string;
+  };
+  /** The devices that a call concerns, with the call's time. A run also has those that its plan wrote to. */
+  call_devices: OwnerColumns & {
+    at: number;
+    call_id: string;
+    device: string;
+    name: string | null;
+    folded_name: string | null;
   };
   /** One row for each write, made before it is sent. `run_id` is the run that asked for it; `sealed` is its inverse. */
   writes: OwnerColumns & {

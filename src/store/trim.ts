@@ -20,8 +20,9 @@ export async function trimMemoryStore(store: Store, maxBytes: number): Promise<v
     const keptShare = 0.75 * maxBytes / used!.bytes;
     const { rows } = await sql<{ run: string }>`with
       parts (run, owner, at, bytes, worth, busy) as (
-        select id, tenant || user_name, at, octet_length(record) + ifnull(octet_length(sealed), 0), 0,
+        select id, tenant || user_name, at, octet_length(record || summary) + ifnull(octet_length(sealed), 0), 0,
           record ->> 'status' = 'running' from calls
+        union all select call_id, tenant || user_name, at, 0, 0, 0 from call_devices
         union all select run_id, tenant || user_name, at, octet_length(record || ifnull(sealed, '') || contents), 1, 0
           from writes
         union all select record ->> 'runId', tenant || user_name, created_at, octet_length(record) + (
@@ -43,6 +44,7 @@ export async function trimMemoryStore(store: Store, maxBytes: number): Promise<v
     await sql`delete from decisions where plan_id in ${plans}`.execute(db);
     await sql`delete from plans where record ->> 'runId' in ${runs}`.execute(db);
     await sql`delete from writes where run_id in ${runs}`.execute(db);
+    await sql`delete from call_devices where call_id in ${runs}`.execute(db);
     await sql`delete from calls where id in ${runs}`.execute(db);
   });
 }

@@ -1,7 +1,7 @@
-import { counted, Failure, oneLine, parseTime } from "../../core/mod.ts";
-import { setRetention, type Store } from "../../store/mod.ts";
+import { counted, oneLine, parseTime } from "../../core/mod.ts";
+import { outcomeNamed, setRetention } from "../../store/mod.ts";
 import { runNamedBy } from "../../plans/mod.ts";
-import { type CallRecord, devicesRecordedAs, findCalls } from "../../audit/mod.ts";
+import { devicesMeantBy, findCalls, type FoundCall } from "../../audit/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { log, print, printJson, printTable, showTime } from "../../core/terminal.ts";
 import { openApp, openStore } from "../../app/app.ts";
@@ -11,6 +11,9 @@ interface AuditFlags {
   since?: string;
   until?: string;
   user?: string;
+  client?: string;
+  outcome?: string;
+  changes?: boolean;
   run?: string;
   device?: string;
   limit: number;
@@ -18,9 +21,6 @@ interface AuditFlags {
   keepDays?: number;
   json?: boolean;
 }
-
-/** Each id is two tests in one SQL expression, whose depth SQLite limits. */
-const MAX_NAMESAKES = 200;
 
 /** The platform's devices with that name, where there is a login to ask it with. */
 async function presentlyNamed(name: string, invocation: Invocation): Promise<string[]> {
@@ -37,17 +37,9 @@ async function presentlyNamed(name: string, invocation: Invocation): Promise<str
   return [];
 }
 
-/** The text is an id when a record has that id, and otherwise a name. */
-async function devicesMeantBy(text: string, store: Store, invocation: Invocation): Promise<string[]> {
-  if ((await findCalls(store, { devices: [text], limit: 1 })).length > 0) return [text];
-  const ids = [...new Set([...await devicesRecordedAs(store, text), ...await presentlyNamed(text, invocation)])];
-  if (ids.length > MAX_NAMESAKES) throw new Failure("INVALID", `${ids.length} devices have that name: give an id`);
-  if (ids.length > 1) log(`${ids.length} devices have or had that name: ${oneLine(ids.join(", "))}`);
-  return [text, ...ids];
-}
-
 export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
-  const { since, until, user, run, device, limit, json, keepDays } = invocation.flags;
+  const device = invocation.flags.device?.trim();
+  const { since, until, user, client, outcome, changes, run, limit, json, keepDays } = invocation.flags;
   const times = { since: parseTime("--since", since, Date.now()), until: parseTime("--until", until, Date.now()) };
   await using store = openStore(invocation);
   if (keepDays) {
@@ -55,11 +47,17 @@ export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
     const days = counted(keepDays, "day");
     return log(`Records in ${store.location} are kept for ${days}. A running server removes older ones.`);
   }
+  const devices = device ? await devicesMeantBy(store, device, () => presentlyNamed(device, invocation)) : undefined;
+  const named = devices?.slice(1) ?? [];
+  if (named.length > 1) log(`${named.length} devices have or had that name: ${oneLine(named.join(", "))}`);
   const found = await findCalls(store, {
     ...times,
     user: user?.trim(),
-    run: run && await runNamedBy(store, run),
-    devices: device?.trim() ? await devicesMeantBy(device.trim(), store, invocation) : undefined,
+    run: run ? await runNamedBy(store, run) : undefined,
+    client: client?.trim(),
+    outcome: outcomeNamed(outcome),
+    least: changes ? "change" : undefined,
+    devices,
     limit: limit + 1,
     unseal: Boolean(run) || invocation.flags.unseal,
   });
@@ -67,24 +65,39 @@ export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
   if (json) printJson(calls.map((call) => ({ ...call, at: new Date(call.at).toISOString() })));
   else if (calls.length === 0) log("No record matches.");
   else if (run) calls.forEach(printCall);
-  else printTable([["TIME", "RUN", "USER", "TENANT", "TOOL", "STATUS", "REQUESTS"], ...calls.map(rowOf)]);
+  else printTable([HEADING, ...calls.map(rowOf)]);
   if (found.length > limit) log(`These are the newest ${limit}; --limit shows more.`);
 }
 
-function rowOf({ at, id, user, tenant, tool, status, requests }: CallRecord): string[] {
+const HEADING = ["TIME", "RUN", "USER", "TENANT", "CLIENT", "TOOL", "STATUS", "OUTCOME", "APPROVER", "REQUESTS"];
+
+function rowOf(
+  { at, id, user, tenant, client, tool, status, outcome, approver, requests }: FoundCall,
+): string[] {
   const kinds = Map.groupBy(
     requests,
     (request) => request.risk === "low" && request.status !== "refused" ? "read" : request.status,
   );
   const summary = [...kinds].map(([kind, { length }]) => kind === "read" ? counted(length, kind) : `${length} ${kind}`);
-  return [showTime(at), id, user, tenant, tool, status, summary.join(", ")];
+  return [
+    showTime(at),
+    id,
+    user,
+    tenant,
+    oneLine(client, 30),
+    tool,
+    status,
+    outcome ?? "",
+    approver ?? "",
+    summary.join(", "),
+  ];
 }
 
-function printCall(
-  { id, at, tool, user, tenant, client, status, durationMs, plan, by, error, script, requests }: CallRecord,
-): void {
+function printCall(call: FoundCall): void {
+  const { id, at, tool, user, tenant, client, status, durationMs, plan, by, error, script, requests } = call;
   const facts = [`${id} ${showTime(at)} ${tool}: ${status}`, durationMs !== undefined && `${durationMs} ms`, plan];
   print(oneLine(`${facts.filter(Boolean).join(", ")}; by ${by ?? user} on ${tenant} through ${client}`, 600));
+  if (call.outcome) print(oneLine(`Outcome: ${call.outcome}${call.approver ? `; approved by ${call.approver}` : ""}`));
   for (const text of [script, error]) {
     if (text) print(text.split("\n").map((line) => `  | ${oneLine(line.trimEnd(), 400)}`).join("\n"));
   }

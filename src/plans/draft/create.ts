@@ -27,6 +27,7 @@ export async function createPlan(
   const reviewed = await review(gate, draft.held, clock.now());
   const shown = await showSteps(gate, reviewed);
   for (const { deviceId } of shown) if (deviceId) journal.devices.add(deviceId);
+  for (const { deviceId, deviceName } of shown) if (deviceId) journal.deviceNames.set(deviceId, deviceName);
   // Each run has stand-ins of its own.
   const run = draft.held[0]!.standIn.replace(/\d+$/, "");
   const secrets = reviewed.map(({ admission, request, standIn, impact, undoes, waitMs }): StepSecret => {

@@ -1,12 +1,13 @@
 import * as z from "zod/mini";
-import { type PastRun, redact, runsOf } from "../../audit/mod.ts";
-import { counted, type Owner, parseTime } from "../../core/mod.ts";
+import { listCalls, type ListedCall, recordOf, writesOfRun } from "../../audit/mod.ts";
+import { counted, Failure, grouped, type Owner, parseTime } from "../../core/mod.ts";
 import { listPlans } from "../../plans/mod.ts";
 import { retentionDays, type Store } from "../../store/mod.ts";
 import { capability, jsonPayload, optionsOf, type ScriptContext } from "./capability.ts";
 
 const DEFAULT_RUNS = 20;
 const MAX_RUNS = 1000;
+const MAX_WRITES = 50_000;
 
 /** Where a `query` has several tenants, the user of each. */
 async function ownersOf({ caller, connection, requests }: ScriptContext): Promise<Owner[]> {
@@ -15,17 +16,19 @@ async function ownersOf({ caller, connection, requests }: ScriptContext): Promis
   return Promise.all(callers.map(async (each) => (await connection.confirm?.(each) ?? each).principal));
 }
 
-async function show(store: Store, past: PastRun): Promise<object> {
+async function show(store: Store, run: ListedCall): Promise<{ writes: object[] } | undefined> {
+  const past = await recordOf(store, run.id, { unseal: true });
+  if (!past) return undefined;
   const { id, at, tenant, client, tool, status, error, script, args } = past;
   const [plan] = past.plan ? await listPlans(store, { id: past.plan }) : [];
-  const writes = past.writes.map((
+  const writes = (await Array.fromAsync(writesOfRun(store, run))).flat().map((
     { at, kind, method, target, deviceId, deviceName: device, status, approver, createdId, note, changes },
   ) => ({
     ...{ at: new Date(at), kind, method, target, device, deviceId, status, approver, createdId, note },
     changes: changes?.map(({ field, before, after }) => ({
       field,
-      before: redact(before, field) ?? null,
-      after: redact(after, field) ?? null,
+      before: before ?? null,
+      after: after ?? null,
     })),
   }));
   const kinds = plan && !plan.startedAt ? plan.kinds : [];
@@ -57,8 +60,12 @@ export const history = capability({
   async handle([{ since, device, writes, limit = DEFAULT_RUNS } = {}], script) {
     const { deps: { store, clock }, journal, notices } = script;
     const from = typeof since === "string" ? parseTime("since", since, clock.now()) : since;
-    const filter = { since: from && Math.floor(from), device: device?.toString().trim(), writes, limit: limit + 2 };
-    const found = await Promise.all((await ownersOf(script)).map((owner) => runsOf(store, owner, filter)));
+    const devices = device === undefined ? undefined : [String(device).trim()];
+    const least = writes ? "change" : "run";
+    const filter = { since: from && Math.floor(from), devices, limit: limit + 2 };
+    const found = await Promise.all(
+      (await ownersOf(script)).map((scope) => listCalls(store, { ...filter, scope, least })),
+    );
     const runs = found.flat().filter(({ id }) => id !== journal.id).sort((a, b) => b.at - a.at);
     const days = await retentionDays(store);
     if (runs.length > limit) {
@@ -70,7 +77,14 @@ export const history = capability({
     }
     if (runs.length === 0 && device !== undefined) notices.add("history takes a device's id, and not its name");
     const shown = [];
-    for (const run of runs.slice(0, limit)) shown.push(await show(store, run));
+    let writeCount = 0;
+    for (const run of runs.slice(0, limit)) {
+      const entry = await show(store, run);
+      if (entry) shown.push(entry);
+      if ((writeCount += entry?.writes.length ?? 0) > MAX_WRITES) {
+        throw new Failure("LIMIT", `These runs made more than ${grouped(MAX_WRITES)} writes: ask for fewer runs`);
+      }
+    }
     return jsonPayload(JSON.stringify(shown));
   },
 });

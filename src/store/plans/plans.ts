@@ -136,6 +136,7 @@ function stateOf(row: Selectable<Tables["plans"]>, now: number): PlanState {
 
 export interface PlanFilter {
   id?: string;
+  ids?: string[];
   owner?: Owner;
   open?: boolean;
   /** Those on this platform that have a credential and something to do, and that no executor has. */
@@ -153,6 +154,7 @@ export async function selectPlans<Contents>(store: Store, filter: PlanFilter): P
         "desc",
       ).limit(limit);
       if (id !== undefined) query = query.where("id", "=", id);
+      if (filter.ids) query = query.where("id", "in", filter.ids);
       if (owner !== undefined) query = query.where((eb) => eb.and(ownerColumns(owner)));
       if (open || unattendedAt) query = query.where("status", "in", OPEN);
       if (unattendedAt) {

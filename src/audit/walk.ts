@@ -1,0 +1,81 @@
+/**
+ * Walks the calls along one index, newest first. A query stops SQLite's whole process, so none looks at more than a slice
+ * of the index. The slice's limit also keeps both engines' planners to that index.
+ */
+import { setImmediate as breathe } from "node:timers/promises";
+import type { RawBuilder, Sql } from "kysely";
+import type { Store, Tables } from "../store/mod.ts";
+
+export type Condition = RawBuilder<unknown>;
+
+/** A call's place in the order. */
+export interface Position {
+  at: number;
+  id: string;
+}
+
+export interface Span {
+  since: number;
+  before: Position;
+}
+
+/** `where` is the start of an index that goes on with `at`, of `calls` or of `call_devices`. */
+export interface Path {
+  where: Condition;
+  isByDevice?: boolean;
+}
+
+const COLUMNS = [
+  "tenant",
+  "user_name",
+  "client",
+  "run_id",
+  "weight",
+  "outcome",
+  "device",
+  "summary",
+  "undoes",
+] as const;
+export type CallRow = Position & Pick<Tables["calls"], typeof COLUMNS[number]>;
+
+const MAX_SLICE = 2000;
+
+function stretch(sql: Sql, { where, isByDevice }: Path, { since, before }: Span, columns: Condition): Condition {
+  const [table, id] = isByDevice ? [sql`call_devices`, sql`call_id`] : [sql`calls`, sql`id`];
+  return sql`select at, ${id} as id ${columns} from ${table}
+    where ${where} and at >= ${since} and at <= ${before.at} and (at < ${before.at} or ${id} < ${before.id})
+    order by at desc, ${id} desc`;
+}
+
+/** Where the path is after `count` calls, if it has so many. */
+export async function reach(store: Store, path: Path, span: Span, count: number): Promise<Position | undefined> {
+  const { sql } = await import("kysely");
+  const query = sql<Position>`${stretch(sql, path, span, sql``)} limit 1 offset ${count - 1}`;
+  return (await store.use(({ db }) => query.execute(db))).rows[0];
+}
+
+/** The calls on the path that meet `rest`, at most `batch` at once. */
+export async function* walk(
+  store: Store,
+  path: Path,
+  { since, before }: Span,
+  rest: Condition,
+  batch: number,
+): AsyncGenerator<CallRow[]> {
+  const { sql } = await import("kysely");
+  const columns = sql.raw(COLUMNS.join(", "));
+  for (let size = batch;; size = Math.max(batch, Math.min(4 * size, MAX_SLICE)), await breathe()) {
+    const span = { since, before };
+    const slice = sql`(${
+      stretch(sql, path, span, path.isByDevice ? sql`` : sql`, ${columns}`)
+    } limit ${size}) as slice`;
+    const query = sql<CallRow>`select slice.at, slice.id, ${columns}
+      from ${slice} ${path.isByDevice ? sql`left join calls on calls.id = slice.id` : sql``}
+      where summary is not null and ${rest} order by slice.at desc, slice.id desc limit ${batch}`;
+    const { rows } = await store.use(({ db }) => query.execute(db));
+    if (rows.length) yield rows;
+    const next = rows.length === batch ? rows.at(-1) : await reach(store, path, span, size);
+    if (!next) return;
+    before = next;
+  }
+}
