@@ -5,6 +5,7 @@ import { type AuditSink, settleOutcomes } from "../audit/mod.ts";
 import { withSingleSignOn } from "../auth/sso/authorizer.ts";
 import type { SsoClient } from "../auth/sso/provider.ts";
 import { isReadOnly, isService, parsePolicy, type Policy, summarizeWrites } from "../gate/mod.ts";
+import { notifier } from "../plans/mod.ts";
 import { type Connection, Runner } from "../run/mod.ts";
 import { SandboxPool } from "../sandbox/mod.ts";
 import { closeLapsedPlans, forgetLapsedAccess, forgetLapsedResults, forgetOldRecords } from "../store/mod.ts";
@@ -95,7 +96,17 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
   const callers = new LocalCallers(target, usesKeyring(invocation), systemClock);
   // What the operator named must be usable before anything is served.
   if (flags.spec || flags.openapi) await target.platform.catalog();
-  const runner = new Runner({ platform: target.platform, store, pool, limits, filesOf, sinks, clock: systemClock });
+  const address = (flags.notify ?? invocation.variables.MC8YP_NOTIFY)?.trim();
+  const hook = address ? notifier(address, store, warn) : undefined;
+  const runner = new Runner({
+    platform: target.platform,
+    store,
+    pool,
+    limits,
+    filesOf,
+    sinks: hook ? [...sinks, hook] : sinks,
+    clock: systemClock,
+  });
   let unsavedDays = flags.auditDays;
   async function saveRetention(): Promise<void> {
     if (unsavedDays) await keepRecordsFor(store, unsavedDays, warn);
@@ -131,6 +142,7 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
       for (const timer of timers) clearTimeout(timer);
       closing.abort();
       await runner.close();
+      await hook?.[Symbol.asyncDispose]();
       await Promise.all([store.close(), target.simulator?.[Symbol.asyncDispose]()]);
     },
   };

@@ -20,6 +20,7 @@ export interface Flags extends PolicySettings {
   database?: string;
   files?: string;
   auditDays?: number;
+  notify?: string;
   approvalTimeout: number;
   maxMemoryMb?: number;
 }
@@ -51,8 +52,9 @@ const LIMIT_FLAGS: Record<keyof Limits, [flag: string, unit: number, help: strin
     1,
     "enabled medium-risk writes that a run sends before the rest is held",
   ],
+  unaskedPerHour: ["--max-unasked-per-hour <count>", 1, "the same for one user in any hour, across runs and replicas"],
 };
-const LEAST: Partial<Limits> = { runBytes: 32 * MB, resultChars: 100, unaskedWrites: 0 };
+const LEAST: Partial<Limits> = { runBytes: 32 * MB, resultChars: 100, unaskedWrites: 0, unaskedPerHour: 0 };
 
 export function numberFrom(least: number, { most = 1_000_000_000, whole = false } = {}): (text: string) => number {
   return (text) => {
@@ -120,6 +122,11 @@ export function addFlags(program: Command): void {
       "--audit-days <days>",
       "keep audit records and undo data this long (default: as the store says, or 90)",
       numberFrom(1),
+    );
+  program.optionsGroup("Plans:")
+    .option(
+      "--notify <url>",
+      "POST JSON with a text and a link there when a plan waits, halts or ends (or MC8YP_NOTIFY)",
     );
   program.optionsGroup("Limits:");
   for (const [name, [flag, unit, help]] of Object.entries(LIMIT_FLAGS)) {

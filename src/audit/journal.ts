@@ -1,6 +1,6 @@
 import { type Clock, messageOf, type NamedOwner, newId, oneLine } from "../core/mod.ts";
 import type { Authorizer, Inverse } from "../platforms/mod.ts";
-import { NOBODY, type Store } from "../store/mod.ts";
+import { NOBODY, type PlanStatus, type Store } from "../store/mod.ts";
 import { beginWrite, type CallRecord, finishWrite, type RequestRecord, saveCall, type WritePlace } from "./records.ts";
 import { withoutSecrets } from "./redact_text.ts";
 
@@ -12,6 +12,8 @@ const MAX_OWN_READS = 1000;
 export interface AuditSink {
   /** The write is not sent if this fails. */
   beforeWrite?(principal: NamedOwner, call: CallRecord, write: RequestRecord): Promise<void>;
+  /** A plan has come to wait for a person, or to its end. */
+  onPlan?(planId: string, status: PlanStatus): void;
   onCall?(call: CallRecord, principal: NamedOwner | undefined): void;
 }
 

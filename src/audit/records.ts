@@ -34,7 +34,9 @@ export interface RequestRecord {
   deviceId?: string;
   deviceName?: string;
   createdId?: string;
-  /** A read that the server made for itself, such as a before-image. */
+  /** For a write of a rollout: the plan, which of its rollouts, and which item. */
+  item?: { plan: string; rollout: number; number: number };
+  /** A request that the server made for itself, such as for a before-image, or to withdraw a command. */
   internal?: boolean;
   /** The platform's error, or the outcome of a command. */
   note?: string;

@@ -40,16 +40,22 @@ export async function attended<Result>(work: (options: CallOptions) => Promise<R
 }
 
 /** Shows the plan and asks y/N. Anything but yes leaves it as it is. */
-export async function askToDecide(app: App, plan: PlanDetail, kind: "approve" | "retry" | "skip"): Promise<boolean> {
+export async function askToDecide(
+  app: App,
+  plan: PlanDetail,
+  kind: "approve" | "retry" | "skip",
+  failedOnly?: boolean,
+): Promise<boolean> {
   const decider = deciderAtTerminal(app);
-  const agree = (): Promise<void> => decide(app.runner.deps, decider, plan.id, { kind, shown: versionOf(plan) });
+  const agree = (): Promise<void> =>
+    decide(app.runner.deps, decider, plan.id, { kind, shown: versionOf(plan), failedOnly });
   // Refused and audited, without a question.
   if (obstacleTo(kind, decider, plan)) await agree();
   const troubled = counted(plan.steps.filter((step) => step.isTrouble).length, "troubled step");
   const question = kind === "approve"
     ? "Approve these writes?"
     : plan.steps.some((step) => step.isTrouble)
-    ? `${kind === "skip" ? "Skip" : "Retry"} ${troubled} and go on?`
+    ? `${kind === "skip" ? "Skip" : "Retry"} ${troubled}${failedOnly ? " alone" : " and go on"}?`
     : "Go on?";
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));

@@ -33,6 +33,8 @@ export interface GateContext {
   readonly openFile?: OpenFile;
   /** Holds every write. */
   readonly dryRun?: boolean;
+  /** Takes so many unasked writes out of the caller's budget for the hour, if it has them. */
+  readonly spendUnasked?: (count: number) => Promise<boolean>;
   /** For work that has no time limit as a whole: how long one read may take. */
   readonly readTimeoutMs?: number;
 }

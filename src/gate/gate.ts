@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { RequestRecord } from "../audit/mod.ts";
 import { type ApiCall, type ApiResponse, Failure, isSafeMethod, oneLine, PlatformError } from "../core/mod.ts";
 import { type Relay, responseJson, targetOf } from "../core/mod.ts";
@@ -18,6 +19,13 @@ export interface SendOptions extends WriteOptions {
   divert?: Admission["divert"];
 }
 
+export interface AdmitOptions {
+  readFor?: string;
+  /** A write that is not sent now, and so is not yet taken out of the hour's budget. */
+  isForPlan?: boolean;
+  internal?: boolean;
+}
+
 const MAX_REDIRECTS = 5;
 const BLOCKED = "Request blocked by MCP connection policy.";
 
@@ -29,31 +37,37 @@ export class Gate {
   /** The last write to each object, so that the next one's before-image is true. */
   readonly #lastWrites = new Map<string, Promise<unknown>>();
   readonly #writing = new Set<Promise<unknown>>();
+  readonly #inTurn = pLimit(1);
   #services?: Promise<unknown>;
 
   constructor(readonly context: GateContext) {
     this.#sender = new Sender(context);
-    this.#holds = new RunHolds(context.dryRun ?? false, context.limits.unaskedWrites);
+    this.#holds = new RunHolds(context.dryRun ?? false, context.limits);
   }
 
   /**
    * Puts outside input in canonical form and gives the whole verdict on it. Writes are judged in the order in which
    * they came. Throws `INVALID` or `POLICY_DENIED`. With `readFor`, which names what asks, a write is `INVALID`.
    */
-  async admit(call: unknown, { readFor }: { readFor?: string } = {}): Promise<Admission> {
+  async admit(call: unknown, { readFor, isForPlan, internal }: AdmitOptions = {}): Promise<Admission> {
     const isForService = this.#mayBeService(call);
     if (isForService) this.#services ??= this.context.catalogs.withServices();
     // A write must not overtake one that waits for the tenant's services. A core read need not wait.
     const mayOvertake = !isForService && /^GET$/i.test(String((call as ApiCall | null)?.method ?? "GET"));
     await (mayOvertake ? undefined : this.#services);
     this.context.signal.throwIfAborted();
-    const judged = this.#judge(call);
+    const judged = this.#judge(call, internal);
     const { request, filters } = judged;
     const what = `${request.method} ${oneLine(request.path)}`;
     if (readFor && judged.verdict.risk !== "low") {
       throw new Failure("INVALID", `Nothing was sent: ${readFor} only reads, and ${what} is a write`);
     }
-    const { verdict, notice } = this.#holds.judge(judged.verdict, filters.blank[0]);
+    const { spendUnasked } = this.context;
+    const judge = (): ReturnType<RunHolds["judge"]> => this.#holds.judge(judged.verdict, filters.blank[0]);
+    const { verdict, notice } = judged.verdict.risk === "low" ? judge() : await this.#inTurn(async () => {
+      if (spendUnasked && !isForPlan) await this.#holds.charge(judged.verdict, () => spendUnasked(1));
+      return judge();
+    });
     const notices = [...judged.notices.map((text) => `${what}: ${text}`), ...notice ? [notice] : []];
     const admission = { ...judged, verdict, notices };
     this.#admitted.add(admission);

@@ -12,6 +12,8 @@ export interface Limits {
   filesBytes: number;
   /** Enabled medium-risk writes that a run sends before the rest is held. */
   unaskedWrites: number;
+  /** The same for one principal in any hour, across runs and replicas. */
+  unaskedPerHour: number;
 }
 
 export const DEFAULT_LIMITS: Limits = {
@@ -25,4 +27,5 @@ export const DEFAULT_LIMITS: Limits = {
   resultChars: 24_000,
   filesBytes: 1024 * 2 ** 20,
   unaskedWrites: 100,
+  unaskedPerHour: 1000,
 };

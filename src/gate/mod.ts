@@ -2,7 +2,7 @@ export { type Caller, callerFor, fingerprintOf } from "./caller.ts";
 export { type Admission, type CatalogSource, type GateContext, policyContextOf } from "./context.ts";
 export { Gate } from "./gate.ts";
 export { DEFAULT_LIMITS, type Limits } from "./limits.ts";
-export { possibleHolds } from "./policy/holds.ts";
+export { overBudget, possibleHolds } from "./policy/holds.ts";
 export * from "./policy/policy.ts";
 export { isService, judge, type PolicyContext } from "./policy/verdict.ts";
 export { valueCount } from "./request/body.ts";

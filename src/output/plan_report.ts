@@ -1,6 +1,6 @@
 /** Where a plan stands, and who can do what about it. */
 import { counted, oneLine } from "../core/mod.ts";
-import { type PlanDetail, renderPlan } from "../plans/mod.ts";
+import { describeProgress, type PlanDetail, renderPlan } from "../plans/mod.ts";
 import { listWrites, tally, writeLine } from "./write_list.ts";
 
 /** A plan of so few steps has their answers in its report. */
@@ -43,11 +43,13 @@ function answersOf({ steps }: PlanDetail): string[] {
 
 export function reportPlan(plan: PlanDetail, connection: Approvals): { main: string; isError: boolean } {
   const { id, runId, status, ending, steps, approver } = plan;
+  const by = approver ? `approved by ${approver}` : "which needed no approval";
   const none = `Nothing of ${id} was sent`;
   const account = (): string =>
     [
       `${tally(steps)}. The writes are recorded under ${runId}, which undo takes.`,
-      ...listWrites(steps),
+      ...describeProgress(plan),
+      ...listWrites(plan.rollouts ? steps.filter(({ item }) => !item) : steps),
       ...answersOf(plan),
       ...connection.isTerminal ? [] : [`result("${id}") in a script gives every step, with its answer.`],
     ].join("\n");
@@ -63,17 +65,16 @@ export function reportPlan(plan: PlanDetail, connection: Approvals): { main: str
     approved: () => `${id} is approved, and about to ${plan.startedAt ? "go on" : "begin"}: call apply again.`,
     rejected: () => `NOT DONE. ${ending}. ${none}. Do not try to make these changes in another way.`,
     expired: () => `NOT DONE. ${none}: it has expired. Run the script again for a new plan.`,
-    applying: () => `${id} is still being applied: call apply again for the outcome. So far ${account()}`,
+    applying: () =>
+      `${id} is still being applied${
+        ending ? ` (${ending})` : ""
+      }: call apply again for the outcome. So far ${account()}`,
     interrupted: () =>
       `${id} is interrupted. ${ending}. Call apply again: it goes on where it was, and sends nothing twice. So far ${account()}`,
-    confirming: () =>
-      `Sent ${id}, approved by ${approver}, but not every device has reported yet: call apply again later. ${account()}`,
+    confirming: () => `Sent ${id}, ${by}, but not every device has reported yet: call apply again later. ${account()}`,
     paused: heldUp("paused"),
     stopped: heldUp("stopped"),
-    applied: () =>
-      `${
-        isWhole ? `Applied ${id}` : `Finished ${id}, with steps that are not done`
-      }, approved by ${approver}: ${account()}`,
+    applied: () => `${isWhole ? `Applied ${id}` : `Finished ${id}, with steps that are not done`}, ${by}: ${account()}`,
     ended: () => `NOT DONE: ${id} has ended, and will send nothing more. ${ending}\n${account()}`,
   };
   const earlier = plan.sentBefore
@@ -88,15 +89,21 @@ export function reportPlan(plan: PlanDetail, connection: Approvals): { main: str
 }
 
 /** For a person who is asked whether a paused or stopped plan should go on. */
-export function describeTrouble({ id, ending, steps }: PlanDetail): string {
+export function describeTrouble(plan: PlanDetail): string {
+  const { id, ending, steps, rollouts } = plan;
   const troubled = steps.filter((step) => step.isTrouble);
   const has = (status: string): boolean => troubled.some((step) => step.status === status);
   return [
     `${id} is held up. ${ending}. So far ${tally(steps)}.`,
+    ...describeProgress(plan),
     ...troubled.slice(0, MAX_TROUBLE_LINES).map(writeLine),
     troubled.length > MAX_TROUBLE_LINES && `… and ${troubled.length - MAX_TROUBLE_LINES} more`,
     has("unknown") && "An unknown step may have happened. Look on the platform first: retrying can do it TWICE.",
     has("conflict") && "Retrying a conflict sends the step in spite of the difference shown.",
-    troubled.length > 0 && "Skipping a step also skips those that need its result.",
+    steps.some(({ alarm }) => alarm) &&
+    "A step that an alarm has followed is not sent again, and that alarm no longer counts.",
+    steps.some(({ status }) => status === "withdrawn") && "Going on sends the withdrawn steps again.",
+    troubled.length > 0 &&
+    `Skipping a step also skips those that need its result${rollouts ? ", and the rest of its item" : ""}.`,
   ].filter(Boolean).join("\n");
 }

@@ -8,7 +8,18 @@ type Listed =
   & { status: string };
 
 /** What went wrong first, since a list may be cut. */
-const ORDER = ["unknown", "failed", "conflict", "sending", "skipped", "sent", "done", "unchanged", "not sent"];
+const ORDER = [
+  "unknown",
+  "failed",
+  "conflict",
+  "sending",
+  "withdrawn",
+  "skipped",
+  "sent",
+  "done",
+  "unchanged",
+  "not sent",
+];
 const WORDS: Record<string, string> = { unknown: "unknown (sent, no sure answer)", sent: "sent (not confirmed yet)" };
 
 export function tally(writes: Pick<Listed, "status">[]): string {

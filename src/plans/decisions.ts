@@ -23,7 +23,7 @@ export interface Decider {
 export type Decision =
   | { kind: "approve"; shown: string; leaveOut?: number[] }
   /** Goes on with a plan that is held up, and sends its troubled steps again or leaves them out. */
-  | { kind: "retry" | "skip"; shown: string }
+  | { kind: "retry" | "skip"; shown: string; /** For a rollout's retry: it then pauses again. */ failedOnly?: boolean }
   | { kind: "stop" | "reject" };
 
 const FROM: Record<Decision["kind"], readonly PlanStatus[]> = {
@@ -44,6 +44,9 @@ export const versionOf = (plan: PlanDetail): string =>
 /** Why an owner may not make this decision, so that nobody is asked in vain. Anyone may stop or end a plan. */
 export function obstacleTo(kind: Decision["kind"], { notAPerson, policy }: Decider, plan: Plan): string | undefined {
   if (!FROM[kind].includes(plan.status)) return `it is ${plan.status}`;
+  if (kind === "reject" && plan.rollouts && plan.startedAt && !HELD_UP.includes(plan.status)) {
+    return "stop it first, which withdraws what is pending";
+  }
   if (kind === "stop" || kind === "reject") return undefined;
   // A connection that may not make such writes itself cannot clear the way for another of the same account.
   const ceiling = policy.layers.map((layer) => layer.ceiling)
@@ -66,7 +69,10 @@ async function changeFor(
   }
   const detail = await withSteps(store, plan);
   if (versionOf(detail) !== decision.shown) return "it has changed since it was shown, so look at it again";
-  const directive = decision.kind === "approve" ? { skip: decision.leaveOut } : { [decision.kind]: troubledIn(detail) };
+  const directive = decision.kind === "approve" ? { skip: decision.leaveOut } : {
+    [decision.kind]: troubledIn(detail),
+    only: decision.failedOnly && plan.rollouts ? troubledIn(detail) : undefined,
+  };
   return { status: "approved", approver: by, directive };
 }
 
@@ -86,6 +92,7 @@ export async function decide(deps: AuditDeps, decider: Decider, planId: string, 
     await new Journal(deps, facts, { principal }).finish(error ? "refused" : "ok", { error });
     if (typeof change === "string") throw new Failure("POLICY_DENIED", error!);
     const steps = change.directive?.retry ?? change.directive?.skip;
+    for (const sink of deps.sinks) sink.onPlan?.(plan.id, change.status);
     return await insertDecision(store, plan.id, plan.revision + 1, { decision: kind, by, steps });
   }
 }

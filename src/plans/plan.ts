@@ -19,6 +19,7 @@ import {
   type StepStatus,
   type Store,
 } from "../store/mod.ts";
+import type { Rollout } from "./rollout/options.ts";
 
 /** A step as people see it: all that the script supplied, and old values unless they look secret. Values are JSON. */
 export interface ShownStep {
@@ -37,6 +38,10 @@ export interface ShownStep {
   reach?: Impact["reach"];
   /** How long the script waited since its last write, which the plan does too. */
   waitMs?: number;
+  /** In a rollout: the item that it belongs to, from 1. Absent once the approver has left the step out. */
+  item?: number;
+  /** Whether a device reports on it later. */
+  isCommand?: boolean;
   /** Whether earlier steps can add to `reach`. */
   mayReachMore?: boolean;
   reversibility: Reversibility;
@@ -59,6 +64,9 @@ interface Contents {
   risk: Risk;
   /** What the approver must know beside the steps, a sentence or two each. */
   warnings: string[];
+  rollouts?: Rollout[];
+  /** Its page in the console. */
+  link?: string;
 }
 
 export type Plan = PlanState & Contents;
@@ -78,6 +86,7 @@ export interface StepSecret {
   undoes?: Undone;
   /** How long the script waited since its last write. */
   waitMs?: number;
+  item?: number;
   /** The same for the same request of the script. */
   sameness?: string;
 }
@@ -92,6 +101,12 @@ export interface StepOutcome {
   /** The device's. */
   result: unknown;
   sentAt: number;
+  /** When its device reported. */
+  endedAt: number;
+  /** In a rollout that halts on alarms: the platform's time from which one counts, and the one that has. */
+  alarmsFrom: number;
+  alarm: string;
+  isLeftOut: boolean;
   ticket: JsonObject;
   place: WritePlace;
   /** The differences that made it a conflict. Once a person has seen them and said retry, they no longer do. */
@@ -110,12 +125,15 @@ export interface Lent {
 }
 
 /** A step with what became of it, as people and agents are told. */
-export interface Step extends ShownStep, Partial<Pick<StepOutcome, "httpStatus" | "createdId" | "answer" | "result">> {
+export interface Step
+  extends ShownStep, Partial<Pick<StepOutcome, "httpStatus" | "createdId" | "answer" | "result" | "alarm">> {
   number: number;
   status: Exclude<StepStatus, "waiting" | "passed">;
   outcome?: string;
   /** Whether it holds the plan up until a person retries or skips it. */
   isTrouble: boolean;
+  /** Whether its device's report is still being waited for. */
+  isWatched?: boolean;
 }
 
 export interface DecisionRecord {
@@ -132,19 +150,22 @@ export const TROUBLE: readonly StepStatus[] = ["conflict", "failed", "unknown"];
 
 export async function withSteps(store: Store, plan: Plan): Promise<PlanDetail> {
   const steps = (await selectSteps<ShownStep, StepOutcome>(store, plan.id, "shown")).map((step): Step => {
-    const { number, contents, outcome: { httpStatus, createdId, answer, result, note: outcome } } = step;
+    const { number, contents, outcome: { httpStatus, createdId, answer, result, note, alarm, isLeftOut } } = step;
     const stored = step.status === "sending" && !plan.holder ? "unknown" : step.status;
     const status = stored === "waiting" ? "sent" : stored === "passed" ? "unknown" : stored;
     return {
       ...contents,
       number,
       status,
-      isTrouble: TROUBLE.includes(stored),
+      item: isLeftOut ? undefined : contents.item,
+      isTrouble: TROUBLE.includes(stored) || alarm !== undefined,
+      isWatched: stored === "waiting" || undefined,
+      alarm,
       httpStatus,
       createdId,
       answer,
       result,
-      outcome,
+      outcome: alarm ? [note, alarm].filter(Boolean).join("; ") : note,
     };
   });
   return { ...plan, steps, decisions: plan.revision ? await selectDecisions<DecisionRecord>(store, plan.id) : [] };

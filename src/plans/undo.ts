@@ -26,7 +26,7 @@ interface Dependent {
 export interface Undoing {
   runId: string;
   /** The inverse writes, last write first, each with its target's fields as the run left them. */
-  calls: { call: ApiCall; basis?: JsonObject }[];
+  calls: { call: ApiCall; basis?: JsonObject; item?: RequestRecord["item"] }[];
   /** A line for each write that stays, with the reason. */
   cannotUndo: string[];
 }
@@ -49,7 +49,8 @@ export class RunWrites {
   }
 
   constructor(readonly stored: Awaited<ReturnType<typeof writesOf>>) {
-    this.writes = stored.toReversed().filter(({ record }) => ["done", "sent", "unknown"].includes(record.status))
+    this.writes = stored.toReversed()
+      .filter(({ record }) => !record.internal && ["done", "sent", "unknown"].includes(record.status))
       .flatMap(({ record, inverse }) =>
         (JSON.parse(inverse ?? "[null]") as (Inverse | null)[]).map((inverse) => ({ record, inverse }))
       );
@@ -119,7 +120,7 @@ export async function planUndo(store: Store, gate: Gate, named: string): Promise
     const stays = obstacle ?? refined[index]?.stays;
     if (stays) undoing.cannotUndo.push(`${record.method} ${record.target} (${record.kind}): ${stays}`);
     if (obstacle || !inverse) continue;
-    undoing.calls.push(...inverse.calls.map((call) => ({ call, basis: inverse.left?.fields })));
+    undoing.calls.push(...inverse.calls.map((call) => ({ call, basis: inverse.left?.fields, item: record.item })));
     const key = JSON.stringify(inverse.left?.read);
     states.set(
       key,

@@ -204,6 +204,8 @@ export interface Confirmation {
   text: string;
   /** What the device sent back. */
   result?: unknown;
+  /** What a device that reports success does not show yet, such as the new version. A rollout waits for that too. */
+  lacks?: string;
 }
 
 /** Writes that the platform queues, and that end when a device or a background job says so. */
@@ -212,6 +214,22 @@ export interface Queue {
   ticketOf(request: ApiRequest, response: ApiResponse): JsonObject | undefined;
   /** In few requests, and in the order of the tickets; `undefined` for one that has not ended. */
   poll(tickets: JsonObject[], read: Read): Promise<(Confirmation | undefined)[]>;
+  /** The write that takes it back while the device has not begun, with the fields that must still hold; or that it has been. */
+  withdrawal?(ticket: JsonObject, read: Read): Promise<{ call: ApiCall; basis?: JsonObject } | "withdrawn" | undefined>;
+}
+
+/** For a rollout that halts on alarms. Times are the platform's, whose clock may differ from ours. */
+export interface Alarms {
+  /** Worst first. */
+  severities: readonly string[];
+  /** When the write that has this answer was made. */
+  timeOf(response: ApiResponse): number | undefined;
+  /** All that are this severe or worse, cleared ones too. Throws when they cannot be read. */
+  raisedSince(
+    time: number,
+    severity: string,
+    send: Send,
+  ): Promise<{ deviceId: string; at: number; severity: string; text: string }[]>;
 }
 
 /** For reads that find nothing because they asked wrongly, such as for a group as though it were a device. */
@@ -291,6 +309,7 @@ export interface Platform {
   /** Whether the answer is JSON even when it is labelled as text, as a bare count may be. */
   answersJson?(request: ApiRequest): boolean;
   queue?: Queue;
+  alarms?: Alarms;
   /** What became of a write, where its status does not say all. It may wait some seconds for a device. */
   outcomeOf?(
     request: ApiRequest,

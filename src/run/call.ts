@@ -5,6 +5,7 @@ import { fileOpener, type FileSpace } from "../files/mod.ts";
 import { type Caller, type CatalogSource, fixedCatalog, type GateContext, type Limits } from "../gate/mod.ts";
 import type { TenantServices } from "../gate/mod.ts";
 import type { Outcome, Result } from "../output/mod.ts";
+import { spendHourly } from "../store/mod.ts";
 import type { Executor } from "../plans/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { SandboxPool } from "../sandbox/mod.ts";
@@ -63,7 +64,19 @@ export const failureOf = (error: unknown): Failure =>
 
 export function gateContextOf(call: CallContext): GateContext {
   const { deps: { platform, limits, store }, connection: { policy }, caller, journal, catalogs, signal } = call;
-  return { platform, limits, policy, caller: caller!, journal, catalogs, signal, openFile: fileOpener(store) };
+  const spendUnasked = (count: number): Promise<boolean> =>
+    spendHourly(store, `unasked ${caller!.principal.id}`, count, limits.unaskedPerHour);
+  return {
+    platform,
+    limits,
+    policy,
+    caller: caller!,
+    journal,
+    catalogs,
+    signal,
+    spendUnasked,
+    openFile: fileOpener(store),
+  };
 }
 
 /** Ends the call at its deadline. `what` begins the message. */

@@ -9,14 +9,18 @@ import {
   pinsIn,
   standInsIn,
 } from "../core/mod.ts";
-import { type Admission, Gate, isReadOnly, ReadValues } from "../gate/mod.ts";
+import { type Admission, Gate, isReadOnly, overBudget, ReadValues } from "../gate/mod.ts";
 import { MAX_LISTED_WRITES, type Result } from "../output/mod.ts";
-import { createPlan, Draft, type Undone } from "../plans/mod.ts";
+import { createPlan, Draft, type RolloutOptions, startUnasked, type Undone } from "../plans/mod.ts";
+import { applyPlan } from "./apply.ts";
 import { type CallContext, ENDED, gateContextOf, limitTime } from "./call.ts";
 import { loanOf } from "./connection.ts";
 
-const FASTER = "A read before each write is slow. Get all the objects with one paginate and write from those, or run " +
-  "the items side by side with Promise.all: each step is checked against the platform when it is sent";
+const FASTER = "A read before each write is slow. Use rollout(items, async (item) => { … }), which takes the items " +
+  "side by side, or write from the objects of one paginate: each step is checked against the platform when it is sent";
+
+/** What each item of a rollout adds to the requests that its run may make. */
+export const REQUESTS_PER_ITEM = 5;
 
 export const describe = ({ method, path }: ApiRequest): string => `${method} ${oneLine(path)}`;
 
@@ -28,6 +32,7 @@ export class Requests {
   count = 0;
   readonly #readValues?: ReadValues;
   #isFlagged = false;
+  #items = 0;
 
   constructor(readonly call: CallContext, readonly gate: Gate) {
     const { platform, limits, policy } = gate.context;
@@ -35,13 +40,32 @@ export class Requests {
     this.#readValues = isReadOnly(policy) ? undefined : new ReadValues(platform.writes, limits.responseBytes / 2);
   }
 
-  async admit(request: unknown, options?: { readFor: string }): Promise<Admission> {
+  /** Throws `LIMIT`, before any item is rehearsed. */
+  beginRollout(count: number, options: RolloutOptions): void {
     const { requests } = this.call.deps.limits;
+    if (this.#items + count > requests) {
+      const most = `a run's rollouts may have ${grouped(requests)} items (--max-requests)`;
+      throw new Failure("LIMIT", `No rollout was planned: ${most}, and these have ${grouped(this.#items + count)}`);
+    }
+    this.draft.beginRollout(options);
+    this.#items += count;
+  }
+
+  /** Whether every write is held, as it is in a rollout and after one, whatever the rules would let through. */
+  get #isPlanning(): boolean {
+    return this.draft.isRehearsingRollout || this.draft.held.length > 0;
+  }
+
+  async admit(request: unknown, options?: { readFor: string }): Promise<Admission> {
+    const requests = this.call.deps.limits.requests + REQUESTS_PER_ITEM * this.#items;
     if (++this.count > requests) {
       const message = `The script was ended: a run may make ${grouped(requests)} requests (--max-requests)`;
       this.call.abort(new Failure("LIMIT", message));
     }
-    const admission = await this.gate.admit(this.draft.numbers.inCall(request), options);
+    const admission = await this.gate.admit(this.draft.numbers.inCall(request), {
+      ...options,
+      isForPlan: this.#isPlanning,
+    });
     if (pinsIn(admission.request.body).some((pin) => !this.pins.has(JSON.stringify(pin)))) {
       throw new Failure("INVALID", "Nothing was sent: a file must be given as files.ref(name) gave it in this run");
     }
@@ -53,22 +77,28 @@ export class Requests {
   /** The platform's answer, or a stand-in for it. `signal` gives up a read. `basis` is in place of what was read. */
   pass(
     admission: Admission,
-    options: { signal?: AbortSignal; basis?: JsonObject; undoes?: Undone; divert?: Admission["divert"] } = {},
+    options: {
+      signal?: AbortSignal;
+      basis?: JsonObject;
+      undoes?: Undone;
+      item?: number;
+      divert?: Admission["divert"];
+    } = {},
   ): ApiResponse | Promise<ApiResponse> {
     const { request, verdict } = admission;
     if (verdict.risk !== "low") {
       const basis = options.basis ?? this.#readValues?.basisOf(request);
-      return verdict.action === "hold"
-        ? this.draft.hold(admission, { basis, undoes: options.undoes })
+      return verdict.action === "hold" || this.#isPlanning || options.item
+        ? this.draft.hold(admission, { basis, undoes: options.undoes, item: options.item })
         : this.gate.send(admission, { basis });
     }
-    if (this.draft.noteRead(request) && !this.#isFlagged) {
+    if (this.draft.noteRead(request, options.item) && !this.#isFlagged) {
       this.#isFlagged = true;
       this.call.notices.add(
         `${describe(request)}, and perhaps later reads, show the old state: the held writes have not changed it yet`,
       );
     }
-    return this.gate.send(admission, options).then((response) => {
+    return this.gate.send(admission, { signal: options.signal, divert: options.divert }).then((response) => {
       this.#readValues?.note(request, response);
       const masked = response.masked && oneLine(response.masked.join(", "));
       if (masked) {
@@ -92,6 +122,16 @@ async function nameDevices(call: CallContext): Promise<void> {
   for (const record of listed) record.deviceName = names?.get(record.deviceId!);
 }
 
+/** Only a rollout holds writes that would have been sent. A condition that it cannot keep is for a person to see. */
+async function mayStartUnasked({ draft: { held, warnings }, gate: { context }, call }: Requests): Promise<boolean> {
+  const verdicts = held.map(({ admission }) => admission.verdict);
+  if (verdicts.some(({ action }) => action !== "send") || warnings.has("read")) return false;
+  const count = verdicts.filter(({ enabled }) => enabled).length;
+  const isWithin = count === 0 || await context.spendUnasked!(count);
+  if (!isWithin) call.notices.add(overBudget(context.limits));
+  return isWithin;
+}
+
 /** Does `work`, lets its writes settle, and turns those that were held into a plan. */
 export async function withRequests<Given extends Result>(
   call: CallContext,
@@ -110,6 +150,7 @@ export async function withRequests<Given extends Result>(
     using _limit = limitTime(call, "The run was ended: it");
     result = await work(requests);
     call.signal.throwIfAborted();
+    if (draft.isRehearsingRollout) draft.endRollout(false);
     if (draft.refusal) throw draft.refusal;
   } catch (error) {
     if (held.length) {
@@ -124,10 +165,15 @@ export async function withRequests<Given extends Result>(
   }
   if (held.length === 0) return result;
   call.showProgress(() => "Working out what the plan would change");
-  using _limit = limitTime(call, "No plan was made, since the run and working out what it would change");
+  using limit = limitTime(call, "No plan was made, since the run and working out what it would change");
   const { connection, caller } = call;
-  const options = { fromTerminal: connection.isTerminal ?? false, loan: loanOf(connection, caller!) };
-  const plan = await createPlan(call.deps, new Gate(gateContextOf(call)), draft, options);
+  const { isTerminal: fromTerminal = false, approvalsUrl } = connection;
+  const options = { fromTerminal, approvalsUrl, loan: loanOf(connection, caller!) };
+  let plan = await createPlan(call.deps, new Gate(gateContextOf(call)), draft, options);
+  limit[Symbol.dispose]();
+  if (await mayStartUnasked(requests) && await startUnasked(call.deps.store, plan)) {
+    ({ plan } = await applyPlan(call, { ...plan, status: "approved" }));
+  } else for (const sink of call.deps.sinks) sink.onPlan?.(plan.id, "pending");
   const value = result.kind === "value" ? result.value : undefined;
   const holdsOnceApplied = !draft.hasReadAfterHolding && !standInsIn(value?.json).length;
   return { kind: "held", plan, value, holdsOnceApplied };

@@ -1,5 +1,5 @@
 import { counted, oneLine } from "../core/mod.ts";
-import { planUndo } from "../plans/mod.ts";
+import { getPlan, planUndo } from "../plans/mod.ts";
 import type { Requests } from "./requests.ts";
 
 const MAX_LISTED = 20;
@@ -17,8 +17,21 @@ export async function undoRun(
   const staying = `${counted(cannotUndo.length, "write")} cannot be undone:`;
   if (lines.length) notices.add([staying, ...lines].join("\n  "));
   draft.warnings.set(runId, `This is the undo of ${runId}.${lines.length ? ` ${staying} ${lines.join("; ")}` : ""}`);
-  for (const { call, basis } of calls) {
-    await requests.pass(await requests.admit(call), { basis, undoes: { runId, call: JSON.stringify(call) } });
+  // A rollout's writes lie together, and are taken back in the same waves and under the same rules.
+  const rolloutOf = (index: number): string | undefined => {
+    const { plan, rollout } = calls[index]?.item ?? {};
+    return plan && `${plan} ${rollout}`;
+  };
+  for (const [index, { call, basis, item }] of calls.entries()) {
+    if (item && rolloutOf(index) !== rolloutOf(index - 1)) {
+      const count = new Set(calls.flatMap(({ item }, at) =>
+        rolloutOf(at) === rolloutOf(index) ? item!.number : []
+      )).size;
+      requests.beginRollout(count, (await getPlan(deps.store, item.plan)).rollouts![item.rollout]!);
+    }
+    const undoes = { runId, call: JSON.stringify(call) };
+    await requests.pass(await requests.admit(call), { basis, undoes, item: item?.number });
+    if (item && rolloutOf(index) !== rolloutOf(index + 1)) draft.endRollout(true);
   }
   return { inverseWrites: calls.length, cannotUndo };
 }

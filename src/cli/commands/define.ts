@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { defineAccessCommands, defineGatewayCommands } from "./define_gateway.ts";
 import { JSON_FLAG, numberFrom, repeatable } from "../../app/flags.ts";
 import type { Run } from "../../app/invocation.ts";
@@ -87,6 +87,7 @@ function defineWrites(program: Command, run: Run): void {
   plans.command("resume").description("go on with a plan that is held up, and retry its troubled steps; asks y/N")
     .argument(...planId)
     .option("--skip", "leave the troubled steps out, with those that need them")
+    .addOption(new Option("--failed-only", "retry a rollout's failed items, and then pause again").conflicts("skip"))
     .action(run(async () => (await import("./plans.ts")).resume));
   plans.command("reject").description("end a plan, so that it sends nothing more").argument(...planId)
     .action(run(async () => (await import("./plans.ts")).reject));

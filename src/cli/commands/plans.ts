@@ -60,13 +60,19 @@ export async function approve(invocation: Invocation): Promise<number> {
   return 0;
 }
 
-export async function resume(invocation: Invocation<{ skip?: boolean }>): Promise<number> {
+export async function resume(invocation: Invocation<{ skip?: boolean; failedOnly?: boolean }>): Promise<number> {
   await using app = await openApp(invocation);
   const { store } = app.runner.deps;
   const plan = await choosePlan(store, invocation.args[0], [...HELD_UP, "interrupted"]);
+  const { failedOnly } = invocation.flags;
+  if (failedOnly && !plan.rollouts) {
+    throw new Failure("INVALID", `--failed-only is for a rollout, and ${plan.id} has none`);
+  }
   // A mere interruption takes no decision.
   const kind = invocation.flags.skip ? "skip" : "retry";
-  if (!RUNNING.includes(plan.status) && !await askToDecide(app, await withSteps(store, plan), kind)) return 1;
+  if (!RUNNING.includes(plan.status) && !await askToDecide(app, await withSteps(store, plan), kind, failedOnly)) {
+    return 1;
+  }
   if (!plan.hasCredential && await ownerTest(app.localConnection(CLIENT))(plan.owner)) {
     return await applyHere(app, plan);
   }
@@ -83,7 +89,13 @@ async function end(
   const { deps } = app.runner;
   const { id: chosen } = await choosePlan(deps.store, id, fitting);
   await decide(deps, deciderAtTerminal(app), chosen, { kind });
-  log(reportPlan(await withSteps(deps.store, await getPlan(deps.store, chosen)), { isTerminal: true }).main);
+  const plan = await getPlan(deps.store, chosen);
+  const connection = app.localConnection(CLIENT, { isTerminal: true });
+  // What a rollout has pending is withdrawn by an executor, and there may be no other.
+  if (kind === "stop" && plan.rollouts && await ownerTest(connection)(plan.owner)) {
+    await app.runner.apply(connection, chosen);
+  }
+  log(reportPlan(await withSteps(deps.store, await getPlan(deps.store, chosen)), connection).main);
 }
 
 export async function stop(invocation: Invocation): Promise<void> {

@@ -17,7 +17,7 @@ export async function explain(invocation: Invocation): Promise<void> {
   const verdict = judge({ platform, catalog, policy }, request);
   const { action, risk, rule } = verdict;
   const others = readingsOf(request.path).slice(1).map((reading) => oneLine(`/${reading.join("/")}`));
-  const holds = possibleHolds(verdict, limitsFrom(invocation.flags).unaskedWrites);
+  const holds = possibleHolds(verdict, limitsFrom(invocation.flags));
   const lines = [
     `${request.method} ${request.path} is ${WORDS[action]}`,
     `Risk: ${risk}`,

@@ -85,6 +85,7 @@ export async function undo(invocation: Invocation): Promise<number> {
 async function conclude(app: App, outcome: Outcome, mayAsk: boolean): Promise<number> {
   if (outcome.kind !== "held") return outcome.kind === "failed" ? exitCodeOf(outcome.failure) : 0;
   const { plan } = outcome;
+  if (plan.status !== "pending") return await applyHere(app, plan);
   if (mayAsk && hasPerson()) return await askToDecide(app, plan, "approve") ? applyHere(app, plan) : 1;
   log(reportPlan(plan, app.localConnection(CLIENT, { isTerminal: true })).main);
   if (app.target.platform.name !== "cumulocity") {

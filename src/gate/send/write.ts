@@ -59,6 +59,8 @@ export interface WriteOptions {
   basis?: JsonObject;
   /** The same for the same request, to notice a repeat. Defaults to the request itself. */
   sameness?: string;
+  /** For the record. */
+  item?: RequestRecord["item"];
   /** May throw to keep the write from being recorded and sent. Without it, a clash does that. */
   check?(found: Inspection): Promise<void>;
 }
@@ -139,6 +141,7 @@ export async function sendWrite(
   const record: RequestRecord = {
     ...sender.recordOf({ ...admission, request: shown }, "not sent"),
     approver,
+    item: options.item,
     kind,
     deviceId,
     deviceName,

@@ -46,7 +46,7 @@ export function resultOfRun(
   if (outcome.kind !== "held") return resultOf(report, outcome.images);
   const { plan, images } = outcome;
   const putOff = { plan: plan.id, texts: [report.main, ...report.more], images: images.map((png) => png.toBase64()) };
-  return (mayAsk && ask(call, plan, putOff)) ||
+  return (mayAsk && plan.status === "pending" && ask(call, plan, putOff)) ||
     resultWith(plan, { ...reportPlan(plan, call.connection), more: [] }, putOff);
 }
 

@@ -39,7 +39,8 @@ export function executeTool({ runner: { deps: { platform } }, connection, transp
         `filtered and counted in the script. ${platform.agentGuide.execute} ` +
         "Also there: describe(), console.log, chart({title, series: [{name, unit, points: [[x, y]]}]}), " +
         `files.list/rows/text/ref(name), files.save("a.xlsx", rows), history({since: "7d", writes: true}), ${platform.client}.undo(runId). Writes that need approval are held as one plan and get stand-in answers, ` +
-        "so put a job's writes in one script.",
+        `so put a job's writes in one script. For many devices, or a few first: ${platform.client}.rollout(items, async (item) => {…}, ` +
+        '{waves: [5, "25%"], maxFailures: 0}) waits for them and halts by itself; see docs("rollout").',
       inputSchema: {
         type: "object",
         properties: {

@@ -1,8 +1,8 @@
 import { sentSince } from "../../audit/mod.ts";
 import { type Clock, counted, grouped, newId, oneLine, pinsIn, RISKS } from "../../core/mod.ts";
 import { type Gate, samenessOf } from "../../gate/mod.ts";
-import { insertPlan, insertSteps, type Loan, needFiles, type Store } from "../../store/mod.ts";
-import { getPlan, type PlanDetail, type PlanSecret, type StepSecret } from "../plan.ts";
+import { insertPlan, insertSteps, type Loan, movePlan, needFiles, type Store } from "../../store/mod.ts";
+import { getPlan, type Plan, type PlanDetail, type PlanSecret, type StepSecret } from "../plan.ts";
 import { review } from "../review/review.ts";
 import { showSteps } from "../review/show.ts";
 import type { Draft } from "./draft.ts";
@@ -14,6 +14,7 @@ export interface PlanOptions {
   fromTerminal: boolean;
   /** On a server, which goes on with a plan by itself. */
   loan?: Loan;
+  approvalsUrl?: string;
 }
 
 /** Looks at what the held writes would do, and stores them as a pending plan. */
@@ -21,7 +22,7 @@ export async function createPlan(
   { store, clock }: { store: Store; clock: Clock },
   gate: Gate,
   draft: Draft,
-  { fromTerminal, loan }: PlanOptions,
+  { fromTerminal, loan, approvalsUrl }: PlanOptions,
 ): Promise<PlanDetail> {
   const { caller: { principal }, journal, policy, signal } = gate.context;
   const reviewed = await review(gate, draft.held, clock.now());
@@ -30,8 +31,16 @@ export async function createPlan(
   for (const { deviceId, deviceName } of shown) if (deviceId) journal.deviceNames.set(deviceId, deviceName);
   // Each run has stand-ins of its own.
   const run = draft.held[0]!.standIn.replace(/\d+$/, "");
-  const secrets = reviewed.map(({ admission, request, standIn, impact, undoes, waitMs }): StepSecret => {
-    return { request, standIn, impact, undoes, waitMs, sameness: samenessOf(admission.request).replaceAll(run, "") };
+  const secrets = reviewed.map(({ admission, request, standIn, impact, undoes, waitMs, item }): StepSecret => {
+    return {
+      request,
+      standIn,
+      impact,
+      undoes,
+      waitMs,
+      item,
+      sameness: samenessOf(admission.request).replaceAll(run, ""),
+    };
   });
 
   const repeats = (await sentSince(store, principal, clock.now() - DAY_MS, secrets.map(({ sameness }) => sameness!)))
@@ -42,10 +51,11 @@ export async function createPlan(
     `${counted(repeats.length, "step")} (${repeats.slice(0, 5).join(", ")}${repeats.length > 5 ? ", …" : ""}) of ${
       grouped(shown.length)
     } ${repeats.length === 1 ? "was" : "were"} ALREADY SENT in the last day, and would be sent again.`,
-    shown.length > 1 && HANDLES_FAILURES.test(journal.facts.script ?? "") &&
+    shown.filter(({ item }) => !item).length > 1 && HANDLES_FAILURES.test(journal.facts.script ?? "") &&
     "The script handles errors itself, but saw none, since its writes were held. The plan pauses at the first step that fails, until a person retries or skips it.",
     !store.isLasting && "This server has no database: if it restarts, the plan is lost, even half sent.",
   ].filter((warning) => warning !== false);
+  const id = newId("plan");
   const contents = {
     runId: journal.id,
     tenant: principal.tenantLabel,
@@ -57,8 +67,9 @@ export async function createPlan(
     kinds: [...Map.groupBy(shown, ({ kind }) => kind)].map(([kind, { length }]) => [kind, length]),
     risk: RISKS.findLast((risk) => shown.some((step) => step.risk === risk)),
     warnings,
+    rollouts: draft.rollouts.length ? draft.rollouts : undefined,
+    link: approvalsUrl && `${approvalsUrl}/${id}`,
   };
-  const id = newId("plan");
   await insertSteps(store, id, shown.map((step, index) => ({ shown: step, secret: secrets[index]! })));
   signal.throwIfAborted();
   await insertPlan(store, id, principal, contents, { layers: policy.layers } satisfies PlanSecret, loan);
@@ -71,3 +82,7 @@ export async function createPlan(
   }));
   return { ...await getPlan(store, id), steps, decisions: [] };
 }
+
+/** Lets a plan begin with no approver. Its executor then sends only what the rules of that moment let through unasked. */
+export const startUnasked = (store: Store, plan: Plan): Promise<boolean> =>
+  movePlan(store, plan, { status: "approved" });

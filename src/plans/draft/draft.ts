@@ -2,13 +2,14 @@ import {
   type ApiRequest,
   type ApiResponse,
   Failure,
-  type JsonObject,
   oneLine,
   standInMaker,
   standInsIn,
+  stepOfStandIn,
   textStandInFor,
 } from "../../core/mod.ts";
 import { type Admission, type Gate, valueCount } from "../../gate/mod.ts";
+import { type Rollout, type RolloutOptions, waveSizes } from "../rollout/options.ts";
 import type { HeldWrite } from "../review/review.ts";
 import { WriteIndex } from "../review/write_index.ts";
 import { StandInNumbers } from "./stand_in_numbers.ts";
@@ -18,9 +19,18 @@ const CHARS_PER_VALUE = 50;
 
 const describe = ({ method, path }: ApiRequest): string => `${method} ${oneLine(path)}`;
 
+/** What a script, or an item of its rollout, has done since its last held write. */
+interface Since {
+  waitMs: number;
+  read?: ApiRequest;
+  oldRead?: ApiRequest;
+  commandRead?: ApiRequest;
+}
+
 /** The writes that a run has held so far, and the conditions of its script that a plan must not drop in silence. */
 export class Draft {
   readonly held: HeldWrite[] = [];
+  readonly rollouts: Rollout[] = [];
   /** For the approver, by topic. */
   readonly warnings = new Map<string, string>();
   readonly numbers = new StandInNumbers();
@@ -33,8 +43,9 @@ export class Draft {
   readonly #commands: WriteIndex;
   #standInFor?: (step: number) => string;
   #chars = 0;
-  /** Since the last held write. */
-  #since: { waitMs: number; read?: ApiRequest; oldRead?: ApiRequest; commandRead?: ApiRequest } = { waitMs: 0 };
+  #since: Since = { waitMs: 0 };
+  /** The rollout that is being rehearsed. It has an entry for each item that has written. */
+  #open?: { options: RolloutOptions; first: number; items: Map<number, Since>; waiting: Set<Since> };
 
   constructor(gate: Gate) {
     this.#gate = gate;
@@ -42,24 +53,62 @@ export class Draft {
     this.#commands = new WriteIndex(gate.context.platform);
   }
 
-  noteWait(waitMs: number): void {
-    if (this.held.length) this.#since.waitMs += waitMs;
+  get isRehearsingRollout(): boolean {
+    return this.#open !== undefined;
+  }
+
+  beginRollout(options: RolloutOptions): void {
+    if (this.#open) this.#refuse("a rollout began inside another, or beside it. Await one before the next");
+    this.#open = { options, first: this.held.length + 1, items: new Map(), waiting: new Set() };
+  }
+
+  /** Returns the sizes of its waves. Items that wrote nothing are in none, so that a first wave tries something. */
+  endRollout(isWhole: boolean): number[] {
+    if (!this.#open) this.#refuse("no rollout had begun");
+    const { options, first, items } = this.#open;
+    this.#open = undefined;
+    if (!isWhole) {
+      this.refusal ??= new Failure("INVALID", "No plan was made: the work of a rollout's item threw an error");
+    }
+    if (!isWhole || items.size === 0) return [];
+    const sizes = waveSizes(options, items.size);
+    this.rollouts.push({
+      ...options,
+      first,
+      last: this.held.length,
+      sizes,
+      waitMs: this.#takeConditions(this.#since, first),
+    });
+    this.#since = { waitMs: 0 };
+    return sizes;
+  }
+
+  noteWait(waitMs: number, item?: number): void {
+    const since = item ? this.#open?.items.get(item) : this.held.length && !this.#open && this.#since;
+    if (!since) return;
+    since.waitMs += waitMs;
+    this.#open?.waiting.add(since);
   }
 
   /** Returns whether the read shows a state that the held writes would have changed. */
-  noteRead(read: ApiRequest): boolean {
+  noteRead(read: ApiRequest, item?: number): boolean {
     if (this.held.length === 0) return false;
     this.hasReadAfterHolding = true;
-    const since = this.#since;
-    if (since.waitMs) since.read = read;
-    if (!this.#writes.affects(read)) return false;
-    since.oldRead = read;
-    if (this.#commands.affects(read)) since.commandRead = read;
-    return true;
+    const isOld = this.#writes.affects(read);
+    const isOfCommands = isOld && this.#commands.affects(read);
+    // A read that names no item, as a walk through pages, may be that of any item which has waited.
+    const own = item ? this.#open?.items.get(item) : undefined;
+    const beforeRollout = !this.#open || this.#open.items.size === 0 ? [this.#since] : [];
+    for (const since of own ? [own] : item ? beforeRollout : [...beforeRollout, ...this.#open?.waiting ?? []]) {
+      if (since.waitMs) since.read = read;
+      if (isOld) since.oldRead = read;
+      if (isOfCommands) since.commandRead = read;
+    }
+    return isOld;
   }
 
   /** Adds the write, and returns the answer that the script gets in its place. */
-  hold(admission: Admission, more: { basis?: JsonObject; undoes?: HeldWrite["undoes"] }): ApiResponse {
+  hold(admission: Admission, more: Pick<HeldWrite, "basis" | "undoes" | "item">): ApiResponse {
     const { request, operation } = admission;
     const { platform, limits } = this.#gate.context;
     const values = request.body?.kind === "json" ? valueCount(request.body.text) : 0;
@@ -67,7 +116,7 @@ export class Draft {
       const megabytes = limits.responseBytes / 2 / 2 ** 20;
       throw new Failure("LIMIT", `A plan may hold at most ${megabytes} MB of requests (half of --max-response-mb)`);
     }
-    const waitMs = this.#takeConditions() || undefined;
+    const waitMs = this.#takeConditionsOf(request, more.item);
     const standIn = (this.#standInFor ??= standInMaker())(this.held.length + 1);
     const { status, body } = platform.writes.standIn(request, standIn, operation);
     this.held.push({ admission, standIn, waitMs, ...more });
@@ -89,32 +138,60 @@ export class Draft {
     throw new Failure(
       "INVALID",
       `Nothing was sent: "${id}" stands in for the id of something that a held write has not created yet. ` +
-        "apply waits for devices and reports what they say; or read it in a new run, with the real id that apply reports",
+        "apply waits for devices and reports what they say, and a rollout goes on only if they succeed; or read it in a new run, with the real id that apply reports",
     );
   }
 
+  #refuse(reason: string): never {
+    throw this.refusal = new Failure("INVALID", `No plan was made: ${reason}`);
+  }
+
+  #takeConditionsOf(request: ApiRequest, item: number | undefined): number | undefined {
+    const [open, step] = [this.#open, this.held.length + 1];
+    if (!open !== !item) {
+      this.#refuse(
+        `${describe(request)} came ${
+          open ? "from outside a rollout's work" : "after its rollout"
+        }. Is an await missing?`,
+      );
+    }
+    if (
+      open &&
+      standInsIn(request).some((id) =>
+        stepOfStandIn(id) >= open.first && this.held[stepOfStandIn(id) - 1]?.item !== item
+      )
+    ) {
+      this.#refuse(
+        "an item uses an id that another item creates, and items go in any order. Create it before the rollout",
+      );
+    }
+    const since = open ? open.items.get(item!) : this.#since;
+    open?.waiting.delete(since!);
+    if (open) open.items.set(item!, { waitMs: 0 });
+    else this.#since = { waitMs: 0 };
+    return since && this.#takeConditions(since, step, Boolean(open));
+  }
+
   /** Keeps, refuses or shows what the script did between its last write and this one. Returns the wait to keep. */
-  #takeConditions(): number {
-    const { waitMs, read, oldRead, commandRead } = this.#since;
+  #takeConditions({ waitMs, read, oldRead, commandRead }: Since, step: number, isInItem = false): number | undefined {
     if (commandRead && waitMs) {
-      throw this.refusal = new Failure(
-        "INVALID",
-        `No plan was made: the script waits, reads ${describe(commandRead)} and then writes more. Its commands are ` +
-          "held, so that read cannot show how they went, and the plan would send the rest whatever happened. " +
-          "Send the first commands in a script of their own",
+      const { client } = this.#gate.context.platform;
+      const advice = isInItem
+        ? "Leave that out: an item's next write goes only when the device has confirmed the one before"
+        : `Use ${client}.rollout(items, async (item) => { … }, { waves: [5] }), which waits for the devices and halts when one fails`;
+      this.#refuse(
+        `the script waits, reads ${describe(commandRead)} and then writes more. Its commands are held, so that read ` +
+          `cannot show how they went, and the plan would send the rest whatever happened. ${advice}`,
       );
     }
     const doubtful = oldRead ?? read;
     if (doubtful && !this.warnings.has("read")) {
-      const step = this.held.length + 1;
       this.warnings.set(
         "read",
-        `Before step ${step} the script read ${
-          describe(doubtful)
-        }, when the steps before it had not been sent. If it chose what follows by that answer, the plan does not ask again.`,
+        `Before step ${step} the script read ${describe(doubtful)}, when the steps before it had not been sent. ` +
+          "If it chose what follows by that answer, the plan does not ask again.",
       );
     }
-    this.#since = { waitMs: 0 };
-    return Math.round(waitMs);
+    return Math.round(waitMs) || undefined;
   }
 }

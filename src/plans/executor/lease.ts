@@ -42,9 +42,11 @@ export class Lease {
 
   /** Throws `OVERTAKEN`. */
   async move(change: PlanChange): Promise<void> {
+    const only = this.plan.directive?.only;
+    if (only) change = { directive: { only }, ...change };
     if (!await movePlan(this.deps.store, this.plan, change, this.holder)) throw OVERTAKEN;
     const startedAt = this.plan.startedAt ?? (change.status === "applying" ? this.deps.clock.now() : undefined);
-    this.plan = { ...this.plan, directive: undefined, startedAt, ...change };
+    this.plan = { ...this.plan, directive: undefined, ending: undefined, startedAt, ...change };
   }
 
   overtake(): void {

@@ -1,6 +1,7 @@
 import { Failure, keysOfStandIn, newId, standInsIn, stepOfStandIn } from "../../core/mod.ts";
-import { changeStep, selectSteps, type StepStatus } from "../../store/mod.ts";
+import { changeStep, selectOutcome, selectSteps, type StepStatus } from "../../store/mod.ts";
 import { type StepOutcome, type StepSecret, TROUBLE } from "../plan.ts";
+import { rolloutAt } from "../rollout/items.ts";
 import { type Lease, OVERTAKEN } from "./lease.ts";
 
 export interface LiveStep {
@@ -13,6 +14,9 @@ export interface LiveStep {
 
 /** The statuses of a step whose result later steps can use. */
 export const HAPPENED: readonly StepStatus[] = ["done", "unchanged", "sent", "waiting"];
+
+export const isTroubled = ({ status, outcome }: LiveStep): boolean =>
+  TROUBLE.includes(status) || Boolean(outcome.alarm);
 
 /** A plan's steps as its executor knows them. Each change is in the store before it is here. */
 export class Progress {
@@ -36,8 +40,9 @@ export class Progress {
     return progress;
   }
 
+  /** Outside a rollout, which has its own rule for when to halt. */
   get trouble(): LiveStep | undefined {
-    return this.steps.find(({ status }) => TROUBLE.includes(status));
+    return this.steps.find((step) => isTroubled(step) && !step.contents.item);
   }
 
   creatorOf(standIn: string): LiveStep {
@@ -46,17 +51,40 @@ export class Progress {
 
   /** Carries out what a person decided about single steps. Doing it twice changes nothing more. */
   async follow({ retry = [], skip = [] }: { retry?: number[]; skip?: number[] }): Promise<void> {
-    for (const step of retry.flatMap((number) => this.steps[number - 1] ?? [])) {
+    const [retried, skipped] = [retry, skip].map((numbers) =>
+      numbers.flatMap((number) => this.steps[number - 1] ?? [])
+    );
+    // What follows in an item rests on the step before.
+    const itemOf = ({ number, contents: { item } }: LiveStep): string =>
+      `${rolloutAt(this.lease.plan.rollouts, number)?.first} ${item}`;
+    const givenUp = new Set(skipped!.filter((step) => step.contents.item && isTroubled(step)).map(itemOf));
+    for (const step of this.steps) {
+      if (["not sent", "withdrawn"].includes(step.status) && givenUp.has(itemOf(step))) {
+        await this.set(step, "skipped", { note: "its item has failed" });
+      }
+    }
+    for (const step of [...retried!, ...skipped!]) {
+      const { note, alarm } = step.outcome;
+      if (alarm) await this.amend(step, { alarm: undefined, note: [note, alarm].filter(Boolean).join("; ") });
+    }
+    for (const step of retried!) {
       if (TROUBLE.includes(step.status)) await this.set(step, "not sent", { differences: step.outcome.differences });
     }
-    for (const step of skip.flatMap((number) => this.steps[number - 1] ?? [])) {
+    for (const step of skipped!) {
       const { status, outcome } = step;
       if (status === "unknown") await this.set(step, "passed");
-      else if (status === "not sent") await this.set(step, "skipped", { note: "left out by the approver" });
-      else if (TROUBLE.includes(status)) {
+      else if (status === "not sent") {
+        await this.set(step, "skipped", { note: "left out by the approver", isLeftOut: true });
+      } else if (TROUBLE.includes(status)) {
         await this.set(step, "skipped", { ...outcome, note: `${status}: ${outcome.note}` });
       }
     }
+  }
+
+  /** Adds to what is stored about a step, of which only a part is in memory. */
+  async amend(step: LiveStep, more: Partial<StepOutcome>): Promise<void> {
+    const { deps: { store }, plan } = this.lease;
+    await this.set(step, step.status, { ...await selectOutcome<StepOutcome>(store, plan.id, step.number), ...more });
   }
 
   /** Changes a step, unless a decision has been made meanwhile. Throws `OVERTAKEN`. */

@@ -15,6 +15,7 @@ import {
 import { type Gate, type Inspection, retryAfterMs, type Written } from "../../gate/mod.ts";
 import type { StepStatus } from "../../store/mod.ts";
 import type { StepOutcome, Undone } from "../plan.ts";
+import { rolloutAt } from "../rollout/items.ts";
 import { RunWrites } from "../undo.ts";
 import { clashDifference, type Difference, differencesOf, plainDifference, whyUnchanged } from "./check.ts";
 import { HAPPENED, type LiveStep, type Progress } from "./progress.ts";
@@ -67,7 +68,9 @@ export class StepSender {
       throw httpStatus === 429 ? new TurnedAway(messageOf(failure), retryAfterMs(answer!.headers)) : failure;
     }
     const status = record.status === "sent" && ticket ? "waiting" : record.status as StepStatus;
-    const sentAt = progress.lease.deps.clock.now();
+    const { deps: { clock }, plan } = progress.lease;
+    const sentAt = clock.now();
+    const isWatched = rolloutAt(plan.rollouts, step.number)?.haltOnAlarm && !failure;
     await progress.settle(step, status, {
       httpStatus,
       createdId,
@@ -77,12 +80,14 @@ export class StepSender {
       ticket,
       place,
       sentAt,
+      alarmsFrom: isWatched ? this.gate.context.platform.alarms!.timeOf(answer!) ?? sentAt : undefined,
     });
   }
 
   async #write(step: LiveStep): Promise<Written> {
     const { progress, gate } = this;
-    const { request: approved, undoes, sameness } = step.contents;
+    const { request: approved, undoes, sameness, item } = step.contents;
+    const { id: plan, approver, rollouts } = progress.lease.plan;
     const missing = standInsIn(approved).map((id) => progress.creatorOf(id)).find(({ status }) =>
       !HAPPENED.includes(status)
     );
@@ -114,7 +119,8 @@ export class StepSender {
       await progress.mark(step);
     };
     return await gate.write(await gate.admit(request), {
-      approver: progress.lease.plan.approver,
+      approver,
+      item: item ? { plan, rollout: rollouts!.indexOf(rolloutAt(rollouts, step.number)!), number: item } : undefined,
       basis,
       sameness,
       check,

@@ -7,6 +7,8 @@ import type { Authority } from "./work.ts";
 const LOOK_MS = 200;
 /** Devices may take hours, so they are waited for only while reports keep coming. */
 const QUIET_MS = 1500;
+/** The same for a rollout that only waits: for its devices, its window or the end of a soak. */
+const ROLLOUT_QUIET_MS = 3000;
 const STORE_AWAY_MS = 10_000;
 
 export interface WatchOptions {
@@ -36,12 +38,14 @@ export async function watchPlan(
     const counts = await countSteps(store, id);
     if (work?.failure) throw work.failure;
     if (!lastSeen) executor.nudge(plan);
-    const seen = JSON.stringify([plan.status, counts]);
+    const seen = JSON.stringify([plan.status, plan.ending, counts]);
     if (seen !== lastSeen) [lastSeen, changedAt] = [seen, clock.now()];
     seenAt = clock.now();
     onProgress?.(plan.stepCount - (counts["not sent"] ?? 0) - (counts.sending ?? 0), plan.stepCount);
 
-    const isSending = RUNNING.includes(plan.status) && plan.status !== "confirming";
+    const onlyWaits = plan.status === "applying" && plan.ending && seenAt - changedAt >= ROLLOUT_QUIET_MS;
+    const isSending = RUNNING.includes(plan.status) && plan.status !== "confirming" &&
+      !(onlyWaits && deadline < Infinity);
     const hasWork = RUNNING.includes(plan.status) ||
       (plan.status !== "applied" && plan.status !== "ended" && counts.waiting);
     if (hasWork && !plan.holder) {

@@ -1,15 +1,18 @@
 /** What an executor does with a plan that it holds. */
 import { type AuditDeps, Journal } from "../../audit/mod.ts";
-import { Failure, messageOf, oneLine } from "../../core/mod.ts";
+import { counted, Failure, messageOf, oneLine } from "../../core/mod.ts";
+import { fileOpener } from "../../files/mod.ts";
 import { type Caller, Gate, type Limits, type Policy, type TenantServices } from "../../gate/mod.ts";
 import type { Platform } from "../../platforms/mod.ts";
-import { lendToPlan, planSecrets, RUNNING } from "../../store/mod.ts";
+import { HELD_UP, lendToPlan, planSecrets, type PlanStatus, RUNNING } from "../../store/mod.ts";
 import { type PlanSecret, TROUBLE } from "../plan.ts";
+import { rolloutAt } from "../rollout/items.ts";
 import { confirm } from "./confirm.ts";
 import { type Lease, OVERTAKEN } from "./lease.ts";
-import { Progress } from "./progress.ts";
+import { isTroubled, Progress } from "./progress.ts";
 import { StepSender, TurnedAway } from "./step.ts";
-import { fileOpener } from "../../files/mod.ts";
+import { Waves } from "./waves.ts";
+import { withdrawPending } from "./withdraw.ts";
 
 const DAY_MS = 86_400_000;
 const MAX_RETRY_MS = 60_000;
@@ -30,6 +33,16 @@ export interface Authority {
   policy(): Policy | Promise<Policy>;
   /** For the audit. */
   readonly client: string;
+}
+
+/** Why a plan that has sent what it may needs a person, if it does. */
+function whyPaused({ trouble, steps }: Progress): string | undefined {
+  if (trouble) return `Step ${trouble.number}: ${trouble.status}`;
+  const failed = steps.filter(isTroubled).length;
+  if (steps.some(({ status }) => status === "not sent" || status === "withdrawn")) {
+    return "The failed items have been sent again, and the rest waits";
+  }
+  return failed ? `It has run to its end, but ${counted(failed, "step")} failed` : undefined;
 }
 
 export class Work {
@@ -57,6 +70,7 @@ export class Work {
         if (error instanceof Failure && error.code === "AUTHENTICATION") {
           // Trying it again could lock the account.
           await lendToPlan(store, lease.plan.id, undefined);
+          if (lease.plan.status === "applying") this.#tell("interrupted");
           return await this.#interrupt(
             "The platform no longer accepts the owner's credential. It goes on when the owner signs in again and applies it",
           );
@@ -68,12 +82,17 @@ export class Work {
           await lease.move({ status: "paused", ending: `It could not go on for a day: ${lease.plan.ending}` }).catch(
             () => {},
           );
+          this.#tell("paused");
           continue;
         }
         await clock.sleep(Math.max(retryMs, error instanceof TurnedAway ? error.retryAfterMs ?? 0 : 0), lease.turn);
       }
     }
     await this.#interrupt("The process that was sending it has stopped");
+  }
+
+  #tell(status: PlanStatus): void {
+    for (const sink of this.deps.sinks) sink.onPlan?.(this.lease.plan.id, status);
   }
 
   async #interrupt(reason: string): Promise<void> {
@@ -88,16 +107,21 @@ export class Work {
     const plan = await lease.reload();
     const progress = await Progress.load(lease);
     const isWaiting = (): boolean => progress.steps.some(({ status }) => status === "waiting");
+    let halt: string | undefined;
     const rest = async (): Promise<void> => {
-      const { trouble } = progress;
       if (!RUNNING.includes(lease.plan.status)) return onChange();
-      const status = trouble ? "paused" : isWaiting() ? "confirming" : "applied";
-      const ending = trouble && `Step ${trouble.number}: ${trouble.status}`;
-      if (status !== lease.plan.status) await lease.move({ status, ending });
+      const ending = halt ?? whyPaused(progress);
+      const status = ending ? "paused" : isWaiting() ? "confirming" : "applied";
+      if (status !== lease.plan.status) {
+        await lease.move({ status, ending });
+        this.#tell(status);
+      }
       onChange();
     };
     if (RUNNING.includes(plan.status) && plan.status !== "confirming") {
-      await this.#audited("send", progress, (gate) => this.#send(progress, gate));
+      await this.#audited("send", progress, async (gate) => void (halt = await this.#send(progress, gate)));
+    } else if (HELD_UP.includes(plan.status) && plan.rollouts && isWaiting()) {
+      await this.#audited("withdraw", undefined, (gate) => withdrawPending(progress, gate));
     }
     await rest();
     if (!isWaiting()) return;
@@ -114,14 +138,14 @@ export class Work {
     await rest();
   }
 
-  /** Sends the steps in order, up to the first trouble. */
-  async #send(progress: Progress, gate: Gate): Promise<void> {
+  /** Sends the steps in order, up to the first trouble. Returns why a rollout has halted, if one has. */
+  async #send(progress: Progress, gate: Gate): Promise<string | undefined> {
     const { lease, deps: { clock } } = this;
     const { directive = {} } = lease.plan;
     // Rules that would refuse a late step must not leave the plan half sent.
     const leftOut = new Set(directive.skip);
     for (const { status, number, contents } of progress.steps) {
-      if (!leftOut.has(number) && (status === "not sent" || TROUBLE.includes(status))) {
+      if (!leftOut.has(number) && (status === "not sent" || status === "withdrawn" || TROUBLE.includes(status))) {
         await gate.admit(contents.request);
       }
     }
@@ -132,10 +156,22 @@ export class Work {
 
     const sender = new StepSender(progress, gate);
     let [dueAt, pollAt] = [0, clock.now() + POLL_MS.whileSending];
+    const announce = async (ending?: string): Promise<void> => {
+      if (ending !== lease.plan.ending) await lease.move({ status: "applying", ending });
+    };
+    const settled = (): number => progress.steps.filter(({ status }) => status !== "not sent").length;
     for (const step of progress.steps) {
+      const rollout = rolloutAt(lease.plan.rollouts, step.number);
       // The wait before a step that is not sent still lies between the two that are.
-      dueAt += step.contents.waitMs ?? 0;
-      if (step.status === "not sent") {
+      dueAt += (rollout?.first === step.number ? rollout.waitMs : rollout ? 0 : step.contents.waitMs) ?? 0;
+      if (rollout?.first === step.number) {
+        if (dueAt > clock.now()) await clock.sleep(dueAt - clock.now(), lease.turn);
+        const before = settled();
+        const halt = await new Waves(rollout, progress, gate, sender, announce).run(directive.only)
+          .finally(() => settled() > before && (this.#progressAt = clock.now()));
+        if (halt || progress.trouble) return halt;
+        await announce();
+      } else if (!rollout && step.status === "not sent" && !directive.only) {
         if (dueAt > clock.now()) await clock.sleep(dueAt - clock.now(), lease.turn);
         if (clock.now() >= pollAt) {
           const start = clock.now();
@@ -146,7 +182,7 @@ export class Work {
         this.#progressAt = clock.now();
         if (TROUBLE.includes(step.status)) return;
       }
-      dueAt = step.outcome.sentAt ?? dueAt;
+      dueAt = Math.max(step.outcome.sentAt ?? dueAt, rollout ? dueAt : 0);
     }
   }
 
@@ -161,7 +197,14 @@ export class Work {
     ]);
     if (!secret) throw OVERTAKEN;
     const journal = new Journal(deps, { tool, client, plan: plan.id, run: plan.runId }, caller);
-    const asker = { platform, limits, caller, journal, policy: { ...own, layers: [...own.layers, ...secret.layers] } };
+    // The allowance of unasked writes was kept when the plan was made.
+    const asker = {
+      platform,
+      limits: { ...limits, unaskedWrites: Infinity },
+      caller,
+      journal,
+      policy: { ...own, layers: [...own.layers, ...secret.layers] },
+    };
     const catalogs = services.sourceFor({ ...asker, policy: own }, catalog, () => {});
     try {
       await task(
@@ -173,9 +216,9 @@ export class Work {
           readTimeoutMs: Math.min(limits.timeoutMs, MAX_READ_MS),
         }),
       );
-      const trouble = progress?.trouble;
+      const trouble = progress?.steps.find(isTroubled);
       await journal.finish(trouble ? "failed" : "ok", {
-        error: trouble && `Step ${trouble.number}: ${trouble.outcome.note}`,
+        error: trouble && `Step ${trouble.number}: ${trouble.outcome.alarm ?? trouble.outcome.note}`,
       });
     } catch (error) {
       const isRefusal = error instanceof Failure && error.code === "POLICY_DENIED";

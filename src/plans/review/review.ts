@@ -17,7 +17,7 @@ import type { Impact, Read } from "../../platforms/mod.ts";
 import type { StepSecret } from "../plan.ts";
 import { WriteIndex } from "./write_index.ts";
 
-export interface HeldWrite extends Pick<StepSecret, "standIn" | "undoes" | "waitMs"> {
+export interface HeldWrite extends Pick<StepSecret, "standIn" | "undoes" | "waitMs" | "item"> {
   admission: Admission;
   /** Its target as the script had read it. */
   basis?: JsonObject;

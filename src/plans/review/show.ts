@@ -19,7 +19,7 @@ export async function showSteps(gate: Gate, reviewed: Reviewed[]): Promise<Shown
     ),
   );
   const names = ids.size ? await platform.writes.names([...ids], gate.read) : new Map<string, string>();
-  return reviewed.map(({ admission: { request: asked, verdict }, request, impact, undoes, waitMs }) => {
+  return reviewed.map(({ admission: { request: asked, verdict }, request, impact, undoes, waitMs, item }) => {
     const { kind, deviceId, detail, changes, reach, mayReachMore, reversibility, note, sends } = impact;
     const shown = changes?.flatMap(({ field, before, after }) => {
       const isKnown = before !== undefined || sends || reversibility === "reversible";
@@ -44,6 +44,8 @@ export async function showSteps(gate: Gate, reviewed: Reviewed[]): Promise<Shown
       changes: shown,
       reach,
       waitMs,
+      item,
+      isCommand: platform.writes.isCommand?.(request) || undefined,
       mayReachMore,
       reversibility,
       note: whole(

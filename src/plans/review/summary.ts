@@ -1,6 +1,7 @@
 /** A plan arranged for a person: steps grouped by kind, and within a kind by what they send. */
 import { counted, grouped, isStandIn, oneLine, type Risk, stepOfStandIn } from "../../core/mod.ts";
 import type { Reversibility } from "../../platforms/mod.ts";
+import { describeRollouts } from "../rollout/describe.ts";
 import type { PlanDetail, ShownStep } from "../plan.ts";
 
 export type NumberedStep = ShownStep & { number: number };
@@ -140,6 +141,13 @@ export function renderPlan(plan: PlanDetail, { whole = false } = {}): string {
   });
   const title = `${plan.id}: ${counted(plan.steps.length, "write")} on ${plan.tenant} as ${oneLine(plan.user)}`;
   const warnings = plan.warnings.map((warning) => `Note: ${warning}`);
-  return [title, ...warnings, ...blocks, ...otherKinds, ...isCut ? [`All of it: mc8yp plans show ${plan.id}`] : []]
+  return [
+    title,
+    ...plan.rollouts ? [describeRollouts(plan).join("\n")] : [],
+    ...warnings,
+    ...blocks,
+    ...otherKinds,
+    ...isCut ? [`All of it: mc8yp plans show ${plan.id}`] : [],
+  ]
     .join("\n\n");
 }

@@ -20,6 +20,7 @@ import { aliasesOf, familiesOf } from "./requests/services.ts";
 import { answersJson, scriptHeaders, shape } from "./requests/shape.ts";
 import { loadSnapshots, type SnapshotOptions } from "./specs/snapshots.ts";
 import { AGENT_GUIDE } from "./specs/agent_guide.ts";
+import { alarms } from "./writes/alarms.ts";
 import { outcomeOf, queue } from "./writes/queue.ts";
 import { writes } from "./writes/writes.ts";
 
@@ -52,6 +53,7 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     accounts: cumulocityAccounts(applicationKey || `${SERVICE_NAME}-key`),
     writes,
     queue,
+    alarms,
     outcomeOf,
     catalog: () =>
       loading ??= loadCatalog().catch((error) => {

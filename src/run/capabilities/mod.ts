@@ -9,6 +9,7 @@ import { history } from "./history.ts";
 import { paginate } from "./paginate.ts";
 import { request } from "./request.ts";
 import { result } from "./result.ts";
+import { rollout } from "./rollout.ts";
 import { undo } from "./undo.ts";
 
 /** All that scripts can ask for, in the order of the script reference. */
@@ -22,6 +23,7 @@ const CAPABILITIES: readonly Capability[] = [
   request,
   paginate,
   filter,
+  rollout,
   undo,
 ].flat();
 

@@ -24,12 +24,12 @@ export const request: Capability[] = [
   capability({
     name: "request",
     tool: "execute",
-    input: z.object({ call: z.unknown(), withHeaders: z.optional(z.boolean()) }),
+    input: z.object({ call: z.unknown(), withHeaders: z.optional(z.boolean()), item: z.optional(z.int()) }),
     guide: ({ client }) => guide(client),
-    async handle({ call, withHeaders }, script) {
+    async handle({ call, withHeaders, item }, script) {
       const { requests, journal, notices, deps: { platform } } = script;
       const admission = await requests.admit(call);
-      const response = await requests.pass(admission);
+      const response = await requests.pass(admission, { item });
       const value: ResponseReply = { status: response.status, format: formatOf(response) };
       if (value.format === "text" && platform.answersJson?.(admission.request)) value.format = "json";
       if (withHeaders) value.headers = visibleHeaders(response, (text) => journal.hideSecrets(text));

@@ -1,9 +1,12 @@
 /** What the Worker does for a script. Only strings cross the bridge, since any object would carry its realm along. */
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { Bridge, Service } from "../guest/types.ts";
 import { ask, post } from "./channel.ts";
 import { documentPiece, pieceText } from "./spec_nodes.ts";
 
 const URL_PARTS = "href origin protocol username password host hostname port pathname search hash".split(" ");
+
+const item = new AsyncLocalStorage<string>();
 
 const SERVICES: Record<Service, (first: string, second: string) => string> = {
   log(text: string): string {
@@ -32,6 +35,8 @@ const SERVICES: Record<Service, (first: string, second: string) => string> = {
   },
   now: (): string => String(performance.now()),
   uuid: (): string => crypto.randomUUID(),
+  item: (): string => item.getStore() ?? "",
+  enterItem: (number: string): string => (item.enterWith(number), ""),
 };
 
 let failure = "";

@@ -3,7 +3,7 @@ import { outlineOf, parseJson } from "../../core/json.ts";
 import { encodeCall, strictJson } from "./encode.ts";
 import { ask } from "./host.ts";
 import { finishPaging } from "./paging.ts";
-import { type Answer, callServer, tell } from "./runtime.ts";
+import { type Answer, callServer, currentItem, tell } from "./runtime.ts";
 
 /** The server's reply to a request; the body travels as the reply's payload. */
 export interface ResponseReply {
@@ -42,7 +42,7 @@ export async function request(options: unknown, ...extra: unknown[]): Promise<un
   const mayWrite = !/^(GET|HEAD)$/i.test(String(call.method ?? "GET"));
   const paging = mayWrite ? finishPaging(call) : undefined;
   if (paging) await paging;
-  const answer = await callServer<ResponseReply>("request", { call, withHeaders: Boolean(as) });
+  const answer = await callServer<ResponseReply>("request", { call, withHeaders: Boolean(as), item: currentItem() });
   const body = decodeBody(answer);
   return as ? { status: answer.value.status, headers: answer.value.headers, body } : body;
 }

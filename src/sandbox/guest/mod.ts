@@ -9,6 +9,7 @@ import { limitLog } from "./console.ts";
 import { save } from "./files.ts";
 import { host, parse } from "./host.ts";
 import { paginate } from "./paging.ts";
+import { rollout } from "./rollout.ts";
 import { addTimer, clearTimer, deliver, endTurn, fail, fireTimer, runMain, valueJson } from "./runtime.ts";
 import { defineSpecs } from "./specs.ts";
 import { defineStub } from "./stubs.ts";
@@ -42,7 +43,7 @@ function start(main: () => Promise<unknown>, setupJson: string): void {
   const { client, hasFilter, specGlobals } = setup;
   limitLog(setup.maxLogChars);
   if (specGlobals) defineSpecs(specGlobals);
-  if (client) Object.assign(globalThis, { [client]: { paginate, request, ...hasFilter && { filter } } });
+  if (client) Object.assign(globalThis, { [client]: { paginate, request, rollout, ...hasFilter && { filter } } });
   Object.assign(globalThis, { args: setup.args ?? {} });
   setup.stubs.forEach(defineStub);
   runMain(main, setup);

@@ -1,6 +1,6 @@
 /** The script's event loop: its open calls, its timers and its ending. */
 import type { GuestCall, LooseEnds, ScriptError, Setup } from "../protocol.ts";
-import { parse, stringify } from "./host.ts";
+import { host, parse, stringify } from "./host.ts";
 import { toJson } from "./values.ts";
 
 export interface Answer<Value = unknown> {
@@ -48,6 +48,23 @@ export function tell(name: string, input: unknown): void {
   outbox.push({ id: -1, name, input });
 }
 
+/** Most scripts have no rollout, and need not ask. */
+let hasItems = false;
+
+/** The rollout item that the running code works for, through any number of awaits. */
+export const currentItem = (): number | undefined => hasItems && Number(host("item")) || undefined;
+
+export function asItem<Value>(item: number | undefined, work: () => Value): Value {
+  const outer = currentItem();
+  hasItems = true;
+  host("enterItem", String(item));
+  try {
+    return work();
+  } finally {
+    host("enterItem", String(outer));
+  }
+}
+
 /** Ends the run with what the script threw or left rejected. */
 export function fail(error: unknown): void {
   if (typeof ending === "object") return;
@@ -64,12 +81,14 @@ export function fail(error: unknown): void {
 
 export function addTimer(callback: unknown, delayMs: unknown, args: unknown[], repeat: boolean): number {
   if (typeof callback !== "function") throw new TypeError("A timer's first argument must be a function");
-  const id = nextId++;
+  const [id, item] = [nextId++, currentItem()];
   const schedule = (): unknown => timers.set(id, { at: Date.now() + Math.max(1, Number(delayMs) || 0), repeat, run });
   const run = (): void => {
     if (repeat) schedule();
     else timers.delete(id);
-    callback(...args);
+    if (!item) return callback(...args);
+    tell("itemWaited", { item, waitMs: Number(delayMs) || 0 });
+    asItem(item, () => callback(...args));
   };
   schedule();
   return id;

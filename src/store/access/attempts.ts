@@ -16,3 +16,26 @@ export async function uncountAttempt(store: Store, id: string): Promise<void> {
       .where("tally", ">", 0).execute()
   );
 }
+
+const MINUTE_MS = 60_000;
+
+/** Takes `count` out of an allowance of `most` in any hour, or nothing if that is too much. All replicas share it. */
+export function spendHourly(store: Store, name: string, count: number, most: number): Promise<boolean> {
+  return store.use(async ({ db, now, seal }) => {
+    const minute = Math.floor(now() / MINUTE_MS);
+    const key = seal.digest(name);
+    const ids = Array.from({ length: 61 }, (_, ago) => `${key} ${minute - ago}`);
+    const add = (tally: number) =>
+      db.insertInto("attempts").values({ id: ids[0]!, tally, expires_at: (minute + 61) * MINUTE_MS })
+        .onConflict((conflict) =>
+          conflict.column("id").doUpdateSet((eb) => ({ tally: eb("attempts.tally", "+", tally) }))
+        )
+        .execute();
+    // Added before it is checked, so that two who race cannot both take the last.
+    await add(count);
+    const rows = await db.selectFrom("attempts").select("tally").where("id", "in", ids).execute();
+    const isWithin = rows.reduce((sum, { tally }) => sum + tally, 0) <= most;
+    if (!isWithin) await add(-count);
+    return isWithin;
+  });
+}

@@ -53,9 +53,9 @@ export interface PlanState {
   /** How many decisions have been made about it. */
   revision: number;
   /** The steps that the last decision sends again or leaves out, until an executor has taken note. */
-  directive?: { retry?: number[]; skip?: number[] };
+  directive?: { retry?: number[]; skip?: number[]; /** No other item is sent. This lasts. */ only?: number[] };
   approver?: string;
-  /** Why it is not going on. */
+  /** Why it is not going on, or what it waits for. */
   ending?: string;
   /** The executor that has it at this moment. */
   holder?: string;

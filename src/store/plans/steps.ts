@@ -10,6 +10,8 @@ export type StepStatus =
   | "waiting"
   /** Accepted, and nobody will learn more. */
   | "sent"
+  /** Queued, and taken back at a halt or a stop. It is sent again when a person says to go on. */
+  | "withdrawn"
   | "done"
   | "unchanged"
   | "conflict"
@@ -67,6 +69,18 @@ export function selectSteps<Contents, Outcome>(
       }
     }
     return steps;
+  });
+}
+
+export function selectOutcome<Outcome>(store: Store, planId: string, number: number): Promise<Partial<Outcome>> {
+  return store.use(async ({ db, seal }) => {
+    const row = await db.selectFrom("steps").select("outcome").where("plan_id", "=", planId).where(
+      "number",
+      "=",
+      number,
+    )
+      .executeTakeFirst();
+    return row?.outcome ? JSON.parse(seal.open(row.outcome, contextOf(planId, number))) : {};
   });
 }
 

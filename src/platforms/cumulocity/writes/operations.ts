@@ -30,10 +30,10 @@ function commandOf(operation: JsonObject): Pick<Findings, "kind" | "changes"> {
   return { kind, changes };
 }
 
-const withdrawal = (id: string): ApiCall => ({
+export const withdrawal = (id: string, failureReason = "Cancelled by undo"): ApiCall => ({
   method: "PUT",
   path: `${OPERATIONS}/${encodeURIComponent(id)}`,
-  body: jsonBody({ status: "FAILED", failureReason: "Cancelled by undo" }),
+  body: jsonBody({ status: "FAILED", failureReason }),
 });
 
 /** Cancelling a bulk operation only stops it from creating more operations, so those that wait are withdrawn too. */
@@ -53,7 +53,7 @@ export const refineUndo: Writes["refineUndo"] = async ({ calls: [cancel] }, read
     (waiting > pending.length || isCreating) &&
     "operations that are not among these steps stay pending: undo again afterwards",
   ].filter(Boolean).join("; ");
-  return { calls: [...isCreating ? [cancel!] : [], ...pending.map(withdrawal)], stays: stays || undefined };
+  return { calls: [...isCreating ? [cancel!] : [], ...pending.map((id) => withdrawal(id))], stays: stays || undefined };
 };
 
 export const sendOperation: Effect = {

@@ -5,11 +5,14 @@ import { countAt, listAt, objectAt, textAt } from "../../shared/values.ts";
 import { pager } from "../requests/paging.ts";
 import { OBJECTS, routeSet } from "../routes.ts";
 import { createdId } from "./effect.ts";
+import { withdrawal } from "./operations.ts";
+import { readObjects } from "./updates.ts";
 
 const OPERATIONS = "/devicecontrol/operations";
 const BULK = "/devicecontrol/bulkoperations";
 /** So many are read one by one. More are found in the list of all that were created in their time. */
 const FEW = 8;
+const WITHDRAWN = "Withdrawn by its rollout";
 
 export const COMMANDS = routeSet(`POST ${OPERATIONS}`, `POST ${BULK}`);
 const DELETION = routeSet(`DELETE ${OBJECTS}/{id}`);
@@ -61,6 +64,18 @@ async function listOperations(tickets: Ticket[], read: Read): Promise<Map<string
   return found;
 }
 
+/** A device rewrites its own `c8y_Firmware` when it runs the new version. */
+async function withFirmwareShown(reports: (Confirmation | undefined)[], read: Read): Promise<typeof reports> {
+  const versionOf = (report?: Confirmation): string | undefined =>
+    report?.status === "done" ? textAt(report.result, "c8y_Firmware", "version") : undefined;
+  const devices = await readObjects(read, reports.filter(versionOf).map((each) => textAt(each!.result, "deviceId")!));
+  return reports.map((report) => {
+    const shown = textAt(devices.get(textAt(report?.result, "deviceId") ?? ""), "c8y_Firmware", "version");
+    if (!versionOf(report) || shown === versionOf(report)) return report;
+    return { ...report!, lacks: shown ? `it shows firmware ${shown}` : "it shows no firmware version" };
+  });
+}
+
 export const queue: Queue = {
   ticketOf(request, response): Ticket | undefined {
     if (response.status === 202 && DELETION.find(request)) return { kind: "deletion", path: request.path };
@@ -80,12 +95,20 @@ export const queue: Queue = {
     const asked = new Set(
       unlisted.splice(Math.floor(Math.random() * Math.max(0, unlisted.length - 4 * FEW + 1)), 4 * FEW),
     );
-    return Promise.all(tickets.map(async (ticket) => {
+    const reports = await Promise.all(tickets.map(async (ticket): Promise<Confirmation | undefined> => {
       const { kind, path } = ticket;
       const state = asked.has(ticket) ? await read({ path }) : listed.get(path);
       if (kind !== "deletion") return kind === "bulk" ? ofBulk(state) : ofOperation(state);
       return asked.has(ticket) && !state ? { status: "done", text: "it is gone" } : undefined;
     }));
+    return withFirmwareShown(reports, read);
+  },
+
+  async withdrawal({ kind, path }, read) {
+    const operation = kind === "operation" && await read({ path: path as string });
+    const status = textAt(operation, "status");
+    if (status === "PENDING") return { call: withdrawal(textAt(operation, "id")!, WITHDRAWN), basis: { status } };
+    return status === "FAILED" && textAt(operation, "failureReason") === WITHDRAWN ? "withdrawn" : undefined;
   },
 };
 

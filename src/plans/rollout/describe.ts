@@ -1,0 +1,105 @@
+/** A rollout in words: what it will do, and how far it has got. */
+import { counted, grouped, oneLine } from "../../core/mod.ts";
+import type { PlanDetail, Step } from "../plan.ts";
+import { wavesOf } from "./items.ts";
+import { failuresAllowed, type Rollout, showDuration } from "./options.ts";
+import { showWindow } from "./window.ts";
+
+const MAX_NAMED = 8;
+const MAX_REASONS = 10;
+
+export type ItemState = "failed" | "under way" | "withdrawn" | "not started" | "skipped" | "done";
+
+function stateOf(steps: Step[]): ItemState {
+  const has = (...statuses: Step["status"][]): boolean => steps.some(({ status }) => statuses.includes(status));
+  if (steps.some(({ isTrouble }) => isTrouble)) return "failed";
+  if (has("withdrawn")) return "withdrawn";
+  if (steps.every(({ status }) => status === "not sent")) return "not started";
+  if (has("sending", "not sent") || steps.some(({ isWatched }) => isWatched)) return "under way";
+  return has("skipped", "unknown") ? "skipped" : "done";
+}
+
+function nameOf(steps: Step[]): string {
+  const { deviceName, deviceId } = steps.find((step) => step.deviceName) ?? steps[0]!;
+  return oneLine(deviceName ?? (/^new_/.test(deviceId ?? "new_") ? `step ${steps[0]!.number}` : deviceId!), 60);
+}
+
+const named = (items: Step[][]): string =>
+  items.slice(0, MAX_NAMED).map(nameOf).join(", ") +
+  (items.length > MAX_NAMED ? ` and ${grouped(items.length - MAX_NAMED)} more` : "");
+
+function haltRule(rollout: Rollout): string {
+  const { maxFailures, sizes } = rollout;
+  const [first, last] = [failuresAllowed(rollout, 0), failuresAllowed(rollout, sizes.length - 1)];
+  if (last === 0) return "It halts at the first item that fails.";
+  if ("percent" in maxFailures && maxFailures.percent === 100) return "It does NOT halt, however many items fail.";
+  return first === last || "count" in maxFailures
+    ? `It halts when more than ${counted(last, "item")} ${last === 1 ? "has" : "have"} failed.`
+    : `It halts when more than ${maxFailures.percent}% of the waves begun have failed: ${
+      grouped(first)
+    } in the first wave, ${grouped(last)} in all.`;
+}
+
+/** For the approver. */
+export function describeRollouts({ rollouts = [], steps }: PlanDetail): string[] {
+  return rollouts.flatMap((rollout) => {
+    const { first, last, timeoutMs, soakMs, haltOnAlarm, perMinute, window } = rollout;
+    const waves = wavesOf(rollout, steps, ({ item }) => item);
+    const where = last - first + 1 < steps.length ? ` (steps ${first} to ${last})` : "";
+    const inWaves = waves.length > 1
+      ? `in ${waves.length} waves of ${waves.map(({ length }) => grouped(length)).join(", ")}`
+      : "in ONE wave";
+    return [
+      `Rollout of ${counted(waves.flat().length, "item")}${where}, ${inWaves}.`,
+      waves.length > 1 && `First wave: ${named(waves[0]!)}.`,
+      haltRule(rollout),
+      steps.slice(first - 1, last).some(({ isCommand }) => isCommand) &&
+      `A device has ${
+        showDuration(timeoutMs)
+      } to confirm. What is still pending then, or at a halt or stop, is withdrawn.`,
+      haltOnAlarm && `A new alarm of ${haltOnAlarm} or worse on an item's device fails that item.`,
+      soakMs > 0 && `Each finished wave is watched for ${showDuration(soakMs)}.`,
+      perMinute !== undefined && `At most ${perMinute} items start each minute.`,
+      window && `Items start only in ${showWindow(window)}.`,
+    ].filter((line) => typeof line === "string");
+  });
+}
+
+/** The same for the same trouble on another device. */
+function reasonOf({ status, alarm, outcome = "", deviceName, httpStatus }: Step): string {
+  const text = (deviceName ? (alarm ?? outcome).replaceAll(deviceName, "…") : alarm ?? outcome)
+    .replace(/ \([A-Z]+ \/\S*\)/, "").replace(/'[^']*\d[^']*'|[\w-]*\d{4}[\w-]*|\w+-\d+/g, "…");
+  return oneLine(alarm ? text : `${status}: ${text || httpStatus}`, 300);
+}
+
+export interface RolloutProgress {
+  /** For each wave, how many items are in each state. */
+  waves: Partial<Record<ItemState, number>>[];
+  /** The most common first. */
+  failures: { reason: string; count: number; items: string }[];
+}
+
+export function progressOf({ rollouts = [], steps }: PlanDetail): RolloutProgress[] {
+  return rollouts.map((rollout) => {
+    const waves = wavesOf(rollout, steps, ({ item }) => item);
+    const troubleOf = (item: Step[]): Step | undefined => item.find(({ isTrouble }) => isTrouble);
+    const failed = Map.groupBy(waves.flat().filter(troubleOf), (item) => reasonOf(troubleOf(item)!));
+    return {
+      waves: waves.map((items) =>
+        Object.fromEntries([...Map.groupBy(items, stateOf)].map(([state, { length }]) => [state, length]))
+      ),
+      failures: [...failed].map(([reason, items]) => ({ reason, count: items.length, items: named(items) }))
+        .sort((a, b) => b.count - a.count),
+    };
+  });
+}
+
+export function describeProgress(plan: PlanDetail): string[] {
+  return progressOf(plan).flatMap(({ waves, failures }) => [
+    ...waves.map((states, index) =>
+      `Wave ${index + 1}: ${Object.entries(states).map(([state, count]) => `${grouped(count)} ${state}`).join(", ")}`
+    ),
+    ...failures.slice(0, MAX_REASONS).map(({ reason, count, items }) => `${grouped(count)} × ${reason} (${items})`),
+    ...failures.length > MAX_REASONS ? [`… and ${counted(failures.length - MAX_REASONS, "more reason")}`] : [],
+  ]);
+}
