@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
+import { findCalls, Journal } from "../src/audit/mod.ts";
 import { startTenant } from "../src/simulator/mod.ts";
+import { Store } from "../src/store/mod.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
 import { findProgram, testWith } from "./support/needs.ts";
 import { basic, cli, scratch, startServer, until } from "./support/program.ts";
@@ -31,6 +33,14 @@ Deno.test("the audit finds a device by its present or its recorded name, and rea
   const env = { TZ: "Asia/Tokyo" };
   assert.deepEqual(await found(["--since", time], { env }), ["GET", "DELETE"]);
   assert.deepEqual(await found(["--since", `${time}Z`], { env }), []);
+});
+
+Deno.test("records that begin in the same millisecond are listed in their order", async () => {
+  await using store = new Store({});
+  const tools = Array.from({ length: 20 }, (_, index) => `tool ${index}`);
+  const deps = { store, clock: { now: () => 1000 }, sinks: [] };
+  for (const tool of tools) await new Journal(deps, { tool, client: "a test" }).finish("ok");
+  assert.deepEqual((await findCalls(store, { limit: 50 })).map(({ tool }) => tool), tools);
 });
 
 Deno.test("the audit", async (t) => {

@@ -32,9 +32,22 @@ export interface WriteEntry {
 
 export type CallFacts = Readonly<Pick<CallRecord, "tool" | "client" | "script" | "args" | "plan" | "run" | "by">>;
 
+let latest = { at: NaN, id: "" };
+
+/** Records are listed by time and then by id, so within one millisecond each id is a little above the one before. */
+function runIdAt(at: number): string {
+  let id = newId("run");
+  if (at === latest.at) {
+    const above = BigInt(`0x${latest.id.slice(4)}`) + BigInt(`0x${id.slice(-10)}`) + 1n;
+    id = `run_${BigInt.asUintN(64, above).toString(16).padStart(16, "0")}`;
+  }
+  latest = { at, id };
+  return id;
+}
+
 /** The audit record of one call. */
 export class Journal {
-  readonly id = newId("run");
+  readonly id: string;
   /** Writes that were sent, or about to be. */
   readonly writes: RequestRecord[] = [];
   /** All other requests. */
@@ -63,6 +76,7 @@ export class Journal {
       caller?.principal,
       caller?.authorizer,
     ];
+    this.id = runIdAt(this.#at);
   }
 
   /** Records a write that is about to be sent, and throws if it cannot. `digest` is the same for the same request. */

@@ -84,12 +84,14 @@ export async function decide(deps: AuditDeps, decider: Decider, planId: string, 
   for (;;) {
     const plan = await getPlan(store, planId, decider.isOwner);
     const change = obstacleTo(kind, decider, plan) ?? await changeFor(deps, plan, decision, by);
-    // Someone else has just moved it, so it is judged anew.
-    if (typeof change !== "string" && !await movePlan(store, plan, change)) continue;
     const error = typeof change === "string" ? `Cannot ${kind} ${plan.id}: ${change}` : undefined;
     const principal = { ...plan.owner, id: principalId(plan.owner), tenantLabel: plan.tenant };
     const facts = { tool: kind, client: decider.client, plan: plan.id, run: plan.runId, by };
-    await new Journal(deps, facts, { principal }).finish(error ? "refused" : "ok", { error });
+    // Begun first, so that the audit has a decision before what an executor does about it.
+    const journal = new Journal(deps, facts, { principal });
+    // Someone else has just moved it, so it is judged anew.
+    if (typeof change !== "string" && !await movePlan(store, plan, change)) continue;
+    await journal.finish(error ? "refused" : "ok", { error });
     if (typeof change === "string") throw new Failure("POLICY_DENIED", error!);
     const steps = change.directive?.retry ?? change.directive?.skip;
     for (const sink of deps.sinks) sink.onPlan?.(plan.id, change.status);
