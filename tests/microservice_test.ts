@@ -90,6 +90,7 @@ Deno.test("the microservice serves several tenants through the platform's proxy"
 
     const held = await ann.execute(create("Held"));
     assert.ok(held.all.includes(`${base}/approvals/${held.plan}`), held.all);
+    assert.match(held.text, /has no database: if it restarts, the plan is lost/);
     assert.match((await bob.call("apply", { plan: held.plan })).text, /There is no plan.*a restart drops/);
     assert.equal(has(north, "Held"), false);
 

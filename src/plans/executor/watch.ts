@@ -28,7 +28,7 @@ export async function watchPlan(
   const { store, clock } = executor.deps;
   let wake = new AbortController();
   using _listening = executor.onChange(id, () => wake.abort());
-  let work: { failure?: unknown; hasEnded?: boolean } | undefined;
+  let work: { revision: number; failure?: unknown; hasEnded?: boolean } | undefined;
   let [lastSeen, changedAt, seenAt] = ["", clock.now(), clock.now()];
 
   /** The plan, if it is at rest. */
@@ -50,9 +50,10 @@ export async function watchPlan(
       (plan.status !== "applied" && plan.status !== "ended" && counts.waiting);
     if (hasWork && !plan.holder) {
       // Our own executor has given up, as it does when the credential has ended.
-      if (hasEnded && plan.status !== "approved") return plan;
-      const taken = await executor.take(plan, authority);
-      const own: typeof work = taken && {};
+      if (hasEnded && plan.revision === work!.revision) return plan;
+      // One that has only just let go is about to say how it ended.
+      const taken = !work || hasEnded ? await executor.take(plan, authority) : undefined;
+      const own: typeof work = taken && { revision: plan.revision };
       taken?.done.catch((failure) => own!.failure = failure).finally(() => (own!.hasEnded = true, wake.abort()));
       work = own ?? work;
       return seenAt >= deadline ? plan : undefined;
