@@ -24,7 +24,8 @@ export type Decision =
   | { kind: "approve"; shown: string; leaveOut?: number[] }
   /** Goes on with a plan that is held up, and sends its troubled steps again or leaves them out. */
   | { kind: "retry" | "skip"; shown: string; /** For a rollout's retry: it then pauses again. */ failedOnly?: boolean }
-  | { kind: "stop" | "reject" };
+  | { kind: "stop" }
+  | { kind: "reject" };
 
 const FROM: Record<Decision["kind"], readonly PlanStatus[]> = {
   approve: ["pending"],
@@ -61,7 +62,7 @@ async function changeFor(
   decision: Decision,
   by: string,
 ): Promise<PlanChange | string> {
-  if (!("shown" in decision)) {
+  if (decision.kind === "stop" || decision.kind === "reject") {
     if (!plan.startedAt) return { status: "rejected", ending: `Rejected by ${by}` };
     return decision.kind === "stop"
       ? { status: "stopped", ending: `Stopped by ${by}` }
