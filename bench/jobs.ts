@@ -1,18 +1,22 @@
 /** Operators' jobs, solved through the tools by a real MCP client. The scripts are model-written and fixed. */
 import { deepStrictEqual } from "node:assert";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { decode } from "@toon-format/toon";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { type SimulatedTenant, startTenant } from "../src/simulator/mod.ts";
+import { FILE_JOBS } from "./jobs_files.ts";
 import { fleetOf, type Job, NOW } from "./jobs_fleet.ts";
 import { HISTORY_JOBS } from "./jobs_history.ts";
 import { INVENTORY_JOBS } from "./jobs_inventory.ts";
 
-export const JOBS: Job[] = [...INVENTORY_JOBS, ...HISTORY_JOBS];
+export const JOBS: Job[] = [...INVENTORY_JOBS, ...HISTORY_JOBS, ...FILE_JOBS];
 
 interface Agent extends AsyncDisposable {
+  home: string;
   client: { listTools(): Promise<{ tools: { description?: string }[] }> };
   call(tool: string, input: object): Promise<
-    { isError: boolean; text: string; all: string; content: { type: string }[] }
+    { isError: boolean; text: string; all: string; plan?: string; content: { type: string }[] }
   >;
 }
 
@@ -24,6 +28,7 @@ export interface Solution {
   requests: number;
   /** All that the agent had read when it wrote the script. */
   taught: string;
+  script: string;
 }
 
 /** A tenant, and a client for each account, whose person approves what they are asked to. */
@@ -33,7 +38,7 @@ export async function openWorkplace(
   // By address, because the tests' helpers have no types to check.
   const { connect, approve } = await import(import.meta.resolve("../tests/support/agent.ts"));
   await using stack = new AsyncDisposableStack();
-  const tenant = stack.use(await startTenant({ devices, now: NOW }));
+  const tenant = stack.use(await startTenant({ devices, now: NOW, firmwareRepository: true }));
   const agentFor = async (account: object): Promise<Agent> =>
     stack.use(await connect({ tenant, account, elicit: approve }));
   const agents = { admin: await agentFor(tenant.accounts.admin), siteUser: await agentFor(tenant.accounts.siteUser) };
@@ -51,21 +56,33 @@ async function solve(job: Job, agent: Agent, tenant: SimulatedTenant): Promise<S
     return result;
   }
 
-  const truth = job.truth(fleetOf(tenant));
+  const folder = join(agent.home, "files");
+  mkdirSync(folder, { recursive: true });
+  const fleet = fleetOf(tenant, folder);
+  job.given?.(fleet);
+  const truth = job.truth(fleet);
+  const script = typeof job.script === "string" ? job.script : job.script(fleet);
   const taught = (await agent.client.listTools()).tools.map(({ description }) => description);
   for (const search of job.searches) taught.push((await call("query", { search })).all);
+  if (job.recipe) taught.push((await call("query", { code: `docs("recipe ${job.recipe}")` })).all);
   const earlierRequests = tenant.requests.length;
-  const { text, content } = await call("execute", { code: job.script.replace(/\n +/g, "\n") });
+  const execute = (code: string) => call("execute", { code: code.replace(/\n +/g, "\n") });
+  const first = await execute(script);
+  for (let { text } = first; /apply again/.test(text);) ({ text } = await call("apply", { plan: first.plan }));
+  const { text, content } = job.afterPlan ? await execute(job.afterPlan(first.plan!)) : first;
 
   const isText = typeof truth === "string" || /\bplan_/.test(text);
   const value = isText ? text : decode(text);
   const images = content.filter(({ type }) => type === "image").length;
   try {
-    deepStrictEqual(job.outcome ? job.outcome(fleetOf(tenant), { value, images }) : value, truth);
+    deepStrictEqual(
+      job.outcome ? job.outcome(fleetOf(tenant, folder), { value, images, all: first.all }) : value,
+      truth,
+    );
   } catch (cause) {
     throw new Error(`The job "${job.task}" gave a wrong answer`, { cause });
   }
-  return { ...cost, requests: tenant.requests.length - earlierRequests, taught: taught.join("\n") };
+  return { ...cost, script, requests: tenant.requests.length - earlierRequests, taught: taught.join("\n") };
 }
 
 /** Prints each job's cost as a Markdown table. Throws on a wrong answer. */

@@ -8,13 +8,19 @@ export interface Job {
   task: string;
   /** What the agent searches for before it writes the script. */
   searches: string[];
-  script: string;
+  /** One of the platform's recipes, which it also reads. */
+  recipe?: string;
+  /** Puts the operator's files in the folder. */
+  given?(fleet: Fleet): void;
+  script: string | ((fleet: Fleet) => string);
+  /** A second script, for when the first one's plan has ended. */
+  afterPlan?(plan: string): string;
   /** Defaults to the administrator. */
   account?: "siteUser";
   /** The right value, worked out before the script runs. */
   truth(fleet: Fleet): unknown;
   /** For a job that writes or draws: what came of it, which is compared with the truth in place of the value. */
-  outcome?(fleet: Fleet, result: { value: unknown; images: number }): unknown;
+  outcome?(fleet: Fleet, result: { value: unknown; images: number; all: string }): unknown;
 }
 
 /** When the fleet's history ends. Jobs name their dates, so that no answer depends on the clock. */
@@ -26,7 +32,7 @@ export function tally<Item>(items: Item[], keyOf: (item: Item) => unknown): Reco
   return Object.fromEntries([...groups].map(([key, members]) => [key, members.length]));
 }
 
-export function fleetOf(tenant: SimulatedTenant) {
+export function fleetOf(tenant: SimulatedTenant, folder: string) {
   const { state } = tenant;
   const objects = [...state.managedObjects.values()];
   const named = (name: string) => objects.find((object) => object.name === name)!;
@@ -35,6 +41,9 @@ export function fleetOf(tenant: SimulatedTenant) {
   const devices = objects.filter((object) => "c8y_IsDevice" in object);
   return {
     ...state,
+    /** Where the agent's files are. */
+    folder,
+    writes: tenant.requests.filter(({ method }) => method !== "GET"),
     siteUsersSite: tenant.accounts.siteUser.siteId,
     devices,
     sites: objects.filter(({ type }) => type === "c8y_DeviceGroup"),

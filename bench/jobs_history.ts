@@ -103,7 +103,7 @@ export const HISTORY_JOBS: Job[] = [
       const hours = tally(readings("Baker's oven", "c8y_Temperature", "T", 7), ({ time }) => time.slice(0, 13));
       return { value: Object.keys(hours).length, images: 1 };
     },
-    outcome: (_, result) => result,
+    outcome: (_, { value, images }) => ({ value, images }),
   },
   {
     task: "Last week's events at the Hamburg plant, by type",

@@ -8,8 +8,8 @@ Deno.test("operators' jobs get the fleet's true answers, from what the tools tea
   await using workplace = await openWorkplace(60);
   for (const job of JOBS) {
     await t.step(job.task, async () => {
-      const { taught } = await workplace.solve(job);
-      const untaught = job.script.match(PLATFORM_NAMES).filter((name) => !`${job.task} ${taught}`.includes(name));
+      const { taught, script } = await workplace.solve(job);
+      const untaught = (script.match(PLATFORM_NAMES) ?? []).filter((name) => !`${job.task} ${taught}`.includes(name));
       assert.deepEqual(untaught, []);
     });
   }

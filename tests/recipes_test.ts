@@ -3,12 +3,13 @@ import assert from "node:assert/strict";
 import { startTenant } from "../src/simulator/mod.ts";
 import { approve, connect } from "./support/agent.ts";
 import { devicesOf } from "./support/fleet.ts";
+import { until } from "./support/program.ts";
 
 const HOUR_MS = 3_600_000;
 const ago = (hours) => new Date(Date.now() - hours * HOUR_MS).toISOString();
 
 Deno.test("the recipes", async (t) => {
-  await using tenant = await startTenant({ operationDelayMs: 0 });
+  await using tenant = await startTenant({ operationDelayMs: 0, firmwareRepository: true });
   await using agent = await connect({ tenant, elicit: approve });
   const { state, fleet, quirks } = tenant;
   const [{ id: deviceId }] = devicesOf(tenant);
@@ -80,5 +81,19 @@ Deno.test("the recipes", async (t) => {
     ) {
       assert.ok((await scriptsFor(words)).length > 0, words);
     }
+  });
+
+  await t.step("firmware goes from a file into the repository and onto the device", async () => {
+    quirks.decideOperation = undefined;
+    await agent.execute('await files.save("a.bin", "the image")');
+    const given = { name: "gateway-firmware", version: "9.0", fileName: "a.bin", deviceIds: [deviceId] };
+    const [script] = await scriptsFor("recipe firmware", given);
+    const { plan } = await agent.execute(script());
+    await until(() => agent.value(`return result("${plan}").every(({ status }) => status === "done")`));
+    const { version, url } = state.managedObjects.get(deviceId).c8y_Firmware;
+    assert.deepEqual([version, new TextDecoder().decode(state.files.get(url.split("/").at(-1)).bytes)], [
+      "9.0",
+      "the image",
+    ]);
   });
 });

@@ -13,7 +13,7 @@ export interface ManagedObject extends JsonObject {
   c8y_Connection?: { status: string };
   c8y_Mobile?: JsonObject;
   c8y_SupportedLogs?: string[];
-  c8y_Firmware?: { name?: string; version?: string };
+  c8y_Firmware?: { name?: string; version?: string; url?: string };
   c8y_SupportedOperations?: string[];
 }
 

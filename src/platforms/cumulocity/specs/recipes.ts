@@ -45,6 +45,19 @@ const lines = (typeof file === "string" ? file : new TextDecoder().decode(file))
 return { lines: lines.length, errors: lines.filter((line) => /error|fatal/i.test(line)).slice(-50) };
 \`\`\`
 
+## Recipe: upload firmware to the repository and install it
+The repository has an object of type \`c8y_Firmware\` for each firmware, whose child additions are its versions.
+\`\`\`js
+const query = { query: cumulocity.filter\`type eq 'c8y_Firmware' and name eq \${name}\` };
+const [entry] = await cumulocity.paginate({ path: "/inventory/managedObjects", query }).toArray();
+const post = (path, body) => cumulocity.request({ method: "POST", path, body });
+const { id } = await post("/inventory/binaries", { file: files.ref(fileName) });
+const image = { version, url: \`\${new URL(entry.self).origin}/inventory/binaries/\${id}\` };
+await post(\`/inventory/managedObjects/\${entry.id}/childAdditions\`, { type: "c8y_FirmwareBinary", c8y_Firmware: image });
+const install = (deviceId) => post("/devicecontrol/operations", { deviceId, c8y_Firmware: { name, ...image } });
+await cumulocity.rollout(deviceIds, install, { waves: [2, "25%"] });
+\`\`\`
+
 ## Recipe: run a shell command on a device
 The device must list \`c8y_Command\` in \`c8y_SupportedOperations\`.
 \`\`\`js
