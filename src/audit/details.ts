@@ -2,14 +2,18 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import type { ApiRequest, Owner } from "../core/mod.ts";
 import { ownerColumns, type Store } from "../store/mod.ts";
+import { leafChanges, type ShownChange } from "./leaf_changes.ts";
 import type { CallRecord, RequestRecord, WritePlace } from "./records.ts";
 import { fieldName, redact, redactBody } from "./redact.ts";
+import { redactText } from "./redact_text.ts";
 import { type AuditFilter, listCalls, type ListedCall } from "./search.ts";
 
 /** A write that a run made, by itself or by its plan. What looks secret in its values and its body is masked. */
 export interface PastWrite extends RequestRecord, WritePlace {
   at: number;
   hasInverse: boolean;
+  /** `changes` as people are shown them. */
+  differences?: ShownChange[];
 }
 
 export type FoundCall = CallRecord & Pick<ListedCall, "outcome"> & { approver?: string };
@@ -61,13 +65,17 @@ function isJson(text: string): boolean {
 
 /** Both sides of a change, and a body too, can hold what the platform had: an undo sends old values. */
 function masked(write: PastWrite): PastWrite {
-  const { body: text, changes, target } = write;
+  const { body: text, changes, target, note } = write;
   // A long body was cut, and is no longer JSON.
   const body = text && { kind: isJson(text) ? "json" : "text", text };
   const request = { path: target.split("?")[0], body } as ApiRequest;
   return {
     ...write,
     body: redactBody(request),
+    note: note && redactText(note),
+    differences: changes?.flatMap(({ field, before, after }) =>
+      leafChanges(field, fieldName(request, field), before ?? undefined, after ?? undefined, true)
+    ),
     changes: changes?.map(({ field, before, after }) => {
       const name = fieldName(request, field);
       return { field, before: redact(before, name), after: redact(after, name) };

@@ -1,6 +1,7 @@
 export * from "./details.ts";
 export { type AuditDeps, type AuditSink, type CallFacts, Journal, type WriteEntry } from "./journal.ts";
 export { devicesMeantBy } from "./device_names.ts";
+export { leafChanges } from "./leaf_changes.ts";
 export { settleOutcomes } from "./outcomes.ts";
 export * from "./search.ts";
 export * from "./records.ts";

@@ -4,7 +4,7 @@ export { Draft } from "./draft/draft.ts";
 export { Executor } from "./executor/executor.ts";
 export { watchPlan } from "./executor/watch.ts";
 export { getPlan, listPlans, runNamedBy, withSteps } from "./plan.ts";
-export type { Lent, Plan, PlanDetail, ShownStep, Step, Undone } from "./plan.ts";
+export type { DecisionRecord, Lent, Plan, PlanDetail, ShownStep, Step, Undone } from "./plan.ts";
 export { deviceOf, type Group, groupSteps, renderPlan, REVERSIBILITY_WORDS, type Variant } from "./review/summary.ts";
 export { describeProgress, describeRollouts, progressOf } from "./rollout/describe.ts";
 export { parseOptions, type RolloutOptions } from "./rollout/options.ts";

@@ -5,13 +5,13 @@ import { findProgram, program } from "./needs.ts";
 export const browser = program("chromium");
 
 /** `complaints` collects what the pages' content security policy has blocked, and script errors. */
-export async function openBrowser() {
+export async function openBrowser(options = {}) {
   const { chromium } = await import("playwright-core");
   const launched = await chromium.launch({
     executablePath: findProgram("chromium"),
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
   });
-  const page = await launched.newPage({ viewport: { width: 1000, height: 720 } });
+  const page = await launched.newPage({ viewport: { width: 1000, height: 720 }, ...options });
   const complaints = [];
   page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.message));

@@ -18,6 +18,8 @@ export interface HtmlPage {
   leavesSite?: boolean;
   /** Our own code, which may call this server. */
   script?: string;
+  /** Rules that only this page needs. */
+  style?: string;
 }
 
 /** A proxy that logs people in wants its XSRF cookie repeated in a header, which a plain form cannot do. */
@@ -43,16 +45,17 @@ export function respond(
 ): Response {
   const { title, body, status = 200, isNarrow, isLive, leavesSite } = page;
   const script = (isProxied ? SUBMIT_WITH_HEADER : "") + (page.script ?? "");
+  const style = STYLE + (page.style ?? "");
   const policy = [
     "default-src 'none'",
-    `style-src ${sourceOf(STYLE)}`,
+    `style-src ${sourceOf(style)}`,
     script && `script-src ${sourceOf(script)}; connect-src 'self'`,
     // Browsers hold each redirect after a form to this list, and a client's callback may lead anywhere.
     !leavesSite && "form-action 'self'",
     "base-uri 'none'",
     "frame-ancestors 'none'",
   ];
-  const head = raw(`<style>${STYLE}</style>${script && `<script>${script}</script>`}`);
+  const head = raw(`<style>${style}</style>${script && `<script>${script}</script>`}`);
   const document = html`
     <html lang="en">
       <head>

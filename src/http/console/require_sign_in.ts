@@ -62,6 +62,7 @@ export async function requireSignIn(
     if (page instanceof Response) return page;
     const nav = html`
       <a href="${base}/approvals">Approvals</a>
+      <a href="${base}/activity">Activity</a>
       <a href="${base}/files">Files</a>
       ${authenticator.isOAuth && html`<a href="${base}/connections">Connections</a>`}
       <span class="grow"></span>

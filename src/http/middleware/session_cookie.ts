@@ -1,7 +1,7 @@
 import { parse, serialize } from "hono/utils/cookie";
 import { SESSION_MS } from "../../auth/mod.ts";
 
-const PAGE_PATHS = ["/approvals", "/connections", "/files", "/oauth2/authorize"];
+const PAGE_PATHS = ["/activity", "/approvals", "/connections", "/files", "/oauth2/authorize"];
 
 /** Cookies ignore ports, so two servers on one host need two names. */
 const nameFor = ({ protocol, port }: URL): string =>

@@ -1,5 +1,5 @@
-import { bodyText, fieldName, labelOf, redact, redactBody } from "../../audit/mod.ts";
-import { isObject, isStandIn, oneLine, pinsIn, sameJson, targetOf } from "../../core/mod.ts";
+import { bodyText, fieldName, leafChanges, redactBody } from "../../audit/mod.ts";
+import { isStandIn, oneLine, pinsIn, targetOf } from "../../core/mod.ts";
 import { describePin } from "../../files/mod.ts";
 import type { Gate } from "../../gate/mod.ts";
 import type { ShownStep } from "../plan.ts";
@@ -53,28 +53,4 @@ export async function showSteps(gate: Gate, reviewed: Reviewed[]): Promise<Shown
       ) || undefined,
     };
   });
-}
-
-/** Down to the fields that differ, so that one which a replaced object would lose is seen. */
-function leafChanges(
-  field: string,
-  name: string,
-  before: unknown,
-  after: unknown,
-  isOld: boolean,
-): NonNullable<ShownStep["changes"]> {
-  if (sameJson(before, after)) return [];
-  const isHidden = typeof redact(before, name) === "string";
-  if (isObject(before) && isObject(after) && !isHidden) {
-    return Object.keys({ ...before, ...after }).flatMap((key) => {
-      const label = key === "value" ? `${labelOf(before)} ${labelOf(after)}` : key;
-      return leafChanges(`${field}.${key}`, label, before[key], after[key], isOld);
-    });
-  }
-  const show = (value: unknown): string | undefined => whole(JSON.stringify(value));
-  return [{
-    field: oneLine(field),
-    before: show(redact(before, name)),
-    after: show(isOld ? redact(after, name) : after),
-  }];
 }

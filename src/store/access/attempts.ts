@@ -39,3 +39,7 @@ export function spendHourly(store: Store, name: string, count: number, most: num
     return isWithin;
   });
 }
+
+export async function forgetAttempts(store: Store, id: string): Promise<void> {
+  await store.use(({ db }) => db.deleteFrom("attempts").where("id", "=", id).execute());
+}

@@ -1,0 +1,217 @@
+import assert from "node:assert/strict";
+import { parse } from "csv-parse/sync";
+import { saveCall, settleOutcomes } from "../src/audit/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
+import { Store } from "../src/store/mod.ts";
+import { connect, writesTo } from "./support/agent.ts";
+import { browser, openBrowser } from "./support/browser.ts";
+import { machinesOf, restart, update } from "./support/held_writes.ts";
+import { testWith } from "./support/needs.ts";
+import { signedIn, visitor } from "./support/oauth.ts";
+import { freshDatabase, postgres } from "./support/postgres.ts";
+import { cli, scratch, startServer, until } from "./support/program.ts";
+
+const MARKUP = `<img src=x onerror="alert(1)">`;
+const FORMULA = `=HYPERLINK("x","y")`;
+const SECRETS = /old-secret|kept-secret|new-secret/;
+const runsIn = ({ html }) => [...html.matchAll(/href="[^"]*\/activity\/(run_\w+)/g)].map(([, id]) => id);
+const read = ({ id }) => `await cumulocity.request({ path: "/inventory/managedObjects/${id}" });`;
+
+async function checkActivity(t, databaseUrl) {
+  await using tenant = await startTenant();
+  using home = scratch();
+  const options = { tenant, home: home.path, env: { MC8YP_DATABASE_URL: databaseUrl } };
+  const args = ["--allow-writes", "--approver-role", "Admins", "-r", "/audit/**"];
+  await using server = await startServer({ ...options, args });
+  await using store = new Store({ home: home.path, databaseUrl });
+  await using chromium = await openBrowser({ timezoneId: "Asia/Tokyo" });
+  const { page } = chromium;
+  const { admin, operator } = tenant.accounts;
+  const agentOf = (account) =>
+    connect({ tenant, account, url: `${server.url}/mcp`, headers: { "user-agent": "test-client 1.0" } });
+  await using agent = await agentOf(admin);
+  await using colleague = await agentOf(operator);
+  const [boss, worker] = await Promise.all([admin, operator].map((account) => signedIn(server.url, account)));
+  const activity = `${server.url}/activity`;
+  const found = async (fields, person = boss) =>
+    runsIn(await person.open(`${activity}?${new URLSearchParams(fields)}`));
+  const latest = async () => (await found({}))[0];
+  const ran = (by, script) => by.execute(script).then(latest);
+  const [pump, fan, oven, press, mixer] = machinesOf(tenant);
+  Object.assign(pump, { name: FORMULA, acme_Link: { interval: 60, password: "old-secret", token: "kept-secret" } });
+  fan.name = MARKUP;
+
+  const decided = async (script, intent) => {
+    const { plan } = await agent.execute(script);
+    if (intent) await boss.submit(`${server.url}/approvals/${plan}`, { intent });
+    return latest();
+  };
+  const runs = {
+    read: await ran(agent, read(oven)),
+    refused: await ran(agent, `await cumulocity.request({ path: "/audit/auditRecords" })`),
+    failed: await ran(agent, "null.x"),
+    partial: await ran(agent, update(press, { note: "Oiled" }) + "null.x"),
+    rejected: await decided(restart([mixer]), "reject"),
+    pending: await decided(restart([mixer, oven, press, fan])),
+    approved: await decided(
+      `await cumulocity.request({ method: "DELETE", path: "/inventory/managedObjects/${mixer.id}" })`,
+      "approve",
+    ),
+    theirs: await ran(colleague, update(oven, { note: "Cleaned" })),
+    unasked: await ran(
+      agent,
+      `const link = (${read(pump).slice(0, -1)}).acme_Link;
+      await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/${pump.id}",
+        body: { acme_Link: { ...link, interval: 30, password: "new-" + "secret" } } });\n` +
+        update(fan, { name: "Fan 1" }),
+    ),
+  };
+  await agent.query("1");
+  await until(async () => (await found({ outcome: "done" })).includes(runs.approved));
+  const named = (ids) => ids.map((id) => Object.keys(runs).find((name) => runs[name] === id) ?? id).join(" ");
+
+  await t.step("every run is listed with what became of it, and tenant text stays text", async () => {
+    await page.goto(activity);
+    await chromium.signIn(admin);
+    await chromium.sees("Times are in Asia/Tokyo");
+    assert.equal(named(await found({})), Object.keys(runs).reverse().join(" "));
+    const text = await chromium.text();
+    assert.match(
+      text,
+      /Update object × 2 Done =HYPERLINK.*sent unasked.* Waiting .* and 1 more.* Rejected.* Partly done.* Failed.* Refused.* No writes/,
+    );
+    assert.match(text, /approved by admin on the approvals page/);
+    assert.ok(text.includes(MARKUP), text);
+    assert.equal(await page.locator("img").count(), 0);
+    await chromium.shoot("activity");
+  });
+
+  await t.step("each filter narrows it, on the page and in mc8yp audit, also once outcomes are stored", async () => {
+    const expected = [
+      [{ outcome: "done" }, "unasked theirs approved"],
+      ...["partial", "rejected", "pending", "refused", "failed"].map((outcome) => [{ outcome }, outcome]),
+      [{ outcome: "ok" }, "read"],
+      [{ user: " OPERATOR" }, "theirs"],
+      [{ device: oven.name.toUpperCase() }, "theirs pending read"],
+      [{ device: oven.id, show: "change" }, "theirs pending"],
+      [{ device: oven.id, user: "admin", outcome: "ok" }, "read"],
+      [{ device: mixer.name }, "approved pending rejected"],
+      [{ device: MARKUP }, "unasked pending"],
+      [{ device: "fan 1" }, "unasked pending"],
+      [{ client: "TEST-client", outcome: "failed" }, "failed"],
+      [{ client: "another" }, ""],
+    ];
+    for (const _ of ["by their plans", "as stored"]) {
+      for (const [fields, names] of expected) assert.equal(named(await found(fields)), names, JSON.stringify(fields));
+      await settleOutcomes(store);
+    }
+    const { stdout } = await cli(["audit", "--client", "test", "--outcome", "Done", "--user", "admin"], options);
+    assert.deepEqual(stdout.match(/run_\w+/g), [runs.approved, runs.unasked]);
+    assert.match(stdout, /execute +held +done +admin on the approvals page/);
+    const wrong = await boss.open(`${activity}?from=yesterday`);
+    assert.deepEqual([wrong.status, /Cannot read the day/.test(wrong.text)], [400, true]);
+  });
+
+  await t.step("without the role nobody sees another's, and nobody sees another tenant's", async () => {
+    const call = { id: "run_abroad", at: Date.now(), client: "test-client 1.0", tool: "execute", status: "failed" };
+    await saveCall(store, { url: tenant.url, tenantId: "t2", user: "admin" }, { ...call, requests: [] }, [oven.id]);
+    for (const fields of [{}, { device: oven.name }, { client: "test" }, { outcome: "done" }]) {
+      assert.equal(named(await found(fields, worker)), "theirs");
+      assert.ok(!(await found(fields)).includes(call.id));
+    }
+    assert.deepEqual(await found({ user: "admin" }, worker), []);
+    assert.deepEqual([...new Set((await worker.open(`${activity}/export.csv`)).html.match(/run_\w+/g))], [runs.theirs]);
+    assert.equal((await worker.open(`${activity}/${runs.unasked}`)).status, 404);
+    assert.equal((await boss.open(`${activity}/${call.id}`)).status, 404);
+    assert.doesNotMatch((await visitor().open(`${activity}/export.csv`)).html, /run_/);
+    const theirs = await boss.open(`${activity}/${runs.theirs}`);
+    assert.match(theirs.text, /Only operator can undo it.*Cleaned/);
+    const { token } = await boss.open(`${activity}/${runs.unasked}`);
+    assert.match((await boss.submit(`${activity}/${runs.theirs}`, { undo: "run", token })).text, /not your run/);
+  });
+
+  await t.step("the export has each changed value, with no formula and no secret", async () => {
+    const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Export CSV").click()]);
+    const csv = await Deno.readTextFile(await download.path());
+    const rows = parse(csv, { columns: true, bom: true });
+    assert.equal(named([...new Set(rows.map(({ run }) => run))]), Object.keys(runs).reverse().join(" "));
+    assert.deepEqual(rows.slice(0, 3).map(({ device, field, before, after }) => [device, field, before, after]), [
+      [`'${FORMULA}`, "acme_Link.interval", "60", "30"],
+      [`'${FORMULA}`, "acme_Link.password", '"[redacted]"', '"[redacted]"'],
+      [MARKUP, "name", JSON.stringify(MARKUP), '"Fan 1"'],
+    ]);
+    assert.equal(rows.find(({ run }) => run === runs.approved).approver, "admin on the approvals page");
+    assert.doesNotMatch(csv, SECRETS);
+  });
+
+  await t.step("a run is found and undone by keyboard, and shows its script, before and after", async () => {
+    await page.getByLabel("Device").focus();
+    await page.keyboard.type("Fan 1\n");
+    await chromium.sees("Clear filters");
+    await page.getByRole("link", { name: "Update object × 2" }).press("Enter");
+    await chromium.sees("Only those to Fan 1");
+    assert.doesNotMatch(await chromium.text(), /acme_Link\.interval/);
+    await page.getByRole("link", { name: "Show all" }).press("Enter");
+    await chromium.sees("acme_Link.interval");
+    assert.match(
+      await chromium.text(),
+      /acme_Link.interval 60 30 acme_Link.password "\[redacted\]".*Script const link =/,
+    );
+    assert.doesNotMatch(await page.content(), SECRETS);
+    await chromium.shoot("activity_run");
+    await page.setViewportSize({ width: 380, height: 720 });
+    await page.emulateMedia({ colorScheme: "dark" });
+    assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 380);
+    await chromium.shoot("activity_run_phone_dark");
+
+    const sent = writesTo(tenant).length;
+    const clicks = await Promise.all([1, 2, 3].map(() => boss.submit(`${activity}/${runs.unasked}`, { undo: "run" })));
+    await page.getByRole("button", { name: "Undo this run" }).press("Enter");
+    await page.waitForURL(/approvals\/plan_/);
+    assert.deepEqual(clicks.map(({ location }) => location), Array(3).fill(page.url()));
+    assert.equal(writesTo(tenant).length, sent);
+    await boss.submit(page.url(), { intent: "approve" });
+    await until(async () => /Undo: Update object × 2 Done/.test((await boss.open(`${activity}/${runs.unasked}`)).text));
+    const objects = tenant.state.managedObjects;
+    assert.deepEqual([objects.get(pump.id).acme_Link.password, objects.get(fan.id).name], ["old-secret", MARKUP]);
+    assert.doesNotMatch((await boss.open(`${activity}/${await latest()}`)).html, SECRETS);
+    const { token } = await boss.open(`${activity}/${runs.partial}`);
+    assert.equal((await boss.submit(`${activity}/${runs.unasked}`, { undo: "run", token })).location, page.url());
+    press.note = "Changed by hand";
+    const refused = await boss.submit(`${activity}/${runs.partial}`, { undo: "run" });
+    assert.match(refused.text, /No plan was made.*note changed since/);
+
+    await page.getByRole("link", { name: "Activity" }).click();
+    await chromium.sees("Times are in Asia/Tokyo");
+    assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 380);
+    await chromium.shoot("activity_phone_dark");
+    assert.deepEqual(chromium.complaints, []);
+  });
+
+  await t.step("pages have each run of a day once, and a day is the reader's", async () => {
+    const at = Date.parse(`${new Date(Date.now() - 5 * 86_400_000).toISOString().slice(0, 10)}T20:00Z`);
+    const [day, next] = [at, at + 86_400_000].map((time) => new Date(time).toISOString().slice(0, 10));
+    const ids = Array.from({ length: 120 }, (_, index) => `run_${1000 + index}`);
+    for (const [index, id] of ids.entries()) {
+      const call = { id, at: at + (index >> 5), client: "cron", tool: "execute", status: "ok", requests: [] };
+      await saveCall(store, { url: tenant.url, tenantId: tenant.tenantId, user: "night" }, call, []);
+    }
+    await page.goto(`${activity}?from=${next}&to=${next}`);
+    await chromium.sees("Times are in Asia/Tokyo");
+    const seen = [];
+    for (const _ of [1, 2]) {
+      seen.push(...runsIn({ html: await page.content() }));
+      await page.goto(await page.getByRole("link", { name: "Older" }).getAttribute("href"));
+    }
+    assert.deepEqual([...seen, ...runsIn({ html: await page.content() })], ids.toReversed());
+    assert.deepEqual(await found({ from: day, to: day, zone: "Asia/Tokyo" }), []);
+    assert.equal((await found({ from: day, to: day })).length, 50);
+  });
+}
+
+testWith(browser, "the activity page, in SQLite", (t) => checkActivity(t));
+
+testWith([browser, postgres], "the activity page, in PostgreSQL", async (t) => {
+  await using database = await freshDatabase();
+  await checkActivity(t, database.url);
+});
