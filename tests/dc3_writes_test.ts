@@ -130,3 +130,24 @@ Deno.test("a statusUri that is no path of the data service is not followed", asy
   assert.match(await shop.run(shop.write(shop.plant.points[2], "1")), /what followed is not known/);
   assert.ok(!server.requests.some(({ path }) => path.includes("elsewhere")));
 });
+
+Deno.test("a rollout halts by what drivers report, even where DC3 has overwritten the status with SENT", async () => {
+  await using shop = await workshop({ devices: 9 });
+  const { plant, questions, fixture: { server } } = shop;
+  server.intercept(async (request, next) => {
+    const response = await next();
+    if (!request.url.includes("get_by_command_id")) return response;
+    const answer = await response.json();
+    return Response.json({ ...answer, data: { ...answer.data, status: "SENT" } });
+  });
+  const pumps = plant.devices.filter(({ profileId }) => profileId === plant.profiles[0].id).map(({ id }) => id);
+  plant.statusOf.set(pumps[2], "fault");
+  const report = await shop.run(`await dc3.rollout(${JSON.stringify(pumps.map(String))}, (deviceId) => dc3.request({
+    method: "POST", path: "/api/v3/data/point_command/write", body: { deviceId, pointId: "${
+    plant.points[2].id
+  }", value: "9" },
+  }), { waves: [1, 2] })`);
+  assert.match(report, /Halted in wave 2 of 3[^]*2 done, 1 failed, 2 not sent[^]*Device write returned false/);
+  assert.deepEqual(plant.commands.map(({ deviceId }) => deviceId).sort(), pumps.slice(0, 3));
+  assert.doesNotMatch(questions[0], /to confirm|withdrawn/);
+});

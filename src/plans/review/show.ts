@@ -45,7 +45,7 @@ export async function showSteps(gate: Gate, reviewed: Reviewed[]): Promise<Shown
       reach,
       waitMs,
       item,
-      isCommand: platform.writes.isCommand?.(request) || undefined,
+      isCommand: platform.queue && platform.writes.isCommand?.(request) || undefined,
       mayReachMore,
       reversibility,
       note: whole(

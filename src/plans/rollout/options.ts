@@ -74,7 +74,7 @@ export function parseOptions(given: unknown, severities: readonly string[] = [])
   if (unknown) refuse(`there is no option "${oneLine(unknown, 40)}". They are ${names}`);
   const severity = severities.length
     ? `one of ${severities.join(", ")}`
-    : "left out, since this platform has no alarms";
+    : "left out, since a rollout cannot watch for alarms on this platform";
   const read = <Value>(name: keyof typeof FORMS, parse: (value: unknown) => Value | undefined): Value | undefined =>
     given[name] === undefined || given[name] === null ? undefined : parse(given[name]) ??
       refuse(`${name} is ${oneLine(JSON.stringify(given[name]), 60)}, and must be ${FORMS[name] || severity}`);

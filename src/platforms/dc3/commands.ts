@@ -52,6 +52,13 @@ function lifeOf(record: unknown): number {
   return Math.min(end! - start! || USUAL_LIFE_MS, MAX_LIFE_MS);
 }
 
+/** DC3 marks a command as sent after it has left, which overwrites the status from a quick driver, but not the rest. */
+function statusIn(record: unknown): string | undefined {
+  const status = textAt(record, "status")?.toUpperCase();
+  if (status !== "SENT" || !textAt(record, "finishTime")) return status;
+  return textAt(record, "errorCode") || textAt(record, "errorMessage") ? "FAILED" : "SUCCESS";
+}
+
 /** For a point, `responseValue` only repeats the request. */
 function wordsOn(record: unknown, status: string): string {
   const [written, result] = [textAt(record, "responseValue"), textAt(record, "resultValues")];
@@ -68,7 +75,7 @@ export const outcomeOf: NonNullable<Platform["outcomeOf"]> = async (request, res
   const start = performance.now();
   for (let waitMs = 50;; waitMs = Math.min(2 * waitMs, 1000)) {
     const record = await read(call);
-    const status = textAt(record, "status")?.toUpperCase();
+    const status = statusIn(record);
     if (status && status !== "PENDING" && status !== "SENT") {
       const meaning = status === "SUCCESS" ? "done" : status === "TIMEOUT" ? "unknown" : "failed";
       return { status: meaning, result: record, text: wordsOn(record, status) };
