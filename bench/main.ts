@@ -16,6 +16,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   scale: reportScale,
   jobs: async () => (await import("./jobs.ts")).reportJobs(),
   files: async () => (await import("./files.ts")).reportFiles(),
+  activity: async () => (await import("./activity.ts")).reportActivity(Number(flags.records)),
   search: async () => (await import("./search.ts")).reportSearch(),
   soak: () => reportSoak(Number(flags.calls)),
 };
@@ -40,6 +41,7 @@ const program = new Command("deno task bench")
   .option("--against <url>", "run the common cases on another running server")
   .option("--tenant-port <port>", "where the tenant for that server listens", "4100")
   .option("--calls <count>", "the length of the soak", "100000")
+  .option("--records <count>", "the size of the audit for activity", "1000000")
   .parse();
 const flags = program.opts();
 

@@ -96,11 +96,12 @@ export async function* writesOfRun(
   { devices, offset = 0 }: WriteFilter = {},
 ): AsyncGenerator<PastWrite[]> {
   const { tenant, user_name } = ownerColumns(run.owner);
-  for (let isLast = false; !isLast; offset += WRITES_BATCH) {
+  for (let [isLast, after] = [false, { at: 0, seq: -1 }]; !isLast; offset = 0) {
     yield await store.use(async ({ db, seal }) => {
-      const rows = await db.selectFrom("writes").selectAll().where("run_id", "=", run.id).orderBy("at").orderBy("seq")
+      const rows = await db.selectFrom("writes").selectAll().where("run_id", "=", run.id)
+        .where((eb) => eb(eb.refTuple("at", "seq"), ">", eb.tuple(after.at, after.seq))).orderBy("at").orderBy("seq")
         .limit(WRITES_BATCH).offset(offset).execute();
-      isLast = rows.length < WRITES_BATCH;
+      [isLast, after] = [rows.length < WRITES_BATCH, rows.at(-1)!];
       const writes = rows.filter((row) => row.tenant === tenant && row.user_name === user_name)
         .map((row) => ({ row, record: JSON.parse(row.record) as RequestRecord }))
         .filter(({ record }) => !devices || devices.includes(record.deviceId!));

@@ -45,6 +45,8 @@ export interface CallSummary {
   kinds?: Tally;
   statuses?: Tally;
   approver?: string;
+  /** How many of its writes nobody was asked about. */
+  unasked?: number;
   /** The first few, by name where that is known. */
   devices?: string[];
   deviceCount?: number;
@@ -121,6 +123,7 @@ export function summarize(call: CallFacts, writes: RequestFacts[], touched: Devi
     undoneWrite: undoes?.write,
     ...writes.length > 0 && {
       kinds: addTallies(writes.map(({ kind, method }) => [kind ?? method, 1])),
+      unasked: writes.filter(({ approver }) => !approver).length,
       statuses: addTallies(writes.map((write) => [write.status, 1])),
     },
     ...isChange && {

@@ -103,7 +103,7 @@ export async function listPage(runner: Runner, visit: PageRequest): Promise<Html
       ${isFiltered && html`<a href="${addressOf(path, { zone: query.zone })}">Clear filters</a>`}
       ${runs.length > 0 && html`<a href="${addressOf(`${path}/export.csv`, query)}" download>Export CSV</a>`}
     </div>
-    <p class="quiet">What agents did as ${isApprover ? "anyone" : "you"} on ${text(principal.tenantLabel)}.</p>
+    <p class="quiet">What ${isApprover ? "everyone's" : "your"} agents did on ${text(principal.tenantLabel)}.</p>
     ${filterForm(path, query, [...new Set(runs.map(({ client }) => client))], people)}
     ${problem && notice("bad", text(problem))} ${remark && notice("warn", text(remark))}
     ${runs.length ? daysView(runs, path, query) : !problem && html`<p class="card">${nothing}</p>`}

@@ -26,16 +26,17 @@ export function titleOf({ summary: { tool, kinds = [], reads }, undoes }: Listed
   const named = kinds.slice(0, 2).map(([kind, count]) => count > 1 ? `${kind} × ${grouped(count)}` : kind);
   if (kinds.length > 2) named.push(`and ${counted(kinds.length - 2, "more kind")}`);
   if (kinds.length) return `${undoes ? "Undo: " : ""}${named.join(", ")}`;
-  return reads ? `${tool}: ${counted(reads, "read")}` : tool;
+  const name = tool === "execute" ? "Script" : tool === "undo" ? "Undo" : tool;
+  return reads ? `${name}: ${counted(reads, "read")}` : name;
 }
 
 export const statusesOf = ({ summary: { statuses = [] } }: ListedCall): string =>
   statuses.map(([status, count]) => `${grouped(count)} ${status}`).join(", ");
 
 /** Who let its writes go, if any went. */
-export function approvalOf({ summary: { approver, statuses = [] } }: ListedCall): string | undefined {
-  if (approver) return `approved by ${approver}`;
-  return statuses.some(([status]) => status !== "not sent") ? "sent unasked" : undefined;
+export function approvalOf({ summary: { approver, plan, unasked } }: ListedCall): string {
+  const count = plan && unasked ? `${grouped(unasked)} ` : "";
+  return [unasked && `${count}sent unasked`, approver && `approved by ${approver}`].filter(Boolean).join(", ");
 }
 
 export const localTime = (at: number, zone: string): Temporal.PlainDateTime =>
@@ -81,5 +82,9 @@ h2.part { margin-top: 1.4rem }
 @media (max-width: 34rem) {
   .entries > li { grid-template-columns: minmax(0, 1fr) auto; padding-inline: .8rem }
   .entries > li > :is(.what, .more) { grid-column: 1 / -1; order: 1 }
+  .entries .changes tr { display: grid; grid-template-columns: 1fr 1fr }
+  .entries .changes td { padding-block: 0 }
+  .entries .changes td:first-child { grid-column: 1 / -1 }
+  .entries .changes th:first-child { display: none }
 }
 `;
