@@ -2,14 +2,16 @@
 import { httpPeer, type Peer, stdioPeer } from "./peer.ts";
 import {
   type BenchTenant,
+  BUNDLE,
   expect,
   medians,
   ms,
   printTable,
-  RUNTIME,
   serverFor,
+  startEach,
   support,
   tenantProcess,
+  type Way,
 } from "./rig.ts";
 
 const PAGE = "/inventory/managedObjects?pageSize=2000";
@@ -50,8 +52,9 @@ function getter(
   };
 }
 
-const above = ([floor, own]: number[]): string => `${ms(own!)} (floor + ${ms(own! - floor!)})`;
-const times = ([floor, own]: number[]): string => `${ms(own!)} (${(own! / floor!).toFixed(2)} × floor)`;
+const above = ([floor, ...own]: number[]): string[] => own.map((each) => `${ms(each)} (floor + ${ms(each - floor!)})`);
+const times = ([floor, ...own]: number[]): string[] =>
+  own.map((each) => `${ms(each)} (${(each / floor!).toFixed(2)} × floor)`);
 
 export const HEADING = [
   "Interface",
@@ -61,11 +64,12 @@ export const HEADING = [
   "`query` over all paths",
 ];
 
-/** The cases that any server with `query` and `execute` can run. `rounds` is for the smallest. */
-export async function commonCases(peer: Peer, tenant: BenchTenant, rounds = 500): Promise<string[]> {
+/** The cases that any server with `query` and `execute` can run: a row for each peer. `rounds` is for the smallest. */
+export async function commonCases(peers: Peer[], tenant: BenchTenant, rounds = 500): Promise<string[][]> {
   const get = getter(tenant.url, tenant.headers);
   const ids = tenant.deviceIds.slice(0, 50);
-  const execute = (code: string, expected: string) => checked(peer, "execute", () => ({ code }), expected);
+  const execute = (code: string, expected: string) =>
+    peers.map((peer) => checked(peer, "execute", () => ({ code }), expected));
   const inRow = `async () => { let n = 0; for (const path of ${
     JSON.stringify(ids.map(pathOf))
   }) n += "id" in await cumulocity.request({ method: "GET", path }); return n }`;
@@ -74,32 +78,49 @@ export async function commonCases(peer: Peer, tenant: BenchTenant, rounds = 500)
     for (const id of ids) await get(pathOf(id));
   };
   const few = Math.ceil(rounds / 15);
-  return [
-    above(await medians(rounds, () => get(pathOf(ids[0]!)), execute(oneGet(ids[0]!), ids[0]!))),
-    times(await medians(few, getAll, execute(inRow, "50"))),
-    times(await medians(few, () => get(PAGE), execute(count, "2000"))),
-    ms((await medians(few, checked(peer, "query", () => ({ code: CENSUS }), "true")))[0]!),
+  const columns = [
+    above(await medians(rounds, () => get(pathOf(ids[0]!)), ...execute(oneGet(ids[0]!), ids[0]!))),
+    times(await medians(few, getAll, ...execute(inRow, "50"))),
+    times(await medians(few, () => get(PAGE), ...execute(count, "2000"))),
+    (await medians(few, ...peers.map((peer) => checked(peer, "query", () => ({ code: CENSUS }), "true")))).map(ms),
   ];
+  return peers.map((_, index) => columns.map((column) => column[index]!));
 }
 
-export async function reportLatency(): Promise<void> {
+async function withSearch(name: string, ways: Way[], peers: Peer[], tenant: BenchTenant): Promise<string[][]> {
+  const rows = await commonCases(peers, tenant);
+  const searches = await medians(
+    100,
+    ...peers.map((peer) => {
+      let asked = 0;
+      return checked(peer, "query", () => ({ search: QUESTIONS[asked++ % QUESTIONS.length] }), "Call:");
+    }),
+  );
+  return rows.map((row, index) => [`${name}: ${ways[index]!.name}`, ...row, ms(searches[index]!)]);
+}
+
+/** The ways take turns over HTTP and stdio. The other interfaces are measured on the bundle. */
+export async function reportLatency(ways: Way[]): Promise<void> {
   await using tenant = await tenantProcess({ devices: 2000, replay: true });
-  await using stdio = await stdioPeer(tenant);
-  await using server = await serverFor(tenant);
+  await using stack = new AsyncDisposableStack();
+  const servers = await startEach(stack, ways, (way) => serverFor(tenant, [], way));
+  const server = servers[ways.indexOf(BUNDLE)]!;
+  const overHttp = (era?: "legacy") =>
+    Promise.all(servers.map(({ url }) => httpPeer(`${url}/mcp`, tenant.headers, era)));
   await using gateway = await serverFor(tenant, ["--oauth", "--rate-limit", "0"]);
   const { headers: token } = await (await support("oauth")).tokenFor(gateway.url, tenant.accounts.admin);
-  const peers = {
-    "stdio": stdio,
-    "HTTP, 2026-07-28": await httpPeer(`${server.url}/mcp`, tenant.headers),
-    "HTTP, 2025-11-25": await httpPeer(`${server.url}/mcp`, tenant.headers, "legacy"),
-    "HTTP with OAuth": await httpPeer(`${gateway.url}/mcp`, token),
-  };
-  const rows = [[...HEADING, "`search`"]];
-  let asked = 0;
-  for (const [name, peer] of Object.entries(peers)) {
-    const search = checked(peer, "query", () => ({ search: QUESTIONS[asked++ % QUESTIONS.length] }), "Call:");
-    rows.push([name, ...await commonCases(peer, tenant), ms((await medians(100, search))[0]!)]);
-  }
+  const rows = [
+    [...HEADING, "`search`"],
+    ...await withSearch(
+      "stdio",
+      ways,
+      await startEach(stack, ways, (way) => stdioPeer(tenant, [], undefined, way)),
+      tenant,
+    ),
+    ...await withSearch("HTTP, 2026-07-28", ways, await overHttp(), tenant),
+    ...await withSearch("HTTP, 2025-11-25", ways, await overHttp("legacy"), tenant),
+    ...await withSearch("HTTP with OAuth", [BUNDLE], [await httpPeer(`${gateway.url}/mcp`, token)], tenant),
+  ];
   printTable("Scripts", rows);
 
   const [id = ""] = tenant.deviceIds;
@@ -108,7 +129,7 @@ export async function reportLatency(): Promise<void> {
   const { cli, scratch } = await support("program");
   using home = scratch();
   const run = (code: string) => async () =>
-    expect((await cli(["run", "-e", code], { tenant, home: home.path, env: RUNTIME })).code === 0, code);
+    expect((await cli(["run", "-e", code], { tenant, home: home.path, ...BUNDLE.options })).code === 0, code);
   const row = async (
     name: string,
     rounds: number,
@@ -116,8 +137,8 @@ export async function reportLatency(): Promise<void> {
     large: () => Promise<unknown>,
   ): Promise<string[]> => [
     name,
-    above(await medians(rounds, () => get(pathOf(id)), small)),
-    times(await medians(Math.min(rounds, 15), () => get(PAGE), large)),
+    ...above(await medians(rounds, () => get(pathOf(id)), small)),
+    ...times(await medians(Math.min(rounds, 15), () => get(PAGE), large)),
   ];
   printTable("Other interfaces", [
     ["Interface", "One GET", "2,000 objects"],

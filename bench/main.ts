@@ -1,18 +1,22 @@
 /** `deno task bench [PART…]`, or `deno task bench --against URL`. Prints Markdown; the method is in docs/performance.md. */
 import { cpus } from "node:os";
-import { join } from "node:path";
 import { Argument, Command } from "commander";
 import { normalizeUrl } from "../src/core/mod.ts";
 import { commonCases, HEADING, reportLatency } from "./latency.ts";
 import { reportLoad, throughput } from "./load.ts";
+import { reportIdle, reportStart } from "./start.ts";
+import { reportTeam } from "./team.ts";
 import { httpPeer } from "./peer.ts";
-import { printTable, tenantProcess } from "./rig.ts";
+import { BUNDLE, bundleAt, printTable, ROOT, tenantProcess, wayOf } from "./rig.ts";
 import { reportScale } from "./scale.ts";
 import { reportSoak } from "./soak.ts";
 
 const PARTS: Record<string, () => Promise<void>> = {
-  latency: reportLatency,
-  load: reportLoad,
+  latency: () => reportLatency(ways),
+  start: () => reportStart(ways),
+  idle: () => reportIdle(ways),
+  load: () => reportLoad(ways, Number(flags.seconds)),
+  team: () => reportTeam(ways, Number(flags.seconds)),
   scale: reportScale,
   jobs: async () => (await import("./jobs.ts")).reportJobs(),
   files: async () => (await import("./files.ts")).reportFiles(),
@@ -28,7 +32,7 @@ async function reportOther(address: string, port: number): Promise<void> {
   console.log(
     `The server at ${url} must use the tenant ${tenant.url} (${tenant.tenantId}/${user}, password ${password}).`,
   );
-  const cases = await commonCases(await httpPeer(url, tenant.headers, "legacy"), tenant, 100);
+  const [cases = []] = await commonCases([await httpPeer(url, tenant.headers, "legacy")], tenant, 100);
   printTable("Scripts", [[...HEADING, "16 clients"], [
     url,
     ...cases,
@@ -40,10 +44,17 @@ const program = new Command("deno task bench")
   .addArgument(new Argument("[parts...]", "what to measure (default: all but soak)").choices(Object.keys(PARTS)))
   .option("--against <url>", "run the common cases on another running server")
   .option("--tenant-port <port>", "where the tenant for that server listens", "4100")
+  .option("--beside <files...>", "other builds that take turns with this one, each as the path of its mc8yp.js")
+  .option("--seconds <count>", "how long each load is measured", "4")
   .option("--calls <count>", "the length of the soak", "100000")
   .option("--records <count>", "the size of the audit for activity", "1000000")
   .parse();
 const flags = program.opts();
+const ways = [
+  BUNDLE,
+  wayOf("Checkout", ["run", "-A", `${ROOT}/main.ts`]),
+  ...(flags.beside as string[] ?? []).map((main) => bundleAt(main, main)),
+];
 
 console.log(`${cpus().length} cores (${cpus()[0]?.model}), Deno ${Deno.version.deno}, ${Deno.build.os}`);
 if (flags.against) await reportOther(flags.against, Number(flags.tenantPort));
@@ -51,7 +62,7 @@ else {
   if (!Deno.env.has("MC8YP_TEST_MAIN")) {
     const built = await new Deno.Command(Deno.execPath(), { args: ["task", "--quiet", "build"] }).spawn().status;
     if (!built.success) Deno.exit(1);
-    Deno.env.set("MC8YP_TEST_MAIN", join(import.meta.dirname!, "..", "dist", "mc8yp.js"));
+    Deno.env.set("MC8YP_TEST_MAIN", `${ROOT}/dist/mc8yp.js`);
   }
   for (const name of program.args.length ? program.args : Object.keys(PARTS).filter((name) => name !== "soak")) {
     await PARTS[name]!();

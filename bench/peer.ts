@@ -1,5 +1,5 @@
 /** MCP clients that speak the wire format and nothing more, so that the time measured is the server's. */
-import { linesOf, RUNTIME, support, type Tenant } from "./rig.ts";
+import { BUNDLE, linesOf, support, type Tenant } from "./rig.ts";
 
 export interface Answer {
   /** Every text block. */
@@ -29,10 +29,16 @@ function answerOf({ result, error }: Message): Answer {
 }
 
 /** Starts the program, and resolves once it has answered `initialize`. */
-export async function stdioPeer(tenant: Tenant, args: string[] = [], home?: string): Promise<Peer & { pid: number }> {
-  const { COMMAND: [command, ...flags], environment, scratch } = await support("program");
+export async function stdioPeer(
+  tenant: Tenant,
+  args: string[] = [],
+  home?: string,
+  way = BUNDLE,
+): Promise<Peer & { pid: number }> {
+  const { COMMAND, environment, scratch } = await support("program");
+  const [command = "", ...flags] = way.options.wrap(COMMAND);
   const own = home ? undefined : scratch();
-  const env = environment({ tenant, home: home ?? own.path, env: RUNTIME });
+  const env = environment({ tenant, home: home ?? own.path, env: way.options.env });
   const child = new Deno.Command(command, {
     args: [...flags, ...args],
     env,

@@ -1,6 +1,5 @@
 /** The processes that benchmarks run against. */
-import { parseEnv } from "node:util";
-import runtimeEnv from "../runtime.env" with { type: "text" };
+import { dirname, join, resolve } from "node:path";
 import type { Account } from "../src/simulator/mod.ts";
 
 // By address, because the tests' helpers have no types to check.
@@ -14,6 +13,8 @@ export interface Tenant extends AsyncDisposable {
 
 export interface BenchTenant extends Tenant {
   deviceIds: string[];
+  /** The headers of as many accounts as were asked for. */
+  people: Record<string, string>[];
   /** The administrator's. */
   headers: Record<string, string>;
 }
@@ -29,8 +30,27 @@ export interface Program extends AsyncDisposable {
 const cache = Deno.makeTempDirSync({ prefix: "mc8yp-bench-" });
 addEventListener("unload", () => Deno.removeSync(cache, { recursive: true }));
 
-/** As the npm launcher, the image and the binaries set it. */
-export const RUNTIME = { ...parseEnv(runtimeEnv), DENO_DIR: cache };
+/** One way to start the program. */
+export interface Way {
+  name: string;
+  /** Options for the tests' helpers that start it. */
+  options: { wrap(line: string[]): string[]; env: Record<string, string> };
+}
+
+export function wayOf(name: string, denoArguments: string[], env: Record<string, string> = {}): Way {
+  const own = (line: string[]) => line.slice(line.findIndex((word) => /(mc8yp\.js|main\.ts)$/.test(word)) + 1);
+  return { name, options: { wrap: (line) => [Deno.execPath(), ...denoArguments, ...own(line)], env } };
+}
+
+/** As the npm launcher and the image start it. */
+export function bundleAt(name: string, main: string): Way {
+  const beside = (file: string): string => join(dirname(resolve(main)), file);
+  const settings = ["--config", beside("deno.json"), `--env-file=${beside("runtime.env")}`];
+  return wayOf(name, ["run", "-A", ...settings, resolve(main)], main.endsWith(".js") ? { DENO_DIR: cache } : {});
+}
+
+export const ROOT = join(import.meta.dirname!, "..");
+export const BUNDLE = bundleAt("Bundle", Deno.env.get("MC8YP_TEST_MAIN") ?? join(ROOT, "dist", "mc8yp.js"));
 
 export async function* linesOf(stream: ReadableStream<Uint8Array<ArrayBuffer>>): AsyncGenerator<string> {
   const decoder = new TextDecoder();
@@ -43,21 +63,23 @@ export async function* linesOf(stream: ReadableStream<Uint8Array<ArrayBuffer>>):
 }
 
 export async function tenantProcess(
-  options: { devices: number; latencyMs?: number; replay?: boolean; port?: number },
+  options: { devices: number; latencyMs?: number; replay?: boolean; people?: number; port?: number },
 ): Promise<BenchTenant> {
   const args = ["run", "-A", `${import.meta.dirname}/tenant.ts`, JSON.stringify(options)];
   const child = new Deno.Command(Deno.execPath(), { args, stdin: "piped", stdout: "piped" }).spawn();
   const facts = JSON.parse((await linesOf(child.stdout).next()).value);
-  const authorization = (await support("program")).basic(facts.accounts.admin, facts.tenantId);
+  const { basic } = await support("program");
+  const headersOf = (account: Account) => ({ authorization: basic(account, facts.tenantId) });
   return {
     ...facts,
-    headers: { authorization },
+    headers: headersOf(facts.accounts.admin),
+    people: facts.people.map(headersOf),
     [Symbol.asyncDispose]: () => child.stdin.close().then(() => child.status),
   };
 }
 
-export async function serverFor(tenant: Tenant, args: string[] = []): Promise<Program> {
-  return (await support("program")).startServer({ tenant, args, env: RUNTIME });
+export async function serverFor(tenant: Tenant, args: string[] = [], way = BUNDLE): Promise<Program> {
+  return (await support("program")).startServer({ tenant, args, ...way.options });
 }
 
 /** Stops the benchmark: a fast wrong answer is no result. */
@@ -83,6 +105,17 @@ export async function medians(rounds: number, ...works: (() => Promise<unknown>)
     }
   }
   return times.map(median);
+}
+
+/** Starts something for each way, one after another. */
+export async function startEach<Started extends AsyncDisposable>(
+  stack: AsyncDisposableStack,
+  ways: Way[],
+  start: (way: Way) => Promise<Started>,
+): Promise<Started[]> {
+  const started = [];
+  for (const way of ways) started.push(stack.use(await start(way)));
+  return started;
 }
 
 export const ms = (value: number): string => `${value.toFixed(value < 10 ? 2 : 0)} ms`;

@@ -1,7 +1,7 @@
 /** The simulated tenant in a process of its own. Prints how to reach it, and ends when its input closes. */
 import { startTenant } from "../src/simulator/mod.ts";
 
-const { replay, port = 0, ...options } = JSON.parse(Deno.args[0]!);
+const { replay, port = 0, people: count = 0, ...options } = JSON.parse(Deno.args[0]!);
 const tenant = await startTenant({
   ...options,
   port: replay ? 0 : port,
@@ -9,6 +9,10 @@ const tenant = await startTenant({
   operationDelayMs: Infinity,
 });
 let { url } = tenant;
+
+const reader = tenant.state.users.get(tenant.accounts.reader.user)!;
+const people = Array.from({ length: count }, (_, index) => ({ ...tenant.accounts.reader, user: `person${index}` }));
+for (const { user } of people) tenant.state.users.set(user, { ...reader, userName: user });
 
 // Making an answer costs the simulator more than sending it, which would flatter every ratio to plain `fetch`.
 if (replay) {
@@ -34,7 +38,7 @@ const deviceIds = tenant.state.managedObjects.values().filter((object) => object
   { id },
 ) => id);
 console.log(
-  JSON.stringify({ url, tenantId: tenant.tenantId, accounts: tenant.accounts, deviceIds: deviceIds.toArray() }),
+  JSON.stringify({ url, tenantId: tenant.tenantId, accounts: tenant.accounts, people, deviceIds: deviceIds.toArray() }),
 );
 await new Response(Deno.stdin.readable).bytes();
 Deno.exit();

@@ -5,6 +5,7 @@ import * as fc from "fast-check";
 import { checkGuest } from "../scripts/guest.ts";
 import { startTenant } from "../src/simulator/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
+import { BROKEN_WORKER } from "./support/broken_worker.ts";
 import { testWith } from "./support/needs.ts";
 import { childrenOf, procfs } from "./support/processes.ts";
 import { basic, ROOT, scratch, startServer, until } from "./support/program.ts";
@@ -54,7 +55,7 @@ Deno.test("a script's context holds nothing of the Worker's realm", async (t) =>
   });
 });
 
-testWith(procfs, "a sandbox has none of the server's variables, and serves one credential and policy", async () => {
+testWith(procfs, "a sandbox has none of the server's variables", async () => {
   await using tenant = await startTenant();
   await using server = await startServer({ tenant, env: { SOME_SECRET: "hush" } });
   const url = `${server.url}/mcp`;
@@ -63,7 +64,7 @@ testWith(procfs, "a sandbox has none of the server's variables, and serves one c
     await agent.execute("1");
   }
   const children = await childrenOf(server.process.pid);
-  assert.equal(children.length, 3 + 1, "one for each, and a spare");
+  assert.ok(children.length > 0);
   for (const pid of children) {
     const started = await Deno.readTextFile(`/proc/${pid}/environ`) + await Deno.readTextFile(`/proc/${pid}/cmdline`);
     assert.doesNotMatch(started, /C8Y_|hush|MC8YP_/);
@@ -80,7 +81,6 @@ Deno.test("a sandbox that cannot be started fails its call, and the server goes 
     args: ["--max-run-memory-mb", "64"],
     wrap: (line) => line.with(0, runtime),
   });
-  /** Each policy needs a sandbox of its own. */
   async function runUnder(rule, code = "1 + 1") {
     await using agent = await connect({ tenant, url: `${server.url}/mcp`, search: `?restrict=/${rule}` });
     return await agent.execute(code);
@@ -88,10 +88,11 @@ Deno.test("a sandbox that cannot be started fails its call, and the server goes 
   assert.equal((await runUnder("a")).text, "2");
 
   await rename(runtime, `${runtime}.old`);
-  // The spare, if there is one yet, is used up here.
-  await runUnder("b");
   // The pool replaces a sandbox that has ended outside any call, where nothing would catch a failure.
-  assert.match((await runUnder("a", "const bytes = new Uint8Array(2e8).fill(1); for (;;) bytes[0]++")).text, /memory/);
+  const hog = async () => (await runUnder("a", "const bytes = new Uint8Array(2e8).fill(1); for (;;) bytes[0]++")).text;
+  assert.match(await hog(), /memory/);
+  // The spare, if there is one yet, is used up here.
+  await hog();
   const failed = await runUnder("c");
   assert.ok(failed.isError);
   assert.match(failed.text, /did not run: its sandbox cannot be started .* start mc8yp again/);
@@ -99,17 +100,6 @@ Deno.test("a sandbox that cannot be started fails its call, and the server goes 
   await rename(`${runtime}.old`, runtime);
   assert.equal((await runUnder("c")).text, "2");
 });
-
-/** Runs each script in the Worker's own realm, with the channel in its hands. */
-const BROKEN_WORKER = `
-import vm from "node:vm";
-import * as channel from "./channel.ts";
-for (;;) {
-  channel.post({ type: "ready" });
-  const { message } = channel.receive(({ type }) => type === "run");
-  const value = await vm.runInThisContext(message.code)(channel);
-  channel.post({ type: "done", calls: [] }, new TextEncoder().encode(JSON.stringify(value)));
-}`;
 
 Deno.test("code that owns the Worker, as if the context had failed", async (t) => {
   using copy = scratch();
@@ -150,6 +140,29 @@ Deno.test("code that owns the Worker, as if the context had failed", async (t) =
     }
     assert.deepEqual([other.requests.length, requestsAt("/alarm")], [0, 0]);
   });
+
+  await t.step(
+    "finds nothing that it left under another credential or policy, though processes are reused",
+    async () => {
+      const apart = [
+        { account: tenant.accounts.reader },
+        ...[1, 2, 3, 4, 5, 6].map((n) => ({ search: `?restrict=/${n}` })),
+      ];
+      const mark =
+        `() => { const found = globalThis.mark ?? null; globalThis.mark = 1; return JSON.stringify([found, Deno.pid]) }`;
+      const look = async (agent) => JSON.parse((await agent.execute(mark)).text);
+      await look(agent);
+      assert.equal((await look(agent))[0], 1);
+      const pids = new Set();
+      for (const options of apart) {
+        await using next = await connect({ tenant, url: `${server.url}/mcp`, ...options });
+        const [found, pid] = await look(next);
+        assert.equal(found, null);
+        pids.add(pid);
+      }
+      if (!procfs.missing) assert.ok(pids.size < apart.length);
+    },
+  );
 
   await t.step("is never handed the credential", async () => {
     const { text } = await owned(

@@ -34,6 +34,8 @@ export interface App extends AsyncDisposable {
 export interface AppOptions {
   /** A server keeps a sandbox ready and tidies the store. */
   isServer?: boolean;
+  /** It serves many people, and not only the one who started it. */
+  isShared?: boolean;
   /** Each principal has files of their own, in the store. Otherwise there is one folder. */
   storesFiles?: boolean;
   store?: Store;
@@ -83,7 +85,7 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
     launch: installation.launch,
     maxRunBytes: limits.runBytes,
     maxTotalBytes,
-    keepSpare: isServer,
+    readyFor: !isServer ? "nobody" : options.isShared ? "team" : "one",
   });
 
   const isReal = (url: string): boolean => !isLoopback(new URL(url));

@@ -11,13 +11,13 @@ const ROOT = resolve("Jo's apps, old");
 const BAN = "--disallow-code-generation-from-strings";
 const installed = (main, isCompiled, variables = {}) =>
   installationOf(pathToFileURL(join(ROOT, main)).href, variables, isCompiled);
-const sandboxArguments = ({ launch }) => launchArguments(launch, 100 * 2 ** 20, 123);
+const sandboxArguments = ({ launch }) => launchArguments(launch, 100 * 2 ** 20, false);
 
 Deno.test("a compiled binary starts itself as the sandbox, and has the ban on code from strings built in", () => {
   const installation = installed("mc8yp.js", true);
   assert.deepEqual(installation.self, [Deno.execPath()]);
   assert.equal(installation.embedded, join(ROOT, "openapi"));
-  assert.deepEqual(sandboxArguments(installation), ["__sandbox", "123"]);
+  assert.deepEqual(sandboxArguments(installation), ["__sandbox", String(124 * 2 ** 20)]);
   const { DENO_V8_FLAGS } = parseEnv(readFileSync(new URL("../../runtime.env", import.meta.url), "utf8"));
   assert.ok(DENO_V8_FLAGS.split(",").includes(BAN));
 });
@@ -25,7 +25,7 @@ Deno.test("a compiled binary starts itself as the sandbox, and has the ban on co
 Deno.test("the sandbox of a bundle or a checkout may only read the program, and has a heap limit", () => {
   for (const [main, child] of [["mc8yp.js", "child.js"], ["main.ts", "src/sandbox/child/child.ts"]]) {
     const args = sandboxArguments(installed(main, false));
-    assert.deepEqual(args.slice(-3), [join(ROOT, child), "__sandbox", "123"]);
+    assert.deepEqual(args.slice(-3), [join(ROOT, child), "__sandbox", String(124 * 2 ** 20)]);
     assert.deepEqual(args.filter((arg) => /^(-A|--allow)/.test(arg)), [`--allow-read=${ROOT.replaceAll(",", ",,")}`]);
     assert.match(args.join(" "), new RegExp(`--max-old-space-size=85,\\S*${BAN}`));
   }

@@ -56,6 +56,7 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
     ...mode.app,
     sinks,
     isServer: true,
+    isShared: true,
     storesFiles: true,
     ssoClient: singleSignOn?.client,
     warn: log.error,

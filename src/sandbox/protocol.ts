@@ -38,6 +38,10 @@ export interface ScriptError {
 export type Decoding = { charset: string } | "bytes";
 
 export type ServerMessage =
+  /** A Worker's first message and its last. It echoes the token, which shows that the pipes hold nothing older. */
+  | { type: "enter" | "leave"; token: string }
+  /** Nobody is waiting for the Worker, so it has time to get ready. There is no answer. */
+  | { type: "rehearse" }
   | { type: "run"; code: string; setup: Setup }
   | { type: "reply"; id: number; value?: unknown; error?: ScriptError; decoding?: Decoding }
   | { type: "wake" };
@@ -56,8 +60,7 @@ export interface LooseEnds {
 }
 
 export type SandboxMessage =
-  /** Ready for its first run. */
-  | { type: "ready" }
+  | { type: "echo"; token: string }
   /** The script has yielded, having handled `seen` messages of this run. */
   | { type: "turn"; seen: number; calls: GuestCall[]; wakeMs?: number }
   /** A call whose reply the script waits for without yielding. */
@@ -69,3 +72,11 @@ export type SandboxMessage =
 
 /** The child's exit code when it has passed its memory limit. */
 export const OUT_OF_MEMORY_EXIT = 86;
+
+/** What the Worker takes for itself, which a run is not charged for. */
+export const WORKER_BYTES = 24 * 2 ** 20;
+
+/** The child's last argument when it is to have one Worker after another, each started by the signal. */
+export const REUSED = "reused";
+/** One that neither the runtime nor a terminal uses. */
+export const NEXT_WORKER_SIGNAL = "SIGURG";

@@ -40,8 +40,10 @@ export function receive(wanted: (message: ServerMessage) => boolean = () => true
   }
 }
 
+export const isForScript = ({ type }: ServerMessage): boolean => type === "reply" || type === "wake";
+
 export function hasMail(): boolean {
-  return inbox.length > 0;
+  return inbox.some(({ message }) => isForScript(message));
 }
 
 /** Asks the server and waits. Calls that a script awaits have positive ids, so there is no mixing them up. */

@@ -1,6 +1,7 @@
 import process from "node:process";
 import { type Comment, type Node, parse, type Token } from "acorn";
 import { entryAmong, type TopLevel, uncalledFunctions } from "./entry.ts";
+import { mayHaveTypeArguments } from "./expression.ts";
 
 export class SourceError extends SyntaxError {
   constructor(message: string, readonly line?: number) {
@@ -17,9 +18,7 @@ export function prepareScript(submitted: string): string {
   const code = withoutFence(submitted).replace(/^\uFEFF+/, "").replace(/^#!/, "//");
   if (code.trim() === "") throw new SourceError("The code is empty");
   try {
-    // Only type arguments, as in `f<T>(x)`, are JavaScript too and mean something else there.
-    const mayHaveTypeArguments = /[\w$]</.test(code) && /[^=]>\s*[(`]/.test(code);
-    if (!mayHaveTypeArguments && !code.trimStart().startsWith("{")) return returningItsValue(code);
+    if (!mayHaveTypeArguments(code) && !code.trimStart().startsWith("{")) return returningItsValue(code);
   } catch {
     // It is TypeScript, or in one of the forms below, or wrong.
   }

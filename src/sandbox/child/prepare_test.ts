@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { prepareExpression } from "./expression.ts";
 import { prepareScript, SourceError } from "./prepare.ts";
 
 const AsyncFunction = (async () => {}).constructor;
@@ -62,4 +63,20 @@ Deno.test("any text gives a SourceError, or a body that compiles with its lines 
     { seed: 1, numRuns: 20_000 },
   );
   assert.ok(prepared > 1000);
+});
+
+Deno.test("the quick way takes only code to which the parser gives the same value", async () => {
+  const valueOf = (body) => new AsyncFunction("a", body)(2).then(String, (error) => error.name);
+  const pieces = [...PIECES, "[", "]", "); (", "]; [", "...", "+"];
+  const starts = ["async () => ", "() => 1", "(a)", "async () => {}", "("];
+  let taken = 0;
+  const codes = fc.tuple(fc.constantFrom(...starts), fc.array(fc.constantFrom(...pieces), { maxLength: 4 }));
+  for (const [start, rest] of await fc.sample(codes, { seed: 1, numRuns: 4000 })) {
+    const code = start + rest.join("");
+    const quick = prepareExpression(code);
+    if (quick === undefined) continue;
+    taken++;
+    assert.equal(await valueOf(quick), await valueOf(prepareScript(code)), code);
+  }
+  assert.ok(taken > 300);
 });

@@ -1,12 +1,13 @@
 /** The Worker: runs one script after another, each in a context of its own that was made ahead of time. */
 import vm from "node:vm";
-import { hasMail, post, receive } from "./channel.ts";
+import { hasMail, isForScript, post, receive } from "./channel.ts";
 import guestSource from "../guest/bundle.min.js" with { type: "text" };
 import type entrances from "../guest/mod.ts";
 import type { TurnReport } from "../guest/runtime.ts";
 import { bridge } from "./bridge.ts";
-import { prepareScript, type SourceError } from "./prepare.ts";
-import type { Setup } from "../protocol.ts";
+import { prepareExpression } from "./expression.ts";
+import type { SourceError } from "./prepare.ts";
+import type { ServerMessage, Setup } from "../protocol.ts";
 
 /** Evaluates to a function that takes the bridge and returns the entrances. */
 const guestScript = new vm.Script(guestSource, { filename: "mc8yp" });
@@ -33,10 +34,13 @@ addEventListener("unhandledrejection", (event) => {
   rejections.push(event.reason);
 });
 
+const prepare = async (code: string): Promise<string> =>
+  prepareExpression(code) ?? (await import("./prepare.ts")).prepareScript(code);
+
 /** Returns once the script has ended. */
-function play({ context, guest }: Stage, code: string, setup: Setup): TurnReport {
+function play({ context, guest }: Stage, body: string, setup: Setup): TurnReport {
   // The function is the context's own, and only goes back into it.
-  const main = new vm.Script(`(async () => {${prepareScript(code)}\n})`, { filename: "script" }).runInContext(context);
+  const main = new vm.Script(`(async () => {${body}\n})`, { filename: "script" }).runInContext(context);
   guest.start(main, JSON.stringify(setup));
   for (let seen = 1;; seen++) {
     nothing.runInContext(context);
@@ -45,18 +49,15 @@ function play({ context, guest }: Stage, code: string, setup: Setup): TurnReport
       if (report.ending) return report;
       post({ type: "turn", seen, calls: report.calls, wakeMs: report.wakeMs });
     }
-    const next = receive();
+    const next = receive(isForScript);
     if (next.message.type === "reply") guest.deliver(JSON.stringify(next.message), next.content);
     else while (guest.fireTimer()) nothing.runInContext(context);
   }
 }
 
-async function serveRun(stage: Stage): Promise<void> {
-  // Anything else is a reply that the last script no longer waited for.
-  let { message } = receive();
-  while (message.type !== "run") message = receive().message;
+async function serveRun(stage: Stage, code: string, setup: Setup): Promise<void> {
   try {
-    let report = play(stage, message.code, message.setup);
+    let report = play(stage, await prepare(code), setup);
     // The runtime reports rejected promises only between turns of its event loop.
     await new Promise(setImmediate);
     // Work that failed where the script did not await it must not pass for done.
@@ -74,6 +75,36 @@ async function serveRun(stage: Stage): Promise<void> {
   }
 }
 
+/** A script of our own, after which a caller's first finds most of the code that it needs compiled. */
+async function rehearse(stage: Stage): Promise<void> {
+  const code = `const list = await Promise.all([{ id: "1" }].map(async ({ id }) => \`\${id}\`)); return { list }`;
+  const stubs = [{ name: "search", at: ["search"] }];
+  play(stage, await prepare(code), { client: "api", stubs, maxOpenCalls: 1, maxLogChars: 1, maxValueChars: 100 });
+  await new Promise(setImmediate);
+}
+
+/** The server's next order. Any other message is a reply that the last script no longer waited for. */
+function nextOrder(): Exclude<ServerMessage, { type: "reply" | "wake" }> {
+  for (;;) {
+    const { message } = receive();
+    if (message.type !== "reply" && message.type !== "wake") return message;
+  }
+}
+
 let stage = makeStage();
-post({ type: "ready" });
-for (;; stage = makeStage()) await serveRun(stage);
+let isWatched = false;
+for (;;) {
+  const order = nextOrder();
+  if ("token" in order) {
+    post({ type: "echo", token: order.token });
+    if (order.type === "leave") break;
+    continue;
+  }
+  if (order.type === "rehearse") await rehearse(stage);
+  else {
+    if (!isWatched) (globalThis as unknown as Worker).postMessage(isWatched = true);
+    await serveRun(stage, order.code, order.setup);
+  }
+  stage = makeStage();
+}
+close();

@@ -1,18 +1,21 @@
 import { Failure } from "../../core/mod.ts";
 import type { Launch } from "./launch.ts";
-import { NEW_SANDBOX_BYTES, Sandbox, WORKER_BYTES } from "./sandbox.ts";
+import { WORKER_BYTES } from "../protocol.ts";
+import { Habits, SLOW_RUN_MS } from "./habits.ts";
+import { NEW_SANDBOX_BYTES, Sandbox } from "./sandbox.ts";
+import { canSeeThreads } from "./threads.ts";
 
 export interface PoolOptions {
   launch: Launch;
   maxRunBytes: number;
   /** For the server and all its sandboxes together. */
   maxTotalBytes: number;
-  /** Whether to keep a sandbox ready for the next caller. */
-  keepSpare: boolean;
+  /** Whom to keep a sandbox ready for: nobody, the one person who uses it, or whichever of a team calls next. */
+  readyFor: "nobody" | "one" | "team";
 }
 
 export interface Borrower {
-  /** A sandbox is only ever reused under the same key: one credential and one policy. */
+  /** A Worker is only ever reused under the same key: one credential and one policy. */
   key: string;
   /** Who is held to a fair share of the pool. */
   owner: string;
@@ -23,9 +26,11 @@ interface Slot {
   sandbox: Sandbox;
   state: "starting" | "idle" | "busy";
   since: number;
-  /** Absent for a spare, which has never run a script. */
+  /** Absent for a spare, whose Worker has never run a script. */
   key?: string;
   owner?: string;
+  /** Whether a script has ever run in the process. It then watches itself, which takes a little of the processor. */
+  isUsed?: boolean;
 }
 
 interface Waiter extends Borrower {
@@ -34,33 +39,36 @@ interface Waiter extends Borrower {
   reject(failure: unknown): void;
 }
 
-/** A run older than this is slow, and nobody waits behind it. */
-const SLOW_RUN_MS = 40;
-/**
- * More runs at once help only while they wait for the platform, so a key gets a sandbox for each so many milliseconds
- * that its runs take. This is more than a run's work for the processor, so that a busy machine does not grow the pool.
- */
-const MS_PER_SANDBOX = 4;
 const BUSY_AFTER_MS = 1000;
 /** How long a key keeps its last sandbox, and its others. */
 const IDLE_MS = 30_000;
 const SURPLUS_MS = 1500;
 const MAX_WAITERS_PER_OWNER = 128;
-const MAX_STARTING = 4;
+/** Starting is work for the processor alone, so more at once would only take memory. */
+const MAX_STARTING = Math.min(navigator.hardwareConcurrency + 1, 8);
+/** So many keys may keep an idle sandbox before a spare is made from one of theirs. */
+const KEPT_IDLE = 3;
 /** What one owner may hold of all the sandboxes that fit. */
 const OWNER_SHARE = 2 / 3;
 
 const busy = (reason: string): Failure =>
   new Failure("BUSY", `The server is busy: ${reason}. Nothing ran; try again shortly`);
 
+/** Whether it goes on waiting. If not, it has been refused. */
+function waitsForRoom(waiter: Waiter, now: number): boolean {
+  if (now - waiter.since < BUSY_AFTER_MS) return true;
+  waiter.reject(busy("every sandbox that fits in its memory (--max-memory-mb), or your share of them, is in use"));
+  return false;
+}
+
 /** Lends out sandboxes: grows while runs wait behind slow ones, shrinks when idle, and keeps within its memory. */
 export class SandboxPool {
   readonly #options: PoolOptions;
   readonly #slots = new Map<Sandbox, Slot>();
-  /** The quickest of each key's recent runs: the others may have waited for the processor. */
-  readonly #usualMs = new Map<string, number>();
+  readonly #habits = new Habits();
+  readonly #reusesProcesses: boolean;
   readonly #exits = new Set<Promise<void>>();
-  readonly #sweeper = setInterval(() => this.#sweep(), 1000);
+  #sweeper?: ReturnType<typeof setInterval>;
   #waiters: Waiter[] = [];
   #recheck?: ReturnType<typeof setTimeout>;
   #serverBytes = Deno.memoryUsage().rss;
@@ -69,7 +77,7 @@ export class SandboxPool {
 
   constructor(options: PoolOptions) {
     this.#options = options;
-    Deno.unrefTimer(this.#sweeper);
+    this.#reusesProcesses = options.readyFor === "team" && canSeeThreads();
     this.#dispatch();
   }
 
@@ -89,6 +97,11 @@ export class SandboxPool {
     if (this.#waiters.filter(({ owner }) => owner === borrower.owner).length >= MAX_WAITERS_PER_OWNER) {
       throw busy(`${MAX_WAITERS_PER_OWNER} of your calls are already waiting`);
     }
+    this.#habits.noteCall(borrower.key);
+    if (!this.#sweeper) {
+      this.#serverBytes = Deno.memoryUsage().rss;
+      Deno.unrefTimer(this.#sweeper = setInterval(() => this.#sweep(), 1000));
+    }
     return new Promise((resolve, reject) => {
       this.#waiters.push({ ...borrower, since: performance.now(), resolve, reject });
       this.#dispatch();
@@ -97,9 +110,7 @@ export class SandboxPool {
 
   giveBack(sandbox: Sandbox): void {
     const slot = this.#slots.get(sandbox);
-    if (slot?.key) {
-      this.#usualMs.set(slot.key, Math.min(performance.now() - slot.since, this.#usualFor(slot.key)));
-    }
+    if (slot?.key) this.#habits.noteRun(slot.key, performance.now() - slot.since);
     // What a run leaves resident would count against the next one's limit.
     if (sandbox.failure || sandbox.grownBytes > WORKER_BYTES + this.#options.maxRunBytes / 3) this.#retire(sandbox);
     else if (slot) Object.assign(slot, { state: "idle", since: performance.now() });
@@ -119,8 +130,13 @@ export class SandboxPool {
     return this.#slots.values().filter(test).toArray();
   }
 
-  #usualFor(key: string): number {
-    return this.#usualMs.get(key) ?? MS_PER_SANDBOX;
+  /** Longest idle first. */
+  #idle(): Slot[] {
+    return this.#where((slot) => slot.state === "idle").sort((a, b) => a.since - b.since);
+  }
+
+  #startingCount(): number {
+    return this.#where((slot) => slot.state === "starting").length;
   }
 
   #usedBytes(): number {
@@ -131,7 +147,7 @@ export class SandboxPool {
     if (this.#closed) return;
     const now = performance.now();
     // New sandboxes on their way, less those that earlier waiters are counting on.
-    let unclaimed = this.#where((slot) => slot.state === "starting").length;
+    let unclaimed = this.#startingCount();
     const claims = new Map<string, number>();
     // Keys whose runs will soon make way for their waiters.
     const moving = new Set<string>();
@@ -141,9 +157,7 @@ export class SandboxPool {
       const own = this.#where((slot) => slot.key === waiter.key);
       const claimed = claims.get(waiter.key) ?? 0;
       const quick = own.filter((slot) => slot.state === "busy" && now - slot.since < SLOW_RUN_MS).length;
-      if (quick > 0 && quick + claimed >= 1 + Math.ceil(this.#usualFor(waiter.key) / MS_PER_SANDBOX)) {
-        return moving.add(waiter.key);
-      }
+      if (quick > 0 && quick + claimed >= this.#habits.widthOf(waiter.key)) return moving.add(waiter.key);
       // The most recently used, so that the others can go idle and be retired.
       const warm = own.filter((slot) => slot.state === "idle").sort((a, b) => b.since - a.since)[0];
       if (warm) return void this.#lend(warm, waiter);
@@ -152,19 +166,19 @@ export class SandboxPool {
       if (this.#isWithinShare(waiter.owner, claimed)) {
         const [spare] = this.#where((slot) => slot.state === "idle" && !slot.key);
         if (spare) return void this.#lend(spare, waiter);
-        if (unclaimed > 0 || this.#makeRoom()) {
-          let failure;
-          if (unclaimed > 0) unclaimed--;
-          else if (this.#where((slot) => slot.state === "starting").length < MAX_STARTING) failure = this.#start();
-          return failure ? void waiter.reject(failure) : claims.set(waiter.key, claimed + 1);
+        if (unclaimed > 0) unclaimed--;
+        else if (this.#startingCount() >= MAX_STARTING) return true;
+        else if (!this.#renewIdle(0)) {
+          if (!this.#makeRoom()) return this.#startingCount() > 0 || waitsForRoom(waiter, now);
+          const failure = this.#start();
+          if (failure) return void waiter.reject(failure);
         }
+        return claims.set(waiter.key, claimed + 1);
       }
-      if (now - waiter.since < BUSY_AFTER_MS) return true;
-      waiter.reject(busy("every sandbox that fits in its memory (--max-memory-mb), or your share of them, is in use"));
+      return waitsForRoom(waiter, now);
     });
 
-    const hasSpare = this.#slots.values().some((slot) => !slot.key);
-    if (this.#options.keepSpare && !hasSpare && !this.#failedToStart && this.#hasRoom()) this.#start();
+    this.#keepReady();
     if (this.#waiters.length === 0) return;
     this.#recheck ??= setTimeout(() => {
       this.#recheck = undefined;
@@ -172,8 +186,15 @@ export class SandboxPool {
     }, SLOW_RUN_MS / 4);
   }
 
+  #keepReady(): void {
+    const { readyFor } = this.#options;
+    if (readyFor === "nobody" || this.#failedToStart) return;
+    if (this.#slots.values().some((slot) => readyFor === "one" || !slot.key)) return;
+    if (!this.#renewIdle(this.#hasRoom() ? KEPT_IDLE : 1) && this.#hasRoom()) this.#start();
+  }
+
   #lend(slot: Slot, { key, owner, resolve }: Waiter): void {
-    Object.assign(slot, { state: "busy", since: performance.now(), key, owner });
+    Object.assign(slot, { state: "busy", since: performance.now(), key, owner, isUsed: true });
     resolve(slot.sandbox);
   }
 
@@ -193,16 +214,34 @@ export class SandboxPool {
   }
 
   #retireOldestIdle(): boolean {
-    const [oldest] = this.#where((slot) => slot.state === "idle").sort((a, b) => a.since - b.since);
+    const [oldest] = this.#idle();
     if (oldest) this.#retire(oldest.sandbox);
     return Boolean(oldest);
+  }
+
+  /** Makes a spare of the sandbox that is least likely to be missed, if more than `kept` could be given up. */
+  #renewIdle(kept: number): boolean {
+    if (!this.#reusesProcesses) return false;
+    const spared = this.#idle().filter(({ key }) => key && !this.#habits.isStreaming(key));
+    const [slot] = spared;
+    if (!slot || spared.length <= kept) return false;
+    Object.assign(slot, { state: "starting", key: undefined, owner: undefined });
+    slot.sandbox.renew().then(() => this.#takeStarted(slot));
+    return true;
+  }
+
+  #takeStarted(slot: Slot): void {
+    if (slot.sandbox.failure) this.#slots.delete(slot.sandbox);
+    Object.assign(slot, { state: "idle", since: performance.now() });
+    this.#dispatch();
+    if (!slot.key && this.#options.readyFor === "team") slot.sandbox.post({ type: "rehearse" });
   }
 
   /** Returns a failure when no process can be made. It must not throw: timers and other sandboxes' events lead here. */
   #start(): Failure | undefined {
     let sandbox: Sandbox;
     try {
-      sandbox = new Sandbox(this.#options.launch, this.#options.maxRunBytes);
+      sandbox = new Sandbox(this.#options.launch, this.#options.maxRunBytes, this.#reusesProcesses);
     } catch (cause) {
       this.#failedToStart = true;
       const reason = (cause as { code?: string }).code ?? (cause as Error).name;
@@ -216,12 +255,8 @@ export class SandboxPool {
     sandbox.started.then(() => {
       // A sandbox that cannot start fails one waiter, and is not started over and over as a spare.
       this.#failedToStart = Boolean(sandbox.failure);
-      if (sandbox.failure) {
-        this.#slots.delete(sandbox);
-        this.#waiters.shift()?.reject(sandbox.failure);
-      }
-      slot.state = "idle";
-      this.#dispatch();
+      if (sandbox.failure) this.#waiters.shift()?.reject(sandbox.failure);
+      this.#takeStarted(slot);
     });
     this.#exits.add(sandbox.exited);
     sandbox.exited.then(() => {
@@ -253,19 +288,16 @@ export class SandboxPool {
 
   #sweep(): void {
     this.#serverBytes = Deno.memoryUsage().rss;
-    const idle = this.#where((slot) => slot.state === "idle" && slot.key !== undefined).sort((a, b) =>
-      b.since - a.since
-    );
-    const keys = new Set<string | undefined>(this.#where((slot) => slot.state === "busy").map(({ key }) => key));
-    for (const { sandbox, key, since } of idle) {
-      // The most recent stays, since an agent often thinks for longer than this between calls.
-      const keepMs = keys.has(key) ? SURPLUS_MS : keys.size ? IDLE_MS : Infinity;
+    const keys = new Set(this.#where((slot) => slot.state === "busy").map(({ key }) => key));
+    for (const { sandbox, key, since, isUsed } of this.#idle().reverse()) {
+      const keepMs = keys.has(key) ? SURPLUS_MS : isUsed ? IDLE_MS : Infinity;
       if (performance.now() - since > keepMs) this.#retire(sandbox);
       else keys.add(key);
     }
-    for (const [key, usualMs] of this.#usualMs) {
-      if (keys.has(key)) this.#usualMs.set(key, Math.min(2 * usualMs, SLOW_RUN_MS));
-      else this.#usualMs.delete(key);
-    }
+    this.#habits.age(keys);
+    if (this.#waiters.length || this.#slots.values().some(({ isUsed }) => isUsed)) return;
+    // An idle server has no timer running.
+    clearInterval(this.#sweeper);
+    this.#sweeper = undefined;
   }
 }

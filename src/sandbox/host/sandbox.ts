@@ -1,14 +1,15 @@
-import { Failure } from "../../core/mod.ts";
+import { Failure, isObject } from "../../core/mod.ts";
 import { encodeFrame, type Frame, FrameReader } from "../frames.ts";
 import { type Launch, launchArguments } from "./launch.ts";
-import { OUT_OF_MEMORY_EXIT, type ServerMessage } from "../protocol.ts";
+import { NEXT_WORKER_SIGNAL, OUT_OF_MEMORY_EXIT, type ServerMessage, WORKER_BYTES } from "../protocol.ts";
+import { hasOnly, threadsOf } from "./threads.ts";
 
 /** Private memory of a sandbox before its Worker starts. */
 const BASE_BYTES = 10 * 2 ** 20;
-/** What the Worker takes for itself, which a run is not charged for. */
-export const WORKER_BYTES = 24 * 2 ** 20;
 export const NEW_SANDBOX_BYTES = BASE_BYTES + WORKER_BYTES;
 const MAX_FRAME_BYTES = 96 * 2 ** 20;
+/** How long a Worker may take to go and the next to come: a hundred times the usual. */
+const RENEWAL_MS = 2000;
 
 export interface Listener {
   onFrame(frame: Frame): void;
@@ -27,12 +28,15 @@ export class Sandbox {
   onMemory?: () => void;
   readonly #process: Deno.ChildProcess;
   readonly #input: WritableStreamDefaultWriter<Uint8Array>;
-  readonly #start = Promise.withResolvers<void>();
+  /** The token that is to be echoed, and who waits for that or for the end. */
+  #awaited?: { token: string; resolve(): void };
+  /** The threads that the process had before its first Worker. */
+  #ownThreads?: Set<string>;
   #lastWords = "";
 
-  constructor(launch: Launch, readonly maxRunBytes: number) {
+  constructor(launch: Launch, readonly maxRunBytes: number, readonly isReused: boolean) {
     this.#process = new Deno.Command(launch.command, {
-      args: launchArguments(launch, maxRunBytes, maxRunBytes + WORKER_BYTES),
+      args: launchArguments(launch, maxRunBytes, isReused),
       clearEnv: true,
       env: launch.variables,
       stdin: "piped",
@@ -40,7 +44,7 @@ export class Sandbox {
       stderr: "piped",
     }).spawn();
     this.#input = this.#process.stdin.getWriter();
-    this.started = this.#start.promise;
+    this.started = this.#exchange("enter");
     this.exited = Promise.all([this.#process.status, this.#readReports(), this.#readFrames()])
       .then(([status]) => this.kill(this.#explain(status)));
   }
@@ -54,6 +58,31 @@ export class Sandbox {
     return encodeFrame(message, payload).map((chunk) => this.#input.write(chunk).catch(() => {})).at(-1)!;
   }
 
+  /**
+   * Replaces the Worker, and with it the heap, so that the process can serve another caller. The old Worker is not
+   * trusted to go: unless it has read all that was sent to it and every thread that it started has ended, the process
+   * is killed. Never rejects; `failure` tells.
+   */
+  async renew(): Promise<void> {
+    const giveUp = (): void => this.kill(new Failure("SCRIPT", "The sandbox could not be renewed"));
+    const timer = setTimeout(giveUp, RENEWAL_MS);
+    try {
+      await this.#exchange("leave");
+      do await new Promise((resolve) => setTimeout(resolve, 1)); while (
+        !this.failure && !hasOnly(this.#process.pid, this.#ownThreads!)
+      );
+      if (this.failure) return;
+      this.#process.kill(NEXT_WORKER_SIGNAL);
+      await this.#exchange("enter");
+      // They would be quoted to the next caller after a crash.
+      this.#lastWords = "";
+    } catch {
+      giveUp();
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
   kill(failure: Failure): void {
     if (this.failure) return;
     this.failure = failure;
@@ -63,8 +92,31 @@ export class Sandbox {
       // It has already exited.
     }
     this.#input.abort().catch(() => {});
-    this.#start.resolve();
+    this.#awaited?.resolve();
     this.listener?.onEnd(failure);
+  }
+
+  #exchange(type: "enter" | "leave"): Promise<void> {
+    if (this.failure) return Promise.resolve();
+    const token = crypto.randomUUID();
+    this.post({ type, token });
+    return new Promise((resolve) => this.#awaited = { token, resolve });
+  }
+
+  #takeEcho(message: unknown): void {
+    const awaited = this.#awaited;
+    if (!awaited || !isObject(message) || message.token !== awaited.token) throw new Error("It spoke out of turn");
+    this.#awaited = undefined;
+    awaited.resolve();
+  }
+
+  #startFirstWorker(): void {
+    try {
+      this.#ownThreads = threadsOf(this.#process.pid);
+      this.#process.kill(NEXT_WORKER_SIGNAL);
+    } catch {
+      // It has exited, which `exited` reports.
+    }
   }
 
   async #readFrames(): Promise<void> {
@@ -77,9 +129,8 @@ export class Sandbox {
         if (done) return;
         buffer = chunk.buffer;
         for (const frame of reader.push(chunk)) {
-          if ((frame.message as { type: unknown }).type === "ready") this.#start.resolve();
-          else if (this.listener) this.listener.onFrame(frame);
-          else throw new Error("It spoke while no script was running");
+          if (this.listener) this.listener.onFrame(frame);
+          else this.#takeEcho(frame.message);
         }
       }
     } catch (cause) {
@@ -94,8 +145,9 @@ export class Sandbox {
   async #readReports(): Promise<void> {
     const decoder = new TextDecoder();
     for await (const chunk of this.#process.stderr) {
-      const other = decoder.decode(chunk).replace(/^memory (\d+)\n/gm, (_line, bytes) => {
-        this.grownBytes = Number(bytes);
+      const other = decoder.decode(chunk).replace(/^(?:memory (\d+)|vacant)\n/gm, (_line, bytes) => {
+        if (bytes) this.grownBytes = Number(bytes);
+        else if (this.isReused && !this.#ownThreads) this.#startFirstWorker();
         return "";
       });
       if (this.#lastWords.length < 2000) this.#lastWords += other.slice(0, 2000);
