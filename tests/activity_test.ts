@@ -126,8 +126,7 @@ async function checkActivity(t, databaseUrl) {
     assert.doesNotMatch((await visitor().open(`${activity}/export.csv`)).html, /run_/);
     const theirs = await boss.open(`${activity}/${runs.theirs}`);
     assert.match(theirs.text, /Only operator can undo it.*Cleaned/);
-    const { token } = await boss.open(`${activity}/${runs.unasked}`);
-    assert.match((await boss.submit(`${activity}/${runs.theirs}`, { undo: "run", token })).text, /not your run/);
+    assert.match((await boss.submit(`${activity}/${runs.theirs}`, { undo: "run" })).text, /not your run/);
   });
 
   await t.step("the export has each changed value, with no formula and no secret", async () => {
@@ -175,8 +174,7 @@ async function checkActivity(t, databaseUrl) {
     const objects = tenant.state.managedObjects;
     assert.deepEqual([objects.get(pump.id).acme_Link.password, objects.get(fan.id).name], ["old-secret", MARKUP]);
     assert.doesNotMatch((await boss.open(`${activity}/${await latest()}`)).html, SECRETS);
-    const { token } = await boss.open(`${activity}/${runs.partial}`);
-    assert.equal((await boss.submit(`${activity}/${runs.unasked}`, { undo: "run", token })).location, page.url());
+    assert.equal((await boss.submit(`${activity}/${runs.unasked}`, { undo: "run" })).location, page.url());
     press.note = "Changed by hand";
     const refused = await boss.submit(`${activity}/${runs.partial}`, { undo: "run" });
     assert.match(refused.text, /No plan was made.*note changed since/);
@@ -186,6 +184,27 @@ async function checkActivity(t, databaseUrl) {
     assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 380);
     await chromium.shoot("activity_phone_dark");
     assert.deepEqual(chromium.complaints, []);
+  });
+
+  await t.step("one change is undone alone, but never under a later change of the same run", async () => {
+    const objects = tenant.state.managedObjects;
+    const notes = () => [oven, fan].map(({ id }) => objects.get(id).note);
+    const run = await ran(
+      agent,
+      update(oven, { note: "A" }) + update(fan, { note: "B" }) + update(oven, { note: "C" }),
+    );
+    const buttons = page.getByRole("button", { name: "Undo this change" });
+    await page.goto(`${activity}/${run}?zone=UTC`);
+    await buttons.first().click();
+    await chromium.sees("note changed since");
+    await buttons.nth(1).dblclick();
+    await page.waitForURL(/approvals\/plan_/);
+    await boss.submit(page.url(), { intent: "approve" });
+    await until(() => notes()[1] === undefined);
+    assert.deepEqual(notes(), ["C", undefined]);
+    await page.goto(`${activity}/${run}?zone=UTC`);
+    assert.deepEqual([await buttons.count(), await page.locator("dt", { hasText: "Undo" }).count()], [2, 1]);
+    await chromium.shoot("activity_one_undone");
   });
 
   await t.step("pages have each run of a day once, and a day is the reader's", async () => {

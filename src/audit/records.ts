@@ -80,6 +80,9 @@ export interface WriteKey extends WritePlace {
   owner: Owner;
 }
 
+/** Names one write in a form or a record. */
+export const writeId = ({ callId, seq }: WritePlace): string => `${callId}.${seq}`;
+
 export interface StoredWrite {
   record: RequestRecord;
   /** As JSON. */
@@ -181,18 +184,18 @@ export function sentSince(store: Store, owner: Owner, since: number, requests: s
   });
 }
 
-/** The owner's writes that a run asked for or sent, oldest first. */
+/** The owner's writes that a run asked for or sent, oldest first. `only` is a `writeId`. */
 export function writesOf(
   store: Store,
   owner: Owner,
   id: string,
-  { withInverse = false } = {},
+  { withInverse, only }: { withInverse?: boolean; only?: string } = {},
 ): Promise<StoredWrite[]> {
   return store.use(async ({ db, seal }) => {
-    const rows = await db.selectFrom("writes").select(["record", "sealed", "seal_context"])
+    const rows = await db.selectFrom("writes").select(["call_id as callId", "seq", "record", "sealed", "seal_context"])
       .where((eb) => eb.and(ownerColumns(owner)))
       .where((eb) => eb.or([eb("run_id", "=", id), eb("call_id", "=", id)])).orderBy("at").orderBy("seq").execute();
-    return rows.map(({ record, sealed, seal_context }) => ({
+    return rows.filter((row) => !only || writeId(row) === only).map(({ record, sealed, seal_context }) => ({
       record: JSON.parse(record),
       inverse: withInverse && sealed ? seal.open(sealed, seal_context) : undefined,
     }));

@@ -44,8 +44,10 @@ export class RunWrites {
   readonly #ownIds: Set<unknown>;
   readonly #byCall = new Map<string, Inverse>();
 
-  static async of(store: Store, owner: Owner, runId: string): Promise<RunWrites> {
-    return new RunWrites(/^run_\w+$/.test(runId) ? await writesOf(store, owner, runId, { withInverse: true }) : []);
+  static async of(store: Store, owner: Owner, runId: string, only?: string): Promise<RunWrites> {
+    return new RunWrites(
+      /^run_\w+$/.test(runId) ? await writesOf(store, owner, runId, { withInverse: true, only }) : [],
+    );
   }
 
   constructor(readonly stored: Awaited<ReturnType<typeof writesOf>>) {
@@ -86,11 +88,14 @@ export class RunWrites {
   }
 }
 
-/** Works out how to take back the caller's run. Sends no write. Throws `INVALID` for a run that wrote nothing. */
-export async function planUndo(store: Store, gate: Gate, named: string): Promise<Undoing> {
+/**
+ * Works out how to take back the caller's run, or `only` one of its writes, for which the others count as later changes.
+ * Sends no write. Throws `INVALID` for a run that wrote nothing.
+ */
+export async function planUndo(store: Store, gate: Gate, named: string, only?: string): Promise<Undoing> {
   const { caller, limits, platform } = gate.context;
   const runId = await runNamedBy(store, named);
-  const run = await RunWrites.of(store, caller.principal, runId);
+  const run = await RunWrites.of(store, caller.principal, runId, only);
   if (run.stored.length === 0) {
     throw new Failure("INVALID", `No write of yours on this tenant is recorded for "${oneLine(runId, 60)}"`);
   }

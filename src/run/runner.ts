@@ -87,9 +87,9 @@ export class Runner {
     return this.#forValue(connection, { tool }, options, (requests) => requestValue(requests, request));
   }
 
-  /** The inverse of a run's writes, as a plan. */
-  undo(connection: Connection, runId: string, options: RunOptions = {}): Run {
-    const work = async (requests: Requests): Promise<string> => JSON.stringify(await undoRun(requests, runId));
+  /** The inverse of a run's writes, or of one, as a plan. */
+  undo(connection: Connection, runId: string, { write, ...options }: RunOptions & { write?: string } = {}): Run {
+    const work = async (requests: Requests): Promise<string> => JSON.stringify(await undoRun(requests, runId, write));
     return this.#forValue(connection, { tool: "undo", script: runId }, { ...options, dryRun: true }, work);
   }
 

@@ -4,19 +4,21 @@ import type { Requests } from "./requests.ts";
 
 const MAX_LISTED = 20;
 
-/** Takes back a run through the same rules as any other writes. */
+/** Takes back a run, or one write of it, through the same rules as any other writes. */
 export async function undoRun(
   requests: Requests,
   named: string,
+  write?: string,
 ): Promise<{ inverseWrites: number; cannotUndo: string[] }> {
   const { call: { deps, notices }, gate, draft } = requests;
-  const { runId, calls, cannotUndo } = await planUndo(deps.store, gate, named);
-  requests.call.journal.undoes = { run: runId };
+  const { runId, calls, cannotUndo } = await planUndo(deps.store, gate, named, write);
+  requests.call.journal.undoes = { run: runId, write };
   const lines = cannotUndo.slice(0, MAX_LISTED).map((line) => oneLine(line, 300));
   if (cannotUndo.length > MAX_LISTED) lines.push(`and ${cannotUndo.length - MAX_LISTED} more`);
   const staying = `${counted(cannotUndo.length, "write")} cannot be undone:`;
   if (lines.length) notices.add([staying, ...lines].join("\n  "));
-  draft.warnings.set(runId, `This is the undo of ${runId}.${lines.length ? ` ${staying} ${lines.join("; ")}` : ""}`);
+  const undone = write ? `one write of ${runId}` : runId;
+  draft.warnings.set(runId, `This is the undo of ${undone}.${lines.length ? ` ${staying} ${lines.join("; ")}` : ""}`);
   // A rollout's writes lie together, and are taken back in the same waves and under the same rules.
   const rolloutOf = (index: number): string | undefined => {
     const { plan, rollout } = calls[index]?.item ?? {};

@@ -11,21 +11,18 @@ import { csvResponse } from "./export.ts";
 import { listPage } from "./list_page.ts";
 import { queryIn, scopeOf, searchFor } from "./query.ts";
 import { runPage } from "./run_page.ts";
-import { undoPlanFor } from "./undo.ts";
+import { undo } from "./undo.ts";
 
 async function showRun(runner: Runner, visit: PageRequest, named: string): Promise<HtmlPage | Response> {
   const { store } = runner.deps;
-  const { form, base, access: { caller } } = visit;
+  const { form, base } = visit;
   const id = await runNamedBy(store, named);
   const [run] = await listCalls(store, { scope: scopeOf(visit), run: id, least: "call", limit: 1 });
   if (!run) return problemPage(404, "No such run", `There is no run "${oneLine(named, 60)}" that you may see.`);
   const undone = form?.get("undo");
   if (!undone) return runPage(runner, visit, run);
   try {
-    if (run.owner.user !== caller.principal.user) throw new Failure("POLICY_DENIED", "It is not your run");
-    return seeOther(
-      `${base}/approvals/${await undoPlanFor(runner, visit, run, undone === "run" ? undefined : undone)}`,
-    );
+    return seeOther(base + await undo(runner, visit, run, undone === "run" ? undefined : undone));
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { ...await runPage(runner, visit, run, error.message), status: 409 };

@@ -1,5 +1,12 @@
 import { html } from "hono/html";
-import { type CallRecord, type ListedCall, type PastWrite, recordOf, writesOfRun } from "../../../audit/mod.ts";
+import {
+  type CallRecord,
+  type ListedCall,
+  type PastWrite,
+  recordOf,
+  writeId,
+  writesOfRun,
+} from "../../../audit/mod.ts";
 import { counted, grouped } from "../../../core/mod.ts";
 import type { DecisionRecord } from "../../../plans/mod.ts";
 import type { Runner } from "../../../run/mod.ts";
@@ -8,7 +15,7 @@ import { type Html, type HtmlPage, notice, tag, text, type Tone } from "../layou
 import type { PageRequest } from "../require_sign_in.ts";
 import { ADD_ZONE, approvalOf, outcomeTag, statusesOf, STYLE, timeView, titleOf } from "./parts.ts";
 import { addressOf, queryIn, searchFor } from "./query.ts";
-import { undosOf } from "./undo.ts";
+import { standingUndo, undosOf } from "./undo.ts";
 
 const WRITES_PER_PAGE = 100;
 const MAX_REQUESTS = 200;
@@ -22,9 +29,10 @@ function block(lines: string): Html {
   return html`<pre class="script" tabindex="0"><code>${shown}</code></pre>`;
 }
 
-const canBeUndone = ({ hasInverse, status }: PastWrite): boolean => hasInverse && ["done", "sent"].includes(status);
+const canBeUndone = ({ hasInverse, internal, status }: PastWrite): boolean =>
+  hasInverse && !internal && ["done", "sent"].includes(status);
 
-function writeView(write: PastWrite, zone: string, undoButton?: (write: PastWrite) => Html): Html {
+function writeView(write: PastWrite, zone: string, undoView: Html | false): Html {
   const { at, kind, method, target, deviceId, deviceName, status, approver, rule, note, differences = [] } = write;
   const rows = differences.map(({ field, before, after }) =>
     html`
@@ -46,7 +54,7 @@ function writeView(write: PastWrite, zone: string, undoButton?: (write: PastWrit
         ${rows.length ? changes : code(write.body)} ${note && html`<p>${text(note)}</p>`}
         <code class="quiet">${text(`${method} ${target}`)}</code>
         <small>${text(approver ? `Approved by ${approver}` : `Unasked: ${rule}`)}</small>
-        ${canBeUndone(write) && undoButton?.(write)}
+        ${undoView}
       </div>
     </li>
   `;
@@ -100,7 +108,7 @@ export async function runPage(
   const [record, writes, undos, decisions] = await Promise.all([
     recordOf(store, id, { unseal: true }),
     searchFor(runner, visit, query).then(({ filter }) => writesOn(store, run, page, filter.devices)),
-    undosOf(runner, run),
+    undosOf(store, run),
     plan ? selectDecisions<DecisionRecord>(store, plan) : [],
   ]);
   const { script, args = {}, error } = record ?? {};
@@ -125,16 +133,25 @@ export async function runPage(
     fact("Run", html`<code>${id}</code> <small>${text(tool)}</small>`),
   ];
   const hasWritten = writes.length > 0 || page > 1 || run.summary.statuses?.some(([status]) => status === "done");
-  const isUndone = undos.some(({ outcome, summary }) => outcome === "done" && !summary.undoneWrite);
-  const undoForm = isOwn
+  const undoLink = (undo: ListedCall): Html =>
+    html`<p><a class="plain" href="${linkTo(undo.id)}">Its undo</a> ${outcomeTag(undo)}</p>`;
+  const undoButton = isOwn
     ? html`
-      <form method="post" id="undo" class="row">
-        ${formToken}<button name="undo" value="run">Undo this run</button>
+      <p class="row">
+        <button form="undo" name="undo" value="run">Undo this run</button>
         <small>It makes a plan. Nothing is sent until that is approved.</small>
-      </form>
+      </p>
     `
     : html`<p class="quiet">Only ${text(owner.user)} can undo it, since an undo is sent with their credential.</p>`;
-  const shown = writes.slice(0, WRITES_PER_PAGE).map((write) => writeView(write, zone));
+  const undoForm = html`<form method="post" id="undo">${formToken}</form>${!standingUndo(undos) && undoButton}`;
+  const shown = writes.slice(0, WRITES_PER_PAGE).map((write) => {
+    const undo = standingUndo(undos, writeId(write));
+    const button = html`<button class="link" form="undo" name="undo" value="${
+      writeId(write)
+    }">Undo this change</button>`;
+    if (!canBeUndone(write)) return writeView(write, zone, false);
+    return writeView(write, zone, undo ? Boolean(undo.summary.undoneWrite) && undoLink(undo) : isOwn && button);
+  });
   const pageLink = (label: string, page: number): Html =>
     html`<a href="${linkTo(id, { device, page: String(page) })}#writes">${label}</a>`;
   const writesView = html`
@@ -152,7 +169,7 @@ export async function runPage(
     ${problem && notice("bad", html`<p><b>No plan was made.</b></p>${paragraphs(problem)}`)}
     <dl class="card facts">${facts}</dl>
     ${error && notice("warn", html`${paragraphs(error)}`)}
-    ${hasWritten && html`${!isUndone && undoForm}${writesView}`}
+    ${hasWritten && html`${undoForm}${writesView}`}
     ${script && tool !== "undo" && html`<details class="card" open><summary>Script</summary>${block(script)}</details>`}
     ${record && requestsView(record)}
   `;
