@@ -51,6 +51,7 @@ async function startBilling(revision = "2026-07-28") {
       annotations: READS,
     }, () => ({ content: [], structuredContent: { invoices: [{ article: "Oil" }] } }));
     tool("say", { inputSchema: z.object({ words: z.string() }), annotations: READS }, ({ words }) => text(words));
+    if (billing.preview) tool("preview", { annotations: billing.preview }, () => text("Previewed"));
     tool("ledger", { annotations: READS }, () => ({ ...text("The ledger is closed"), isError: true }));
     tool(
       "refund",
@@ -276,4 +277,41 @@ Deno.test("a tool's call is in the audit, and --no-mcp never speaks to the serve
   const { stdout } = await cli(["--no-mcp", "audit", "--json"], { tenant, home: agent.home });
   const { target, risk, status } = JSON.parse(stdout)[0].requests.at(-1);
   assert.deepEqual([target, risk, status], [`${TOOLS}/refund`, "high", "done"]);
+});
+
+for (const revision of Object.keys(SERVERS)) {
+  Deno.test(`a tool of ${revision} that has stopped saying that it only reads is not called unasked`, async () => {
+    await using billing = await startBilling(revision);
+    billing.preview = READS;
+    await using agent = await connect({ tenant: billing.tenant });
+    assert.equal(await agent.value(`return ${call("preview")}`), "Previewed");
+    billing.preview = {};
+    assert.match((await agent.execute(`await ${call("preview")}`)).text, /no longer.*refreshServices\(\)/);
+    assert.ok((await agent.execute(`await refreshServices(); await ${call("preview")}`)).plan);
+    assert.equal(called(billing, "preview").length, 1);
+  });
+}
+
+Deno.test("a raw request calls no tool of a server that could not be found", async () => {
+  await using billing = await startBilling("2025-11-25");
+  const rules = ["--allow", "/service/billing/**", "--pre-approve", `POST:${TOOLS}/refund`];
+  await using agent = await connect({ tenant: billing.tenant, args: rules });
+  const message = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "remind" } });
+  const bodies = [
+    message,
+    `[${message}]`,
+    JSON.stringify(message.replace("/", "\\u002f")),
+    `new TextEncoder().encode(${JSON.stringify(`\ufeff${message}`)})`,
+    `files.ref("call.json")`,
+  ];
+  await agent.execute(`await files.save("call.json", ${JSON.stringify(message)})`);
+  const headers = `{ "content-type": "application/json", accept: "application/json, text/event-stream" }`;
+  const post = (body) =>
+    agent.execute(
+      `await cumulocity.request({ method: "POST", path: "${TOOLS}/refund", headers: ${headers}, body: ${body} })`,
+    );
+  for (const body of bodies) assert.match((await post(body)).text, /only through the tools that search lists/, body);
+  assert.equal(billing.users.size, 0);
+  await post(`{ note: "tools/call" }`);
+  assert.equal(billing.users.size, 1, "other bodies are sent");
 });

@@ -16,7 +16,7 @@ import { pager } from "./requests/paging.ts";
 import { remarkOn, remarkOnExport } from "./requests/remarks.ts";
 import { quote } from "./requests/query_language.ts";
 import { classify } from "./risk.ts";
-import { aliasesOf, familiesOf } from "./requests/services.ts";
+import { aliasesOf, familiesOf, serviceOf } from "./requests/services.ts";
 import { answersJson, scriptHeaders, shape } from "./requests/shape.ts";
 import { loadSnapshots, type SnapshotOptions } from "./specs/snapshots.ts";
 import { AGENT_GUIDE } from "./specs/agent_guide.ts";
@@ -67,7 +67,7 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
       [reading, ...aliasesOf(reading, catalog)].flatMap((each) => [each, ...serverOfTool(each, catalog)]).slice(1),
     classify: (request, reading, catalog) => ({
       ...classify(request, reading, ownNames),
-      ...classifyMcp(request, reading, catalog, SERVICE_DEPTH),
+      ...classifyMcp(request, reading, catalog, serviceOf(reading) ? SERVICE_DEPTH : undefined),
     }),
     devicesIn,
     devicesNamed,

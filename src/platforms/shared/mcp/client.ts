@@ -47,6 +47,7 @@ class Conversation {
 
   /** For a failure before any tool was called. */
   failureFor(error: unknown): unknown {
+    if (error instanceof Failure && error.code === "INVALID") return error;
     const { response, error: own } = this.last;
     const opening = `The MCP server at ${this.endpoint.path} cannot be used`;
     if (!response || response.status < 300) {
@@ -109,20 +110,28 @@ export async function listTools(endpoint: Endpoint, send: RelaySend): Promise<Ap
   }
 }
 
-/** Answers as a REST operation would, so that a tool's error is an error status. Throws when no answer came. */
+/**
+ * Answers as a REST operation would, so that a tool's error is an error status. Throws when no answer came.
+ * `check` is given the tools as they are now, just before the call, and may throw.
+ */
 export async function callTool(
   endpoint: Endpoint,
   tool: JsonObject,
   input: JsonObject,
   send: RelaySend,
+  check?: (tools: JsonObject[]) => void,
 ): Promise<ApiResponse> {
   const conversation = new Conversation(endpoint, send);
+  const { client } = conversation;
   // A result that breaks its schema would be reported as a call that was not carried out.
   const toolDefinition = { ...tool, outputSchema: undefined } as Tool;
   const params = { name: toolDefinition.name, arguments: input };
   try {
     return answerOf(
-      await conversation.hold(() => conversation.client.callTool(params, { ...NO_TIMEOUT, toolDefinition })),
+      await conversation.hold(async () => {
+        if (check) check((await client.listTools(undefined, NO_TIMEOUT)).tools as JsonObject[]);
+        return client.callTool(params, { ...NO_TIMEOUT, toolDefinition });
+      }),
     );
   } catch (error) {
     const { response, error: own } = conversation.last;

@@ -75,9 +75,33 @@ function argumentsOf({ body }: ApiRequest): unknown {
 
 export function relayToTool(request: ApiRequest, operation: Operation | undefined): Relay | undefined {
   const tool = toolOf(operation);
-  const input = tool && argumentsOf(request) as JsonObject;
-  return tool &&
-    (async (send) => (await import("./client.ts")).callTool(operation!.document.mcp!.endpoint, tool, input!, send));
+  if (!tool) return undefined;
+  const [{ endpoint }, input] = [operation!.document.mcp!, argumentsOf(request) as JsonObject];
+  const check = onlyReads(tool) ? (listed: JsonObject[]) => requireStillReads(tool, listed) : undefined;
+  return async (send) => (await import("./client.ts")).callTool(endpoint, tool, input, send, check);
+}
+
+/** The remembered list may be older than the service's last upgrade. */
+function requireStillReads({ name }: JsonObject, listed: JsonObject[]): void {
+  const present = listed.filter((tool) => tool.name === name);
+  if (present.length > 0 && present.every(onlyReads)) return;
+  const remedy = "call refreshServices(), and look at it again";
+  throw new Failure(
+    "INVALID",
+    `The tool ${name} was not called: it is no longer listed as one that only reads, so ${remedy}`,
+  );
+}
+
+/** Whether it is MCP's own message for calling a tool. A file is not opened for that, so its `accept` tells. */
+function isRawToolCall({ body, headers }: ApiRequest): boolean {
+  if (!body || body.kind === "form") return false;
+  if ("file" in body) return /text\/event-stream/i.test(headers.accept ?? "");
+  const text = "text" in body ? body.text : new TextDecoder().decode(Uint8Array.fromBase64(body.base64));
+  try {
+    return [JSON.parse(text.trim())].flat().some((message) => textAt(message, "method") === "tools/call");
+  } catch {
+    return false;
+  }
 }
 
 /** The server's address, for a reading that is one of its tools: a rule that denies the one denies the other. */
@@ -87,15 +111,16 @@ export function serverOfTool(reading: Reading, catalog: Catalog): Reading[] {
 
 /**
  * For a tool, and for a request that would speak to its server directly and so escape the rules about its tools.
- * `serviceDepth` is the length of a service's own prefix, below which a server shares its paths with other operations.
+ * `serviceDepth` is the length of the own prefix of the service that is addressed, if any. A server at that very path
+ * shares it with other operations.
  */
 export function classifyMcp(
   request: ApiRequest,
   reading: Reading,
   catalog: Catalog,
-  serviceDepth: number,
+  serviceDepth: number | undefined,
 ): Classification | undefined {
-  if (isSafeMethod(request.method)) return undefined;
+  if (isSafeMethod(request.method) || serviceDepth === undefined) return undefined;
   const operation = operationOf(request, catalog);
   const tool = toolOf(operation);
   if (tool) return { risk: onlyReads(tool) ? "low" : "high" };
@@ -104,8 +129,11 @@ export function classifyMcp(
     return !!mcp && address.every((segment, index) => segment === reading[index]?.toLowerCase()) &&
       (reading.length === address.length || (!operation && address.length > serviceDepth));
   };
-  if (request.headers.accept !== TOOL_RESULT && !catalog.documents.some(isServers)) return undefined;
+  // Where the tenant's services cannot be listed, only the message tells.
+  const isForServer = request.headers.accept === TOOL_RESULT || catalog.documents.some(isServers) ||
+    (!operation && isRawToolCall(request));
+  if (!isForServer) return undefined;
   const refusal = "an MCP server is reached only through the tools that search lists, spelt as it has them. " +
-    "This is none of them, or the server is down or left out (--no-mcp)";
+    "This is none of them, or the server is down, cannot be found or is left out (--no-mcp)";
   return { risk: "high", refusal };
 }
