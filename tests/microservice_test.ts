@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { parseSettings } from "../src/app/microservice/settings.ts";
+import { usesMcp } from "../src/gate/mod.ts";
 import { microserviceAuthenticator } from "../src/app/microservice/sign_in.ts";
 import { Verifier } from "../src/auth/mod.ts";
 import { parsePolicy } from "../src/gate/mod.ts";
@@ -387,6 +388,15 @@ Deno.test("the default settings hold every write, and a setting that is not unde
     assert.throws(() => parseSettings({ [key]: value }), { message: new RegExp(`^Cannot use the setting "${key}"`) });
   }
   assert.throws(() => parseSettings([]), /not an object/);
+  const offered = (value) =>
+    ["billing", "doors"].filter((name) => usesMcp(parseSettings({ "no-mcp": value }).policy, [name])).join();
+  assert.deepEqual(["none", "false", " Billing; x", "All", "true"].map(offered), [
+    "billing,doors",
+    "billing,doors",
+    "doors",
+    "",
+    "",
+  ]);
 });
 
 Deno.test("a call from inside the cluster gets links to the tenant's domain", () => {

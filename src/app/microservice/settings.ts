@@ -55,6 +55,7 @@ export function parseSettings(given: unknown): TenantSettings {
       restrict: listOf("restrict", "restrict"),
       allow: listOf("allow", "allow"),
       disable: listOf("disable-openapi", "disable"),
+      noMcp: listOf("no-mcp", "noMcp"),
       preApprove: listOf("pre-approve", "preApprove"),
       allowSecrets: listOf("allow-secrets", "allowSecrets"),
       readOnly: isOn("read-only"),

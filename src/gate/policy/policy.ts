@@ -66,7 +66,7 @@ export function parsePolicy(source: string, settings: PolicySettings): Policy {
     failedRules.push({ rule: name, reason: "it is not the name of a family, such as core or dtm" });
   }
   const noMcp = settings.noMcp?.flatMap((names) => names.split(",").filter((name, index) => name.trim() || !index))
-    .map((name) => name.trim().toLowerCase().replace(/^(|true|1|yes|on)$/, "*"));
+    .map((name) => name.trim().toLowerCase().replace(/^(|true|1|yes|on|all)$/, "*"));
   for (const name of noMcp?.filter((name) => !/^(\*|[\w.~-]+)$/.test(name)) ?? []) {
     failedRules.push({ rule: name, reason: "it is neither a service's name nor *" });
   }

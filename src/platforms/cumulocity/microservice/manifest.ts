@@ -8,6 +8,7 @@ export const DEFAULT_SETTINGS = {
   "restrict": "none",
   "allow": "none",
   "disable-openapi": "none",
+  "no-mcp": "none",
   "read-only": "false",
   "allow-writes": "false",
   "pre-approve": "none",
