@@ -131,6 +131,8 @@ Deno.test("the key in the data folder is changed under a running server, even if
   const { code, stderr } = await cli(["store", "change-key", "--skip-unreadable"], { home });
   assert.equal(code, 0, stderr);
   assert.ok(key() !== first && !existsSync(join(home, "secret.key.old")));
+  const [, kept] = /earlier key is kept in (\S+)/.exec(stderr);
+  assert.equal(Deno.readTextFileSync(kept), first, "backups and other databases still need it");
   await assertAllUnder(key(), store);
   await stillWorks(store);
   assert.ok(

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Kysely, sql } from "kysely";
 import { counted, Failure, pause } from "../core/mod.ts";
 import { claimKey, markKey } from "./key_check.ts";
-import { readKeys, removeOldKeyFile, replaceKeyFile } from "./keys.ts";
+import { readKeys, replaceKeyFile, retireOldKeyFile } from "./keys.ts";
 import { Seal } from "./seal.ts";
 import { SEALED } from "./sealed_columns.ts";
 import { KEY_CHECK_MS, type Store } from "./store.ts";
@@ -76,8 +76,11 @@ async function reseal(db: AnyTables, old: Seal, next: Seal): Promise<number> {
   return count;
 }
 
-/** Goes on with a change that was cut short. Returns how many values it has sealed anew. */
-export async function changeKey(store: Store, { skipUnreadable = false } = {}): Promise<number> {
+/** Goes on with a change that was cut short. Returns how many values it has sealed anew, and the old key's file. */
+export async function changeKey(
+  store: Store,
+  { skipUnreadable = false } = {},
+): Promise<{ count: number; retired?: string }> {
   const source = store.keySource;
   const home = source.secret ? undefined : source.home;
   const open = await store.use((open) => open);
@@ -105,7 +108,6 @@ export async function changeKey(store: Store, { skipUnreadable = false } = {}): 
     await noticed;
     for (let count; (count = await reseal(db, old, next));) total += count;
     await markKey(open, "all", next);
-    if (home) await removeOldKeyFile(home);
-    return total;
+    return { count: total, retired: home && await retireOldKeyFile(home) };
   });
 }

@@ -44,4 +44,10 @@ export async function replaceKeyFile(home: string): Promise<void> {
   await writeDurably(home, key, newSecret());
 }
 
-export const removeOldKeyFile = (home: string): Promise<void> => Deno.remove(filesIn(home).old).catch(unlessMissing);
+/** Takes the old key out of use, and returns where it is now. Backups need it, and so may another database. */
+export async function retireOldKeyFile(home: string): Promise<string> {
+  const { key, old } = filesIn(home);
+  const retired = `${key}.until-${new Date().toISOString().replace(/[-:.]/g, "")}`;
+  await Deno.rename(old, retired);
+  return retired;
+}

@@ -6,8 +6,9 @@ import type { Invocation } from "../../app/invocation.ts";
 export async function change(invocation: Invocation<{ skipUnreadable?: boolean }>): Promise<void> {
   await using store = openStore(invocation);
   log(`Changing the key of ${store.location}. If this is cut short, run it again.`);
-  const count = await changeKey(store, invocation.flags);
-  const { secret, home } = store.keySource;
-  const next = secret ? "MC8YP_OLD_SECRET_KEY is no longer needed" : `The new key is secret.key in ${home}`;
+  const { count, retired } = await changeKey(store, invocation.flags);
+  const next = retired
+    ? `The new key is secret.key in ${store.keySource.home}. The earlier key is kept in ${retired} until you delete it: backups need it, and so does any other database that was used with this folder`
+    : "MC8YP_OLD_SECRET_KEY is now needed only for backups";
   log(`Encrypted ${counted(count, "value")} anew. ${next}.`);
 }
