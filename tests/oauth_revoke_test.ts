@@ -28,6 +28,11 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
   const [machine] = machinesOf(tenant);
   const agentWith = ({ headers }) => connect({ url: `${url}/mcp`, headers });
   const boss = await signedIn(url, tenant.accounts.admin);
+  async function lastRecordOf(user, tool) {
+    const records = JSON.parse((await cli(["audit", "--user", user, "--json"], { home })).stdout);
+    return (await cli(["audit", "--run", records.findLast((record) => record.tool === tool)?.id ?? "none"], { home }))
+      .stdout;
+  }
 
   await t.step("a script that is running when its connection is revoked sends nothing more", async () => {
     const account = newAccount(tenant, "runner");
@@ -144,6 +149,32 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
     }
   });
 
+  await t.step("a consent form that is sent again after Revoke brings no revoked token back", async () => {
+    const person = await signedIn(url, newAccount(tenant, "returner"));
+    const { client_id } = await register(url);
+    const { address, code_verifier } = authorization(url, client_id);
+    const fields = { intent: "allow", consent: "ask", token: (await person.open(address)).token };
+    const code = new URL((await person.submit(address, fields)).location).searchParams.get("code");
+    const tokens = await post(url, "token", { grant_type: "authorization_code", client_id, code, code_verifier });
+    await person.submit(page, { revoke: idsIn(await person.open(page))[0] });
+    await person.submit(address, fields);
+    assert.equal(await statusWith(url, tokens.access_token), 401);
+    assert.equal((await refresh(url, { ...tokens, client_id })).error, "invalid_grant");
+  });
+
+  await t.step("clients add and revoke are in the audit of each person concerned", async () => {
+    const [account, colleague] = [newAccount(tenant, "lender"), newAccount(tenant, "sharer")];
+    const bound = JSON.parse((await cli(["clients", "add", "Job"], { tenant, account, home })).stdout);
+    const added = await lastRecordOf("lender", "add client");
+    assert.ok(added.includes(`Added Job (${bound.client_id})`) && !added.includes(bound.client_secret), added);
+    await cli(["clients", "revoke", bound.client_id], { home });
+    assert.match(await lastRecordOf("lender", "revoke"), /at a terminal[^]*Revoked Job/);
+    const { client_id } = await tokenFor(url, account, { name: "Shared" });
+    await tokenFor(url, colleague, { clientId: client_id });
+    await cli(["clients", "revoke", client_id], { home });
+    for (const user of ["lender", "sharer"]) assert.match(await lastRecordOf(user, "revoke"), /Revoked Shared/);
+  });
+
   await t.step("only an approver sees others' connections, and revokes one", async () => {
     const [ann, bob] = [newAccount(tenant, "ann"), newAccount(tenant, "bob")];
     const [kept, ended] = [await tokenFor(url, ann), await tokenFor(url, ann, { name: "Ann's <laptop>" })];
@@ -180,6 +211,7 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
       assert.match((await person.open(page)).text, /Sign in/);
       assert.equal(await logins(), before);
       assert.equal(await statusWith(url, colleague.access_token), 200);
+      assert.match(await lastRecordOf(index ? account.user : "admin", "revoke"), RegExp(`Cut off ${account.user}`));
     });
   }
 
@@ -320,4 +352,22 @@ Deno.test("an approver sees and cuts off only their own tenant's people, and the
   const [{ id }, another] = JSON.parse((await cli(["audit", "--user", "admin", "--json"], { home })).stdout);
   assert.equal(another, undefined);
   assert.match((await cli(["audit", "--run", id], { home })).stdout, /Cut off operator/);
+});
+
+Deno.test("telling who is calling reads nothing that the rules deny", async () => {
+  await using tenant = await startTenant({ devices: 4 });
+  const account = tenant.accounts.siteUser;
+  const args = ["--restrict", "/event/**"];
+  await using gateway = await startServer({ tenant, args: ["--oauth", ...args] });
+  await using agent = await connect({
+    url: `${gateway.url}/mcp`,
+    headers: (await tokenFor(gateway.url, account)).headers,
+  });
+  assert.equal((await agent.execute(WHO)).text, account.user);
+  for (const transport of ["http", "stdio"]) {
+    await using direct = await connect({ tenant, account, transport, args });
+    assert.equal((await direct.execute(WHO)).text, account.user);
+  }
+  assert.match((await cli(["doctor", ...args], { tenant, account })).stdout, /accepts/);
+  assert.deepEqual(tenant.requests.map(({ path }) => path).filter((path) => path.startsWith("/event")), []);
 });

@@ -1,7 +1,7 @@
 import { Failure, isLoopback, messageOf, normalizeUrl, oneLine, systemClock, within } from "../core/mod.ts";
 import { platformAuthenticator, Verifier } from "../auth/mod.ts";
 import { requireBearerTokens } from "../auth/sso/authorizer.ts";
-import { summarizeWrites } from "../gate/mod.ts";
+import { mayReadUnder, summarizeWrites } from "../gate/mod.ts";
 import { CALLBACK_PATH, createRoutes, directSite, Metrics, RateLimit } from "../http/mod.ts";
 import { requireSameKey } from "../store/mod.ts";
 import type { Invocation } from "./invocation.ts";
@@ -73,7 +73,8 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
   if (flags.oauth || databaseUrlOf(invocation)) await requireSameKey(runner.deps.store);
   const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
   const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });
-  const auth = { platform, url, policy, store: runner.deps.store, clock, verifier: new Verifier(platform, clock) };
+  const verifier = new Verifier(platform, clock, flags.oauth ? mayReadUnder(platform, policy) : undefined);
+  const auth = { platform, url, policy, store: runner.deps.store, clock, verifier };
   const approverRole = flags.approverRole?.trim();
   const serving = {
     ...auth,

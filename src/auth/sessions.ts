@@ -1,8 +1,9 @@
 import { Failure, newId, ownerOfId, principalId, within } from "../core/mod.ts";
-import { callerFor, fingerprintOf } from "../gate/mod.ts";
+import { type Caller, callerFor, fingerprintOf } from "../gate/mod.ts";
+import type { Lent } from "../plans/mod.ts";
 import type { Credential } from "../platforms/mod.ts";
 import { deleteCredential, deleteSession, findCredential, findSession } from "../store/mod.ts";
-import { insertSession, noteApproverRole, putCredential } from "../store/mod.ts";
+import { insertSession, lendToPlansOf, noteApproverRole, putCredential } from "../store/mod.ts";
 import { digestOf, newSecret } from "./_secrets.ts";
 import { holdsRole } from "./approver.ts";
 import type { AuthDeps } from "./deps.ts";
@@ -28,7 +29,7 @@ export class Sessions {
 
   /** Returns the new session's cookie. Throws `AUTHENTICATION`, `CODE_REQUIRED` or `TooManyAttempts`. */
   async signIn(form: { user: string; password: string; code?: string }, address: string): Promise<string> {
-    const { platform, store, verifier, url } = this.deps;
+    const { platform, verifier, url } = this.deps;
     const account = form.user.split("/").at(-1)!.trim().toLowerCase();
     const counts = [
       await attempt(this.deps, "failed logins from this address", address),
@@ -41,25 +42,25 @@ export class Sessions {
     });
     await forgive();
 
-    const owner = (await verifier.verify(credential, { fresh: true })).caller.principal.id;
-    const id = (await this.#loginToReplace(owner, credential))?.id ?? newId("login");
+    const { caller } = await verifier.verify(credential, { fresh: true });
+    const id = (await this.#loginToReplace(caller.principal.id, credential))?.id ?? newId("login");
     const cookie = await this.#open(id);
-    await putCredential(store, { id, credential }, owner);
+    await this.#keep(id, caller);
     return cookie;
   }
 
   /** The same, for someone whom the identity provider has signed in. Throws `AUTHENTICATION`. */
   async signInWith(tokens: ProviderTokens): Promise<string> {
     const { platform, store, url } = this.deps;
-    const { tenantId, user } = await identifyByToken(platform, url, tokens.accessToken);
-    const owner = principalId({ url, tenantId, user });
-    const earlier = await this.#loginToReplace(owner);
+    const identity = await identifyByToken(platform, url, tokens.accessToken);
+    const { tenantId, user } = identity;
+    const earlier = await this.#loginToReplace(principalId({ url, tenantId, user }));
     const id = earlier?.id ?? newId("login");
     // Under the same key, so that the person's plans go on with the new tokens.
     const signOn = earlier?.credential.signOn ?? { id, key: newSecret("key") };
     const cookie = await this.#open(id);
     await (await import("./sso/token_keeper.ts")).keepTokens(store, signOn, tokens);
-    await putCredential(store, { id, credential: { url, tenantId, user, signOn } }, owner);
+    await this.#keep(id, callerFor(platform, { url, tenantId, user, signOn }, identity));
     return cookie;
   }
 
@@ -93,6 +94,12 @@ export class Sessions {
 
   signOut(cookie: string): Promise<void> {
     return deleteSession(this.deps.store, digestOf(cookie));
+  }
+
+  /** Their connections' plans move to it too, since those may last longer than the earlier token. */
+  async #keep(id: string, { principal, credential }: Caller): Promise<void> {
+    await putCredential(this.deps.store, { id, credential }, principal.id);
+    await lendToPlansOf(this.deps.store, id, { principal, credential } satisfies Lent);
   }
 
   async #open(loginId: string): Promise<string> {

@@ -13,9 +13,11 @@ export const CLIENT = "mc8yp command line";
 /** A pipe or a script cannot answer for a person. */
 export const hasPerson = (): boolean => Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
 
+export const personAtTerminal = (): string => `${userInfo().username} at a terminal`;
+
 /** Whoever can open the store and its key can do anything with it, so every plan there is theirs. */
 export const deciderAtTerminal = ({ policy }: Pick<App, "policy">): Decider => ({
-  name: `${userInfo().username} at a terminal`,
+  name: personAtTerminal(),
   client: CLIENT,
   notAPerson: hasPerson() ? undefined : "only a person at a terminal can, and this is not a terminal",
   policy,

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { type Principal, principalId } from "../core/mod.ts";
+import { type Owner, type Principal, principalId } from "../core/mod.ts";
 import type { Authorizer, Credential, Identity, Platform } from "../platforms/mod.ts";
 
 /** A principal, and the credential with which the platform is reached for them. */
@@ -13,6 +13,9 @@ export interface Caller {
 
 export const fingerprintOf = (credential: Credential): string => hash("sha256", JSON.stringify(credential));
 
+export const tenantLabelOf = ({ url, tenantId }: Omit<Owner, "user">): string =>
+  tenantId ? `${url} (${tenantId})` : url;
+
 /** `identity` is what the platform says of the credential. Without one, the credential is taken at its word. */
 export function callerFor(
   platform: Platform,
@@ -24,7 +27,7 @@ export function callerFor(
   const fingerprint = fingerprintOf(credential);
   const claimed = { tenantId: credential.tenantId ?? "", user: credential.user ?? `token ${fingerprint.slice(0, 12)}` };
   const { tenantId, user, roles } = identity ?? { ...claimed, roles: [] };
-  const [id, tenantLabel] = [principalId({ url, tenantId, user }), tenantId ? `${url} (${tenantId})` : url];
+  const [id, tenantLabel] = [principalId({ url, tenantId, user }), tenantLabelOf({ url, tenantId })];
   const principal = { id, platform: platform.name, url, tenantId, user, roles, tenantLabel };
   return { principal, credential, authorizer, fingerprint };
 }

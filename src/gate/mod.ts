@@ -1,10 +1,10 @@
-export { type Caller, callerFor, fingerprintOf } from "./caller.ts";
+export { type Caller, callerFor, fingerprintOf, tenantLabelOf } from "./caller.ts";
 export { type Admission, type CatalogSource, type GateContext, policyContextOf } from "./context.ts";
 export { Gate } from "./gate.ts";
 export { DEFAULT_LIMITS, type Limits } from "./limits.ts";
 export { overBudget, possibleHolds } from "./policy/holds.ts";
 export * from "./policy/policy.ts";
-export { isService, judge, type PolicyContext } from "./policy/verdict.ts";
+export { isService, judge, mayReadUnder, type PolicyContext } from "./policy/verdict.ts";
 export { valueCount } from "./request/body.ts";
 export { prepare } from "./request/canonical.ts";
 export { STANDARD_HEADERS } from "./request/headers.ts";

@@ -38,6 +38,9 @@ export interface Identity {
   may: Record<Risk, boolean>;
 }
 
+/** Whether the rules allow a GET of this path. */
+export type MayRead = (path: string) => boolean | Promise<boolean>;
+
 export interface Accounts {
   /** The names of the variables that `fromEnvironment` reads, as a phrase for messages. */
   variables: string;
@@ -60,8 +63,11 @@ export interface Accounts {
   /** Checks a person's login and returns what to keep. Throws `AUTHENTICATION`, or `CODE_REQUIRED` for a one-time code. */
   signIn(form: { url: string; tenantId?: string; user: string; password: string; code?: string }): Promise<Credential>;
   authorizer(credential: Credential): Authorizer;
-  /** Asks the platform. Throws `AUTHENTICATION` when it does not accept the credential. */
-  identify(credential: Credential, authorizer: Authorizer): Promise<Identity>;
+  /**
+   * Asks the platform. Throws `AUTHENTICATION` when it does not accept the credential. To learn what the account may
+   * do, it reads no data but what `mayRead` allows.
+   */
+  identify(credential: Credential, authorizer: Authorizer, mayRead?: MayRead): Promise<Identity>;
   /** The authorization request with which the platform's own login page begins a single sign-on, if it has one. */
   signOnAddress?(url: string): Promise<URL | undefined>;
   /** The names of the account's groups, where the platform gives out `Identity.roles` in named bundles. */

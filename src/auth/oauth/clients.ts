@@ -67,7 +67,7 @@ export async function registerClient(deps: AuthDeps, metadata: unknown, address:
 export async function bindClient(
   { store, verifier, clock }: Pick<AuthDeps, "store" | "verifier" | "clock">,
   { name, credential, asked }: { name: string; credential: Credential; asked: GrantedAccess },
-): Promise<NonNullable<ClientRecord["account"]> & { id: string; secret: string }> {
+): Promise<NonNullable<ClientRecord["account"]> & { id: string; secret: string; owner: string }> {
   const { caller: { principal: { id: owner, user, tenantLabel } }, identity } = await verifier.verify(credential);
   const account = { ...narrowAccess(asked, identity.may), user, tenant: tenantLabel };
   if (account.scopes.length === 0) {
@@ -82,7 +82,7 @@ export async function bindClient(
   };
   await insertClient(store, state, { name: nameOf(name), secretDigest: digestOf(secret), redirectUris: [], account });
   await putCredential(store, { id: state.credentialId, credential });
-  return { ...account, id: state.id, secret };
+  return { ...account, id: state.id, secret, owner };
 }
 
 export async function findClient(store: Store, id = ""): Promise<Client | undefined> {

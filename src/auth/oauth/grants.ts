@@ -7,10 +7,12 @@ import {
   deleteGrant,
   findCredential,
   findOAuthToken,
+  hadRefreshToken,
   insertGrant,
   insertOAuthToken,
   renewGrant,
   selectGrants,
+  stillStands,
 } from "../../store/mod.ts";
 import { digestOf, newSecret } from "../_secrets.ts";
 import type { Scope } from "../access.ts";
@@ -95,8 +97,10 @@ export class Grants {
       usedAt && clientId === client.id && consent === granted.consent && String(scopes) === String(granted.scopes)
     );
     // Both halves of a double click get one grant, since either's code may be the one that reaches the client.
-    const id = same?.id ??
+    let id = same?.id ??
       `grant_${hash("sha256", JSON.stringify([client.id, form.token, granted, binding])).slice(0, 16)}`;
+    // A form that is sent again after Revoke must not bring the revoked tokens back.
+    if (await hadRefreshToken(store, id) && !await stillStands(store, "grants", id)) id = newId("grant");
     await this.#open(
       client,
       person,

@@ -1,5 +1,5 @@
 import { type Clock, Failure } from "../../core/mod.ts";
-import type { Accounts, Authorizer, Credential, Identity } from "../../platforms/mod.ts";
+import type { Accounts, Authorizer, Credential, Identity, MayRead } from "../../platforms/mod.ts";
 
 /** The wait doubles with each refusal in a row. */
 const FIRST_WAIT_MS = 30_000;
@@ -23,6 +23,7 @@ export class LoginCheck {
     private readonly accounts: Accounts,
     private readonly credential: Credential,
     private readonly clock: Clock,
+    private readonly mayRead?: MayRead,
   ) {
     this.#own = accounts.authorizer(credential);
   }
@@ -58,7 +59,7 @@ export class LoginCheck {
     // An authorizer may remember the refusal too.
     if (this.#refusal) this.#own = accounts.authorizer(credential);
     try {
-      const identity = await accounts.identify(credential, this.#own);
+      const identity = await accounts.identify(credential, this.#own, this.mayRead);
       this.#refusal = undefined;
       return identity;
     } catch (failure) {

@@ -1,7 +1,7 @@
 import QuickLRU from "quick-lru";
 import type { Clock } from "../../core/mod.ts";
 import { type Caller, callerFor, fingerprintOf } from "../../gate/mod.ts";
-import type { Credential, Identity, Platform } from "../../platforms/mod.ts";
+import type { Credential, Identity, MayRead, Platform } from "../../platforms/mod.ts";
 import { isRefusal, LoginCheck } from "./login_check.ts";
 
 const TRUST_MS = 30_000;
@@ -17,7 +17,8 @@ export class Verifier {
     maxSize: 1000,
   });
 
-  constructor(private readonly platform: Platform, private readonly clock: Clock) {}
+  /** Give `mayRead` where it matters what an account may do. */
+  constructor(private readonly platform: Platform, private readonly clock: Clock, private readonly mayRead?: MayRead) {}
 
   /**
    * Throws `AUTHENTICATION` when the platform does not accept it, and `NETWORK` when it cannot be asked.
@@ -29,7 +30,7 @@ export class Verifier {
     if (!fresh && known?.check.refusal) return Promise.reject(known.check.refusal);
     if (!fresh && known && known.until > this.clock.now()) return known.verified;
     // It outlasts the answer, so that a platform which issues tokens is not asked for one twice a minute.
-    const check = known?.check ?? new LoginCheck(this.platform.accounts, credential, this.clock);
+    const check = known?.check ?? new LoginCheck(this.platform.accounts, credential, this.clock, this.mayRead);
     const verified = check.identify().then((identity) => {
       return { identity, caller: callerFor(this.platform, credential, identity, check.authorizer) };
     });

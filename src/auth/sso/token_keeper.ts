@@ -25,6 +25,15 @@ const RENEW_EARLY_MS = 60_000;
 
 const closed = ({ id, key }: SignOn, tokens: ProviderTokens): string => new Seal(key).close(JSON.stringify(tokens), id);
 
+/** `undefined` once a later sign-on has taken the row, under a key of its own. */
+function opened({ id, key }: SignOn, stored: string): ProviderTokens | undefined {
+  try {
+    return JSON.parse(new Seal(key).open(stored, id));
+  } catch {
+    return undefined;
+  }
+}
+
 export const keepTokens = (store: Store, signOn: SignOn, tokens: ProviderTokens): Promise<void> =>
   putSignOn(store, signOn.id, closed(signOn, tokens));
 
@@ -38,14 +47,14 @@ const dueAt = ({ issuedAt, expiresAt }: ProviderTokens): number =>
  */
 export async function currentTokens(deps: KeeperDeps, signOn: SignOn, rejected?: string): Promise<ProviderTokens> {
   const { store, clock } = deps;
-  const { id, key } = signOn;
+  const { id } = signOn;
   const remedy = id.startsWith("keyring_")
     ? "run mc8yp creds add --sso, with the same MC8YP_HOME as here"
     : "sign in again";
   for (;; await pause(POLL_MS)) {
     const stored = await findSignOn(store, id);
-    if (!stored) throw new Failure("AUTHENTICATION", `The single sign-on has ended: ${remedy}`);
-    const tokens: ProviderTokens = JSON.parse(new Seal(key).open(stored, id));
+    const tokens = stored && opened(signOn, stored);
+    if (!stored || !tokens) throw new Failure("AUTHENTICATION", `The single sign-on has ended: ${remedy}`);
     const isUsable = (): boolean => tokens.accessToken !== rejected && clock.now() < tokens.expiresAt;
     if (isUsable() && clock.now() < dueAt(tokens)) return tokens;
     if (!tokens.refreshToken) {

@@ -1,10 +1,13 @@
 import { counted, Failure, log, normalizeUrl, oneLine, ownerOfId, printJson, printTable } from "../../core/mod.ts";
 import { showTime, systemClock } from "../../core/mod.ts";
+import { Journal } from "../../audit/mod.ts";
+import { tenantLabelOf } from "../../gate/mod.ts";
 import { type Consent, type Scope, SCOPES, Verifier } from "../../auth/mod.ts";
 import { bindClient, type ClientRecord, liveGrants, rotateKey } from "../../auth/oauth/mod.ts";
 import { connectedPeople, type ConnectedPerson } from "../../auth/oauth/mod.ts";
-import { cutOff, deleteClient, deleteGrant, requireSameKey, selectClients, stillStands } from "../../store/mod.ts";
+import { cutOff, deleteClient, deleteGrant, requireSameKey, selectClients } from "../../store/mod.ts";
 import type { Store } from "../../store/mod.ts";
+import { CLIENT, personAtTerminal } from "../terminal.ts";
 import { signInByPrompt } from "./creds.ts";
 import { policySettingsFrom } from "../../app/flags.ts";
 import type { Invocation } from "../../app/invocation.ts";
@@ -20,6 +23,20 @@ function scopesIn(text?: string): readonly Scope[] {
   const unknown = named.find((name) => !SCOPES.includes(name as Scope));
   if (unknown === undefined) return SCOPES.filter((scope) => named.includes(scope));
   throw new Failure("INVALID", `There is no scope "${oneLine(unknown)}": choose from ${SCOPES.join(", ")}`);
+}
+
+/** Files it in the audit of each person whose access it changes. */
+async function record(store: Store, owners: string[], tool: string, script: string): Promise<void> {
+  const facts = { tool, client: CLIENT, by: personAtTerminal(), script };
+  const callers = [...new Set(owners)].map((id) => {
+    const owner = ownerOfId(id);
+    return { principal: { ...owner, id, tenantLabel: tenantLabelOf(owner) } };
+  });
+  for (const caller of callers.length ? callers : [undefined]) {
+    const journal = new Journal({ store, clock: systemClock, sinks: [] }, facts, caller);
+    await journal.finish("ok");
+    for (const problem of journal.problems) log(problem);
+  }
 }
 
 export async function add(invocation: Invocation<AddFlags>): Promise<void> {
@@ -38,8 +55,9 @@ export async function add(invocation: Invocation<AddFlags>): Promise<void> {
   const { platform, url } = target;
   const credential = (!flags.user && target.credential()) ||
     await signInByPrompt(platform, { url, user: flags.user, tenantId: flags.tenant });
-  const deps = { store, verifier: new Verifier(platform, systemClock), clock: systemClock };
+  const deps = { store, verifier: new Verifier(platform, systemClock, () => true), clock: systemClock };
   const client = await bindClient(deps, { name: name!, credential, asked });
+  await record(store, [client.owner], "add client", `Added ${name!.trim()} (${client.id}): ${client.consent}`);
 
   const shown = { client_id: client.id, client_secret: client.secret, scope: client.scopes.join(" ") };
   if (flags.json || !Deno.stdout.isTerminal()) printJson(shown);
@@ -96,18 +114,24 @@ export async function revoke(invocation: Invocation<RevokeFlags>): Promise<void>
   const id = invocation.args[0]?.trim().toLowerCase();
   if (!id === !invocation.flags.user?.trim()) throw new Failure("INVALID", "Give either a client's id or --user");
   await using store = openStore(invocation);
+  await requireSameKey(store);
   if (!id) {
     const { id, user, connections, sessions } = await personNamed(store, invocation);
     await cutOff(store, id);
+    await record(store, [id], "revoke", `Cut off ${user}`);
     const ended = `${counted(connections.length, "client")} and ${counted(sessions, "browser session")}`;
     return log(
       `Cut off ${oneLine(user)}: ${ended}. They can sign in again unless the platform disables their account.`,
     );
   }
-  if (await stillStands(store, "grants", id)) await deleteGrant(store, { id });
-  else if (!await deleteClient(store, { id })) {
+  const [client] = await selectClients<ClientRecord>(store, { id });
+  const grants = (await liveGrants(store, {})).filter((grant) => grant.id === id || grant.clientId === id);
+  const name = (client ?? grants[0]?.client)?.name;
+  if (name === undefined) {
     throw new Failure("INVALID", `There is no client "${oneLine(id)}" in ${store.location}: see mc8yp clients list`);
   }
+  await (client ? deleteClient : deleteGrant)(store, { id });
+  await record(store, [client, ...grants].flatMap((each) => each?.owner ?? []), "revoke", `Revoked ${name} (${id})`);
   log(`Revoked ${id} and all its tokens.`);
 }
 
@@ -116,5 +140,6 @@ export async function rotate(invocation: Invocation<{ now?: boolean }>): Promise
   await requireSameKey(store);
   const { now } = invocation.flags;
   const { id } = await rotateKey(store, systemClock, { dropEarlier: now });
+  await record(store, [], "rotate key", `${id} signs from now on${now ? ", and earlier tokens are refused" : ""}`);
   log(`${id} signs from now on. Tokens of earlier keys ${now ? "are refused" : "last until they expire"}.`);
 }

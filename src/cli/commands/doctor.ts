@@ -1,6 +1,7 @@
 import { counted, exchange, Failure, messageOf, systemClock, VERSION } from "../../core/mod.ts";
 import { withSingleSignOn } from "../../auth/sso/authorizer.ts";
 import { createCatalog } from "../../catalog/mod.ts";
+import { mayReadUnder } from "../../gate/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
 import { Runner } from "../../run/mod.ts";
 import { SandboxPool } from "../../sandbox/mod.ts";
@@ -84,7 +85,8 @@ async function checkTenant(
       await exchange(url, { method: "HEAD" });
       return note(`${url} answers, and no login was tried`, accounts.cannotIdentify);
     }
-    const { user, tenantId, may } = await accounts.identify(credential, accounts.authorizer(credential));
+    const mayRead = mayReadUnder(platform, operatorPolicy(invocation));
+    const { user, tenantId, may } = await accounts.identify(credential, accounts.authorizer(credential), mayRead);
     const accepted = `${url} accepts ${user}${tenantId && ` of ${tenantId}`}`;
     return may.low ? ok(accepted) : note(`${accepted}, who may read nothing`, "Ask its administrator for a role");
   } catch (error) {

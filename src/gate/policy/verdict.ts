@@ -1,6 +1,6 @@
 import { type ApiRequest, oneLine, type Risk, RISKS } from "../../core/mod.ts";
 import type { Catalog } from "../../catalog/mod.ts";
-import type { Platform, Reading } from "../../platforms/mod.ts";
+import type { MayRead, Platform, Reading } from "../../platforms/mod.ts";
 import { readingsOf } from "../request/path.ts";
 import type { Layer, Policy } from "./policy.ts";
 import { covers, foldCase, type Rule } from "./rule.ts";
@@ -29,6 +29,11 @@ export const isService = (platform: Platform, family: string): boolean => !Objec
 export function isServicePath({ platform, catalog }: Omit<PolicyContext, "policy">, reading: Reading): boolean {
   return platform.familiesOf(reading, catalog).some((family) => isService(platform, family));
 }
+
+export const mayReadUnder = (platform: Platform, policy: Policy): MayRead => async (path) => {
+  const { catalog } = await platform.catalog();
+  return judge({ platform, catalog, policy }, { method: "GET", path, query: [], headers: {} }).action === "send";
+};
 
 const rank = (risk: Risk): number => RISKS.indexOf(risk);
 

@@ -2,10 +2,10 @@
 import { type AuditDeps, Journal } from "../../audit/mod.ts";
 import { counted, Failure, messageOf, oneLine } from "../../core/mod.ts";
 import { fileOpener } from "../../files/mod.ts";
-import { type Caller, Gate, type Limits, type Policy, type TenantServices } from "../../gate/mod.ts";
+import { type Caller, fingerprintOf, Gate, type Limits, type Policy, type TenantServices } from "../../gate/mod.ts";
 import type { Platform } from "../../platforms/mod.ts";
 import { HELD_UP, lendToPlan, planSecrets, type PlanStatus, RUNNING } from "../../store/mod.ts";
-import { type PlanSecret, TROUBLE } from "../plan.ts";
+import { type Lent, type PlanSecret, TROUBLE } from "../plan.ts";
 import { rolloutAt } from "../rollout/items.ts";
 import { confirm } from "./confirm.ts";
 import { type Lease, OVERTAKEN } from "./lease.ts";
@@ -68,6 +68,10 @@ export class Work {
         if (error === OVERTAKEN) continue;
         if (error instanceof Failure && error.code === "POLICY_DENIED") throw error;
         if (error instanceof Failure && error.code === "AUTHENTICATION") {
+          const { lent } = await planSecrets<never, Lent>(store, lease.plan.id);
+          if (lent && fingerprintOf(lent.credential) !== fingerprintOf(this.authority.caller.credential)) {
+            return await this.#interrupt("The owner's earlier credential has ended, and it goes on with their newest");
+          }
           // Trying it again could lock the account.
           await lendToPlan(store, lease.plan.id, undefined);
           if (lease.plan.status === "applying") this.#tell("interrupted");

@@ -39,13 +39,11 @@ export function selectClients<Contents>(
   });
 }
 
-/** Also ends its grants. Returns whether there was such a client. */
-export async function deleteClient(store: Store, filter: { id: string }): Promise<boolean> {
-  const existed = await store.use(async ({ durable }) => {
-    const { numDeletedRows } = await durable.deleteFrom("clients").where((eb) => eb.and(filter)).executeTakeFirst();
-    if (numDeletedRows) await durable.deleteFrom("grants").where("client_id", "=", filter.id).execute();
-    return numDeletedRows > 0;
+/** Also ends its grants. */
+export async function deleteClient(store: Store, { id }: { id: string }): Promise<void> {
+  await store.use(async ({ durable }) => {
+    await durable.deleteFrom("clients").where("id", "=", id).execute();
+    await durable.deleteFrom("grants").where("client_id", "=", id).execute();
   });
   await forgetUnusedCredentials(store);
-  return existed;
 }

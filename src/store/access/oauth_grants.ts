@@ -103,6 +103,15 @@ export async function insertOAuthToken(store: Store, token: OAuthToken<object>):
   await store.use(({ db }) => db.insertInto("vouchers").values(row).execute());
 }
 
+/** Whether a grant of this id has ever been given a refresh token that has not expired, even if it is revoked. */
+export async function hadRefreshToken(store: Store, grantId: string): Promise<boolean> {
+  const row = await store.use(({ db }) =>
+    db.selectFrom("vouchers").select("hash").where("grant_id", "=", grantId).where("record", "=", "{}").limit(1)
+      .executeTakeFirst()
+  );
+  return row !== undefined;
+}
+
 /** A spent one has its `salt` for as long as it may be used again. */
 export function findOAuthToken<Contents>(
   store: Store,

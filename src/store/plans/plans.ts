@@ -194,6 +194,18 @@ export async function lendToPlan(store: Store, id: string, loan: Loan | undefine
   );
 }
 
+/** Gives a stored credential's new contents to the open plans of the grants that rest on it. */
+export function lendToPlansOf(store: Store, credentialId: string, contents: object): Promise<void> {
+  return store.use(async (open) => {
+    const grants = open.db.selectFrom("grants").select("id").where("login_id", "=", credentialId);
+    const isTheirs = (eb: Plans) => eb.and([eb("status", "in", OPEN), eb("granted_by", "in", grants)]);
+    for (const { id } of await open.db.selectFrom("plans").select("id").where(isTheirs).execute()) {
+      await open.db.updateTable("plans").set(loanColumns(open, id, { contents })).where("id", "=", id).where(isTheirs)
+        .execute();
+    }
+  });
+}
+
 /**
  * Makes the change only if no decision has been made since `plan` was read. With `holder` it is that executor's move,
  * and else a decision, of which only one of any number of racing callers gets through.
@@ -262,7 +274,11 @@ export function closeLapsedPlans(store: Store): Promise<void> {
           expires_at: now + (LIFE_MS[status] ?? 0),
           revision: eb("revision", "+", 1),
         }));
-    const revoked = { ending: "The connection that made it has been revoked", credential: null, granted_by: null };
+    const revoked = {
+      ending: "The connection that made it has been revoked, or its login has ended",
+      credential: null,
+      granted_by: null,
+    };
     await move(["pending", "approved"], "rejected", revoked).where("started_at", "is", null).where(isRevoked).execute();
     await move(["confirming"], "applied").where(isRevoked).execute();
     await move(OPEN, "stopped", revoked).where(isRevoked).execute();

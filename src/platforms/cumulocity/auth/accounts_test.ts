@@ -3,7 +3,7 @@ import { startTenant } from "../../../simulator/mod.ts";
 import { cumulocityAccounts } from "./accounts.ts";
 
 const accounts = cumulocityAccounts();
-const identify = (credential) => accounts.identify(credential, accounts.authorizer(credential));
+const identify = (credential) => accounts.identify(credential, accounts.authorizer(credential), () => true);
 const url = "https://acme.example";
 
 Deno.test("the address is the origin of the first variable that has one, however it was typed", () => {

@@ -1,11 +1,12 @@
 import type { ApiResponse, Risk } from "../../../core/mod.ts";
 import { exchange, Failure, PlatformError, responseJson, RISKS } from "../../../core/mod.ts";
-import type { Authorizer, Credential, Identity } from "../../platform.ts";
+import type { Authorizer, Credential, Identity, MayRead } from "../../platform.ts";
 import { errorIn } from "../requests/errors.ts";
 import { listAt, textAt } from "../routes.ts";
 
 type Get = (path: string) => Promise<ApiResponse>;
 
+const EVENTS = "/event/events";
 const DATA = "ALARM|BINARY|DIGITAL_TWIN\\w*|EVENT|IDENTITY|INVENTORY|MANAGED_OBJECT|MEASUREMENT|NOTIFICATION_2";
 
 /** The permissions that allow some call of each risk. `_ADMIN` does not include `_READ`. */
@@ -28,13 +29,13 @@ function risksOfInventoryPermission(entry: unknown): Risk[] {
   return permission === "ADMIN" ? changes : ["low"];
 }
 
-async function risksOfInventoryRoles(get: Get, tenantId: string, user: string): Promise<Risk[]> {
+async function risksOfInventoryRoles(get: Get, tenantId: string, user: string, mayRead?: MayRead): Promise<Risk[]> {
   const path = `/user/${encodeURIComponent(tenantId)}/users/${encodeURIComponent(user)}/roles/inventory`;
   const assignments = listAt(responseJson(await get(path)), "inventoryAssignments");
   if (!assignments) {
     // Few users may read their own assignments, but the event list answers 403 only to those who have none.
     // What the others' roles allow cannot be known, so the tenant judges each request.
-    return (await get("/event/events?pageSize=1")).status === 403 ? [] : [...RISKS];
+    return await mayRead?.(EVENTS) && (await get(`${EVENTS}?pageSize=1`)).status === 403 ? [] : [...RISKS];
   }
   const roles = new Map(
     assignments.flatMap((assignment) => listAt(assignment, "roles") ?? []).map((role) => [textAt(role, "id"), role]),
@@ -73,7 +74,7 @@ export async function globalRolesOf({ url }: Credential, authorizer: Authorizer)
   return references.flatMap((reference) => textAt(reference, "group", "name") ?? []);
 }
 
-export async function identify({ url }: Credential, authorizer: Authorizer): Promise<Identity> {
+export async function identify({ url }: Credential, authorizer: Authorizer, mayRead?: MayRead): Promise<Identity> {
   const get = getter(url, authorizer);
   const ask = async (path: string, field: string) => {
     const response = await get(path);
@@ -95,7 +96,7 @@ export async function identify({ url }: Credential, authorizer: Authorizer): Pro
     textAt(role, "name") ?? textAt(role, "id") ?? []
   );
   const risks = risksOfRoles(roles);
-  if (risks.length < RISKS.length) risks.push(...await risksOfInventoryRoles(get, tenantId, user));
+  if (risks.length < RISKS.length) risks.push(...await risksOfInventoryRoles(get, tenantId, user, mayRead));
   const may = { low: risks.includes("low"), medium: risks.includes("medium"), high: risks.includes("high") };
   return { tenantId, user, roles, may };
 }

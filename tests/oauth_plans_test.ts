@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { getPlan } from "../src/plans/mod.ts";
+import { startTenant } from "../src/simulator/mod.ts";
+import { Store } from "../src/store/mod.ts";
+import { connect } from "./support/agent.ts";
+import { approveInStore, restartsAt, stallRestart } from "./support/held_writes.ts";
+import { signedIn, tokenFor } from "./support/oauth.ts";
+import { startServer, until } from "./support/program.ts";
+import { onlineDevices, operation, rolloutOf } from "./support/rollouts.ts";
+
+Deno.test("a rollout on the gateway outlasts the token that it began with", async (t) => {
+  await using tenant = await startTenant({ devices: 20, operationDelayMs: 20 });
+  await using server = await startServer({ tenant, args: ["--oauth"] });
+  await using store = new Store({ home: server.home });
+  const account = tenant.accounts.totp;
+  const devices = onlineDevices(tenant).slice(0, 3);
+  await using agent = await connect({
+    url: `${server.url}/mcp`,
+    headers: (await tokenFor(server.url, account)).headers,
+  });
+
+  /** Ends the present tokens while the second device's restart is on its way. Gives the plan once it has `status`. */
+  async function loseToken(meanwhile, status) {
+    const { plan } = await agent.execute(rolloutOf(devices, operation(), { waves: [1, 1] }));
+    tenant.requests.length = 0;
+    const stall = stallRestart(tenant, 2);
+    await approveInStore(store, plan, "a person");
+    await stall.reached;
+    const tokens = [...tenant.state.sessions.keys()];
+    await meanwhile();
+    for (const token of tokens) tenant.state.sessions.delete(token);
+    stall.release();
+    await until(async () => (await getPlan(store, plan)).status === status, `the plan to be ${status}`);
+    return await getPlan(store, plan);
+  }
+
+  await t.step("it goes on by itself if its owner has signed in since", async () => {
+    await loseToken(() => signedIn(server.url, account), "applied");
+    assert.deepEqual(restartsAt(tenant), devices.map(({ id }) => id));
+  });
+
+  await t.step("otherwise it says why it waits, and the owner takes it up", async () => {
+    const { id, ending, hasCredential } = await loseToken(() => {}, "interrupted");
+    assert.match(ending, /no longer accepts the owner's credential/);
+    assert.deepEqual([hasCredential, restartsAt(tenant).length], [false, 2]);
+    await using again = await connect({
+      url: `${server.url}/mcp`,
+      headers: (await tokenFor(server.url, account)).headers,
+    });
+    assert.match((await again.call("apply", { plan: id })).text, /is stopped.*its login has ended/);
+    await (await signedIn(server.url, account)).submit(`${server.url}/approvals/${id}`, { intent: "retry" });
+    await until(async () => (await getPlan(store, id)).status === "applied");
+    assert.deepEqual(restartsAt(tenant), devices.map(({ id }) => id));
+  });
+});
