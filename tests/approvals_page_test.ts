@@ -47,9 +47,10 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
       assert.ok(text.includes(words), `${words} in ${text}`);
     }
     assert.match(text, /IRREVERSIBLE.*cancellable while pending.*reversible.*1 write cannot be undone/);
+    assert.match(text, /26 writes 25 devices 1 cannot be undone.*Where Hamburg plant \d+/);
     assert.equal(await page.locator("img").count(), 0);
     await page.getByText("Every step, in order").click();
-    assert.equal(await page.locator(".steps tr:visible").count(), 26);
+    assert.equal(await page.locator(".steps > li:visible").count(), 26);
     await page.setViewportSize({ width: 380, height: 720 });
     await page.emulateMedia({ colorScheme: "dark" });
     assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 380);
@@ -114,7 +115,6 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     await chromium.sees("Paused.");
     remove();
     assert.match(await chromium.text(), /1 failed 1 not sent.*2\. failed: .*Device is locked/);
-    await page.getByText("Every step, in order").click();
     await chromium.shoot("paused");
     await chromium.press("Skip and go on");
     await chromium.sees("2 done 1 skipped");
@@ -124,7 +124,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     await open(update(machines[2], { name: "Mixer" }));
     await page.getByRole("link", { name: "Approvals" }).click();
     await chromium.sees("Earlier");
-    assert.match(await chromium.text(), /Waiting for you.*Earlier.*Applied.*Rejected.*Applied/);
+    assert.match(await chromium.text(), /To decide.*Waiting.*Earlier.*Applied.*Rejected.*Applied/);
     await chromium.shoot("list");
     await chromium.press("Sign out");
     await chromium.sees("User name");
@@ -232,9 +232,12 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
 
   await t.step("every step of a long plan can be reached", async () => {
     const address = await hold(restart(machines.slice(0, 205)));
-    assert.ok((await owner.open(address)).html.includes(`${address}?page=2`));
-    const { text } = await owner.open(`${address}?page=2`);
-    assert.match(text.split("Every step")[1], new RegExp(` 205 Restart[^/]*\\(${machines[204].id}\\)`));
+    assert.ok((await owner.open(address)).html.includes(`${address}?page=5`));
+    const { text } = await owner.open(`${address}?page=5`);
+    assert.match(
+      text.split("Every step")[1],
+      new RegExp(` 205 ${machines[204].name} \\(${machines[204].id}\\) Restart`),
+    );
   });
 
   await t.step("a cookie is worthless once its session is signed out", async () => {

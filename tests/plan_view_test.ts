@@ -33,7 +33,7 @@ Deno.test("a plan tells the person the truth", async (t) => {
         "",
       ),
     );
-    assert.match(text, /c8y_IsDevice: \{\} → \(removed\)[^]*In all: removes c8y_IsDevice × 1, sets name × 40/);
+    assert.match(text, /c8y_IsDevice: \{\} → \(removed\)[^]*In all, c8y_IsDevice → \(removed\) × 1 \(UNUSUAL\)/);
   });
 
   await t.step(

@@ -30,7 +30,7 @@ for (const era of ["legacy", "modern"]) {
     // A host can decline, or leave the box unticked, with no person there.
     const { plan, text } = await agent.execute(restartAll(devices));
     for (const each of [text, (await agent.call("apply", { plan })).text, (await agent.call("apply", { plan })).text]) {
-      assert.match(each, /^NOT DONE: 500 writes[^]*mc8yp plans approve/);
+      assert.match(each, /^NOT DONE: 500 writes[^]*plans approve/);
     }
     assert.deepEqual(writesTo(tenant), []);
 
@@ -127,7 +127,7 @@ Deno.test("a run rehearses its writes", async (t) => {
     assert.match(text, /c8y_Hardware.serialNumber: ".*" → \(removed\)/);
     assert.match(text, /wipe/);
     assert.match(text, new RegExp(`reaches ${matches} alarms · high risk · IRREVERSIBLE`));
-    assert.match(text, /reaches \d+ objects, \d+ devices.* · high risk · IRREVERSIBLE\n.*Hamburg plant/);
+    assert.match(text, /reaches \d+ groups, \d+ devices.* · high risk · IRREVERSIBLE\n.*Hamburg plant/);
     assert.ok(!text.includes("\x1b") && !text.includes("\u202e") && !text.includes("Harmless"));
     assert.equal(text.match(/^Update object/gm).length, 1);
   });
@@ -187,7 +187,7 @@ testWith(program("script"), "a person approves at a terminal, and nothing else c
       1,
       "typed ahead",
     );
-    assert.match((await agent.call("apply", { plan })).text, /^NOT DONE[^]*mc8yp plans approve/);
+    assert.match((await agent.call("apply", { plan })).text, /^NOT DONE[^]*plans approve/);
     assert.deepEqual(writesTo(tenant), []);
   });
 

@@ -243,7 +243,7 @@ Deno.test("mc8yp run prints the whole value, and exits with the contract's codes
   ]);
   assert.deepEqual([file.code, JSON.parse(file.stdout).text.length, piped.stdout], [0, 30_000, "a[2]: 1,2\n"]);
   assert.deepEqual(failures.map(({ code, stdout }) => [code, stdout]), [[1, ""], [1, ""], [2, ""], [3, ""], [3, ""]]);
-  assert.match(failures[1].stderr, /NOT DONE[^]*mc8yp plans approve plan_/);
+  assert.match(failures[1].stderr, /NOT DONE[^]*plans approve plan_/);
 });
 
 Deno.test("the demo shows a plan, its approval and its undo", async () => {

@@ -18,6 +18,9 @@ async function modeOf(invocation: Invocation<ServeFlags>): Promise<ServeMode> {
   if (invocation.variables.C8Y_BOOTSTRAP_USER) {
     return (await import("./microservice/mode.ts")).microserviceMode(invocation);
   }
+  if (invocation.flags.twoPerson && !invocation.flags.approverRole?.trim()) {
+    throw new Failure("INVALID", "Cannot use --two-person without --approver-role: nobody could approve");
+  }
   if (invocation.flags.oauth) return (await import("./serve_oauth.ts")).oauthMode(invocation);
   return {
     invocation,

@@ -12,6 +12,7 @@ export interface ServeFlags extends SsoFlags {
   allowedHost?: string[];
   oauth?: boolean;
   approverRole?: string;
+  twoPerson?: boolean;
   rateLimit?: number;
 }
 

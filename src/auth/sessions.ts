@@ -23,26 +23,35 @@ export interface SignedIn extends Verified {
   isUnconfirmed?: boolean;
 }
 
+/** Has the platform check what a person typed, unless there have been too many wrong tries. */
+export async function checkLogin(
+  deps: AuthDeps,
+  form: { user: string; password: string; code?: string; tenantId?: string },
+  address: string,
+): Promise<Credential> {
+  const { platform, url } = deps;
+  const account = form.user.split("/").at(-1)!.trim().toLowerCase();
+  const counts = [
+    await attempt(deps, "failed logins from this address", address),
+    await attempt(deps, "failed logins for this account", account),
+  ];
+  const forgive = (): Promise<unknown> => Promise.all(counts.map((uncount) => uncount()));
+  const credential = await platform.accounts.signIn({ ...form, url }).catch(async (error) => {
+    if (!(error instanceof Failure && error.code === "AUTHENTICATION")) await forgive();
+    throw error;
+  });
+  await forgive();
+  return credential;
+}
+
 /** Who is at a browser. The platform checks every login; a session is a random cookie that leads to its credential. */
 export class Sessions {
   constructor(private readonly deps: AuthDeps) {}
 
   /** Returns the new session's cookie. Throws `AUTHENTICATION`, `CODE_REQUIRED` or `TooManyAttempts`. */
   async signIn(form: { user: string; password: string; code?: string }, address: string): Promise<string> {
-    const { platform, verifier, url } = this.deps;
-    const account = form.user.split("/").at(-1)!.trim().toLowerCase();
-    const counts = [
-      await attempt(this.deps, "failed logins from this address", address),
-      await attempt(this.deps, "failed logins for this account", account),
-    ];
-    const forgive = (): Promise<unknown> => Promise.all(counts.map((uncount) => uncount()));
-    const credential = await platform.accounts.signIn({ ...form, url }).catch(async (error) => {
-      if (!(error instanceof Failure && error.code === "AUTHENTICATION")) await forgive();
-      throw error;
-    });
-    await forgive();
-
-    const { caller } = await verifier.verify(credential, { fresh: true });
+    const credential = await checkLogin(this.deps, form, address);
+    const { caller } = await this.deps.verifier.verify(credential, { fresh: true });
     const id = (await this.#loginToReplace(caller.principal.id, credential))?.id ?? newId("login");
     const cookie = await this.#open(id);
     await this.#keep(id, caller);

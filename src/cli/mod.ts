@@ -1,5 +1,7 @@
 import process from "node:process";
 import { Command, CommanderError } from "commander";
+import { commandOf } from "../app/command.ts";
+import { startsAs } from "../core/command.ts";
 import { Failure, messageOf } from "../core/failure.ts";
 import { VERSION } from "../core/version.ts";
 import { defineCommands } from "./commands/define.ts";
@@ -31,6 +33,7 @@ export async function main(argv: string[], mainUrl: string): Promise<never> {
       variables,
       installation: installationOf(mainUrl, variables),
     };
+    startsAs(() => commandOf(invocation));
     exitCode = await (await load())(invocation as Invocation<never>) ?? 0;
   });
   // Last, so that no command inherits it.

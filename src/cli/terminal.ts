@@ -2,8 +2,8 @@ import { userInfo } from "node:os";
 import process from "node:process";
 import { createInterface } from "node:readline/promises";
 import { counted, oneLine, pause } from "../core/mod.ts";
-import { decide, type Decider, obstacleTo, type Plan, type PlanDetail, renderPlan, versionOf } from "../plans/mod.ts";
-import { describeTrouble, reportApply } from "../output/mod.ts";
+import { decide, type Decider, obstacleTo, type Plan, type PlanDetail, versionOf } from "../plans/mod.ts";
+import { briefPlan, describeTrouble, reportApply } from "../output/mod.ts";
 import { type CallOptions } from "../run/mod.ts";
 import { exitCodeOf, log } from "../core/terminal.ts";
 import { type App, interruption } from "../app/app.ts";
@@ -64,7 +64,7 @@ export async function askToDecide(
   // What was typed before the plan could be seen is no answer to it.
   await pause(200);
   await Promise.try(() => terminal.write(null as never, { ctrl: true, name: "u" })).catch(() => {});
-  log(`${renderPlan(plan)}\n${kind === "approve" ? "" : `\n${describeTrouble(plan)}\n`}`);
+  log(`${briefPlan(plan)}\n${kind === "approve" ? "" : `\n${describeTrouble(plan)}\n`}`);
   const asked = Promise.try(() => terminal.question(`${question} [y/N] `)).catch(() => "");
   const answer = await Promise.race([asked, closed]);
   terminal.close();

@@ -1,5 +1,6 @@
 export * from "./authorization.ts";
 export * from "./clock.ts";
+export * from "./command.ts";
 export * from "./concurrency.ts";
 export * from "./failure.ts";
 export * from "./http.ts";

@@ -3,6 +3,8 @@ import { VERSION } from "../core/mod.ts";
 import type { HttpDeps } from "./deps.ts";
 import { mcpRoute, rpcError } from "./mcp/route.ts";
 import { filesPage } from "./console/files.ts";
+import { homePage } from "./console/home_page.ts";
+import { respond } from "./console/layout.ts";
 import { pageRoutes } from "./console/routes.ts";
 import { restRoutes } from "./rest/routes.ts";
 
@@ -24,6 +26,7 @@ export function createRoutes(deps: HttpDeps, report: (error: Error) => void): Ho
   app.all("/mcp", onlyPost);
   app.route("/", filesPage(deps));
   app.route("/", restRoutes(deps));
+  app.get("/", ({ req }) => respond(homePage(deps, req.raw)));
   app.route("/", pageRoutes(deps));
   if (deps.routes) app.route("/", deps.routes(deps));
   app.onError((error) => {

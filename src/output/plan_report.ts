@@ -1,6 +1,6 @@
 /** Where a plan stands, and who can do what about it. */
-import { counted, oneLine } from "../core/mod.ts";
-import { describeProgress, type PlanDetail, renderPlan } from "../plans/mod.ts";
+import { commandLine, counted, oneLine } from "../core/mod.ts";
+import { describeProgress, type Plan, type PlanDetail, renderPlan, sentBeside } from "../plans/mod.ts";
 import { listWrites, tally, writeLine } from "./write_list.ts";
 
 /** A plan of so few steps has their answers in its report. */
@@ -8,27 +8,41 @@ const MAX_ANSWERED_STEPS = 5;
 const MAX_ANSWER_CHARS = 4000;
 const MAX_TROUBLE_LINES = 50;
 
-/** How a person can be reached: at this address, or at the terminal that the report is for. */
+/** How a person can be reached: at the console, or at the terminal that the report is for. */
 export interface Approvals {
-  approvalsUrl?: string;
+  /** The plan's page. */
+  linkTo?(plan: Plan): string;
+  /** The console is on the person's own machine, and so are our commands. */
+  isLocal?: boolean;
   isTerminal?: boolean;
 }
 
-function howToApprove({ id }: PlanDetail, { approvalsUrl, isTerminal }: Approvals): string {
-  if (isTerminal) return `To approve and apply it, run in a terminal: mc8yp plans approve ${id}`;
-  const then = `apply({ plan: "${id}" })`;
-  const way = approvalsUrl
-    ? `open ${approvalsUrl}/${id}, which approves and applies it; ${then} then gives the outcome`
-    : `run \`mc8yp plans approve ${id}\` in their own terminal, then call ${then}`;
-  return `Only a person can approve it, within an hour. Ask them to ${way}. Do not run the script again.`;
+/** The plan as a summary, which says where all of it can be seen. */
+export const briefPlan = (plan: PlanDetail, { linkTo }: Approvals = {}): string =>
+  renderPlan(plan, () => linkTo?.(plan) ?? commandLine(`plans show ${plan.id}`));
+
+/** `words` are those of the command that does the same at a terminal. */
+function localWays(plan: Plan, { linkTo, isLocal }: Approvals, words: string): string {
+  if (!isLocal) return "";
+  const [signedIn, direct] = [`console ${linkTo!(plan)}`, words].map(commandLine);
+  return `\nThe page asks for their platform password. Without one, they run \`${signedIn}\` in their own terminal; ` +
+    `without a browser, \`${direct}\`.`;
 }
 
-function howToResume({ id }: PlanDetail, { approvalsUrl, isTerminal }: Approvals): string {
-  const command = `\`mc8yp plans resume ${id}\` (with --skip to leave troubled steps out)`;
-  if (isTerminal) return `To go on, run ${command}.`;
-  const way = approvalsUrl ? `open ${approvalsUrl}/${id}` : `run ${command} in their own terminal`;
-  return `Only a person can make it go on. Tell them what happened, and call apply again or ask them to ${way}. ` +
-    "Do not run the script again: it would repeat what is done.";
+function howToApprove(plan: PlanDetail, approvals: Approvals): string {
+  const { id } = plan;
+  if (!approvals.linkTo) return `To approve and apply it, run in a terminal: ${commandLine(`plans approve ${id}`)}`;
+  return `Only a person can approve it, within an hour. Ask them to open ${approvals.linkTo(plan)}, which approves ` +
+    `and applies it; apply({ plan: "${id}" }) then gives the outcome. Do not run the script again.` +
+    localWays(plan, approvals, `plans approve ${id}`);
+}
+
+function howToResume(plan: PlanDetail, approvals: Approvals): string {
+  const words = `plans resume ${plan.id}`;
+  if (!approvals.linkTo) return `To go on, run \`${commandLine(words)}\` (with --skip to leave troubled steps out).`;
+  return "Only a person can make it go on. Tell them what happened, and call apply again or ask them to open " +
+    `${approvals.linkTo(plan)}. Do not run the script again: it would repeat what is done.` +
+    localWays(plan, approvals, words);
 }
 
 /** Those that say more than that something was stored, such as the rows of a query or a command's output. */
@@ -61,7 +75,7 @@ export function reportPlan(plan: PlanDetail, connection: Approvals): { main: str
       `NOT DONE: ${counted(steps.length, "write")} of ${runId} ${
         steps.length === 1 ? "is" : "are"
       } held for approval, and ${id} has sent nothing.\n` +
-      `${howToApprove(plan, connection)}\n\n${renderPlan(plan)}`,
+      `${howToApprove(plan, connection)}\n\n${briefPlan(plan, connection)}`,
     approved: () => `${id} is approved, and about to ${plan.startedAt ? "go on" : "begin"}: call apply again.`,
     rejected: () => `NOT DONE. ${ending}. ${none}. Do not try to make these changes in another way.`,
     expired: () => `NOT DONE. ${none}: it has expired. Run the script again for a new plan.`,
@@ -77,11 +91,8 @@ export function reportPlan(plan: PlanDetail, connection: Approvals): { main: str
     applied: () => `${isWhole ? `Applied ${id}` : `Finished ${id}, with steps that are not done`}, ${by}: ${account()}`,
     ended: () => `NOT DONE: ${id} has ended, and will send nothing more. ${ending}\n${account()}`,
   };
-  const earlier = plan.sentBefore
-    ? `\n\nApart from this plan, ${runId} has ALREADY SENT ${
-      counted(plan.sentBefore, "write")
-    } that needed no approval.`
-    : "";
+  // The summary of a pending plan says so itself.
+  const earlier = plan.sentBefore && status !== "pending" ? `\n\n${sentBeside(plan)}` : "";
   return {
     main: texts[status]() + earlier,
     isError: !["approved", "applying", "confirming", "applied"].includes(status),

@@ -5,6 +5,7 @@ import { Failure, oneLine, type Owner, principalId, RISKS } from "../core/mod.ts
 import type { Policy } from "../gate/mod.ts";
 import { HELD_UP, insertDecision, movePlan, type PlanChange, type PlanStatus } from "../store/mod.ts";
 import { getPlan, type Plan, type PlanDetail, withSteps } from "./plan.ts";
+import { needsSecondPerson } from "./review/summary.ts";
 
 /** Someone who wants to decide, as one way of asking has come to know them. */
 export interface Decider {
@@ -17,7 +18,16 @@ export interface Decider {
   /** The limits of the connection that they come by. */
   readonly policy: Policy;
   isOwner(owner: Owner): boolean | Promise<boolean>;
+  /** Who they are, if they hold the approver role. They then decide for everyone in their own tenant. */
+  readonly approver?: Owner;
 }
+
+const isSecondPerson = ({ approver }: Decider, owner: Owner): boolean =>
+  approver?.url === owner.url && approver.tenantId === owner.tenantId && approver.user !== owner.user;
+
+/** For `getPlan`. */
+export const maySee = (decider: Decider) => (owner: Owner): boolean | Promise<boolean> =>
+  isSecondPerson(decider, owner) || decider.isOwner(owner);
 
 /** Whatever lets a plan send carries `shown`: the `versionOf` the plan that the person was looking at. */
 export type Decision =
@@ -42,8 +52,9 @@ const troubledIn = ({ steps }: PlanDetail): number[] =>
 export const versionOf = (plan: PlanDetail): string =>
   hash("sha256", JSON.stringify([plan.id, plan.revision, troubledIn(plan)])).slice(0, 16);
 
-/** Why an owner may not make this decision, so that nobody is asked in vain. Anyone may stop or end a plan. */
-export function obstacleTo(kind: Decision["kind"], { notAPerson, policy }: Decider, plan: Plan): string | undefined {
+/** Why someone who sees the plan may not make this decision, so that nobody is asked in vain. Anyone may stop or end a plan. */
+export function obstacleTo(kind: Decision["kind"], decider: Decider, plan: Plan): string | undefined {
+  const { notAPerson, policy } = decider;
   if (!FROM[kind].includes(plan.status)) return `it is ${plan.status}`;
   if (kind === "reject" && plan.rollouts && plan.startedAt && !HELD_UP.includes(plan.status)) {
     return "stop it first, which withdraws what is pending";
@@ -52,7 +63,12 @@ export function obstacleTo(kind: Decision["kind"], { notAPerson, policy }: Decid
   // A connection that may not make such writes itself cannot clear the way for another of the same account.
   const ceiling = policy.layers.map((layer) => layer.ceiling)
     .find((ceiling) => ceiling && RISKS.indexOf(plan.risk) > RISKS.indexOf(ceiling.risk));
-  return notAPerson ?? ceiling?.reason;
+  // The rule counts if it held when the plan was made, or holds now.
+  const twoPerson = plan.twoPerson || policy.layers.some((layer) => layer.twoPerson);
+  const second = needsSecondPerson({ ...plan, twoPerson }) && !isSecondPerson(decider, plan.owner)
+    ? `it is high risk, so it needs a holder of the approver role other than ${oneLine(plan.user)}, on the console`
+    : undefined;
+  return second ?? notAPerson ?? ceiling?.reason;
 }
 
 /** The change, or why there is none. */
@@ -83,7 +99,7 @@ export async function decide(deps: AuditDeps, decider: Decider, planId: string, 
   const { kind } = decision;
   const by = oneLine(decider.name);
   for (;;) {
-    const plan = await getPlan(store, planId, decider.isOwner);
+    const plan = await getPlan(store, planId, maySee(decider));
     const change = obstacleTo(kind, decider, plan) ?? await changeFor(deps, plan, decision, by);
     const error = typeof change === "string" ? `Cannot ${kind} ${plan.id}: ${change}` : undefined;
     const principal = { ...plan.owner, id: principalId(plan.owner), tenantLabel: plan.tenant };

@@ -1,11 +1,16 @@
-export { decide, type Decider, type Decision, obstacleTo, versionOf } from "./decisions.ts";
+export { decide, type Decider, type Decision, maySee, obstacleTo, versionOf } from "./decisions.ts";
 export { createPlan, startUnasked } from "./draft/create.ts";
 export { Draft } from "./draft/draft.ts";
 export { Executor } from "./executor/executor.ts";
 export { watchPlan } from "./executor/watch.ts";
 export { getPlan, listPlans, runNamedBy, withSteps } from "./plan.ts";
 export type { DecisionRecord, Lent, Plan, PlanDetail, ShownStep, Step, Undone } from "./plan.ts";
-export { deviceOf, type Group, groupSteps, renderPlan, REVERSIBILITY_WORDS, type Variant } from "./review/summary.ts";
+export { leaveOut, type LeftOut, searchSteps } from "./review/choice.ts";
+export { deviceOf, type Devices } from "./review/reach.ts";
+export { kindsText, REVERSIBILITY_WORDS, sentBeside, summarize, withStepNumbers } from "./review/summary.ts";
+export type { Finding, Group, Summary, Variant } from "./review/summary.ts";
+export { renderPlan } from "./review/text.ts";
+export { type NumberedStep, REMOVED, shortened, splitAtDifference, type Tally } from "./review/values.ts";
 export { describeProgress, describeRollouts, progressOf } from "./rollout/describe.ts";
 export { parseOptions, type RolloutOptions } from "./rollout/options.ts";
 export { notifier } from "./notify.ts";

@@ -9,7 +9,7 @@ import {
 } from "../core/mod.ts";
 import type { WritePlace } from "../audit/mod.ts";
 import type { Layer } from "../gate/mod.ts";
-import type { Credential, Impact, Reversibility } from "../platforms/mod.ts";
+import type { Circumstances, Credential, Impact, Reversibility } from "../platforms/mod.ts";
 import {
   type PlanFilter,
   type PlanState,
@@ -22,7 +22,7 @@ import {
 import type { Rollout } from "./rollout/options.ts";
 
 /** A step as people see it: all that the script supplied, and old values unless they look secret. Values are JSON. */
-export interface ShownStep {
+export interface ShownStep extends Omit<Circumstances, "name"> {
   method: string;
   target: string;
   headers?: string;
@@ -35,7 +35,6 @@ export interface ShownStep {
   deviceName?: string;
   detail?: string;
   changes?: { field: string; before?: string; after?: string }[];
-  reach?: Impact["reach"];
   /** How long the script waited since its last write, which the plan does too. */
   waitMs?: number;
   /** In a rollout: the item that it belongs to, from 1. Absent once the approver has left the step out. */
@@ -62,6 +61,14 @@ interface Contents {
   kinds: [kind: string, count: number][];
   /** That of its riskiest step. */
   risk: Risk;
+  /** What tells it from other plans in a list. Absent from plans that an earlier version made. */
+  headline?: string;
+  /** The kinds of the writes that `sentBefore` counts. */
+  sentKinds?: [kind: string, count: number][];
+  /** The run that it takes back. */
+  undoOf?: string;
+  /** Whether it was made under `--two-person`. */
+  twoPerson?: boolean;
   /** What the approver must know beside the steps, a sentence or two each. */
   warnings: string[];
   rollouts?: Rollout[];

@@ -1,4 +1,14 @@
-import type { ApiCall, ApiRequest, ApiResponse, ItemIdentity, JsonObject, PageUse, Risk, Send } from "../core/mod.ts";
+import type {
+  ApiCall,
+  ApiRequest,
+  ApiResponse,
+  Binary,
+  ItemIdentity,
+  JsonObject,
+  PageUse,
+  Risk,
+  Send,
+} from "../core/mod.ts";
 import type { Relay } from "../core/mod.ts";
 import type { ApiDocument, Catalog, Operation } from "../catalog/types.ts";
 
@@ -161,6 +171,35 @@ export interface Impact {
   note?: string;
 }
 
+/** A device or other object, as people know it. */
+export interface Named {
+  id: string;
+  name?: string;
+  /** Each group that it is in, as the names from its site down. */
+  places?: string[][];
+}
+
+/** What a person should know around a write. It is only shown: a change in it is never a conflict. */
+export interface Circumstances extends Omit<Named, "id"> {
+  /** Set when `Impact.deviceId` is a group or the like. */
+  isNoDevice?: boolean;
+  /** Lines such as `installed: pump-firmware 1.8.2`. */
+  facts?: string[];
+  /** What should make a person look twice, in the same words for every step, such as `The device is offline`. */
+  cautions?: string[];
+  /** In place of `Impact.reach`, with nouns that do not include each other. */
+  reach?: Impact["reach"];
+  /** What is behind the counts of `reach`, by the same nouns. */
+  reached?: Record<string, Named[]>;
+}
+
+export interface PlannedWrite {
+  request: ApiRequest;
+  impact: Impact;
+  /** The id by which later steps name what it creates. */
+  standIn: string;
+}
+
 /** How to take one write back. */
 export interface Inverse {
   calls: ApiCall[];
@@ -185,6 +224,12 @@ export interface Writes {
   inspect(request: ApiRequest, read: Read, operation: Operation | undefined): Promise<Impact>;
   /** The names of `Impact.deviceId`s, in few requests. */
   names(deviceIds: string[], read: Read): Promise<Map<string, string>>;
+  /** For each write of a plan, in few requests. `textOf` gives a file that a write sends, unless it is too large. */
+  circumstances?(
+    writes: PlannedWrite[],
+    read: Read,
+    textOf: (file: Binary) => Promise<string | undefined>,
+  ): Promise<Circumstances[]>;
   /** For a write that succeeded and that `inspect`, just before, found reversible or cancellable. */
   inverse(request: ApiRequest, impact: Impact, response: ApiResponse): Inverse | Inverse[] | undefined;
   /** Where what it takes to undo a write depends on how far the platform has got: the calls for now, and what stays. */

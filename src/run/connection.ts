@@ -1,6 +1,6 @@
 import { Failure, oneLine, type Owner, principalId } from "../core/mod.ts";
 import type { Caller, Policy } from "../gate/mod.ts";
-import type { Lent } from "../plans/mod.ts";
+import type { Lent, Plan } from "../plans/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { Loan } from "../store/mod.ts";
 
@@ -17,8 +17,10 @@ export interface Connection {
   credentialHelp?(): string;
   /** On a server, which keeps the credential with a plan. `grantedBy` is the OAuth grant or bound client. */
   readonly lends?: { grantedBy?: string };
-  /** Where a person can approve plans in a browser. */
-  readonly approvalsUrl?: string;
+  /** The page on which a person decides about a plan. */
+  linkTo?(plan: Pick<Plan, "id" | "owner">): string;
+  /** That page is on the person's own machine. */
+  readonly isLocal?: boolean;
   /** Where a person uploads and downloads files. */
   readonly filesUrl?: string;
   /** A person at the terminal, and not an agent. */

@@ -1,5 +1,5 @@
 export type { CallOptions } from "./call.ts";
-export { type Connection, onlyCaller, ownerTest } from "./connection.ts";
+export { chooseCaller, type Connection, onlyCaller, ownerTest } from "./connection.ts";
 export { guideFor, scriptReference } from "./guide.ts";
 export { formatOf } from "./reply.ts";
 export { Runner } from "./runner.ts";

@@ -167,8 +167,8 @@ export async function withRequests<Given extends Result>(
   call.showProgress(() => "Working out what the plan would change");
   using limit = limitTime(call, "No plan was made, since the run and working out what it would change");
   const { connection, caller } = call;
-  const { isTerminal: fromTerminal = false, approvalsUrl } = connection;
-  const options = { fromTerminal, approvalsUrl, loan: loanOf(connection, caller!) };
+  const { isTerminal: fromTerminal = false, linkTo } = connection;
+  const options = { fromTerminal, linkTo, loan: loanOf(connection, caller!) };
   let plan = await createPlan(call.deps, new Gate(gateContextOf(call)), draft, options);
   limit[Symbol.dispose]();
   if (await mayStartUnasked(requests) && await startUnasked(call.deps.store, plan)) {

@@ -60,6 +60,7 @@ export function parseSettings(given: unknown): TenantSettings {
       allowSecrets: listOf("allow-secrets", "allowSecrets"),
       readOnly: isOn("read-only"),
       allowWrites: isOn("allow-writes"),
+      twoPerson: isOn("two-person"),
     }),
     usesServiceUser: isFirstOf("run-as", ["service-user"], ["caller"]),
     approverRole: textOf("approver-role").toLowerCase() === "none" ? undefined : textOf("approver-role"),

@@ -20,6 +20,7 @@ function defineRunning(program: Command, run: Run): void {
       "--approver-role <role>",
       "its holders see their tenant's plans, activity and connections, and can decide and revoke",
     )
+    .option("--two-person", "a high-risk plan needs a holder of that role other than its owner")
     .option("--sso-issuer <url>", "let people sign in to the pages through this OpenID provider")
     .option("--sso-client-id <id>", "this server's client there (its secret, if any: MC8YP_SSO_CLIENT_SECRET)")
     .option("--sso-scope <scopes>", "what to ask it for (default: openid profile email offline_access)")
@@ -91,6 +92,10 @@ function defineWrites(program: Command, run: Run): void {
     .action(run(async () => (await import("./plans.ts")).resume));
   plans.command("reject").description("end a plan, so that it sends nothing more").argument(...planId)
     .action(run(async () => (await import("./plans.ts")).reject));
+  program.command("console").description("open the local console in the browser, signed in; needs a terminal")
+    .argument("[link]", "a page of a running server's console (default: serve one until Ctrl-C)")
+    .option("--no-browser", "print the address without opening it")
+    .action(run(async () => (await import("./console.ts")).openConsole));
   program.command("undo").description("make the plan that takes back a run's writes")
     .argument("<run>", "run_…, from a result or from mc8yp audit")
     .action(run(async () => (await import("./run.ts")).undo));

@@ -40,7 +40,7 @@ export async function show(invocation: Invocation<{ json?: boolean }>): Promise<
   const standing = plan.status === "pending" || (plan.status === "approved" && !plan.startedAt)
     ? `It is ${plan.status} until ${showTime(plan.expiresAt)}, and has sent nothing.`
     : reportPlan(plan, { isTerminal: true }).main;
-  print(`${renderPlan(plan, { whole: true })}\n\n${standing}`);
+  print(`${renderPlan(plan)}\n\n${standing}`);
 }
 
 const leftToOthers = ({ id, hasCredential, startedAt }: Plan): string =>

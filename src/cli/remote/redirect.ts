@@ -1,10 +1,8 @@
 /** The loopback redirect of a native app. See RFC 8252, section 7.3. */
-import { spawn } from "node:child_process";
 import { Failure, log, within } from "../../core/mod.ts";
+import { openInBrowser } from "../browser.ts";
 
 const WAIT_MS = 10 * 60_000;
-/** None goes through a shell, which would read the address's `&`. */
-const OPENERS: Record<string, string[]> = { darwin: ["open"], windows: ["rundll32", "url.dll,FileProtocolHandler"] };
 
 export interface Redirect extends AsyncDisposable {
   uri: string;
@@ -28,10 +26,7 @@ export function listenForRedirect({ opensBrowser }: { opensBrowser: boolean }): 
     async visit(url, state) {
       awaited = state;
       log(`Log in with a browser on this machine:\n${url}`);
-      if (opensBrowser) {
-        const [command, ...args] = OPENERS[Deno.build.os] ?? ["xdg-open"];
-        spawn(command!, [...args, url.href], { stdio: "ignore", detached: true }).on("error", () => {}).unref();
-      }
+      if (opensBrowser) openInBrowser(url.href);
       const parameters = await within(WAIT_MS, returned.promise);
       if (!parameters) throw new Failure("AUTHENTICATION", `Nobody logged in within ${WAIT_MS / 60_000} minutes`);
       return parameters;

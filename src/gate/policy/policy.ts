@@ -11,6 +11,7 @@ export interface PolicySettings {
   allowWrites?: boolean;
   preApprove?: string[];
   allowSecrets?: string[];
+  twoPerson?: boolean;
 }
 
 /** One party's limits. A request must pass each layer by itself. */
@@ -25,6 +26,8 @@ export interface Layer {
   noMcp?: string[];
   /** Requests above this risk are refused, for this reason. */
   ceiling?: { risk: Risk; reason: string };
+  /** A high-risk plan needs an approver other than its owner. */
+  twoPerson?: boolean;
 }
 
 /** Plain data. */
@@ -73,7 +76,7 @@ export function parsePolicy(source: string, settings: PolicySettings): Policy {
   if (failedRules.length) throw new InvalidRules(failedRules);
   const ceiling = settings.readOnly ? { risk: "low" as const, reason: `${source} set read-only` } : undefined;
   return {
-    layers: [{ source, deny, allow, disabled, ceiling, noMcp }],
+    layers: [{ source, deny, allow, disabled, ceiling, noMcp, twoPerson: settings.twoPerson }],
     allowWrites: settings.allowWrites ?? false,
     enabling: allow.filter((rule) => rule.method),
     preApproved,

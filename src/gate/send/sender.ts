@@ -24,7 +24,8 @@ export class Sender {
     status: RequestRecord["status"],
   ): RequestRecord {
     const { journal, platform } = this.context;
-    for (const id of platform.devicesIn?.(request) ?? []) journal.devices.add(id);
+    // What the server reads for itself, such as a device's groups, is not what the call was about.
+    for (const id of !internal && platform.devicesIn?.(request) || []) journal.devices.add(id);
     const secrets = new Set<string>();
     const target = oneLine(redactTarget(request, secrets), MAX_RECORDED_CHARS);
     const body = request.body && oneLine(journal.hideCredential(bodyText(request.body)), MAX_RECORDED_CHARS);

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { html } from "hono/html";
 import { counted, Failure } from "../../core/mod.ts";
 import { FILE_LIFETIME_DAYS, type FileSpace, sizeText } from "../../files/mod.ts";
-import type { HttpDeps } from "../deps.ts";
+import type { ConsoleDeps } from "../deps.ts";
 import { smallBody } from "../middleware/body.ts";
 import { CROSS_SITE, senderOf } from "../middleware/origin.ts";
 import { sessionIn } from "../middleware/session_cookie.ts";
@@ -67,7 +67,7 @@ async function listPage(space: FileSpace, { base, formToken }: PageRequest): Pro
   return { title: "Files", body, script: UPLOAD };
 }
 
-async function show({ runner, store }: HttpDeps, page: PageRequest, name?: string): Promise<HtmlPage | Response> {
+async function show({ runner, store }: ConsoleDeps, page: PageRequest, name?: string): Promise<HtmlPage | Response> {
   const { request, base, form, access: { caller, policy } } = page;
   const space = runner.deps.filesOf(caller.principal);
   const connection = { policy, client: "the files page", callers: () => Promise.resolve([caller]) };
@@ -91,7 +91,7 @@ async function show({ runner, store }: HttpDeps, page: PageRequest, name?: strin
 }
 
 /** Browsers get the page. Other requests for these addresses go on to the REST routes. */
-export function filesPage(deps: HttpDeps): Hono {
+export function filesPage(deps: ConsoleDeps): Hono {
   return new Hono({ strict: false }).on(["GET", "POST", "PUT"], "/files/:name?", async (context, next) => {
     const { raw: request, raw: { headers, method } } = context.req;
     const hasOnlySession = !headers.has("authorization") && sessionIn(request, deps.site.urlFor(request));

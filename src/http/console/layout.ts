@@ -2,18 +2,22 @@
 import { hash } from "node:crypto";
 import { html, raw } from "hono/html";
 import { counted, oneLine } from "../../core/mod.ts";
+import { COMMON, LIVE, SUBMIT_WITH_HEADER } from "./scripts.ts";
 import { STYLE } from "./style.ts";
 
 export type Html = ReturnType<typeof html>;
-export type Tone = "good" | "warn" | "bad" | "";
+export type Tone = "good" | "warn" | "bad" | "info" | "";
 
 export interface HtmlPage {
   title: string;
   body: Html;
   status?: number;
   isNarrow?: boolean;
-  /** Reloads every second. */
-  isLive?: boolean;
+  /**
+   * Changes whenever the page would. The browser keeps posting it as the field `state`, and takes the parts marked
+   * `data-live` from any answer but 204.
+   */
+  state?: string;
   /** Its form is answered with a redirect to another site. */
   leavesSite?: boolean;
   /** Our own code, which may call this server. */
@@ -22,53 +26,41 @@ export interface HtmlPage {
   style?: string;
 }
 
-/** A proxy that logs people in wants its XSRF cookie repeated in a header, which a plain form cannot do. */
-const SUBMIT_WITH_HEADER = `
-document.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const response = await fetch(location.href, {
-    method: "POST",
-    redirect: "manual",
-    headers: { "X-XSRF-TOKEN": /(?:^|; )XSRF-TOKEN=([^;]*)/.exec(document.cookie)?.[1] ?? "" },
-    body: new URLSearchParams(new FormData(event.target, event.submitter)),
-  }).catch(() => undefined);
-  if (!response?.headers.get("content-type")?.startsWith("text/html")) return location.reload();
-  document.body = new DOMParser().parseFromString(await response.text(), "text/html").body;
-});
-`;
+const STALE = "This page is no longer up to date. Reload it.";
 
 const sourceOf = (text: string): string => `'sha256-${hash("sha256", text, "base64")}'`;
 
 export function respond(
   page: HtmlPage,
-  { nav, isProxied = false }: { nav?: Html; isProxied?: boolean } = {},
+  { nav, token, isProxied = false }: { nav?: Html; token?: string; isProxied?: boolean } = {},
 ): Response {
-  const { title, body, status = 200, isNarrow, isLive, leavesSite } = page;
-  const script = (isProxied ? SUBMIT_WITH_HEADER : "") + (page.script ?? "");
+  const { title, body, status = 200, isNarrow, state, leavesSite } = page;
+  const script = [COMMON, isProxied && SUBMIT_WITH_HEADER, state !== undefined && LIVE, page.script].filter(Boolean)
+    .join("");
   const style = STYLE + (page.style ?? "");
   const policy = [
     "default-src 'none'",
     `style-src ${sourceOf(style)}`,
-    script && `script-src ${sourceOf(script)}; connect-src 'self'`,
+    `script-src ${sourceOf(script)}; connect-src 'self'`,
     // Browsers hold each redirect after a form to this list, and a client's callback may lead anywhere.
     !leavesSite && "form-action 'self'",
     "base-uri 'none'",
     "frame-ancestors 'none'",
   ];
-  const head = raw(`<style>${style}</style>${script && `<script>${script}</script>`}`);
+  const head = raw(`<style>${style}</style><script>${script}</script>`);
   const document = html`
     <html lang="en">
       <head>
         <meta name="viewport" content="width=device-width, initial-scale=1">
-        ${isLive && raw('<meta http-equiv="refresh" content="1">')}
         <title>${title} · mc8yp</title>
         ${head}
       </head>
       <body>
         <header>
-          <nav><b>mc8yp</b>${nav}</nav>
+          <nav><b class="brand">mc8yp</b>${nav}</nav>
         </header>
-        <main class="${isNarrow ? "narrow" : ""}">${body}</main>
+        <main class="${isNarrow && "narrow"}" data-state="${state}" data-token="${token}">${body}</main>
+        ${state !== undefined && html`<p id="stale" class="notice bad" role="alert" hidden>${STALE}</p>`}
       </body>
     </html>
   `;

@@ -1,9 +1,10 @@
 /** Lets only a person through to a page: the sign-in, the session, and the checks on every form. */
 import type { Context } from "hono";
 import { html } from "hono/html";
-import { Failure, WrongLogin } from "../../core/mod.ts";
+import { commandLine, Failure, WrongLogin } from "../../core/mod.ts";
 import { type Access, Sessions, type SignedIn, TooManyAttempts } from "../../auth/mod.ts";
-import type { HttpDeps } from "../deps.ts";
+import type { Connection } from "../../run/mod.ts";
+import type { ConsoleDeps } from "../deps.ts";
 import { addressOf } from "../middleware/client_address.ts";
 import { sessionCookies, sessionIn } from "../middleware/session_cookie.ts";
 import { senderOf } from "../middleware/origin.ts";
@@ -17,7 +18,9 @@ export interface PageRequest {
   /** The address that links begin with. */
   base: string;
   access: Access;
-  /** Absent where a proxy has signed the person in. */
+  /** For what the page does on the platform as the person. */
+  connection: Connection;
+  /** Absent where a proxy has signed the person in, and on their own machine. */
   signedIn?: SignedIn;
   /** What they submitted from one of our own pages. Absent for a GET. */
   form?: URLSearchParams;
@@ -28,15 +31,31 @@ export interface PageRequest {
 /** `holder` is what the token of their forms is tied to. */
 type Person = Pick<PageRequest, "access" | "signedIn"> & { holder: string };
 
+export const CLIENT = "the approvals page";
 const REFUSED_FORM = "The form did not come from this server's page, or is out of date: open the page again";
 const refuseForm = (): Response => respond(problemPage(403, "Nothing was done", REFUSED_FORM));
+
+function navOf({ authenticator }: ConsoleDeps, { request, base, access }: PageRequest): Html {
+  const section = new URL(request.url).pathname.split("/")[1];
+  const links = ["Approvals", "Activity", "Files", ...authenticator.isOAuth ? ["Connections"] : []].map((name) => {
+    const path = name.toLowerCase();
+    return html`<a href="${base}/${path}" ${path === section && html`aria-current="page"`}>${name}</a>`;
+  });
+  const signOut = html`<button class="link" name="intent" value="sign-out">Sign out</button>`;
+  return html`
+    ${links}
+    <form method="post" class="row person">
+      <span class="quiet">${text(access.caller.principal.user)}</span> ${!authenticator.person && signOut}
+    </form>
+  `;
+}
 
 /**
  * What `show` makes of the request, or the sign-in form, which posts to the same address. A page that can only take
  * access away works `evenInOutage`, when the platform cannot be asked about the person.
  */
 export async function requireSignIn(
-  deps: HttpDeps,
+  deps: ConsoleDeps,
   context: Context,
   show: (page: PageRequest) => Promise<HtmlPage | Response>,
   { evenInOutage = false } = {},
@@ -57,20 +76,25 @@ export async function requireSignIn(
     if (form && !await Promise.try(() => seal.open(form.get("token") ?? "", purpose)).catch(() => "")) {
       return refuseForm();
     }
-    const formToken = html`<input type="hidden" name="token" value="${seal.close("form", purpose)}">`;
-    const page = await show({ request, base, access, signedIn, form, formToken });
-    if (page instanceof Response) return page;
-    const nav = html`
-      <a href="${base}/approvals">Approvals</a>
-      <a href="${base}/activity">Activity</a>
-      <a href="${base}/files">Files</a>
-      ${authenticator.isOAuth && html`<a href="${base}/connections">Connections</a>`}
-      <span class="grow"></span>
-      <span class="quiet">${text(access.caller.principal.user)}</span>
-      ${signedIn &&
-        html`<form method="post"><button class="link" name="intent" value="sign-out">Sign out</button></form>`}
-    `;
-    return respond(page, { nav, isProxied: !signedIn });
+    const token = seal.close("form", purpose);
+    const formToken = html`<input type="hidden" name="token" value="${token}">`;
+    // A process on the person's own machine keeps no credential in the store.
+    const [callers, lends] = [() => Promise.resolve([access.caller]), deps.local ? undefined : {}];
+    const connection = {
+      policy: access.policy,
+      client: CLIENT,
+      callers,
+      lends,
+      linkTo: ({ id }: { id: string }) => `${base}/approvals/${id}`,
+    };
+    const visit = { request, base, access, connection, signedIn, form, formToken };
+    const page = await show(visit);
+    if (!(page instanceof Response)) {
+      return respond(page, { nav: navOf(deps, visit), token, isProxied: Boolean(proxied) });
+    }
+    // A script that posts a form cannot read where a redirect leads.
+    const location = request.headers.has("x-from-script") && page.headers.get("location");
+    return location ? new Response(null, { status: 204, headers: { "x-location": location } }) : page;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return respond(problemPage(error.code === "AUTHENTICATION" ? 403 : 503, "Cannot show this page", error.message));
@@ -79,17 +103,19 @@ export async function requireSignIn(
 
 /** Also signs in and out. The `Authorization` header is never looked at: that is how agents call. */
 async function personOfSession(
-  deps: HttpDeps,
+  deps: ConsoleDeps,
   context: Context,
   evenInOutage: boolean,
   form?: URLSearchParams,
 ): Promise<Person | Response> {
-  const { site, policy } = deps;
-  const sessions = new Sessions(deps);
+  const { site, policy, local } = deps;
+  const stored = new Sessions(deps);
+  const sessions = local ?? stored;
   const request = context.req.raw;
   const base = site.urlFor(request);
   const { pathname, search } = new URL(request.url);
   const cookie = sessionIn(request, base);
+  const command = local && commandLine(`console ${base}${/^(\/\w+)*/.exec(pathname)![0]}`);
   async function replaceSession(next?: string): Promise<Response> {
     if (cookie) await sessions.signOut(cookie);
     return seeOther(base + pathname + search, sessionCookies(base, next));
@@ -101,19 +127,22 @@ async function personOfSession(
   if (form?.get("intent") === "sign-in") {
     const [user = "", password = "", code] = ["user", "password", "code"].map((name) => form.get(name) || undefined);
     return sessions.signIn({ user, password, code }, addressOf(context))
-      .then(replaceSession, (error) => refuseSignIn(deps, error, user));
+      .then(replaceSession, (error) => refuseSignIn(deps, error, user, command));
   }
-  const signedIn = cookie && await (evenInOutage ? sessions.findEvenInOutage(cookie) : sessions.find(cookie));
-  if (signedIn) {
-    const { caller, isApprover } = signedIn;
-    return { access: { caller, policy, mayEnable: false, isApprover }, signedIn, holder: cookie };
+  const signedIn = cookie && !local
+    ? await (evenInOutage ? stored.findEvenInOutage(cookie) : stored.find(cookie))
+    : undefined;
+  const person = signedIn ?? (cookie ? await local?.find(cookie) : undefined);
+  if (person) {
+    const { caller, isApprover } = person;
+    return { access: { caller, policy, mayEnable: false, isApprover }, signedIn, holder: cookie! };
   }
   const { user, password } = deps.demoCredential ?? {};
   const ended = form && { status: 403, problem: "Nothing was done, since you are not signed in" };
-  return askToSignIn(deps, { user, password, ...ended });
+  return askToSignIn(deps, { user, password, command, ...ended });
 }
 
-function refuseSignIn(deps: HttpDeps, error: unknown, user: string): Response {
+function refuseSignIn(deps: ConsoleDeps, error: unknown, user: string, command?: string): Response {
   if (!(error instanceof Failure)) throw error;
   const needsCode = error.code === "CODE_REQUIRED";
   const status = error.code === "LIMIT" ? 429 : needsCode || error.code === "AUTHENTICATION" ? 403 : 503;
@@ -122,11 +151,11 @@ function refuseSignIn(deps: HttpDeps, error: unknown, user: string): Response {
     : error instanceof WrongLogin
     ? `${deps.platform.title} did not accept the ${error.given}. Check them, and that the account is enabled`
     : error.message;
-  const response = askToSignIn(deps, { user, needsCode, status, problem });
+  const response = askToSignIn(deps, { user, needsCode, status, problem, command });
   if (error instanceof TooManyAttempts) response.headers.set("retry-after", String(error.retryAfterSeconds));
   return response;
 }
 
-function askToSignIn({ platform, url, singleSignOn }: HttpDeps, form: Omit<SignInForm, "title" | "url">): Response {
+function askToSignIn({ platform, url, singleSignOn }: ConsoleDeps, form: Omit<SignInForm, "title" | "url">): Response {
   return respond(signInPage({ title: platform.title, url, provider: singleSignOn?.client.issuer, ...form }));
 }

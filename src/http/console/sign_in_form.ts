@@ -10,13 +10,16 @@ export interface SignInForm {
   user?: string;
   /** Only ever the simulated tenant's. */
   password?: string;
+  /** On the person's own machine: the command that opens this page signed in. */
+  command?: string;
   problem?: string;
   needsCode?: boolean;
   status?: number;
 }
 
 /** The code is asked for along with the password, so that no page or store holds a password between two steps. */
-export function signInPage({ title, url, provider, user, password, problem, needsCode, status }: SignInForm): HtmlPage {
+export function signInPage(form: SignInForm): HtmlPage {
+  const { title, url, provider, user, password, command, problem, needsCode, status } = form;
   const withPassword = html`
     <form method="post" class="card">
       <input type="hidden" name="intent" value="sign-in">
@@ -49,6 +52,12 @@ export function signInPage({ title, url, provider, user, password, problem, need
     ${problem && notice(needsCode ? "warn" : "bad", text(problem))}
     ${password && notice("", "This is a simulated platform, so its administrator's login is filled in.")}
     ${withProvider || withPassword}
+    ${command && html`
+      <div class="card">
+        Without a password, as with a token or single sign-on, run this in a terminal:
+        <div class="line"><code>${command}</code></div>
+      </div>
+    `}
   `;
   return { title: "Sign in", body, status, isNarrow: true, leavesSite: provider !== undefined };
 }

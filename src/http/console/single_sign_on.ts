@@ -4,7 +4,7 @@ import { parse, serialize } from "hono/utils/cookie";
 import { Sessions } from "../../auth/mod.ts";
 import type { Attempt } from "../../auth/sso/browser_flow.ts";
 import { Failure } from "../../core/mod.ts";
-import type { HttpDeps } from "../deps.ts";
+import type { ConsoleDeps } from "../deps.ts";
 import { sessionCookies } from "../middleware/session_cookie.ts";
 import { problemPage, respond, seeOther } from "./layout.ts";
 
@@ -27,7 +27,7 @@ function tripCookie(base: string, state: string, value = ""): string {
 }
 
 export async function leaveForProvider(
-  { singleSignOn, store, clock }: HttpDeps,
+  { singleSignOn, store, clock }: ConsoleDeps,
   base: string,
   page: string,
   { asksConsent = false } = {},
@@ -38,7 +38,7 @@ export async function leaveForProvider(
   return seeOther(url, [tripCookie(base, attempt.state, sealed)]);
 }
 
-export async function returnFromProvider(deps: HttpDeps, request: Request): Promise<Response> {
+export async function returnFromProvider(deps: ConsoleDeps, request: Request): Promise<Response> {
   const { singleSignOn, store, clock, site } = deps;
   const [base, answer] = [site.urlFor(request), new URL(request.url).searchParams];
   const state = answer.get("state") ?? "";

@@ -107,7 +107,7 @@ export function planResponse(plan: PlanDetail, siteUrl: string, status: number):
   const approvalUrl = `${siteUrl}/approvals/${id}`;
   const message = plan.status === "pending"
     ? `NOT DONE: ${id} is held, and has sent nothing. A person can approve it at ${approvalUrl}`
-    : reportPlan(plan, { approvalsUrl: `${siteUrl}/approvals` }).main;
+    : reportPlan(plan, { linkTo: ({ id }) => `${siteUrl}/approvals/${id}` }).main;
   const shown = {
     id,
     status: plan.status,

@@ -1,16 +1,8 @@
 /** What a person is asked through the client, and what their answer decides. See https://modelcontextprotocol.io/specification/2026-07-28/client/elicitation. */
 import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
 import { counted, isObject } from "../../core/mod.ts";
-import { describeTrouble } from "../../output/mod.ts";
-import {
-  decide,
-  type Decider,
-  obstacleTo,
-  type Plan,
-  type PlanDetail,
-  renderPlan,
-  versionOf,
-} from "../../plans/mod.ts";
+import { briefPlan, describeTrouble } from "../../output/mod.ts";
+import { decide, type Decider, obstacleTo, type Plan, type PlanDetail, versionOf } from "../../plans/mod.ts";
 import { ownerTest } from "../../run/mod.ts";
 import type { ToolCall } from "../tool_call.ts";
 
@@ -60,8 +52,10 @@ export function questionFor(
     default: kind === "skip",
   };
   const [message, properties] = kind === "approve"
-    ? [`Approve ${counted(plan.stepCount, "write")}?\n\n${renderPlan(plan)}`, { approve: yes("Send these writes") }]
-    : [`Go on with this plan?\n\n${describeTrouble(plan)}\n\n${renderPlan(plan)}`, {
+    ? [`Approve ${counted(plan.stepCount, "write")}?\n\n${briefPlan(plan, call.connection)}`, {
+      approve: yes("Send these writes"),
+    }]
+    : [`Go on with this plan?\n\n${describeTrouble(plan)}\n\n${briefPlan(plan, call.connection)}`, {
       approve: yes("Go on"),
       ...troubled.length > 0 && { skip },
     }];

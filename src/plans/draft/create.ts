@@ -5,6 +5,7 @@ import { insertPlan, insertSteps, type Loan, movePlan, needFiles, type Store } f
 import { getPlan, type Plan, type PlanDetail, type PlanSecret, type StepSecret } from "../plan.ts";
 import { review } from "../review/review.ts";
 import { showSteps } from "../review/show.ts";
+import { headlineOf, kindsOf } from "../review/summary.ts";
 import type { Draft } from "./draft.ts";
 
 const DAY_MS = 86_400_000;
@@ -14,7 +15,7 @@ export interface PlanOptions {
   fromTerminal: boolean;
   /** On a server, which goes on with a plan by itself. */
   loan?: Loan;
-  approvalsUrl?: string;
+  linkTo?(plan: Pick<Plan, "id" | "owner">): string;
 }
 
 /** Looks at what the held writes would do, and stores them as a pending plan. */
@@ -22,7 +23,7 @@ export async function createPlan(
   { store, clock }: { store: Store; clock: Clock },
   gate: Gate,
   draft: Draft,
-  { fromTerminal, loan, approvalsUrl }: PlanOptions,
+  { fromTerminal, loan, linkTo }: PlanOptions,
 ): Promise<PlanDetail> {
   const { caller: { principal }, journal, policy, signal } = gate.context;
   const reviewed = await review(gate, draft.held, clock.now());
@@ -64,11 +65,15 @@ export async function createPlan(
     fromTerminal,
     sentBefore: journal.writes.length,
     stepCount: shown.length,
-    kinds: [...Map.groupBy(shown, ({ kind }) => kind)].map(([kind, { length }]) => [kind, length]),
+    kinds: kindsOf(shown),
     risk: RISKS.findLast((risk) => shown.some((step) => step.risk === risk)),
     warnings,
     rollouts: draft.rollouts.length ? draft.rollouts : undefined,
-    link: approvalsUrl && `${approvalsUrl}/${id}`,
+    link: linkTo?.({ id, owner: principal }),
+    headline: headlineOf(shown),
+    sentKinds: kindsOf(journal.writes),
+    undoOf: reviewed[0]!.undoes?.runId,
+    twoPerson: policy.layers.some((layer) => layer.twoPerson),
   };
   await insertSteps(store, id, shown.map((step, index) => ({ shown: step, secret: secrets[index]! })));
   signal.throwIfAborted();

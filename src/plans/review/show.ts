@@ -1,8 +1,9 @@
 import { bodyText, fieldName, leafChanges, redactBody } from "../../audit/mod.ts";
-import { isStandIn, oneLine, pinsIn, targetOf } from "../../core/mod.ts";
+import { oneLine, pinsIn, targetOf } from "../../core/mod.ts";
 import { describePin } from "../../files/mod.ts";
 import type { Gate } from "../../gate/mod.ts";
 import type { ShownStep } from "../plan.ts";
+import { circumstancesOf } from "./circumstances.ts";
 import type { Reviewed } from "./review.ts";
 
 const whole = (text?: string): string | undefined => text && oneLine(text, Infinity);
@@ -13,13 +14,9 @@ const whole = (text?: string): string | undefined => text && oneLine(text, Infin
  */
 export async function showSteps(gate: Gate, reviewed: Reviewed[]): Promise<ShownStep[]> {
   const { platform, journal } = gate.context;
-  const ids = new Set(
-    reviewed.flatMap(({ impact: { deviceId, deviceName } }) =>
-      deviceId && !deviceName && !isStandIn(deviceId) ? deviceId : []
-    ),
-  );
-  const names = ids.size ? await platform.writes.names([...ids], gate.read) : new Map<string, string>();
-  return reviewed.map(({ admission: { request: asked, verdict }, request, impact, undoes, waitMs, item }) => {
+  const circumstances = await circumstancesOf(gate, reviewed);
+  return reviewed.map(({ admission: { request: asked, verdict }, request, impact, undoes, waitMs, item }, index) => {
+    const { name = impact.deviceName, ...around } = circumstances[index]!;
     const { kind, deviceId, detail, changes, reach, mayReachMore, reversibility, note, sends } = impact;
     const shown = changes?.flatMap(({ field, before, after }) => {
       const isKnown = before !== undefined || sends || reversibility === "reversible";
@@ -29,7 +26,6 @@ export async function showSteps(gate: Gate, reviewed: Reviewed[]): Promise<Shown
     // The platform's own headers, such as a processing mode, change what a write does.
     const headers = Object.entries(request.headers).filter(([name]) => name !== "accept" && name !== "content-type");
     const isPinned = targetOf(request) !== targetOf(asked);
-    const name = impact.deviceName ?? names.get(deviceId ?? "");
     return {
       method: request.method,
       target: targetOf(request),
@@ -43,6 +39,7 @@ export async function showSteps(gate: Gate, reviewed: Reviewed[]): Promise<Shown
       detail: whole(detail),
       changes: shown,
       reach,
+      ...around,
       waitMs,
       item,
       isCommand: platform.queue && platform.writes.isCommand?.(request) || undefined,

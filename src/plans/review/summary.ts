@@ -1,16 +1,18 @@
-/** A plan arranged for a person: steps grouped by kind, and within a kind by what they send. */
-import { counted, grouped, isStandIn, oneLine, type Risk, stepOfStandIn } from "../../core/mod.ts";
+/** A plan arranged for a person. The page, the terminal and the client's question all show this. */
+import { redact } from "../../audit/mod.ts";
+import { counted, grouped, oneLine, replaceStandIns, type Risk, stepOfStandIn } from "../../core/mod.ts";
 import type { Reversibility } from "../../platforms/mod.ts";
+import { HELD_UP } from "../../store/mod.ts";
+import type { Plan, PlanDetail, ShownStep } from "../plan.ts";
 import { describeRollouts } from "../rollout/describe.ts";
-import type { PlanDetail, ShownStep } from "../plan.ts";
-
-export type NumberedStep = ShownStep & { number: number };
+import { deviceOf, type Devices, devicesOf, labelOf, reachedBy, reachOf } from "./reach.ts";
+import { type NumberedStep, shortened, talliesOf, type Tally } from "./values.ts";
 
 /** Steps that differ in nothing but their device, so that one which differs in anything else stands out. */
 export interface Variant {
   /** Such as `POST /devicecontrol/operations`. */
   request: string;
-  /** What is sent or changed, a line each. */
+  /** What it sends beside its `changes`, and what is known around it, a line each. */
   lines: string[];
   /** Such as `Pump 3 (1042)`. */
   devices: string[];
@@ -21,13 +23,35 @@ export interface Group {
   kind: string;
   risk: Risk;
   reversibility: Reversibility;
-  count: number;
+  steps: NumberedStep[];
   /** Such as `reaches 240 devices, 12 alarms`; empty when there is nothing to say. */
   reach: string;
-  /** Such as `sets name × 40`, the rarest first. */
-  effects: string[];
-  /** The rarest first. */
+  /** The devices that it reaches through groups. */
+  reached: string[];
+  tallies: Tally[];
+  /** Those with an odd value first, and then the rarest. */
   variants: Variant[];
+}
+
+/** Something to look at twice. */
+export interface Finding {
+  text: string;
+  steps: NumberedStep[];
+}
+
+export interface Summary {
+  devices: Devices;
+  /** How many of the writes cannot be undone. */
+  lasting: number;
+  /** What the run sent before it held these, if anything. */
+  sent?: string;
+  /** Sentences about the plan as a whole. */
+  notes: string[];
+  /** How it is paced, a line each. */
+  pace: string[];
+  findings: Finding[];
+  /** What cannot be undone comes first, so that a long plan cannot push it out of sight. */
+  groups: Group[];
 }
 
 export const REVERSIBILITY_WORDS: Record<Reversibility, string> = {
@@ -35,119 +59,108 @@ export const REVERSIBILITY_WORDS: Record<Reversibility, string> = {
   cancellable: "cancellable while pending",
   irreversible: "IRREVERSIBLE",
 };
-
-function reachOf(steps: ShownStep[]): string {
-  const totals = new Map<string, number | null>();
-  for (const [noun, count] of steps.flatMap((step) => Object.entries(step.reach ?? {}))) {
-    const sum = totals.get(noun);
-    totals.set(noun, count === null || sum === null ? null : count + (sum ?? 0));
-  }
-  const parts = [...totals].map(([noun, count]) => {
-    if (count === null) return `an UNKNOWN number of ${noun}`;
-    return `${grouped(count)} ${count === 1 ? noun.replace(/s$/, "") : noun}`;
-  });
-  const more = steps.some((step) => step.mayReachMore) ? " now, PLUS whatever earlier steps of this plan add" : "";
-  return parts.length ? `reaches ${parts.join(", ")}${more}` : "";
-}
-
-function variantOf(step: ShownStep): Pick<Variant, "request" | "lines"> {
-  const id = step.deviceId;
-  const general = (text: string): string => id ? text.replaceAll(`"${id}"`, '"{id}"') : text;
-  const target = step.target.split("/").map((segment) => segment === id ? "{id}" : segment).join("/");
-  const isRead = step.reversibility === "reversible";
-  const changes = step.changes?.map(({ field, before, after = "(removed)" }) =>
-    before === undefined && !isRead ? `${field}: ${after}` : `${field}: ${before ?? "(none)"} → ${after}`
-  );
-  const sent = changes?.length ? changes : [changes ? isRead && "changes nothing" : step.body && general(step.body)];
-  const detail = step.detail && !step.body?.includes(step.detail) ? step.detail : undefined;
-  return {
-    request: `${step.method} ${target}`,
-    lines: [
-      step.waitMs && `after a wait of ${Math.round(step.waitMs / 100) / 10} s`,
-      detail,
-      ...step.files ?? [],
-      ...sent,
-      step.headers,
-      step.note,
-    ].filter(Boolean) as string[],
-  };
-}
-
-export function deviceOf({ deviceId, deviceName }: Pick<ShownStep, "deviceId" | "deviceName">): string[] {
-  if (!deviceId) return [];
-  const step = isStandIn(deviceId) && stepOfStandIn(deviceId);
-  return [step ? `(made in step ${step})` : deviceName ? `${oneLine(deviceName, 80)} (${deviceId})` : deviceId];
-}
-
-/** What a step does to which fields, apart from the values. */
-const effectsOf = ({ changes = [] }: ShownStep): string[] =>
-  changes.map(({ field, after }) => `${after === undefined ? "removes" : "sets"} ${field}`);
-
 const WEIGHTS: Record<Reversibility, number> = { irreversible: 0, cancellable: 1, reversible: 2 };
 
-/** What cannot be undone comes first, so that a long plan cannot push it out of sight. */
-export function groupSteps(steps: ShownStep[]): Group[] {
-  const numbered = steps.map((step, index) => ({ ...step, number: index + 1 }));
-  return Map.groupBy(numbered, (step) => `${step.kind} ${step.risk} ${step.reversibility}`).values().map((members) => {
-    const alike = Map.groupBy(members, (step) => JSON.stringify(variantOf(step)));
-    const variants = alike.values().map((steps) => ({
-      ...variantOf(steps[0]!),
-      devices: steps.flatMap(deviceOf),
-      steps,
-    }));
-    const { kind, risk, reversibility } = members[0]!;
-    // Where every step has values of its own, the one that touches other fields must still come first.
-    const effects = Map.groupBy(members.flatMap(effectsOf), (effect) => effect);
-    const rarity = ({ steps }: Variant): number =>
-      effectsOf(steps[0]!).reduce((least, effect) => Math.min(least, effects.get(effect)!.length), members.length);
-    const rarestFirst = variants.toArray().sort((a, b) => rarity(a) - rarity(b) || a.steps.length - b.steps.length);
-    const tally = [...effects].sort(([, a], [, b]) => a.length - b.length).map(([effect, { length }]) =>
-      `${effect} × ${grouped(length)}`
-    );
-    return {
-      kind,
-      risk,
-      reversibility,
-      count: members.length,
-      reach: reachOf(members),
-      effects: tally,
-      variants: rarestFirst,
-    };
-  }).toArray().sort((a, b) => WEIGHTS[a.reversibility] - WEIGHTS[b.reversibility]);
+export const withStepNumbers = (text: string): string =>
+  replaceStandIns(text, (standIn) => `(made in step ${stepOfStandIn(standIn)})`);
+
+function variantOf(step: ShownStep): Pick<Variant, "request" | "lines"> {
+  const { deviceId: id, changes, body, waitMs } = step;
+  const target = step.target.split("/").map((segment) => segment === id ? "{id}" : segment).join("/");
+  const lines = [
+    waitMs && `after a wait of ${Math.round(waitMs / 100) / 10} s`,
+    step.detail && !body?.includes(step.detail) && step.detail,
+    ...step.files ?? [],
+    changes
+      ? changes.length === 0 && step.reversibility === "reversible" && "changes nothing"
+      : body && (id ? body.replaceAll(`"${id}"`, '"{id}"') : body),
+    step.headers,
+    ...step.facts ?? [],
+  ];
+  return { request: withStepNumbers(`${step.method} ${target}`), lines: lines.filter(Boolean) as string[] };
 }
 
-/** The plan as text. Unless it is `whole`, long lists are cut and the text says where the rest can be seen. */
-export function renderPlan(plan: PlanDetail, { whole = false } = {}): string {
-  const [maxVariants, maxDevices, maxLines, maxChars] = whole
-    ? [Infinity, Infinity, Infinity, Infinity]
-    : [6, 8, 8, 300];
-  let isCut = false;
-  const cut = <Item>(items: Item[], max: number, noun: string): [shown: Item[], rest: string[]] => {
-    isCut ||= items.length > max;
-    return [items.slice(0, max), items.length > max ? [`… and ${counted(items.length - max, `more ${noun}`)}`] : []];
+function groupOf(steps: NumberedStep[]): Group {
+  const tallies = talliesOf(steps);
+  const odd = new Set(tallies.flatMap(({ values }) => values.flatMap(({ oddity, steps }) => oddity ? steps : [])));
+  const alike = Map.groupBy(steps, (step) => JSON.stringify([variantOf(step), step.changes, step.note]));
+  const variants = [...alike.values()].map((steps) => {
+    return { ...variantOf(steps[0]!), devices: steps.flatMap(deviceOf), steps };
+  }).sort((a, b) => +odd.has(b.steps[0]!) - +odd.has(a.steps[0]!) || a.steps.length - b.steps.length);
+  const { kind, risk, reversibility } = steps[0]!;
+  const indirect = steps.filter(({ deviceId, reached }) => reached?.devices?.some(({ id }) => id !== deviceId));
+  const reached = reachedBy(indirect, "devices").map(labelOf);
+  return { kind, risk, reversibility, steps, reach: reachOf(steps), reached, tallies, variants };
+}
+
+function findingsOf(groups: Group[]): Finding[] {
+  const odd = groups.flatMap(({ tallies }) => tallies).flatMap(({ field, values }) =>
+    values.flatMap(({ after, oddity, steps }) =>
+      oddity ? { text: `${field} → ${shortened(after, 120)}: ${shortened(oddity, 160)}`, steps } : []
+    )
+  );
+  const cautions = groups.flatMap(({ steps }) =>
+    steps.flatMap((step) => step.cautions?.map((text) => ({ text, step })) ?? [])
+  );
+  const repeated = groups.flatMap(({ variants }) => variants).filter(({ steps }) => steps[0]!.risk === "high")
+    .flatMap(({ steps }) =>
+      [...Map.groupBy(steps, ({ deviceId }) => deviceId)].flatMap(([id, own]) => id ? own.slice(1) : [])
+    ).map((step) => ({ text: "It repeats an earlier step on the same device", step }));
+  const alike = [...Map.groupBy([...cautions, ...repeated], ({ text }) => text)]
+    .map(([text, all]) => ({ text, steps: all.map(({ step }) => step) }));
+  return [...odd, ...alike.sort((a, b) => a.steps.length - b.steps.length)];
+}
+
+export const kindsOf = (writes: { kind?: string }[]): [kind: string, count: number][] =>
+  [...Map.groupBy(writes, ({ kind = "Write" }) => kind)].map(([kind, { length }]) => [kind, length]);
+
+export const kindsText = (kinds: Plan["kinds"]): string =>
+  kinds.slice(0, 3).map(([kind, count]) => `${kind} × ${grouped(count)}`).join(", ") +
+  (kinds.length > 3 ? ` and ${counted(kinds.length - 3, "more kind")}` : "");
+
+/** Whether its owner's yes does not count. */
+export const needsSecondPerson = ({ twoPerson, risk }: Pick<Plan, "twoPerson" | "risk">): boolean =>
+  Boolean(twoPerson) && risk === "high";
+
+export function sentBeside({ sentBefore, sentKinds, runId }: Plan): string | undefined {
+  const what = `${counted(sentBefore, "write")} that needed no approval${sentKinds ? `: ${kindsText(sentKinds)}` : ""}`;
+  return sentBefore ? `Apart from this plan, ${runId} has ALREADY SENT ${what}.` : undefined;
+}
+
+/** `steps` are those of the plan that the person has not left out. */
+export function summarize(plan: PlanDetail, steps: NumberedStep[] = plan.steps): Summary {
+  const groups = [...Map.groupBy(steps, (step) => `${step.kind} ${step.risk} ${step.reversibility}`).values()]
+    .map(groupOf).sort((a, b) => WEIGHTS[a.reversibility] - WEIGHTS[b.reversibility]);
+  const second = needsSecondPerson(plan) && ["pending", ...HELD_UP].includes(plan.status)
+    ? [`It is high risk, so it needs a holder of the approver role other than ${oneLine(plan.user)}.`]
+    : [];
+  return {
+    devices: devicesOf(steps),
+    lasting: steps.filter((step) => step.reversibility === "irreversible").length,
+    sent: sentBeside(plan),
+    notes: [...plan.warnings, ...second],
+    pace: describeRollouts(plan),
+    findings: findingsOf(groups),
+    groups,
   };
-  const [groups, otherKinds] = cut(groupSteps(plan.steps), whole ? Infinity : 20, "kind");
-  const blocks = groups.map(({ kind, count, risk, reversibility, reach, effects, variants }) => {
-    const heading = [`${kind} × ${grouped(count)}`, reach, `${risk} risk`, REVERSIBILITY_WORDS[reversibility]];
-    const [shown, others] = cut(variants, groups.length > 4 && !whole ? 2 : maxVariants, "different step");
-    const body = shown.flatMap(({ request, lines, devices }) => {
-      const names = cut(devices, maxDevices, "device").flat().join(", ");
-      isCut ||= lines.some((line) => line.length > maxChars);
-      const details = cut(lines, maxLines, "line").flat().map((line) => `    ${oneLine(line, maxChars)}`);
-      return [`  ${request}${names && ` on ${names}`}`, ...details];
-    });
-    if (others.length && effects.length) others.push(`In all: ${cut(effects, 12, "field").flat().join(", ")}`);
-    return [heading.filter(Boolean).join(" · "), ...body, ...others.map((line) => `  ${line}`)].join("\n");
+}
+
+/**
+ * What and where, such as `sets interval · 300 devices at Hamburg, Lyon`. It is stored unsealed, so it has only such
+ * values as cannot be a secret's text.
+ */
+export function headlineOf(steps: ShownStep[]): string {
+  const few = (names: string[]): string =>
+    names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${grouped(names.length - 3)} more` : "");
+  const updates = steps.filter(({ method }) => method !== "POST").map((step) => ({ ...step, number: 0 }));
+  const fields = talliesOf(updates).map(({ field, values }) => {
+    const usual = values.find(({ steps }) => steps.length * 2 > updates.length)?.after ?? "";
+    const isPlain = /^(true|false|\(removed\)|-?[\d.]+)$/.test(usual) && redact(usual, field) === usual;
+    return shortened(field, 60) + (isPlain ? ` → ${usual}` : "");
   });
-  const title = `${plan.id}: ${counted(plan.steps.length, "write")} on ${plan.tenant} as ${oneLine(plan.user)}`;
-  const warnings = plan.warnings.map((warning) => `Note: ${warning}`);
-  return [
-    title,
-    ...plan.rollouts ? [describeRollouts(plan).join("\n")] : [],
-    ...warnings,
-    ...blocks,
-    ...otherKinds,
-    ...isCut ? [`All of it: mc8yp plans show ${plan.id}`] : [],
-  ]
-    .join("\n\n");
+  const { count, sites } = devicesOf(steps);
+  const names = [...new Set(steps.flatMap(({ deviceName }) => deviceName ? shortened(deviceName, 60) : []))];
+  const who = names.length > 0 && names.length <= 3 ? few(names) : count;
+  const where = few(sites.map(({ name }) => shortened(name, 60)));
+  return [few(fields), who, where].filter(Boolean).join(" · ");
 }

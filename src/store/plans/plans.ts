@@ -138,6 +138,8 @@ export interface PlanFilter {
   id?: string;
   ids?: string[];
   owner?: Owner;
+  /** Those of everyone in the same tenant. */
+  tenantOf?: Owner;
   open?: boolean;
   /** Those on this platform that have a credential and something to do, and that no executor has. */
   unattendedAt?: string;
@@ -146,7 +148,7 @@ export interface PlanFilter {
 
 /** Newest first. */
 export async function selectPlans<Contents>(store: Store, filter: PlanFilter): Promise<(PlanState & Contents)[]> {
-  const { id, owner, open, unattendedAt, limit = 50 } = filter;
+  const { id, owner, tenantOf, open, unattendedAt, limit = 50 } = filter;
   const select = () =>
     store.use(async ({ db, now }) => {
       let query = db.selectFrom("plans").selectAll().select((eb) => isRevoked(eb).as("revoked")).orderBy(
@@ -156,6 +158,7 @@ export async function selectPlans<Contents>(store: Store, filter: PlanFilter): P
       if (id !== undefined) query = query.where("id", "=", id);
       if (filter.ids) query = query.where("id", "in", filter.ids);
       if (owner !== undefined) query = query.where((eb) => eb.and(ownerColumns(owner)));
+      if (tenantOf) query = query.where("tenant", "=", ownerColumns(tenantOf).tenant);
       if (open || unattendedAt) query = query.where("status", "in", OPEN);
       if (unattendedAt) {
         const waiting = db.selectFrom("steps").select("plan_id").where("status", "=", "waiting");

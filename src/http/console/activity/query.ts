@@ -24,9 +24,10 @@ export function scopeOf({ access: { caller, isApprover } }: PageRequest): Scope 
   return { url, tenantId, user: isApprover ? undefined : user };
 }
 
-export function connectionOf({ access: { caller, policy } }: PageRequest): Connection {
-  return { policy, client: "the activity page", lends: {}, callers: () => Promise.resolve([caller]) };
-}
+export const connectionOf = ({ connection }: PageRequest): Connection => ({
+  ...connection,
+  client: "the activity page",
+});
 
 function knownZone(name: string): string {
   try {

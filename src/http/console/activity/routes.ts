@@ -3,7 +3,7 @@ import { listCalls } from "../../../audit/mod.ts";
 import { Failure, oneLine } from "../../../core/mod.ts";
 import { runNamedBy } from "../../../plans/mod.ts";
 import type { Runner } from "../../../run/mod.ts";
-import type { HttpDeps } from "../../deps.ts";
+import type { ConsoleDeps } from "../../deps.ts";
 import { smallBody } from "../../middleware/body.ts";
 import { type HtmlPage, problemPage, seeOther } from "../layout.ts";
 import { type PageRequest, requireSignIn } from "../require_sign_in.ts";
@@ -29,7 +29,7 @@ async function showRun(runner: Runner, visit: PageRequest, named: string): Promi
   }
 }
 
-export function activityRoutes(deps: HttpDeps): Hono {
+export function activityRoutes(deps: ConsoleDeps): Hono {
   const { runner } = deps;
   async function show(visit: PageRequest, id?: string): Promise<HtmlPage | Response> {
     if (!id) return listPage(runner, visit);

@@ -15,6 +15,7 @@ export const DEFAULT_SETTINGS = {
   "allow-secrets": "none",
   "run-as": "caller",
   "approver-role": "none",
+  "two-person": "false",
 };
 
 const READ_AREAS = [

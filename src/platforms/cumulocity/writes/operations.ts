@@ -14,7 +14,7 @@ const COMMANDS = new Map(Object.entries({
   c8y_Configuration: "Change device configuration",
   c8y_DownloadConfigFile: "Change device configuration",
   c8y_Firmware: "Install firmware",
-  c8y_SoftwareList: "Change device software",
+  c8y_SoftwareList: "Replace all software on device",
   c8y_SoftwareUpdate: "Change device software",
   c8y_DeviceProfile: "Apply device profile",
   c8y_LogfileRequest: "Request log file",

@@ -107,7 +107,7 @@ export const updateObjects: Effect = {
 const IDS_PER_READ = 200;
 
 /** The managed objects with these ids, as far as the caller may read them. */
-export async function readObjects(read: Read, ids: string[]): Promise<Map<string, JsonObject>> {
+export async function readObjects(read: Read, ids: string[], more: JsonObject = {}): Promise<Map<string, JsonObject>> {
   const real = [...new Set(ids)].filter((id) => /^\d+$/.test(id));
   const batches = Array.from(
     { length: Math.ceil(real.length / IDS_PER_READ) },
@@ -115,7 +115,7 @@ export async function readObjects(read: Read, ids: string[]): Promise<Map<string
   );
   const pages = await Promise.all(
     batches.map((batch) =>
-      read({ path: OBJECTS, query: { ids: batch.join(","), pageSize: IDS_PER_READ, withChildren: "false" } })
+      read({ path: OBJECTS, query: { ids: batch.join(","), pageSize: IDS_PER_READ, withChildren: "false", ...more } })
     ),
   );
   const objects = pages.flatMap((page) => listAt(page, "managedObjects") ?? []).filter(isObject);

@@ -64,6 +64,7 @@ export const writes: Writes = {
   createdId,
   pin,
   refineUndo,
+  circumstances: async (...all) => (await import("./circumstances/mod.ts")).circumstancesOf(...all),
   isCommand: (request) => !!COMMANDS.find(request),
 
   targetOf(request) {

@@ -1,0 +1,105 @@
+/** Where a plan stands, and what the person can do about it. */
+import { html } from "hono/html";
+import { counted, grouped } from "../../../core/mod.ts";
+import { describeTrouble } from "../../../output/mod.ts";
+import { type Decider, obstacleTo, type PlanDetail, versionOf } from "../../../plans/mod.ts";
+import { HELD_UP } from "../../../store/mod.ts";
+import { type Html, notice, tag, text, when } from "../layout.ts";
+import type { View } from "./view.ts";
+import { STATUSES, STEP_TONES } from "./words.ts";
+
+const DECISIONS: Record<string, string> = {
+  approve: "Approved",
+  retry: "Resumed",
+  skip: "Resumed",
+  stop: "Stopped",
+  reject: "Ended",
+};
+
+const button = (intent: string, label: string, style = ""): Html =>
+  html`<button id="${intent}" class="${style}" name="intent" value="${intent}">${label}</button>`;
+
+function historyOf({ decisions, startedAt }: PlanDetail): Html[] {
+  return (startedAt ? decisions : []).map(({ decision, by, at, steps = [] }) => {
+    const how = { approve: "leaving out", skip: "skipping", retry: "retrying" }[decision];
+    const which = steps.length > 0 && `, ${how} ${counted(steps.length, "step")}`;
+    return html`<div><small>${DECISIONS[decision]} by ${text(by)} ${when(at)}${which}</small></div>`;
+  });
+}
+
+/** `pace` is how a rollout stands. */
+export function standingView(plan: PlanDetail, pace: Html[], view: View): Html {
+  const { status, stepCount, startedAt, hasCredential, holder } = plan;
+  const [label, tone, meaning] = STATUSES[status];
+  const counts = Map.groupBy(plan.steps, ({ status }) => status);
+  const settled = stepCount - (counts.get("not sent")?.length ?? 0) - (counts.get("sending")?.length ?? 0);
+  const tally = [...counts].map(([status, { length }]) =>
+    html`
+      <a href="${view.steps({ q: `is:${status}` })}">${tag(`${grouped(length)} ${status}`, STEP_TONES[status])}</a>
+    `
+  );
+  const lines = (HELD_UP.includes(status) ? describeTrouble(plan).replace(/^\S+ is held up\. /, "") : plan.ending)
+    ?.split("\n");
+  const isUnattended = (status === "approved" || status === "interrupted") && !hasCredential && !holder;
+  return notice(
+    tone,
+    html`
+      <p><b>${label}.</b> ${isUnattended ? `It is sent when ${plan.user} or their agent applies it.` : meaning}</p>
+      ${startedAt && html`
+        <progress max="${stepCount}" value="${settled}" aria-label="Progress"></progress>
+        <p class="row">${tally}${status === "applying" &&
+          html`<span class="grow"></span>${grouped(settled)} of ${counted(stepCount, "step")} sent`}</p>
+      `}
+      ${!HELD_UP.includes(status) && pace} ${lines?.map((line) => html`<p>${text(line)}</p>`)} ${historyOf(plan)}
+    `,
+  );
+}
+
+function approval(plan: PlanDetail, obstacle: string | undefined, { out: { kept } }: View): Html {
+  const lasting = kept.filter((step) => step.reversibility === "irreversible").length;
+  const part = kept.length < plan.stepCount ? ` ${grouped(kept.length)} of ${grouped(plan.stepCount)}` : "";
+  return html`
+    <span class="grow">
+      ${obstacle
+        ? html`You cannot approve it: ${text(obstacle)}.`
+        : lasting > 0 && tag(`${counted(lasting, "write")} cannot be undone`, "bad")}
+      <small>Expires ${when(plan.expiresAt)}</small>
+    </span>
+    ${button("reject", "Reject")}
+    ${!obstacle && kept.length > 0 && button("approve", `Approve${part} and apply`, lasting ? "main bad" : "main")}
+  `;
+}
+
+/** Stop is at the left, and whatever sends at the right, so that no click meant for it can land on one of those. */
+function buttonsFor(plan: PlanDetail, decider: Decider, isOwner: boolean, view: View): Html | false {
+  const { status, steps, startedAt, sentBefore } = plan;
+  const gap = html`<span class="grow"></span>`;
+  if (status === "pending") return approval(plan, obstacleTo("approve", decider, plan), view);
+  if (status === "applying" || status === "approved" || status === "interrupted") {
+    return html`${button("stop", "Stop", "bad")}${gap}${isOwner && !plan.holder && button("apply", "Apply")}`;
+  }
+  const hasSent = sentBefore > 0 || (startedAt && steps.some(({ status }) => status === "done" || status === "sent"));
+  const mayUndo = isOwner && Boolean(hasSent);
+  if (!HELD_UP.includes(status)) {
+    return mayUndo &&
+      html`${gap}<small>You see the undo as a plan before it is sent.</small>${button("undo", "Undo…")}`;
+  }
+  const obstacle = obstacleTo("retry", decider, plan);
+  const ways = obstacle
+    ? html`<span>You cannot make it go on: ${text(obstacle)}.</span>`
+    : steps.some((step) => step.isTrouble)
+    ? html`${button("skip", "Skip and go on")}${button("retry", "Retry and go on")}`
+    : button("retry", "Go on", "main");
+  return html`${gap}${button("reject", "End the plan")}${mayUndo && button("undo", "End and undo…")}${ways}`;
+}
+
+export function decisionView(plan: PlanDetail, decider: Decider, isOwner: boolean, view: View, formToken: Html): Html {
+  const buttons = buttonsFor(plan, decider, isOwner, view);
+  return html`
+    <form method="post" id="decision" class="row bar" data-live="${plan.status}${versionOf(plan)}${!plan
+      .holder}" ${!buttons && "hidden"}>
+      ${formToken} <input type="hidden" name="shown" value="${versionOf(plan)}">
+      ${view.choices.map((choice) => html`<input type="hidden" name="out" value="${choice}">`)} ${buttons}
+    </form>
+  `;
+}
