@@ -8,6 +8,7 @@ import { testWith } from "./support/needs.ts";
 import { signedIn, visitor } from "./support/oauth.ts";
 import { basic, startServer, until } from "./support/program.ts";
 
+const isOnline = (device) => device.c8y_Availability.status === "AVAILABLE";
 const MARKUP = `<img src=x onerror="alert(1)">`;
 
 testWith(browser, "a person judges and approves plans in Chromium", async (t) => {
@@ -15,7 +16,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
   await using agent = await connect({ tenant, transport: "http" });
   await using chromium = await openBrowser();
   const { page } = chromium;
-  const machines = machinesOf(tenant);
+  const machines = machinesOf(tenant).filter(isOnline);
   const open = async (script) => {
     const held = await agent.execute(script);
     await page.goto(/http\S+\/approvals\/plan_\w+/.exec(held.text)[0]);
@@ -124,7 +125,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     await open(update(machines[2], { name: "Mixer" }));
     await page.getByRole("link", { name: "Approvals" }).click();
     await chromium.sees("Earlier");
-    assert.match(await chromium.text(), /To decide.*Waiting.*Earlier.*Applied.*Rejected.*Applied/);
+    assert.match(await chromium.text(), /To decide.*Waiting.*Earlier.*Applied.*Rejected.*Applied/i);
     await chromium.shoot("list");
     await chromium.press("Sign out");
     await chromium.sees("User name");

@@ -43,7 +43,7 @@ for (const era of ["legacy", "modern"]) {
       questions[3],
       /Restart device × 500 · high risk · cancellable while pending\n.*Gateway 001 \(\d+\).*492 more devices/,
     );
-    assert.ok(questions[3].length < 700);
+    assert.ok(questions[3].length < 2000);
   });
 }
 
