@@ -25,7 +25,7 @@ export const briefPlan = (plan: PlanDetail, { linkTo }: Approvals = {}): string 
 function localWays(plan: Plan, { linkTo, isLocal }: Approvals, words: string): string {
   if (!isLocal) return "";
   const [signedIn, direct] = [`console ${linkTo!(plan)}`, words].map(commandLine);
-  return `\nThe page asks for their platform password. Without one, they run \`${signedIn}\` in their own terminal; ` +
+  return ` The page asks for their platform password. Without one, they run \`${signedIn}\` in their own terminal; ` +
     `without a browser, \`${direct}\`.`;
 }
 
