@@ -25,6 +25,8 @@ const PARTS: Record<string, () => Promise<void>> = {
   soak: () => reportSoak(Number(flags.calls)),
 };
 
+const LONG = ["soak", "activity"];
+
 async function reportOther(address: string, port: number): Promise<void> {
   const url = normalizeUrl(address).replace(/(\/mcp)?$/, "/mcp");
   await using tenant = await tenantProcess({ devices: 2000, replay: true, port });
@@ -41,7 +43,9 @@ async function reportOther(address: string, port: number): Promise<void> {
 }
 
 const program = new Command("deno task bench")
-  .addArgument(new Argument("[parts...]", "what to measure (default: all but soak)").choices(Object.keys(PARTS)))
+  .addArgument(
+    new Argument("[parts...]", "what to measure (default: all but soak and activity)").choices(Object.keys(PARTS)),
+  )
   .option("--against <url>", "run the common cases on another running server")
   .option("--tenant-port <port>", "where the tenant for that server listens", "4100")
   .option("--beside <files...>", "other builds that take turns with this one, each as the path of its mc8yp.js")
@@ -64,7 +68,7 @@ else {
     if (!built.success) Deno.exit(1);
     Deno.env.set("MC8YP_TEST_MAIN", `${ROOT}/dist/mc8yp.js`);
   }
-  for (const name of program.args.length ? program.args : Object.keys(PARTS).filter((name) => name !== "soak")) {
+  for (const name of program.args.length ? program.args : Object.keys(PARTS).filter((name) => !LONG.includes(name))) {
     await PARTS[name]!();
   }
 }

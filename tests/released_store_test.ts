@@ -40,6 +40,11 @@ async function opensWhole(t, databaseUrl) {
 
   await t.step("the audit has the same records", async () => {
     assert.deepEqual(fieldsOf(audit, await printed("audit", "--limit", "100")), audit);
+    const changes = new Map((await printed("audit", "--changes")).map((run) => [run.plan ?? run.id, run]));
+    const outcomes = [runs.unasked, plans.pending, plans.rejected, plans.applied].map((id) => changes.get(id).outcome);
+    assert.deepEqual(outcomes, ["done", "pending", "rejected", "done"]);
+    assert.ok(changes.get(plans.applied).approver);
+    assert.equal((await printed("audit", "--client", audit[0].client)).at(0).id, audit[0].id);
     const ofDevice = await printed("audit", "--device", devices.byToken);
     assert.deepEqual(ofDevice.map(({ id }) => id), [runs.byToken]);
   });

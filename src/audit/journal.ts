@@ -137,7 +137,11 @@ export class Journal {
 
   #save(call: CallRecord): Promise<void> {
     const { devices, writes, deviceNames: names } = this;
-    return saveCall(this.#deps.store, this.#principal ?? NOBODY, call, devices, { writes, names });
+    return saveCall(this.#deps.store, this.#principal ?? NOBODY, call, devices, {
+      writes,
+      names,
+      isNew: !writes.length,
+    });
   }
 
   #record(status: CallRecord["status"]): CallRecord {

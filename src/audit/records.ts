@@ -98,7 +98,7 @@ export async function saveCall(
   owner: Owner,
   call: CallRecord,
   touched: Iterable<string>,
-  { writes = [], names }: { writes?: RequestRecord[]; names?: Devices } = {},
+  { writes = [], names, isNew }: { writes?: RequestRecord[]; names?: Devices; isNew?: boolean } = {},
 ): Promise<void> {
   const { script, args, error, requests, ...open } = call;
   const bodies = requests.some(({ body }) => body) ? requests.map(({ body }) => body) : undefined;
@@ -110,8 +110,8 @@ export async function saveCall(
       record: JSON.stringify({ ...open, requests: requests.map(openPart) }),
       sealed: script || error || bodies ? seal.close(JSON.stringify({ script, args, error, bodies }), call.id) : null,
     };
-    await db.insertInto("calls").values({ ...key, run_id: call.run, ...changing })
-      .onConflict((conflict) => conflict.column("id").doUpdateSet(changing)).execute();
+    const insert = db.insertInto("calls").values({ ...key, run_id: call.run, ...changing });
+    await (isNew ? insert : insert.onConflict((conflict) => conflict.column("id").doUpdateSet(changing))).execute();
     await addDeviceRows(db, deviceRows(key, devices));
   });
 }
