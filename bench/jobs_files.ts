@@ -93,7 +93,7 @@ export const FILE_JOBS: Job[] = [
     task: "pump-2.4.0.bin into the firmware repository, and onto every pump whose c8y_Availability is good",
     given: ({ folder }) => writeFileSync(join(folder, "pump-2.4.0.bin"), FIRMWARE),
     searches: [],
-    recipe: "firmware",
+    recipe: "upload firmware",
     script: `const list = (query) => cumulocity.paginate({ ${OBJECTS}, query: { query } }).toArray();
       const [entry] = await list("type eq 'c8y_Firmware' and name eq 'pump-firmware'");
       const pumps = await list("type eq 'factory_Pump' and c8y_Availability.status eq 'AVAILABLE'");

@@ -19,6 +19,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   team: () => reportTeam(ways, Number(flags.seconds)),
   scale: reportScale,
   jobs: async () => (await import("./jobs.ts")).reportJobs(),
+  rollout: async () => (await import("./rollout.ts")).reportRollouts(),
   files: async () => (await import("./files.ts")).reportFiles(),
   activity: async () => (await import("./activity.ts")).reportActivity(Number(flags.records)),
   search: async () => (await import("./search.ts")).reportSearch(),

@@ -14,7 +14,7 @@ export interface Peer extends AsyncDisposable {
   call(tool: string, input: object): Promise<Answer>;
 }
 
-type Result = { content: { text?: string }[]; isError?: boolean; requestState?: string };
+type Result = { content: { text?: string }[]; isError?: boolean; requestState?: string; inputRequests?: object };
 type Message = { id?: number; method?: string; result?: Result; error?: { message: string } };
 
 const CLIENT = { name: "mc8yp-bench", version: "1" };
@@ -110,8 +110,9 @@ export async function httpPeer(
       "mcp-method": "tools/call",
       "mcp-name": name,
     });
-    const requestState = reply.result?.requestState;
-    return requestState ? call(name, input, { requestState, inputResponses: { approval: YES } }) : answerOf(reply);
+    const { requestState, inputRequests = {} } = reply.result ?? {};
+    const inputResponses = Object.fromEntries(Object.keys(inputRequests).map((key) => [key, YES]));
+    return requestState ? call(name, input, { requestState, inputResponses }) : answerOf(reply);
   }
   if (era === "legacy") {
     await post({ id: ++id, method: "initialize", params: OPENING });

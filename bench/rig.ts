@@ -63,7 +63,14 @@ export async function* linesOf(stream: ReadableStream<Uint8Array<ArrayBuffer>>):
 }
 
 export async function tenantProcess(
-  options: { devices: number; latencyMs?: number; replay?: boolean; people?: number; port?: number },
+  options: {
+    devices: number;
+    latencyMs?: number;
+    replay?: boolean;
+    people?: number;
+    port?: number;
+    operationDelayMs?: number;
+  },
 ): Promise<BenchTenant> {
   const args = ["run", "-A", `${import.meta.dirname}/tenant.ts`, JSON.stringify(options)];
   const child = new Deno.Command(Deno.execPath(), { args, stdin: "piped", stdout: "piped" }).spawn();

@@ -3,10 +3,10 @@ import { startTenant } from "../src/simulator/mod.ts";
 
 const { replay, port = 0, people: count = 0, ...options } = JSON.parse(Deno.args[0]!);
 const tenant = await startTenant({
+  operationDelayMs: Infinity,
   ...options,
   port: replay ? 0 : port,
   recordRequests: false,
-  operationDelayMs: Infinity,
 });
 let { url } = tenant;
 

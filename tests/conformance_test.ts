@@ -33,11 +33,11 @@ Deno.test("the server keeps to the protocol and to its budget", async (t) => {
     for (const name of FOR_ANY_SERVER) assert.match(output, new RegExp(` ${name}: [1-9]\\d* passed, 0 failed`));
   });
 
-  await t.step("the tools and the instructions take at most 900 tokens", async () => {
+  await t.step("the tools take under 700 tokens, and with the instructions at most 900", async () => {
     await using agent = await connect({ url });
     const [{ tools }, instructions] = [await agent.client.listTools(), agent.client.getInstructions()];
     const tokens = countTokens(JSON.stringify({ tools })) + countTokens(instructions);
-    assert.ok(tokens <= 900, `${tokens} tokens`);
+    assert.ok(tokens <= 900 && tokens - countTokens(instructions) < 700, `${tokens} tokens`);
     for (const text of [instructions, ...tools.map((tool) => tool.description)]) assert.ok(text.length <= 2048, text);
   });
 });

@@ -87,7 +87,7 @@ Deno.test("the recipes", async (t) => {
     quirks.decideOperation = undefined;
     await agent.execute('await files.save("a.bin", "the image")');
     const given = { name: "gateway-firmware", version: "9.0", fileName: "a.bin", deviceIds: [deviceId] };
-    const [script] = await scriptsFor("recipe firmware", given);
+    const [script] = await scriptsFor("recipe upload firmware", given);
     const { plan } = await agent.execute(script());
     await until(() => agent.value(`return result("${plan}").every(({ status }) => status === "done")`));
     const { version, url } = state.managedObjects.get(deviceId).c8y_Firmware;
@@ -95,5 +95,38 @@ Deno.test("the recipes", async (t) => {
       "9.0",
       "the image",
     ]);
+  });
+
+  await t.step("rollouts update firmware, software and configuration, and register devices", async () => {
+    quirks.decideOperation = undefined;
+    const run = async (words, given) => {
+      const { all } = await agent.execute((await scriptsFor(words, given))[0]());
+      assert.match(all, /^Applied[^]*Wave 1: \d+ done/);
+      return all;
+    };
+    const pumps = devicesOf(tenant).filter(({ name }) => name.startsWith("Pump"));
+    const [offline, ...online] = pumps;
+    for (const { id } of pumps) fleet.setOnline(id, id !== offline.id);
+    assert.ok(
+      (await run("recipe firmware fleet", { name: "pump-firmware", version: "2.2.0", soak: "1ms" })).includes(
+        offline.name,
+      ),
+    );
+    assert.deepEqual(pumps.filter((pump) => pump.c8y_Firmware.version === "2.2.0"), online);
+
+    const deviceIds = online.map(({ id }) => id);
+    state.operations.length = 0;
+    for (const pump of online) pump.c8y_SupportedOperations.push("c8y_SoftwareUpdate");
+    await run("recipe software", { deviceIds, name: "agent", version: "2", url: "https://example.com/agent" });
+    await run("recipe configuration", { deviceIds, config: "interval=30" });
+    const commands = state.operations.filter((each) => each.deviceId === deviceIds[3])
+      .map((each) => Object.keys(each).find((key) => key.startsWith("c8y_")));
+    assert.deepEqual(commands, ["c8y_SoftwareUpdate", "c8y_Configuration", "c8y_Restart"]);
+
+    const rows = ["A", "B", "C"].map((serial) => ({ name: `Meter ${serial}`, serial }));
+    await run("recipe bulk creation", { rows: rows.slice(1, 2) });
+    assert.match(await run("recipe bulk creation", { rows }), /existing.*B/);
+    const meters = devicesOf(tenant).map(({ name }) => name).filter((name) => name.startsWith("Meter "));
+    assert.deepEqual(meters.sort(), rows.map(({ name }) => name));
   });
 });

@@ -1,7 +1,7 @@
 /** What `mc8yp demo` shows of each simulated platform. */
 
-/** Calls a tool, shows it under a title, and gives the result's first text. Throws when the tool fails. */
-type Step = (title: string, tool: string, input: Record<string, string>) => Promise<string>;
+/** Calls a tool, shows it under a title, and gives the result's first text. Throws when the tool fails, unless it `halts`. */
+type Step = (title: string, tool: string, input: Record<string, string>, ends?: "halts") => Promise<string>;
 export type Tour = (step: Step) => Promise<void>;
 
 const OVEN = `const q = cumulocity.filter\`name eq \${"Baker's oven"}\`;
@@ -25,6 +25,14 @@ await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/{id}"
   await step("The oven is as it was", "execute", {
     code: `${OVEN}\nreturn { name: oven.name, notes: oven.c8y_Notes };`,
   });
+  await step("A rollout tries new firmware on two devices first. It is bad, so no other gets it", "execute", {
+    code: `const q = "has(c8y_Firmware) and c8y_Availability.status eq 'AVAILABLE'";
+const devices = await cumulocity.paginate({ path: "/inventory/managedObjects", query: { q }, limit: 1000 }).toArray();
+await cumulocity.rollout(devices, async ({ id: deviceId }) => {
+  const c8y_Firmware = { name: "plant-firmware", version: "2.3.0-beta", url: "https://example.com/2.3.0-beta.bin" };
+  await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body: { deviceId, c8y_Firmware } });
+}, { waves: [2, "25%"], soak: "10m", haltOnAlarm: "MAJOR" });`,
+  }, "halts");
 };
 
 const PUMP = `const list = (path, body) => dc3.paginate({ method: "POST", path: "/api/v3" + path, body }).toArray();

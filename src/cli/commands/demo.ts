@@ -56,11 +56,11 @@ For a real tenant, ${realFlags} and save a login with: ${
 
 async function takeTour(client: Client, tour: Tour): Promise<void> {
   let number = 0;
-  await tour(async (title, name, input) => {
+  await tour(async (title, name, input, ends) => {
     print(`\n${++number}. ${title}\n${indented(`${name}: ${Object.values(input).join("")}`, "  > ")}`);
     const { content, isError } = await client.callTool({ name, arguments: input });
     const [text = ""] = (content as { text?: string }[]).map((block) => block.text);
-    if (isError) throw new Failure("SCRIPT", `The tour failed: ${text}`);
+    if (Boolean(isError) !== Boolean(ends)) throw new Failure("SCRIPT", `The tour failed: ${text}`);
     print(`\n${indented(text, "  ", MAX_SHOWN_LINES)}`);
     return text;
   });

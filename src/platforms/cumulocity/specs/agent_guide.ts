@@ -61,7 +61,8 @@ Updates of single objects can be undone; updates and deletes by filter cannot.
 - Attach a file to an event: \`POST /event/events/{id}/binaries\` with the text or bytes as the body.
 
 ### Whole jobs
-\`docs("recipe downtime")\` gives a tested script, as do "recipe log", "recipe firmware", "recipe command" and "recipe timeline".
+\`docs("recipe downtime")\` gives a tested script, as do "recipe log", "recipe command", "recipe timeline", and with
+\`rollout\` "recipe firmware fleet", "recipe upload firmware", "recipe software", "recipe configuration" and "recipe bulk creation".
 `;
 
 const paging = "On the platform's own lists, each item that matches throughout comes exactly once, whatever changes " +

@@ -86,4 +86,58 @@ return [
   ...operations.map((o) => [o.creationTime, \`operation \${o.status}\`, o.failureReason ?? o.description]),
 ].map(([time, kind, text]) => ({ time: new Date(time), kind, text })).sort((a, b) => a.time - b.time);
 \`\`\`
+
+## Recipe: rollout of a firmware update to a fleet, a few devices first
+The repository has an object of type \`c8y_Firmware\` for each name, whose child additions are its versions. An offline
+device would fail by \`timeout\`, so this leaves such devices out and names them.
+\`\`\`js
+const list = (path, query) => cumulocity.paginate({ path, query }).toArray();
+const [entry] = await list("/inventory/managedObjects", { query: cumulocity.filter\`type eq 'c8y_Firmware' and name eq \${name}\` });
+const versions = await list(\`/inventory/managedObjects/\${entry.id}/childAdditions\`);
+const files = await list("/inventory/managedObjects", { ids: versions.map((each) => each.managedObject.id) });
+const { url } = files.find((file) => file.c8y_Firmware?.version === version).c8y_Firmware;
+const all = await list("/inventory/managedObjects", { q: cumulocity.filter\`type eq \${entry.c8y_Filter.type}\` });
+const due = all.filter((device) => device.c8y_Firmware?.version !== version);
+const isOffline = (device) => device.c8y_Availability?.status === "UNAVAILABLE";
+await cumulocity.rollout(due.filter((device) => !isOffline(device)), async (device) => {
+  const body = { deviceId: device.id, description: "Update firmware", c8y_Firmware: { name, version, url } };
+  await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body });
+}, { waves: [5, "25%"], soak, haltOnAlarm: "MAJOR" });
+return { leftOffline: due.filter(isOffline).map((device) => device.name) };
+\`\`\`
+\`soak\` is a time such as \`"10m"\`. An item is done when its device shows the version.
+
+## Recipe: rollout of software, to install or remove a package on many devices
+\`c8y_SoftwareUpdate\` touches only what it lists, with \`action\` "install" or "delete". \`c8y_SoftwareList\` would remove all else.
+\`\`\`js
+await cumulocity.rollout(deviceIds, async (deviceId) => {
+  const body = { deviceId, description: "Install software", c8y_SoftwareUpdate: [{ name, version, url, action: "install" }] };
+  await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body });
+}, { waves: [5], maxFailures: "2%" });
+\`\`\`
+
+## Recipe: rollout of a configuration, then a restart of each device
+The restart goes only to a device that has confirmed its configuration.
+\`\`\`js
+await cumulocity.rollout(deviceIds, async (deviceId) => {
+  for (const command of [{ c8y_Configuration: { config } }, { c8y_Restart: {} }]) {
+    await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body: { deviceId, ...command } });
+  }
+}, { waves: [1, "10%"], timeout: "15m" });
+\`\`\`
+
+## Recipe: bulk creation, to register or import many devices with serial numbers
+A row that fails ends only itself. A serial number that exists is passed over here, so that it leaves no second device.
+\`\`\`js
+const existing = [];
+await cumulocity.rollout(rows, async ({ name, serial }) => {
+  const params = { type: "c8y_Serial", externalId: serial };
+  const known = await cumulocity.request({ path: "/identity/externalIds/{type}/{externalId}", params })
+    .catch((error) => error.status === 404 ? undefined : Promise.reject(error));
+  if (known) return existing.push(serial);
+  const { id } = await cumulocity.request({ method: "POST", path: "/inventory/managedObjects", body: { name, c8y_IsDevice: {} } });
+  await cumulocity.request({ method: "POST", path: "/identity/globalIds/{id}/externalIds", params: { id }, body: params });
+}, { maxFailures: "100%" });
+return { existing };
+\`\`\`
 `;
