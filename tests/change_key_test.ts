@@ -173,3 +173,12 @@ testWith(postgres, "a key in a variable is changed, and no process goes on with 
   await assertAllUnder("second", store);
   await stillWorks(store);
 });
+
+Deno.test("no key is reported as changed in a store that is not the server's", async () => {
+  for (const args of [["store", "change-key"], ["clients", "rotate-key", "--now"]]) {
+    const { code, stderr } = await cli(args);
+    assert.deepEqual([code, /the server's MC8YP_HOME, or its --database/.test(stderr)], [1, true], stderr);
+  }
+  const half = await cli(["store", "change-key"], { env: { MC8YP_OLD_SECRET_KEY: "present" } });
+  assert.match(half.stderr, /Set MC8YP_SECRET_KEY to the new key/);
+});

@@ -6,7 +6,7 @@ import { claimKey, markKey } from "./key_check.ts";
 import { readKeys, replaceKeyFile, retireOldKeyFile } from "./keys.ts";
 import { Seal } from "./seal.ts";
 import { SEALED } from "./sealed_columns.ts";
-import { KEY_CHECK_MS, type Store } from "./store.ts";
+import { KEY_CHECK_MS, SAME_STORE, type Store } from "./store.ts";
 
 type Value = string | Uint8Array;
 type Row = Record<string, Value | number | null>;
@@ -90,10 +90,13 @@ export async function changeKey(
   await lock?.lock(true);
 
   let keys = await readKeys(source);
-  if (!home && keys.length < 2) {
+  if (home ? source.oldSecret : keys.length < 2) {
     throw new Failure("INVALID", "Set MC8YP_SECRET_KEY to the new key, and MC8YP_OLD_SECRET_KEY to the present one");
   }
   return await store.use(async () => {
+    if ((await sealedValues(db).next()).done && !await db.selectFrom("key_check").select("id").executeTakeFirst()) {
+      throw new Failure("INVALID", `Nothing was changed, since ${store.location} is empty: ${SAME_STORE}`);
+    }
     if (!skipUnreadable) await requireReadable(db, new Seal(...keys));
     await claimKey(open, new Seal(keys.at(-1)!));
     if (!await claimKey(open, new Seal(...keys))) {

@@ -15,7 +15,7 @@ export * from "./retention.ts";
 export type { Tables } from "./tables.ts";
 export * from "./access/signing_keys.ts";
 export * from "./plans/steps.ts";
-export { requireSameKey, Store, type StoreOptions } from "./store.ts";
+export { requireSameKey, SAME_STORE, Store, type StoreOptions } from "./store.ts";
 export * from "./trim.ts";
 export * from "./access/people.ts";
 export * from "./access/sign_ons.ts";

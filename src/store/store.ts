@@ -22,6 +22,9 @@ export interface StoreOptions extends KeySource {
 /** How soon a process that uses the store notices a change of its key. */
 export const KEY_CHECK_MS = 1000;
 
+/** For a command that finds an empty store, and must not report that it has made anything safe. */
+export const SAME_STORE = "give this command the server's MC8YP_HOME, or its --database";
+
 /** Opens on first use, and again after a failure to open. */
 export class Store {
   readonly #options: StoreOptions;

@@ -6,7 +6,7 @@ import { type Consent, type Scope, SCOPES, Verifier } from "../../auth/mod.ts";
 import { bindClient, type ClientRecord, liveGrants, rotateKey } from "../../auth/oauth/mod.ts";
 import { connectedPeople, type ConnectedPerson } from "../../auth/oauth/mod.ts";
 import { cutOff, deleteClient, deleteGrant, requireSameKey, selectClients } from "../../store/mod.ts";
-import type { Store } from "../../store/mod.ts";
+import { SAME_STORE, selectSigningKeys, type Store } from "../../store/mod.ts";
 import { CLIENT, personAtTerminal } from "../terminal.ts";
 import { signInByPrompt } from "./creds.ts";
 import { policySettingsFrom } from "../../app/flags.ts";
@@ -137,6 +137,9 @@ export async function revoke(invocation: Invocation<RevokeFlags>): Promise<void>
 
 export async function rotate(invocation: Invocation<{ now?: boolean }>): Promise<void> {
   await using store = openStore(invocation);
+  if ((await selectSigningKeys(store)).length === 0) {
+    throw new Failure("INVALID", `No token has been signed with ${store.location}: ${SAME_STORE}`);
+  }
   await requireSameKey(store);
   const { now } = invocation.flags;
   const { id } = await rotateKey(store, systemClock, { dropEarlier: now });
