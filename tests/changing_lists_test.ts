@@ -30,6 +30,33 @@ async function assertWhole({ tenant, agent }, call, { matching, change, idOf = "
 
 const times = (count, act) => (random) => Array.from({ length: random.between(0, count) }, () => act(random));
 
+Deno.test("a scan loses no item when the hidden objects before it are deleted, or says that it may have", async () => {
+  await using tenant = await startTenant({ devices: 20, recordRequests: false });
+  await using agent = await connect({ tenant, account: tenant.accounts.siteUser });
+  const { state: { managedObjects, hierarchy }, accounts: { siteUser } } = tenant;
+  async function walk(deletedAt) {
+    const hidden = [];
+    for (const { id, type } of managedObjects.values()) if (/^(far|hidden)$/.test(type)) managedObjects.delete(id);
+    for (let index = 1; index <= 9000; index++) {
+      const id = String(1e9 + index);
+      managedObjects.set(id, { id, type: index % 250 ? "hidden" : "far", isNew: {} });
+      if (index % 250) hidden.push(id);
+      else hierarchy.link(siteUser.siteId, "childAssets", id);
+    }
+    let requests = 0;
+    const remove = tenant.intercept((_, next) => {
+      for (const id of hidden.splice(0, deletedAt(++requests))) managedObjects.delete(id);
+      return next();
+    });
+    const call = `{ path: "${OBJECTS}", query: { fragmentType: "isNew", pageSize: 50 } }`;
+    return await agent.execute(`(await cumulocity.paginate(${call}).toArray()).length`).finally(remove);
+  }
+  assert.equal((await walk(() => 0)).all, "36");
+  assert.equal((await walk((request) => request === 3 ? 700 : 0)).all, "36");
+  const { all } = await walk(() => 400);
+  assert.match(all, /^36$|may be incomplete/);
+});
+
 for (const [account, scanEnd] of [["admin"], ["siteUser", "missing"], ["siteUser", "advances"]]) {
   Deno.test(`paginate gives each item that matched throughout once, as ${account} ${scanEnd ?? ""}`, async (t) => {
     const now = "2026-03-01T00:00:00Z";

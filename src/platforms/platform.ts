@@ -112,6 +112,8 @@ export interface PageTurn extends PageUse {
   itemsAt: string[];
   /** The page has no items, even if it has no list for them. */
   isEmpty?: boolean;
+  /** Why an item may have been missed. */
+  doubt?: string;
   /** Absent after the last page. */
   next?: ApiCall;
   /** The pages that will most likely follow `next`, in order, where it is safe to fetch them early. */

@@ -58,7 +58,7 @@ export class Pagination {
     if (!cursor?.given) throw new Failure("INVALID", "No page is waiting to be turned");
     const { admission: { request }, headers, bytes } = cursor.given;
     const { outline, repeats } = page;
-    const { next, ahead = [], isEmpty, ...use } = cursor.pager.turn({ ...page, request, headers, outline });
+    const { next, ahead = [], isEmpty, doubt, ...use } = cursor.pager.turn({ ...page, request, headers, outline });
     const { itemsAt, isDropped } = use;
     const length = isEmpty
       ? 0
@@ -73,6 +73,9 @@ export class Pagination {
     if (isFull && (next || take < fresh)) {
       const text = `paginate stopped at its limit of ${counted(cursor.limit, "item")}, so the list may be incomplete`;
       this.#requests.call.notices.add(`${describe(request)}: ${text}`);
+    }
+    if (doubt) {
+      this.#requests.call.notices.add(`${describe(request)}: ${doubt}, so it may be incomplete. Read it again`);
     }
     if (!next && cursor.items === 0) this.onNothing({ request: cursor.pager.first as ApiRequest, headers, outline });
     if (isFull || !next) {

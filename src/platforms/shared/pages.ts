@@ -9,9 +9,10 @@ export async function* pagesOf(pager: Pager, send: Send): AsyncGenerator<unknown
   for (let request: ApiCall | undefined = pager.first; request;) {
     const response = await send(request);
     const page = responseJson(response);
-    const joins = seen?.joins(listAt(page, ...itemsAt) ?? []);
+    const given = listAt(page, ...itemsAt) ?? [];
+    const [joins, repeats] = [seen?.joins(given), seen && given.length - seen.unseen(given).length];
     const { headers } = response;
-    const turn = pager.turn({ request: request as ApiRequest, headers, outline: outlineOf(page), joins });
+    const turn = pager.turn({ request: request as ApiRequest, headers, outline: outlineOf(page), joins, repeats });
     ({ itemsAt, next: request } = turn);
     const items = turn.isDropped ? [] : listAt(page, ...itemsAt) ?? [];
     const fresh = seen?.unseen(items) ?? items;

@@ -5,6 +5,7 @@ import { collectionOf, MAX_PAGE_SIZE } from "./collections.ts";
 import { movesIn } from "./moving_items.ts";
 import { linkedPass, overlappingPass } from "./page_passes.ts";
 import { positionOf } from "./page_position.ts";
+import { ScanCheck } from "./scan_check.ts";
 
 /** What moves during one pass comes first in the next, so a third pass is there only for very bad luck. */
 const MAX_PASSES = 3;
@@ -36,6 +37,12 @@ export function pager(request: ApiRequest, operation: Operation | undefined, lim
   let passCount = 1;
   let beganMs: number | undefined;
   let mayHaveMissed = false;
+  let [start, scans] = [first, new ScanCheck()];
+
+  function begin(request: ApiRequest, itemsAt: string[]): PageTurn {
+    [start, pass, beganMs, mayHaveMissed] = [request, overlappingPass(request, limit), undefined, false];
+    return { itemsAt, next: request, endsPass: true };
+  }
 
   return {
     first,
@@ -48,16 +55,23 @@ export function pager(request: ApiRequest, operation: Operation | undefined, lim
       const { itemsAt, isFull, isCutShort } = position;
       beganMs ??= Date.parse(page.headers.get("date") ?? "") || Date.now();
       mayHaveMissed ||= isFull || isCutShort;
-      const turn = { itemsAt, ...pass(position, page.joins ?? false) };
+      const turn: PageTurn = { itemsAt, ...pass(position, page.joins ?? false) };
       if (collection.isTimeline && startsAtFront(page.request)) turn.ahead = [];
-      if (turn.next || !identity || !mayHaveMissed || passCount === MAX_PASSES) return turn;
+      if (!turn.isDropped) scans.note(position, page);
+      if (turn.next || !identity) return turn;
+      const verdict = scans.endPass();
+      if (verdict === "again") return begin(start, itemsAt);
+      if (verdict === "in doubt") {
+        turn.doubt = "for an account with only inventory roles, it could not be made sure that its pages join";
+      }
+      if (!mayHaveMissed || passCount === MAX_PASSES) return turn;
 
       // An item that moved from the pages ahead to those behind was on none of them.
       const moved = moves?.nextPass(beganMs, passCount++);
       if (!moved) return turn;
       const again = withQuery(moved, { currentPage: undefined, pageSize: queryValue(first, "pageSize") });
-      [pass, beganMs, mayHaveMissed] = [overlappingPass(again, limit), undefined, false];
-      return { itemsAt, next: again, endsPass: true };
+      scans = new ScanCheck();
+      return { ...begin(again, itemsAt), doubt: turn.doubt };
     },
   };
 }

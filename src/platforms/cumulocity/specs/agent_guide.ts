@@ -66,7 +66,8 @@ Updates of single objects can be undone; updates and deletes by filter cannot.
 `;
 
 const paging = "On the platform's own lists, each item that matches throughout comes exactly once, whatever changes " +
-  "meanwhile. One that arrives or moves in the order may come last.";
+  "meanwhile. One that arrives or moves in the order may come last. For an account with only inventory roles that is " +
+  "checked by reading again, and a notice says where it could not be.";
 
 export const AGENT_GUIDE: AgentGuide = {
   execute,

@@ -1,0 +1,33 @@
+import { REMEMBERED_ITEMS } from "../../../core/mod.ts";
+import type { CollectionPage } from "../../platform.ts";
+import type { Position } from "./page_position.ts";
+
+const MAX_PASSES = 4;
+
+/**
+ * A scan can stop among documents that the user cannot see. No item then shows whether the next page joins it, and
+ * deletions may have moved some past its start. So the list is read again, until a pass finds nothing that is new.
+ */
+export class ScanCheck {
+  #passes = 0;
+  #items = 0;
+  #wasCutShort = false;
+  #mayHaveGap = false;
+  #hasNew = false;
+
+  note({ length, current, isCutShort }: Position, { joins, repeats = 0 }: CollectionPage): void {
+    this.#mayHaveGap ||= this.#wasCutShort && !joins;
+    this.#wasCutShort = isCutShort;
+    this.#items += length - repeats;
+    // What is new on the first page has mostly just arrived, and would never let a busy list end.
+    this.#hasNew ||= length > repeats && current > 1;
+  }
+
+  endPass(): "whole" | "again" | "in doubt" {
+    const isWhole = !this.#mayHaveGap || (this.#passes > 0 && !this.#hasNew);
+    this.#wasCutShort = this.#mayHaveGap = this.#hasNew = false;
+    if (isWhole) return "whole";
+    // Another pass would give again the items that have been forgotten.
+    return ++this.#passes < MAX_PASSES && this.#items <= REMEMBERED_ITEMS ? "again" : "in doubt";
+  }
+}
