@@ -70,6 +70,16 @@ export function withChanges(
 export const holdsMask = ({ body, query }: ApiRequest): boolean =>
   JSON.stringify([body, query]).includes(CREDENTIAL_MASK);
 
+/** Where an item that holds a mask was in the list as it was read, or -1. Another item's secret must not come to it. */
+function originOf(wanted: unknown[], index: number, read: unknown): number {
+  const item = wanted[index];
+  if (!Array.isArray(read) || !JSON.stringify(item ?? null).includes(CREDENTIAL_MASK)) return -1;
+  const nameOf = (each: unknown) => isObject(each) ? each.id ?? each.name ?? each.key ?? each.username : undefined;
+  const equal = [...read.keys()].filter((at) => sameJson(read[at], item));
+  const alike = equal.length ? equal : [...read.keys()].filter((at) => sameJson(nameOf(read[at]), nameOf(item)));
+  return alike.length === 1 ? alike[0]! : wanted.length === read.length && alike.includes(index) ? index : -1;
+}
+
 /**
  * The changes with the true value wherever a masked one is sent back to the place where it was read. Anywhere else the
  * mask stays, or a script could copy the credential to where it can read it. `unmasked` is the same impact, read whole.
@@ -80,7 +90,12 @@ export function withoutMasks(changes: Change[], unmasked?: Impact): Change[] {
       return wanted.includes(CREDENTIAL_MASK) && wanted === masked ? whole ?? null : wanted;
     }
     const at = (holder: unknown, key: string | number): unknown => (holder as JsonObject | undefined)?.[key];
-    if (Array.isArray(wanted)) return wanted.map((item, index) => restore(item, at(masked, index), at(whole, index)));
+    if (Array.isArray(wanted)) {
+      return wanted.map((item, index) => {
+        const from = originOf(wanted, index, masked);
+        return restore(item, at(masked, from), at(whole, from));
+      });
+    }
     if (!isObject(wanted)) return wanted;
     return Object.fromEntries(
       Object.entries(wanted).map(([key, item]) => [key, restore(item, at(masked, key), at(whole, key))]),
