@@ -7,17 +7,19 @@ import {
   jsonBody,
   type JsonObject,
 } from "../../core/mod.ts";
-import { CREDENTIAL_MASK, mediaTypeOf, requestJson, responseJson, sameJson } from "../../core/mod.ts";
+import { CREDENTIAL_MASK, mediaTypeOf, requestJson, responseJson, sameJson, segmentsOf } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
 import { differs, fieldChanges } from "../shared/changes.ts";
 import { bodySchemas, fitsSchema, kindOf, propertiesOf } from "../shared/schemas.ts";
-import { bodyOf, listAt, objectAt } from "../shared/values.ts";
+import { bodyOf, listAt, objectAt, textAt } from "../shared/values.ts";
 import type { Change, Impact, Inverse } from "../platform.ts";
 
 type Form = "whole" | "merge patch" | "steps" | "fields";
 
 /** The server moves these on with each write, so leaving one out clears nothing. */
 const STAMP = /^(_?(version|rev(ision)?|etag)|(last_?)?(updated?|modified)(_?(at|on|by|time|date))?)$/i;
+
+const NAME = /^(name|slug|key|login|username)$/i;
 
 function formOf({ method, headers }: ApiRequest): Form {
   const type = mediaTypeOf(headers["content-type"]);
@@ -120,6 +122,26 @@ export function impactOfUpdate(
   };
 }
 
+/** The object in an answer, which may be wrapped: the one with the most of the fields that were sent, in their form. */
+function objectIn(response: ApiResponse, changes: Change[]): JsonObject {
+  const answer = objectAt(responseJson(response));
+  const fit = (object: JsonObject) =>
+    changes.filter(({ field, after }) => field in object && kindOf(object[field]) === kindOf(after)).length;
+  const wrapped = Object.values(answer).filter(isObject);
+  // An answer with an id is the object, and what it holds are others, such as its owner.
+  return ("id" in answer ? [] : wrapped).reduce((best, each) => fit(each) > fit(best) ? each : best, answer);
+}
+
+/** Where the object is after a change of the name by which its path knows it. */
+function pathAfter(path: string, changes: Change[], answer: JsonObject, operation: Operation | undefined): string {
+  const last = segmentsOf(path).at(-1);
+  const parameter = /\{([^{}]+)\}\/?$/.exec(operation?.path ?? "")?.[1];
+  const renamed = parameter && textAt(answer, "id") !== last &&
+    changes.find(({ field, before }) => before === last && (field === parameter || NAME.test(field)));
+  const name = renamed && (textAt(answer, renamed.field) ?? textAt(renamed.after));
+  return name ? path.replace(/[^/]*$/, encodeURIComponent(name.toWellFormed())) : path;
+}
+
 /** `read` shows the object. */
 export function inverseOfUpdate(
   request: ApiRequest,
@@ -129,7 +151,7 @@ export function inverseOfUpdate(
 ): Inverse {
   const form = formOf(request);
   // An answer that is the object shows what the API made of each value, such as a colour without its "#".
-  const answer = objectAt(responseJson(response));
+  const answer = objectIn(response, changes);
   const now = ({ field, after }: Change): unknown =>
     field in answer && !isMasked(answer[field]) ? answer[field] : after;
   const cleared = Object.entries(unsent).map(([field, before]) => ({ field, before, after: null }));
@@ -154,5 +176,9 @@ export function inverseOfUpdate(
   const kept = Object.entries(request.headers).filter(([name]) => !/^if-|idempotency/.test(name));
   const headers = { ...Object.fromEntries(kept), ...etag && { "if-match": etag } };
   const fields = Object.fromEntries(back.map((each) => [each.field, now(each)]));
-  return { calls: [{ ...request, headers, body: jsonBody(body) }], left: { read, fields } };
+  const moved = (path: string) => pathAfter(path, changes, answer, operation);
+  return {
+    calls: [{ ...request, path: moved(request.path), headers, body: jsonBody(body) }],
+    left: { read: { ...read, path: moved(read.path) }, fields },
+  };
 }
