@@ -80,6 +80,25 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
     assert.equal((await call("GET", `${REPO}/issues/1/comments`)).at(-1).body, "Still open");
   });
 
+  await t.step("a rename and a file's change are undone", async () => {
+    await undo(await agent.execute(write("PATCH", REPO, '{ name: "works" }')));
+    assert.equal((await call("GET", REPO)).name, "plant");
+    const { content: { sha } } = await call("POST", `${REPO}/contents/a.txt`, { content: btoa("old") });
+    const changed = await agent.execute(
+      write("PUT", `${REPO}/contents/a.txt`, `{ content: btoa("new"), sha: "${sha}" }`),
+    );
+    assert.match(changed.all, /1 done/);
+    const { all } = await undo(changed);
+    assert.equal(atob((await call("GET", `${REPO}/contents/a.txt`)).content), "old", all);
+  });
+
+  await t.step("a flag that a held write cannot know is not taken for false", async () => {
+    const { isError, all } = await agent.execute(`const issue = ${write("POST", `${REPO}/issues`, '{ title: "A" }')};
+      ${write("PATCH", `${REPO}/issues/1`, '{ title: issue.is_locked ? "Locked" : "Open" }')}`);
+    assert.ok(isError && /is_locked.*not known/.test(all), all);
+    assert.equal((await call("GET", `${REPO}/issues`)).length, 1);
+  });
+
   await t.step("the runners' token is not given, and a script cannot act as someone else", async () => {
     const read = async (request) => (await agent.execute(`api.request(${JSON.stringify(request)})`)).all;
     assert.match(await read({ path: "/admin/runners/registration-token" }), /^Request blocked[^]*--allow-secrets/);

@@ -60,6 +60,8 @@ export interface ApiResponse {
   body: Uint8Array<ArrayBuffer>;
   /** The names of the fields whose secrets were taken out of the body. */
   masked?: string[];
+  /** In a held write's answer: the keys that lead to each field that it lacks, since nothing can stand in for it. */
+  unknown?: string[][];
 }
 
 /** Sends a call through the gate. Throws a `Failure`; a `PlatformError` when the platform answers with an error. */

@@ -219,7 +219,11 @@ export type Read = (call: ApiCall) => Promise<unknown>;
 
 export interface Writes {
   /** What the platform would plausibly answer, with `id` as the id of anything new, and perhaps `fieldStandIn`s. */
-  standIn(request: ApiRequest, id: string, operation: Operation | undefined): { status: number; body?: unknown };
+  standIn(
+    request: ApiRequest,
+    id: string,
+    operation: Operation | undefined,
+  ): Pick<ApiResponse, "status" | "unknown"> & { body?: unknown };
   /** The real id that takes the place of the stand-in's. */
   createdId(response: ApiResponse): string | undefined;
   /** Called for a plan, and just before each write is sent. */

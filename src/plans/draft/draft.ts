@@ -118,7 +118,7 @@ export class Draft {
     }
     const waitMs = this.#takeConditionsOf(request, more.item);
     const standIn = (this.#standInFor ??= standInMaker())(this.held.length + 1);
-    const { status, body } = platform.writes.standIn(request, standIn, operation);
+    const { status, body, unknown } = platform.writes.standIn(request, standIn, operation);
     this.held.push({ admission, standIn, waitMs, ...more });
     for (const each of [standIn, ...standInsIn(body)]) this.#standIns.add(textStandInFor(each));
     this.#writes.add(admission);
@@ -126,6 +126,7 @@ export class Draft {
     this.#gate.note(admission, "held");
     return {
       status,
+      unknown,
       headers: new Headers(body === undefined ? {} : { "content-type": "application/json" }),
       body: new TextEncoder().encode(this.numbers.give(JSON.stringify(body) ?? "")),
     };

@@ -15,7 +15,7 @@ calling it. Give paths as they are shown there; the server adds the base path an
 - An integer too large for a JavaScript number arrives as a string. Pass it on as that string, or as a BigInt.
 - Every write is high risk unless the document says otherwise. Only an update of an object that can be read can be undone.
 - A held write answers in its declared shape: what you sent, and a stand-in for each other text or number. Pass those to
-  later writes as they are, and do not compute or decide with them. Lists and flags that you did not send are left out.
+  later writes as they are, and do not compute or decide with them. Reading a list or a flag that you did not send throws.
 - Secret fields are masked. Sent back unchanged in an update of the same object, they keep their real values.
 `;
 

@@ -36,6 +36,10 @@ function shaped(spec: JsonObject, schemas: JsonObject[], sent: unknown, id: stri
   return String(keys) === "id" ? id : fieldStandIn(id, keys, "text");
 }
 
+const gapsIn = (value: unknown, keys: string[] = []): string[][] =>
+  Object.entries(typeof value === "object" && value || {})
+    .flatMap(([key, item]) => item === undefined ? [[...keys, key]] : gapsIn(item, [...keys, key]));
+
 /** The answer that the operation declares. Where it declares none, a new object is taken to have an `id`. */
 export function heldAnswer(request: ApiRequest, id: string, operation?: Operation): ReturnType<Writes["standIn"]> {
   const statuses = Object.keys(objectAt(operation?.raw, "responses")).filter((status) => /^2\d\d$/.test(status));
@@ -49,7 +53,8 @@ export function heldAnswer(request: ApiRequest, id: string, operation?: Operatio
   if (types.length > 0 || propertiesOf(spec, schemas).size > 0) {
     // Only a list of new objects is answered item by item.
     const isEchoed = isObject(sent) || (Array.isArray(sent) && request.method === "POST");
-    return { status, body: shaped(spec, schemas, isEchoed ? sent : undefined, id, []) };
+    const body = shaped(spec, schemas, isEchoed ? sent : undefined, id, []);
+    return { status, body, unknown: gapsIn(body) };
   }
   return { status, body: request.method === "POST" ? { id, ...bodyOf(request) } : sent };
 }

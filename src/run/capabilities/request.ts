@@ -30,7 +30,7 @@ export const request: Capability[] = [
       const { requests, journal, notices, deps: { platform } } = script;
       const admission = await requests.admit(call);
       const response = await requests.pass(admission, { item });
-      const value: ResponseReply = { status: response.status, format: formatOf(response) };
+      const value: ResponseReply = { status: response.status, format: formatOf(response), unknown: response.unknown };
       if (value.format === "text" && platform.answersJson?.(admission.request)) value.format = "json";
       if (withHeaders) value.headers = visibleHeaders(response, (text) => journal.hideSecrets(text));
       if (value.format === "json" && admission.verdict.risk === "low") {

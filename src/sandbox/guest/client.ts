@@ -12,9 +12,27 @@ export interface ResponseReply {
   format: "none" | "json" | "text" | "bytes" | "form";
   /** Present when the server wants to see the answer's outline, under this number. */
   outline?: number;
+  /** The keys that lead to each field that a held write's answer cannot have yet. */
+  unknown?: string[][];
 }
 
-function decodeBody({ value: { format, outline }, content }: Answer<ResponseReply>): unknown {
+/** Were it only absent, a script would take it for false or empty, and the plan would act on that. */
+function refuseReading(body: unknown, keys: string[]): void {
+  const holder = keys.slice(0, -1).reduce((part, key) => Object(part)[key], body);
+  const name = keys.at(-1)!;
+  Object.defineProperty(holder, name, {
+    enumerable: false,
+    get() {
+      throw new Error(
+        `The write is held, so its answer's ${keys.join(".")} is not known yet: read it in a later script`,
+      );
+    },
+    set: (value) => Object.defineProperty(holder, name, { value, enumerable: true, writable: true }),
+    configurable: true,
+  });
+}
+
+function decodeBody({ value: { format, outline, unknown = [] }, content }: Answer<ResponseReply>): unknown {
   if (format === "none") return undefined;
   if (format === "text") return content;
   if (format === "bytes") return Uint8Array.fromBase64(content);
@@ -28,6 +46,7 @@ function decodeBody({ value: { format, outline }, content }: Answer<ResponseRepl
     throw new Error(`The request was sent, but its answer is not the JSON that it claims to be: ${error}`);
   }
   if (outline) tell("outline", { id: outline, outline: outlineOf(body) });
+  for (const keys of unknown) refuseReading(body, keys);
   return body;
 }
 
