@@ -206,3 +206,16 @@ Deno.test("paginate reads the common forms of paging whole, and refuses what it 
     for (const name of ["short", "no parameters at all"]) assert.doesNotMatch(await read(name), /more may exist/);
   });
 });
+
+Deno.test("a list that loses an item between two numbered pages is said to be in doubt", async () => {
+  const rows = Array.from({ length: 23 }, (_, id) => ({ id }));
+  const paths = { "/rows": { get: { parameters: [{ name: "offset", in: "query" }] } } };
+  await using api = startApi(documentOf(paths), ({ query }) => {
+    if (api.targets.length === 2) rows.shift();
+    return { total: rows.length, items: rows.slice(query.get("offset")).slice(0, 10) };
+  });
+  await using agent = await connect({ args: api.args });
+  const walk = async () => (await agent.execute('(await api.paginate({ path: "/rows" }).toArray()).length')).all;
+  assert.match(await walk(), /^22\n.*shrank.*may be incomplete/);
+  assert.equal(await walk(), "22");
+});

@@ -65,6 +65,7 @@ Deno.test("parameters and bodies go as the document declares, through a plan too
   };
   const securitySchemes = {
     session: { type: "apiKey", in: "cookie", name: "session" },
+    token: { type: "apiKey", in: "query", name: "token" },
     sudo: { type: "apiKey", in: "query", name: "sudo" },
   };
   await using api = startApi(documentOf(paths, { components: { securitySchemes } }));

@@ -6,6 +6,7 @@ import { VERSION } from "./version.ts";
 
 export interface Exchange {
   method?: string;
+  /** A name that begins with `?` is that of a credential for the query string, which no other code then sees in a URL. */
   headers?: Record<string, string>;
   body?: BodyInit;
   /** Defaults to a 15-second timeout. */
@@ -18,11 +19,15 @@ export interface Exchange {
   onBytes?(count: number): void;
   /** Takes the body of a good answer that is too long to be an error in disguise. The response then has none. */
   divert?(body: AsyncIterable<Uint8Array>): Promise<unknown>;
-  /** Never diverts JSON, since it must be looked through first. */
-  keepsJson?: boolean;
+  /** Never diverts a type that `hasFields`, since it must be looked through first. */
+  keepsFields?: boolean;
 }
 
 const MAX_UNDIVERTED_BYTES = 2 ** 20;
+
+/** Whether a text of this media type is made of named values. A picture in XML is not. */
+export const hasFields = (type: string): boolean =>
+  /json|^(?!image)[^;]*[/+](x-)?(xml|ya?ml|www-form-urlencoded)\s*(;|$)/i.test(type);
 
 // The runtime's `fetch` silently sends a request again, whatever its method, when a reused connection closes without
 // an answer. It never does so on a new connection.
@@ -55,7 +60,11 @@ const CERTIFICATE_REMEDIES: [RegExp, string][] = [
 export async function exchange(url: string, options: Exchange = {}): Promise<ApiResponse> {
   const { method = "GET", body, signal = AbortSignal.timeout(15_000), repeatable = isSafeMethod(method) } = options;
   try {
-    const headers = { "user-agent": USER_AGENT, ...options.headers };
+    const given = Object.entries({ "user-agent": USER_AGENT, ...options.headers });
+    const headers = given.filter(([name]) => !name.startsWith("?"));
+    for (const [name, value] of given.filter(([name]) => name.startsWith("?"))) {
+      url += `${url.includes("?") ? "&" : "?"}${encodeURIComponent(name.slice(1))}=${encodeURIComponent(value)}`;
+    }
     const client = repeatable ? undefined : unpooled ??= Deno.createHttpClient({ poolMaxIdlePerHost: 0 });
     const response = await fetch(url, { method, headers, body, signal, client, redirect: "manual" });
     // The length that a HEAD declares is that of a body which it does not have.
@@ -103,7 +112,7 @@ async function divertBody(
 }
 
 async function readBody(response: Response, options: Exchange): Promise<Uint8Array<ArrayBuffer>> {
-  const isKept = options.keepsJson && /json/i.test(response.headers.get("content-type") ?? "");
+  const isKept = options.keepsFields && hasFields(response.headers.get("content-type") ?? "");
   if (options.divert && !isKept && response.ok && response.body) return divertBody(response.body, options.divert);
   const { maxResponseBytes = 64 * 2 ** 20, onBytes } = options;
   let bytes = 0;

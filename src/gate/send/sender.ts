@@ -57,7 +57,7 @@ export class Sender {
           upload: request === admission.request && upload ||
             await prepareUpload(request, signal, this.context.openFile),
           divert: request === admission.request ? admission.divert : undefined,
-          keepsJson: !!mask,
+          keepsFields: !!mask,
           operation,
           isRead: isRead || isPreliminary,
           isUnmasked: admission.isUnmasked,

@@ -21,7 +21,7 @@ export interface Transmission {
   operation: Operation | undefined;
   upload: Upload;
   divert?: Exchange["divert"];
-  keepsJson?: boolean;
+  keepsFields?: boolean;
   isRead: boolean;
   /** Leaves the credential in the answer, which must then never leave the gate. */
   isUnmasked?: boolean;
@@ -58,7 +58,7 @@ export async function transmit(transmission: Transmission): Promise<ApiResponse>
         headers: withCredential(headers, credential),
         body: body(),
         divert: divert && ((chunks) => divert(refusingCredential(chunks, caller.authorizer.secrets()))),
-        keepsJson: transmission.keepsJson,
+        keepsFields: transmission.keepsFields,
         signal: transmission.answerSignal,
         repeatable: isRead,
         maxResponseBytes,

@@ -42,16 +42,24 @@ export function credentialHeadersOf(schemes: JsonObject[]): string[] {
 }
 
 export const isCredentialHeader = (name: string, schemes: JsonObject[]): boolean =>
-  NAMES_A_CREDENTIAL.test(name) || credentialHeadersOf(schemes).includes(name);
+  name.startsWith("?") || NAMES_A_CREDENTIAL.test(name) || credentialHeadersOf(schemes).includes(name);
 
 export const takesBearer = (schemes: JsonObject[]): boolean =>
   schemes.some((scheme) => isHttp(scheme, "bearer") || scheme.type === "oauth2" || scheme.type === "openIdConnect");
+
+/** The query parameter that takes the token, where the document offers no header for one. */
+export function queryKeyOf(schemes: JsonObject[]): string | undefined {
+  const names = new Set(keysIn(schemes, "query"));
+  return names.size === 1 && !takesBearer(schemes) && !keysIn(schemes, "header").length ? [...names][0] : undefined;
+}
 
 /** `source` is what messages call the token. One with a space in it has its prefix already. */
 export function tokenHeader(token: string, schemes: JsonObject[], source: string): HeaderValues {
   if (!/^[ -~]+$/.test(token)) {
     throw new Failure("INVALID", `Cannot use ${source}: it holds a line break or a character outside ASCII`);
   }
+  const inQuery = queryKeyOf(schemes);
+  if (inQuery) return { [`?${inQuery}`]: token };
   const keys = takesBearer(schemes) ? [] : keysIn(schemes, "header").map((name) => name.toLowerCase());
   const likely = keys.filter((name) => name.endsWith("authorization"));
   const names = [...new Set(keys.includes("authorization") ? [] : likely.length ? likely : keys)];
@@ -80,6 +88,7 @@ export function plainHeaders(lines: readonly string[] = [], { MC8YP_TOKEN }: Var
 export function secretsIn(headers: HeaderValues): string[] {
   const parts = Object.entries(headers).flatMap(([name, value]) => [
     value,
+    name.startsWith("?") && encodeURIComponent(value),
     ...name === "cookie"
       ? value.split(/(?:^|;\s*)[^=;]*=/)
       : [value.replace(/^\S+ +/, ""), parseBasic(value)?.password],

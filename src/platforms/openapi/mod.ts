@@ -1,5 +1,5 @@
 import { type ApiRequest, type ApiResponse, Failure, isSafeMethod, responseJson, segmentsOf } from "../../core/mod.ts";
-import { cookieValue, queryValue } from "../../core/mod.ts";
+import { cookieValue, queryValue, withQuery } from "../../core/mod.ts";
 import { type CatalogHints, createCatalog, type Operation } from "../../catalog/mod.ts";
 import { shapeByDocument } from "../shared/bodies.ts";
 import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";
@@ -9,7 +9,7 @@ import { propertiesOf, typesIn, variantsOf } from "../shared/schemas.ts";
 import { objectAt, textAt, valueAt } from "../shared/values.ts";
 import type { Classification, Platform, Reading } from "../platform.ts";
 import { accountsOf } from "./accounts.ts";
-import { credentialHeadersOf, keysIn, parseHeaderLines, schemesOf, type Variables } from "./credentials.ts";
+import { credentialHeadersOf, keysIn, parseHeaderLines, queryKeyOf, schemesOf, type Variables } from "./credentials.ts";
 import { readApi } from "./documents.ts";
 import { classificationOf, extensionsOf, isExcluded } from "./extensions.ts";
 import { isCollection, pagingAt } from "./paging/mod.ts";
@@ -61,6 +61,7 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
   const base = segmentsOf(new URL(baseUrl).pathname);
   const schemes = schemesOf(api.documents);
   const credentialHeaders = [...credentialHeadersOf(schemes), ...Object.keys(ownHeaders)];
+  const queryKey = queryKeyOf(schemes);
   const isOurs = (header: string) => header === "cookie" || credentialHeaders.includes(header);
 
   const documented = (request: ApiRequest, reading: Reading) =>
@@ -71,11 +72,21 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
       ? documented(request, reading.slice(base.length))
       : [];
 
+  /** The nearest operations whose last parameter could take the rest of the path, slashes and all, as a file's does. */
+  function spanning(request: ApiRequest, reading: Reading): Operation[] {
+    for (let length = reading.length - 1; length > 0; length--) {
+      const found = documented(request, reading.slice(0, length)).filter(({ path }) => path.endsWith("}"));
+      if (found.length > 0) return found;
+    }
+    return [];
+  }
+
   function classify(request: ApiRequest, reading: Reading): Classification {
     const operations = [...documented(request, reading), ...withoutBase(request, reading)];
     const { method } = request;
     if (operations.length === 0) {
-      return { risk: isSafeMethod(method) ? "low" : "high", secret: namesSecret(method, reading) };
+      const unknown = { risk: isSafeMethod(method) ? "low" : "high", secret: namesSecret(method, reading) } as const;
+      return worstOf([unknown, ...spanning(request, reading).map(classificationOf)]);
     }
     const secret = operations.some((each) => extensionsOf(each).secret !== false && escapesMask(request, each));
     return worstOf([...operations.map(classificationOf), { risk: "low", secret }]);
@@ -117,15 +128,17 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
       (operation?.parameters ?? []).flatMap(({ name, in: place }) =>
         place === "cookie" ? place : place === "header" && !isOurs(name.toLowerCase()) ? name.toLowerCase() : []
       ),
-    shape: shapeByDocument,
+    // Links and redirects repeat the key, and it is added again as the request leaves.
+    shape: (request, operation) =>
+      shapeByDocument(queryKey ? withQuery(request, { [queryKey]: undefined }) : request, operation),
     validQuery(request) {
       const operation = catalog.match(request.method, segmentsOf(request.path));
-      return operation && queryNamesOf(operation, request);
+      return operation && queryNamesOf(operation, request).concat(queryKey ?? []);
     },
     check,
     maskSecrets: (response, operation) =>
-      operation && extensionsOf(operation).secret === false ? response : maskSecrets(response, operation),
+      operation && extensionsOf(operation).secret === false ? response : maskSecrets(response, operation, queryKey),
     errorIn,
-    ...pagingAt(baseUrl),
+    ...pagingAt(baseUrl, queryKey),
   };
 }

@@ -7,20 +7,20 @@ import {
   type JsonObject,
   responseText,
 } from "../../core/mod.ts";
-import { CREDENTIAL_MASK } from "../../core/mod.ts";
+import { hasFields, responseJson } from "../../core/mod.ts";
 import { type Operation, responseContent } from "../../catalog/mod.ts";
 import { itemsOf, propertiesOf, typesIn, variantsOf } from "../shared/schemas.ts";
 import { valueAt } from "../shared/values.ts";
 import type { Reading } from "../platform.ts";
+import { maskAddresses, maskForm, maskJson, maskXml, maskYaml, type Secrecy } from "./masks.ts";
 
 /** Narrower than what the audit hides, since a script loses these values. */
 const SECRET_FIELD =
-  /(pass(word|wd|phrase)|secret|token|credentials(id|value)|(api|access|private|secret|signing|session|shared|master|encryption|app|apps|nwk|senc|sint|tls)key)$/;
+  /(pass(word|wd|phrase)|secret|token|credentials(id|value|file)?|authorization(header)?|connectionstring|psk|(api|access|account|aes|provisiondevice|private|secret|signing|session|shared|master|encryption|app|apps|nwk|senc|sint|tls)key)$/;
 const CURSOR_FIELD = /(page|paging|pagination|next|continuation|skip|sync|delta)token$/;
-const GIVES_SECRETS = /(tokens?|credentials?|(api|access|private)keys?)$/;
+const GIVES_SECRETS = /(tokens?|credentials?|(api|access|private)keys?|(activation|reset|login)link(info)?)$/;
 /** A write to these sets a secret, and does not answer with one. */
 const HOLDS_SECRETS = /(secrets?|password)$/;
-const TEXT_FIELD = /"([^"\\]{1,80})"(\s*:\s*)"(?!")[^"\\]*(?:\\.[^"\\]*)*"/g;
 
 const isSecretField = (name: string): boolean =>
   SECRET_FIELD.test(bareName(name)) && !CURSOR_FIELD.test(bareName(name));
@@ -35,13 +35,15 @@ export function namesSecret(method: string, names: Reading): boolean {
   return method === "POST" && GIVES_SECRETS.test(last);
 }
 
-const declared = new WeakMap<Operation, Map<string, boolean>>();
+type Secrets = Map<string, ReturnType<Secrecy["of"]>>;
+
+const declared = new WeakMap<Operation, Secrets>();
 
 /** The fields, at any depth of the documented answer, that are secret or that the operator says are not. */
-function declaredSecrets(operation: Operation): Map<string, boolean> {
+function declaredSecrets(operation: Operation): Secrets {
   return declared.getOrInsertComputed(operation, () => {
     const { spec } = operation.document;
-    const found = new Map<string, boolean>();
+    const found: Secrets = new Map();
     const roots = Object.values(responseContent(operation)).map((media) => valueAt(media, "schema"));
     // By their properties or items, since following a reference can make a new object each time.
     const seen = new Set<unknown>();
@@ -53,9 +55,10 @@ function declaredSecrets(operation: Operation): Map<string, boolean> {
       pending.push(...itemsOf(spec, [schema]), ...variantsOf(spec, [schema.additionalProperties]));
       for (const [name, schemas] of propertiesOf(spec, [schema])) {
         pending.push(...schemas);
-        if (schemas.some((each) => each["x-mc8yp-secret"] === false)) found.set(name, found.get(name) ?? false);
-        else if (schemas.some(isMarked) || (isSecretField(name) && typesIn(schemas).includes("string"))) {
-          found.set(name, true);
+        if (schemas.some((each) => each["x-mc8yp-secret"] === false)) found.set(name, found.get(name));
+        else if (schemas.some(isMarked)) found.set(name, "marked");
+        else if (isSecretField(name) && typesIn(schemas).includes("string")) {
+          found.set(name, found.get(name) ?? "named");
         }
       }
     }
@@ -63,22 +66,42 @@ function declaredSecrets(operation: Operation): Map<string, boolean> {
   });
 }
 
-/** Whether the request asks for secrets in a form in which they cannot be found: a part of the answer, or not JSON. */
+/**
+ * Whether the request asks for secrets in a form in which they cannot be found: a part of the answer, or a type such as
+ * CSV.
+ */
 export function escapesMask({ headers = {} }: ApiRequest, operation: Operation): boolean {
   const types = (headers.accept ?? "application/json").replace(/, \*\/\*;q=0\.8$/, "").split(",");
   const isPlain = !headers.range && types.every((type) => isJsonType(type) && !/;\s*q=/i.test(type));
-  return !isPlain && declaredSecrets(operation).values().some(Boolean);
+  const { responseTypes } = operation;
+  const canMask = responseTypes.some((type) => type === "*/*" || hasFields(type));
+  return !(isPlain && canMask) && declaredSecrets(operation).values().some(Boolean);
 }
 
-/** Works on the text, which keeps every digit of large numbers. */
-export function maskSecrets(response: ApiResponse, operation: Operation | undefined): ApiResponse {
-  if (!/json/i.test(response.headers.get("content-type") ?? "")) return response;
-  const secrecy = new Map(operation && declaredSecrets(operation));
-  const masked = new Set<string>();
-  const text = responseText(response).replace(TEXT_FIELD, (whole, name, colon) => {
-    if (!secrecy.getOrInsertComputed(name, isSecretField)) return whole;
-    masked.add(name);
-    return `"${name}"${colon}"${CREDENTIAL_MASK}"`;
-  });
-  return masked.size ? { ...response, masked: [...masked], body: new TextEncoder().encode(text) } : response;
+function maskFor(response: ApiResponse, operation: Operation | undefined): typeof maskJson | undefined {
+  const type = response.headers.get("content-type") ?? "";
+  if (hasFields(type)) {
+    return /json/i.test(type) ? maskJson : /xml/i.test(type) ? maskXml : /ya?ml/i.test(type) ? maskYaml : maskForm;
+  }
+  // Many servers give JSON no type, or a wrong one. Any other text may be a file, which must stay whole.
+  const isJson = operation?.responseTypes.some(isJsonType) && /^text\/plain|^$/i.test(type) &&
+    responseJson(response) !== undefined;
+  return isJson ? maskJson : undefined;
+}
+
+/** `key` is the query parameter that holds the credential, which links repeat. */
+export function maskSecrets(response: ApiResponse, operation: Operation | undefined, key?: string): ApiResponse {
+  const mask = maskFor(response, operation);
+  if (!mask) return response;
+  const secrets = operation && declaredSecrets(operation);
+  const known = new Map<string, ReturnType<Secrecy["of"]>>();
+  const byName = (name: string) => known.getOrInsertComputed(name, () => isSecretField(name) ? "named" : undefined);
+  const secrecy: Secrecy = {
+    masked: new Set(),
+    of: (name, isList) =>
+      secrets?.has(name) ? secrets.get(name) : byName(name) ?? (isList ? byName(name.replace(/s$/, "")) : undefined),
+  };
+  const text = maskAddresses(mask(responseText(response), secrecy), secrecy, key);
+  const masked = [...secrecy.masked];
+  return masked.length ? { ...response, masked, body: new TextEncoder().encode(text) } : response;
 }

@@ -60,11 +60,11 @@ function firstPageOf(request: ApiRequest, inputs: Inputs): ApiRequest {
 }
 
 /** Pages as `x-mc8yp-paging` says, or as the document and the answers show, and refuses where neither tells how. */
-export function pagingAt(baseUrl: string): Pick<Platform, "pager" | "remarkOn"> {
+export function pagingAt(baseUrl: string, queryKey?: string): Pick<Platform, "pager" | "remarkOn"> {
   function collectionOf(operation: Operation | undefined): Collection {
     const rule = operation && extensionsOf(operation).paging;
     const inputs = rule ? inputsByRule(rule, inputsOf(operation)) : inputsOf(operation);
-    return { baseUrl, operation, rule, inputs, declaresLink: operation && declaresLink(operation) };
+    return { baseUrl, queryKey, operation, rule, inputs, declaresLink: operation && declaresLink(operation) };
   }
 
   function mayGoOn(page: CollectionPage, operation: Operation | undefined): boolean {

@@ -8,6 +8,8 @@ import { declaredFields, inferSigns, type Signs, signsByRule } from "./signs.ts"
 
 export interface Collection {
   baseUrl: string;
+  /** The parameter that holds the credential. */
+  queryKey?: string;
   operation?: Operation;
   inputs: Inputs;
   rule?: PagingRule;
@@ -39,6 +41,7 @@ export class Walk implements Pager {
   /** The items from the collection's start to the end of the last page; unknown where the walk began later. */
   #seen?: number;
   #read = 0;
+  #total?: number;
 
   constructor(readonly first: ApiRequest, collection: Collection) {
     this.#collection = collection;
@@ -76,7 +79,16 @@ export class Walk implements Pager {
     const next = this.#next(page, signs, length);
     if (next && this.#visited.has(identityOf(next))) throw cannotPage(this.first, "its pages lead in a circle");
     if (!next) this.#checkWhole(signs);
-    return { itemsAt, next, isEmpty: length === 0 };
+    return { itemsAt, next, isEmpty: length === 0, doubt: this.#doubt(page, signs) };
+  }
+
+  /** An item that goes from the pages behind pulls one from those ahead out of reach, unless a cursor holds the place. */
+  #doubt({ request }: CollectionPage, { total }: Signs): string | undefined {
+    const { cursor, offset, page } = this.#collection.inputs;
+    const hasShrunk = !!total && total < (this.#total ?? 0) && total >= (this.#seen ?? 0);
+    this.#total = total;
+    const isByPlace = !givenIn(request, cursor) && (givenIn(request, offset) ?? givenIn(request, page)) !== undefined;
+    return hasShrunk && isByPlace ? "the list shrank between two of its pages" : undefined;
   }
 
   #findItems({ outline }: CollectionPage, { lists, total }: Signs): string[] {
@@ -164,7 +176,7 @@ export class Walk implements Pager {
   }
 
   #follow(request: ApiRequest, link: string): ApiRequest {
-    const { baseUrl, inputs } = this.#collection;
+    const { baseUrl, queryKey, inputs } = this.#collection;
     const base = new URL(`${baseUrl}/`);
     const target = URL.parse(link, baseUrl + targetOf(request));
     // A service behind a proxy often knows neither its scheme nor its host. Only the link's query is used then.
@@ -174,6 +186,7 @@ export class Walk implements Pager {
       const place = target ? oneLine(target.origin + target.pathname) : "an address that cannot be read";
       throw cannotPage(request, `the next page is at ${place}, outside ${baseUrl}`);
     }
+    if (queryKey) target.searchParams.delete(queryKey);
     return { ...request, path: `/${target.pathname.slice(base.pathname.length)}`, query: [...target.searchParams] };
   }
 }

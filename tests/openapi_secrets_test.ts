@@ -1,0 +1,113 @@
+/** Secrets in the forms in which real APIs give them. */
+import assert from "node:assert/strict";
+import { approve, connect } from "./support/agent.ts";
+import { cli, startServer } from "./support/program.ts";
+import { bodyText, documentOf, json, object, startApi, text } from "./support/small_api.ts";
+
+const typed = (type, body) => new Response(body, { headers: { "content-type": type } });
+const MARKED = object({ pin: { type: "integer", format: "password" }, vault: { "x-sensitive": true } });
+
+/** Each has the secret 4711, and the word "open" that must stay. */
+const ANSWERS = {
+  "a header's value": { authorization_header: "Bearer 4711", authorizationUri: "open" },
+  "cloud keys": { serviceAccountKey: "4711", connectionString: "4711", credentialsFile: "4711", keyName: "open" },
+  "a list": { apiKeys: ["4711", "a4711"], tags: ["open"] },
+  "a marked number and object": { pin: 4711, vault: { a: [{ b: "4711" }], c: "4711" }, b: "open" },
+  "a name and a value": [{ key: "mqttPassword", at: {}, value: "4711" }, { key: "door", value: "open" }],
+  "a value and a name": [{ value: "4711", name: "DB_PASSWORD" }, { value: "open" }],
+  "an address": { url: "amqps://open:4711@broker.example/a", password: "" },
+  "after a long text": { a: "open", password: "\n".repeat(5e6) + "4711" },
+  "an escaped name": typed("application/json", '{"pass\\u0077ord":"4711","a":"open"}'),
+  "JSON under another type": typed("text/plain", '{"token":"4711","a":"open"}'),
+  "XML": typed("application/xml", `<a token='4711' b="open"><x:password c="d">4711</x:password></a>`),
+  "XML with character data": typed("text/xml", "<a>open<secret><![CDATA[<4711]]></secret></a>"),
+  "YAML": typed("application/yaml", "- password: 4711\n  privateKey: |\n    4711\n\n    4711\n  a: open\n"),
+  "a form": typed("application/x-www-form-urlencoded", "access_token=4711&a=open"),
+};
+
+Deno.test("a secret is masked in any form that names it", async (t) => {
+  const answers = Object.entries(ANSWERS);
+  const paths = Object.fromEntries(answers.map(([name], index) => [
+    `/a${index}`,
+    { get: /marked|JSON/.test(name) ? { responses: { 200: json(MARKED) } } : {} },
+  ]));
+  paths["/table"] = { get: { responses: { 200: json(object({ password: text }), "text/csv") } } };
+  paths["/users/{id}/activationLink"] = { get: {} };
+  paths["/vault/{path}"] = { get: { "x-mc8yp-secret": true } };
+  paths["/files/{path}"] = { get: { "x-mc8yp-exclude": true } };
+  await using api = startApi(
+    documentOf(paths),
+    ({ path }) =>
+      path === "/large"
+        ? typed("text/xml", `<a><token>4711</token>${" ".repeat(2 ** 21)}</a>`)
+        : answers[path.slice(2)]?.[1] ?? {},
+  );
+  await using agent = await connect({ args: api.args });
+  const read = async (path) => (await agent.execute(`api.request({ path: "${path}" })`)).all;
+  for (const [index, [name]] of answers.entries()) {
+    await t.step(name, async () => {
+      const said = await read(`/a${index}`);
+      assert.ok(!said.includes("4711") && /open[^]*are masked/.test(said), said);
+    });
+  }
+  await t.step("also on its way to a file", async () => {
+    const saving = 'await api.request({ path: "/large", saveAs: "a.xml" }); return files.text("a.xml").slice(0, 99)';
+    assert.match(await agent.value(saving), /^<a><token>\[redacted/);
+  });
+  await t.step("a call is refused where it cannot be, and a slash in a last parameter is no way round", async () => {
+    for (const path of ["/table", "/users/1/activationLink", "/vault/a/b", "/files/a/b"]) {
+      assert.match(await read(path), /^Request blocked/, path);
+    }
+  });
+});
+
+Deno.test("a masked secret in a list goes back to its own item, or not at all", async () => {
+  const START = { users: ["a", "b", "c"].map((name) => ({ name, password: `of ${name}` })) };
+  let stored;
+  await using api = startApi(
+    documentOf({ "/broker": { get: {}, put: {} } }),
+    (request) => request.method === "PUT" ? stored = JSON.parse(bodyText(request)) : stored,
+  );
+  await using agent = await connect({ args: api.args, elicit: approve });
+  async function put(users) {
+    stored = START;
+    await agent.execute(`const { users } = await api.request({ path: "/broker" });
+      await api.request({ method: "PUT", path: "/broker", body: { users: ${users} } })`);
+    return stored.users;
+  }
+  assert.deepEqual(await put("users.slice(1)"), START.users.slice(1));
+  assert.deepEqual(
+    await put("users.toReversed().map((user) => ({ ...user, on: true }))"),
+    START.users.toReversed().map((user) => ({ ...user, on: true })),
+  );
+  assert.deepEqual(await put('[{ ...users[1], name: "d" }]'), START.users);
+});
+
+Deno.test("a key in the query string is sent, and never shown", async () => {
+  const KEY = "a+key/of-sixteen=";
+  const parameters = [{ name: "key", in: "query", required: true }, { name: "page", in: "query" }];
+  const document = documentOf({ "/me": { get: {} }, "/pumps": { get: { parameters } }, "/old": { get: {} } }, {
+    components: { securitySchemes: { main: { type: "apiKey", in: "query", name: "key" } } },
+  });
+  await using api = startApi(document, ({ path, query }) => {
+    if (String(query.getAll("key")) !== KEY) return Response.json({}, { status: 401 });
+    if (path === "/old") return new Response("", { status: 301, headers: { location: `/me?${query}` } });
+    const next = query.has("page") ? null : `/pumps?page=2&${query}`;
+    return { items: [query.get("page")], next, self: api.targets.at(-1) };
+  });
+  const env = { MC8YP_TOKEN: KEY };
+  await using agent = await connect({ args: api.args, env });
+  assert.deepEqual(await agent.value('return api.paginate({ path: "/pumps" }).toArray()'), [null, "2"]);
+  const shown = await agent.execute('api.request({ path: "/old", as: "response" })');
+  assert.ok(!shown.isError && !shown.all.includes("sixteen"), shown.all);
+  await agent.value('return api.request({ path: "/pumps", query: { key: "another" } })');
+  const { stdout } = await cli(["audit", "--json", ...api.args], { env, home: agent.home });
+  assert.ok(stdout.includes("/old") && !stdout.includes("sixteen"), stdout);
+
+  await using server = await startServer({ args: api.args });
+  for (const [token, status] of [[KEY, 200], ["wrong", 401]]) {
+    const response = await fetch(`${server.url}/api/pumps`, { headers: { authorization: `Bearer ${token}` } });
+    assert.doesNotMatch(await response.text(), /sixteen/);
+    assert.equal(response.status, status);
+  }
+});
