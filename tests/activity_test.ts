@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { parse } from "csv-parse/sync";
 import { saveCall, settleOutcomes } from "../src/audit/mod.ts";
-import { startTenant } from "../src/simulator/mod.ts";
+import { manifestFor } from "../src/platforms/cumulocity/microservice/manifest.ts";
+import { startPlatform, startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
@@ -154,7 +155,7 @@ async function checkActivity(t, databaseUrl) {
     await chromium.sees("acme_Link.interval");
     assert.match(
       await chromium.text(),
-      /acme_Link.interval 60 30 acme_Link.password "\[redacted\]".*Script const link =/,
+      /acme_Link.interval 60 → 30 acme_Link.password "\[redacted\]".*Script const link =/,
     );
     assert.doesNotMatch(await page.content(), SECRETS);
     await chromium.shoot("activity_run");
@@ -204,6 +205,7 @@ async function checkActivity(t, databaseUrl) {
     assert.deepEqual(notes(), ["C", undefined]);
     await page.goto(`${activity}/${run}?zone=UTC`);
     assert.deepEqual([await buttons.count(), await page.locator("dt", { hasText: "Undo" }).count()], [2, 1]);
+    await page.setViewportSize({ width: 1000, height: 720 });
     await chromium.shoot("activity_one_undone");
   });
 
@@ -233,4 +235,41 @@ testWith(browser, "the activity page, in SQLite", (t) => checkActivity(t));
 testWith([browser, postgres], "the activity page, in PostgreSQL", async (t) => {
   await using database = await freshDatabase();
   await checkActivity(t, database.url);
+});
+
+testWith(browser, "behind the microservice's proxy a run is found, exported and undone", async () => {
+  const manifest = manifestFor("1.0.0");
+  await using platform = await startPlatform({ manifest, tenants: [{ devices: 8 }] });
+  await using server = await startServer({ env: { ...platform.env, HOST: "127.0.0.1" } });
+  await using chromium = await openBrowser();
+  platform.routeTo(server.url);
+  const [{ page }, [tenant], base] = [chromium, platform.tenants, `${platform.url}/service/${manifest.contextPath}`];
+  await using agent = await connect({ tenant, url: `${base}/mcp` });
+  const [{ id, name }] = machinesOf(tenant);
+  const { plan } = await agent.execute(update({ id }, { name: "Renamed" }));
+  const { user: username, password } = tenant.accounts.admin;
+  const form = { grant_type: "PASSWORD", username, password };
+  const login = await fetch(`${platform.url}/tenant/oauth?tenant_id=${tenant.tenantId}`, {
+    method: "POST",
+    body: new URLSearchParams(form),
+  });
+  const cookies = login.headers.getSetCookie().map((line) => line.split(/[=;]/));
+  await page.context().addCookies(cookies.map(([name, value]) => ({ name, value, url: platform.url })));
+  const approveFor = async (name) => {
+    await page.getByRole("button", { name: /^Approve/ }).click();
+    await chromium.sees("1 done");
+    assert.equal(tenant.state.managedObjects.get(id).name, name);
+  };
+  await page.goto(`${base}/approvals/${plan}`);
+  await approveFor("Renamed");
+  await page.goto(`${base}/activity?zone=UTC`);
+  await page.getByLabel("Device").fill(name);
+  await chromium.press("Filter");
+  await chromium.sees("Clear filters");
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Export CSV").click()]);
+  assert.match(await Deno.readTextFile(await download.path()), /done,,name,.*Renamed/);
+  await page.getByRole("link", { name: "Update object" }).click();
+  await chromium.press("Undo this change");
+  await approveFor(name);
+  assert.deepEqual(chromium.complaints, []);
 });

@@ -55,7 +55,7 @@ function runView(run: ListedCall, path: string, { device, zone }: Query): Html {
         )}</a>
       </span>
       ${outcomeTag(run)}
-      <div class="more">
+      <div class="rest">
         ${kinds ? text(devices.join(", ") + others) : first && html`<code class="quiet">${text(first)}</code>`}
         <small>${facts.flatMap((fact) => fact ? [" · ", text(fact)] : []).slice(1)}</small>
       </div>
@@ -67,7 +67,7 @@ function daysView(runs: ListedCall[], path: string, query: Query): Html[] {
   return [...Map.groupBy(runs, ({ at }) => localTime(at, query.zone).toPlainDate().toString())].map(([day, own]) => {
     const weekday = WEEKDAYS[Temporal.PlainDate.from(day).dayOfWeek - 1];
     return html`
-      <h2 class="day"><a href="${addressOf(path, { ...query, from: day, to: day })}">${weekday} ${day}</a></h2>
+      <h2 class="label"><a href="${addressOf(path, { ...query, from: day, to: day })}">${weekday} ${day}</a></h2>
       <ol class="card entries">${own.map((run) => runView(run, path, query))}</ol>
     `;
   });
@@ -101,16 +101,20 @@ export async function listPage(runner: Runner, visit: PageRequest): Promise<Html
     <div class="row">
       <h1 class="grow">Activity</h1>
       ${isFiltered && html`<a href="${addressOf(path, { zone: query.zone })}">Clear filters</a>`}
-      ${runs.length > 0 && html`<a href="${addressOf(`${path}/export.csv`, query)}" download>Export CSV</a>`}
+      ${runs.length > 0 &&
+        html`<a class="button" href="${addressOf(`${path}/export.csv`, query)}">Export CSV</a>`}
     </div>
     <p class="quiet">What ${isApprover ? "everyone's" : "your"} agents did on ${text(principal.tenantLabel)}.</p>
     ${filterForm(path, query, [...new Set(runs.map(({ client }) => client))], people)}
     ${problem && notice("bad", text(problem))} ${remark && notice("warn", text(remark))}
-    ${runs.length ? daysView(runs, path, query) : !problem && html`<p class="card">${nothing}</p>`}
+    ${runs.length ? daysView(runs, path, query) : !problem && html`<p class="card empty">${nothing}</p>`}
     <p class="row">
       <small class="grow">Times are in ${query.zone}. ${kept}</small>
-      ${before && html`<a href="${addressOf(path, query)}">Newest</a>`}
-      ${last && html`<a rel="next" href="${addressOf(path, { ...query, before: `${last.at}-${last.id}` })}">Older</a>`}
+      ${before && html`<a class="button" href="${addressOf(path, query)}">Newest</a>`}
+      ${last &&
+        html`<a class="button" rel="next" href="${
+          addressOf(path, { ...query, before: `${last.at}-${last.id}` })
+        }">Older</a>`}
     </p>
   `;
   return { title: "Activity", body, status: problem ? 400 : 200, script: ADD_ZONE, style: STYLE };

@@ -8,13 +8,13 @@ import { type Html, tag, type Tone } from "../layout.ts";
 export const OUTCOME_WORDS: Record<RunOutcome, [label: string, tone: Tone]> = {
   ok: ["No writes", ""],
   done: ["Done", "good"],
-  sent: ["Sent, not confirmed", ""],
+  sent: ["Sent, not confirmed", "info"],
   partial: ["Partly done", "warn"],
   unknown: ["Not known", "bad"],
   failed: ["Failed", "bad"],
   refused: ["Refused", "bad"],
   pending: ["Waiting", "warn"],
-  running: ["Under way", ""],
+  running: ["Under way", "info"],
   paused: ["Paused", "bad"],
   rejected: ["Rejected", ""],
   expired: ["Expired", ""],
@@ -58,33 +58,27 @@ if (!address.searchParams.has("zone") && zone !== "UTC") {
 `;
 
 export const STYLE = `
-.filters { display: grid; grid-template-columns: repeat(auto-fill, minmax(8.5rem, 1fr)); gap: .6rem; align-items: end }
-.filters label { margin: 0; color: var(--quiet); font-size: .85rem }
-.filters label > :is(input, select):not(#none) { display: block; width: 100%; height: 2.4rem; margin-top: .15rem;
-  padding: 0 .5rem; border: 1px solid var(--quiet); border-radius: .4rem; background: var(--card); color: var(--text);
-  font: inherit; font-size: 1rem }
-.filters button { height: 2.4rem; padding-block: 0 }
-h2.day { margin: 1.4rem 0 0; font-size: .95rem }
-h2.day a { color: var(--quiet); text-decoration: none }
-.entries { margin: .4rem 0 .9rem; padding: 0; list-style: none }
+.filters { display: grid; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: .6rem; align-items: end }
+.filters label { min-width: 0; margin: 0; font-size: .86rem }
+.filters label > :is(input, select) { display: block; width: 100%; height: 2.5rem; margin-top: .2rem }
+.filters button { height: 2.5rem }
+h2.label a { color: inherit }
+.entries { padding-block: .2rem; list-style: none }
 .entries > li { display: grid; grid-template-columns: auto minmax(0, 1fr) auto; gap: .1rem .9rem; align-items: baseline;
-  padding: .6rem 1.1rem }
+  padding: .65rem 0 }
 .entries > li + li { border-top: 1px solid var(--line) }
-.entries > li > time { color: var(--quiet); font-size: .85rem; font-variant-numeric: tabular-nums }
-.entries > li > .more { grid-column: 2 / -1; min-width: 0 }
-.entries a { font-weight: 600; text-decoration: none }
-.entries a.plain { font-weight: 400 }
-.entries small { display: block }
+.entries > li > time { color: var(--quiet); font-size: .86rem; font-variant-numeric: tabular-nums }
+.entries .rest { grid-column: 2 / -1; min-width: 0 }
+.entries .rest > small { display: block }
+.entries .rest > button { margin-top: .4rem }
+.entries .what a:not(.plain) { font-weight: 600 }
 .facts { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: .25rem 1.2rem }
 .facts dt { color: var(--quiet); white-space: nowrap } .facts dd { margin: 0 }
-pre.script { max-height: 26rem; margin: .5rem 0 0; overflow: auto; white-space: pre-wrap }
-h2.part { margin-top: 1.4rem }
-@media (max-width: 34rem) {
-  .entries > li { grid-template-columns: minmax(0, 1fr) auto; padding-inline: .8rem }
-  .entries > li > :is(.what, .more) { grid-column: 1 / -1; order: 1 }
-  .entries .changes tr { display: grid; grid-template-columns: 1fr 1fr }
-  .entries .changes td { padding-block: 0 }
-  .entries .changes td:first-child { grid-column: 1 / -1 }
-  .entries .changes th:first-child { display: none }
+.requests td:first-child { width: 1% }
+pre.script { max-height: 26rem; margin-top: .6rem; overflow: auto }
+@media (max-width: 36rem) {
+  .filters { grid-template-columns: repeat(2, minmax(0, 1fr)) }
+  .entries > li { grid-template-columns: minmax(0, 1fr) auto }
+  .entries :is(.what, .rest) { grid-column: 1 / -1; order: 1 }
 }
 `;

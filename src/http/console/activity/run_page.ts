@@ -11,6 +11,7 @@ import { counted, grouped } from "../../../core/mod.ts";
 import type { DecisionRecord } from "../../../plans/mod.ts";
 import type { Runner } from "../../../run/mod.ts";
 import { selectDecisions, type Store } from "../../../store/mod.ts";
+import { changesView, code, lineView } from "../approvals/changes.ts";
 import { type Html, type HtmlPage, notice, tag, text, type Tone } from "../layout.ts";
 import type { PageRequest } from "../require_sign_in.ts";
 import { ADD_ZONE, approvalOf, outcomeTag, statusesOf, STYLE, timeView, titleOf } from "./parts.ts";
@@ -21,12 +22,10 @@ const WRITES_PER_PAGE = 100;
 const MAX_REQUESTS = 200;
 const TONES: Record<string, Tone> = { done: "good", failed: "bad", unknown: "bad", refused: "bad", held: "warn" };
 
-const code = (line?: string): Html | undefined => line ? html`<code class="sent">${text(line)}</code>` : undefined;
-
 /** Line by line, with each line's indent. */
 function block(lines: string): Html {
   const shown = lines.split(/\r?\n/).map((line) => html`${/^[ \t]*/.exec(line)![0]}${text(line.trim())}${"\n"}`);
-  return html`<pre class="script" tabindex="0"><code>${shown}</code></pre>`;
+  return html`<pre class="line script" tabindex="0"><code>${shown}</code></pre>`;
 }
 
 const canBeUndone = ({ hasInverse, internal, status }: PastWrite): boolean =>
@@ -34,24 +33,15 @@ const canBeUndone = ({ hasInverse, internal, status }: PastWrite): boolean =>
 
 function writeView(write: PastWrite, zone: string, undoView: Html | false): Html {
   const { at, kind, method, target, deviceId, deviceName, status, approver, rule, note, differences = [] } = write;
-  const rows = differences.map(({ field, before, after }) =>
-    html`
-      <tr>
-        <td>${code(field)}</td>
-        <td class="before">${code(before) ?? html`<small>not set</small>`}</td>
-        <td class="after">${code(after) ?? html`<b class="before">removed</b>`}</td>
-      </tr>
-    `
-  );
-  const changes = html`<table class="changes"><tr><th>Field</th><th>Before</th><th>After</th></tr>${rows}</table>`;
+  const changes = changesView({ changes: differences, reversibility: "reversible" });
   const device = deviceName ? `${deviceName} (${deviceId})` : deviceId;
   return html`
     <li>
       ${timeView(at, zone)}
       <span class="what"><b>${text(kind ?? method)}</b> ${device && text(device)}</span>
       ${tag(status, TONES[status])}
-      <div class="more">
-        ${rows.length ? changes : code(write.body)} ${note && html`<p>${text(note)}</p>`}
+      <div class="rest">
+        ${changes.length ? changes : write.body && lineView(write.body)} ${note && html`<p>${text(note)}</p>`}
         <code class="quiet">${text(`${method} ${target}`)}</code>
         <small>${text(approver ? `Approved by ${approver}` : `Unasked: ${rule}`)}</small>
         ${undoView}
@@ -78,14 +68,16 @@ function requestsView({ requests }: CallRecord): Html | false {
       <tr>
         <td>${tag(`${status} ${httpStatus ?? ""}`.trim(), TONES[status])}</td>
         <td>${code(`${method} ${target}`)}${["refused", "held"].includes(status) &&
-          html`<small>${text(rule)}</small>`}</td>
+          html`
+            <small>${text(rule)}</small>
+          `}</td>
       </tr>
     `
   );
   return asked.length > 0 && html`
     <details class="card" ${refused!.length > 0 && "open"}>
       <summary>${counted(asked.length, "request")}: read, held or refused</summary>
-      <table class="steps">${rows}</table>
+      <table class="requests">${rows}</table>
       ${asked.length > rows.length && html`<small>These are the first ${grouped(rows.length)}.</small>`}
     </details>
   `;
@@ -143,10 +135,12 @@ export async function runPage(
       </p>
     `
     : html`<p class="quiet">Only ${text(owner.user)} can undo it, since an undo is sent with their credential.</p>`;
-  const undoForm = html`<form method="post" id="undo">${formToken}</form>${!standingUndo(undos) && undoButton}`;
+  const isLasting = page === 1 && !device && writes.length <= WRITES_PER_PAGE && !writes.some(canBeUndone);
+  const offer = isLasting ? html`<p class="quiet">None of its writes can be undone.</p>` : undoButton;
+  const undoForm = html`<form method="post" id="undo">${formToken}</form>${!standingUndo(undos) && offer}`;
   const shown = writes.slice(0, WRITES_PER_PAGE).map((write) => {
     const undo = standingUndo(undos, writeId(write));
-    const button = html`<button class="link" form="undo" name="undo" value="${
+    const button = html`<button class="small" form="undo" name="undo" value="${
       writeId(write)
     }">Undo this change</button>`;
     if (!canBeUndone(write)) return writeView(write, zone, false);
@@ -155,9 +149,9 @@ export async function runPage(
   const pageLink = (label: string, page: number): Html =>
     html`<a href="${linkTo(id, { device, page: String(page) })}#writes">${label}</a>`;
   const writesView = html`
-    <h2 class="part" id="writes">Writes that were sent</h2>
+    <h2 class="label" id="writes">Writes that were sent</h2>
     ${device && html`<p>Only those to ${text(device)}. <a href="${linkTo(id)}">Show all</a></p>`}
-    ${shown.length ? html`<ol class="card entries">${shown}</ol>` : html`<p class="card">There are none.</p>`}
+    ${shown.length ? html`<ol class="card entries">${shown}</ol>` : html`<p class="card empty">There are none.</p>`}
     <p class="row">
       ${page > 1 && pageLink("Earlier writes", page - 1)}
       ${writes.length > shown.length && pageLink("Later writes", page + 1)}

@@ -22,7 +22,10 @@ function pair(before: string, after: string, maxChars: number): Html[] {
   );
 }
 
-export function changesView({ changes = [], reversibility }: ShownStep, maxChars = Infinity): Html[] {
+export function changesView(
+  { changes = [], reversibility }: Pick<ShownStep, "changes" | "reversibility">,
+  maxChars = Infinity,
+): Html[] {
   return changes.map(({ field, before, after }) => {
     const [was, is] = before !== undefined && after !== undefined
       ? pair(before, after, maxChars)
