@@ -216,7 +216,7 @@ testWith([browser, node, ...keyringPrograms], "creds add --sso signs in by the d
   });
 
   await t.step("another data folder is named as the cause, and remove erases the tokens", async () => {
-    assert.match(await who({ env: keyring.env }), /creds add --sso, with the same MC8YP_HOME/);
+    assert.match(await who({ env: keyring.env }), /run MC8YP_HOME=.* creds add --sso/);
     assert.equal((await signOnsIn(store)).length, 1);
     assert.equal((await cli(["creds", "remove", tenant.url], here)).code, 0);
     assert.deepEqual(await signOnsIn(store), []);

@@ -1,6 +1,6 @@
 import { totalmem } from "node:os";
 import process from "node:process";
-import { type Clock, Failure, isLoopback, messageOf, systemClock } from "../core/mod.ts";
+import { type Clock, commandLine, Failure, isLoopback, messageOf, systemClock } from "../core/mod.ts";
 import { type AuditSink, settleOutcomes } from "../audit/mod.ts";
 import { withSingleSignOn } from "../auth/sso/authorizer.ts";
 import type { SsoClient } from "../auth/sso/provider.ts";
@@ -69,7 +69,7 @@ async function keepRecordsFor(store: Store, days: number, warn: (message: string
   await setRetention(store, days);
   const kept = await retentionDays(store);
   if (kept > Math.ceil(days)) {
-    warn(`This store keeps its records for ${kept} days. To shorten that: mc8yp audit --keep-days ${days}`);
+    warn(`This store keeps its records for ${kept} days. To shorten that: ${commandLine(`audit --keep-days ${days}`)}`);
   }
 }
 

@@ -8,7 +8,7 @@ const isWindows = Deno.build.os === "windows";
 
 /** For a POSIX shell, or for PowerShell. */
 const quoted = (word: string): string => `'${word.replaceAll("'", isWindows ? "''" : `'\\''`)}'`;
-export const shellWord = (word: string): string => /^[\w./:\\@=-]+$/.test(word) ? word : quoted(word);
+const shellWord = (word: string): string => /^[\w./:\\@=-]+$/.test(word) ? word : quoted(word);
 
 function realPath(path: string): string | undefined {
   try {

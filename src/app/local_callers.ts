@@ -1,6 +1,6 @@
 import { confirmCaller } from "../auth/principal.ts";
 import { LoginCheck } from "../auth/signin/login_check.ts";
-import { type Clock, Failure, messageOf, within } from "../core/mod.ts";
+import { type Clock, commandLine, Failure, messageOf, within } from "../core/mod.ts";
 import { type Caller, callerFor, fingerprintOf } from "../gate/mod.ts";
 import type { Credential, Platform } from "../platforms/mod.ts";
 import { listKeyringEntries, type Store } from "../store/mod.ts";
@@ -63,7 +63,9 @@ export class LocalCallers {
   get help(): string {
     const { variables, withoutKeyring } = this.#target.platform.accounts;
     if (withoutKeyring) return `Give ${variables}`;
-    return `${this.#keyringProblem ? `${this.#keyringProblem}, so` : "Run `mc8yp creds add`, or"} set ${variables}`;
+    return `${
+      this.#keyringProblem ? `${this.#keyringProblem}, so` : `Run \`${commandLine("creds add")}\`, or`
+    } set ${variables}`;
   }
 
   /** Read again now and then, so that `creds add` and `creds remove` need no restart. */

@@ -33,7 +33,8 @@ export async function main(argv: string[], mainUrl: string): Promise<never> {
       variables,
       installation: installationOf(mainUrl, variables),
     };
-    startsAs(() => commandOf(invocation));
+    // A server's callers are elsewhere, and must not learn its paths.
+    if (command.name() !== "serve") startsAs(() => commandOf(invocation));
     exitCode = await (await load())(invocation as Invocation<never>) ?? 0;
   });
   // Last, so that no command inherits it.

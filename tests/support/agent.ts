@@ -31,7 +31,7 @@ async function abortableFetch(url, init) {
 /**
  * Starts the program and connects to it; or connects to `url`, the address of a running server's `/mcp`.
  * Options: those of `spawn`, and `args`, `transport`, `era`, `headers`, `search` (a query string),
- * and `elicit`, which answers the server's questions.
+ * and `elicit`, which answers the server's questions, in `elicitMode` (default: form).
  */
 export async function connect(options = {}) {
   const { tenant, account = tenant?.accounts.admin, args = [], era = "legacy", headers, search = "", elicit, url } =
@@ -41,7 +41,7 @@ export async function connect(options = {}) {
   const stack = new AsyncDisposableStack();
   const home = options.home ?? stack.use(scratch()).path;
   const client = new Client({ name: "test-client", version: "1.0" }, {
-    capabilities: elicit ? { elicitation: { form: {} } } : {},
+    capabilities: elicit ? { elicitation: { [options.elicitMode ?? "form"]: {} } } : {},
     ...era === "modern" && { versionNegotiation: { mode: "auto" } },
   });
   if (elicit) client.setRequestHandler(ElicitRequestSchema ?? "elicitation/create", ({ params }) => elicit(params));

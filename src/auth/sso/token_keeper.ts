@@ -2,7 +2,7 @@
  * A provider's refresh token may work only once, so a credential holds no token, just the id and key of a row in the
  * store. Every copy of it, in a plan, on another replica or in the keyring, then shares one line of renewals.
  */
-import { type Clock, Failure, pause } from "../../core/mod.ts";
+import { type Clock, commandLine, Failure, pause } from "../../core/mod.ts";
 import type { Credential } from "../../platforms/mod.ts";
 import { deleteSignOn, findSignOn, leaseSignOn, putSignOn, replaceSignOn, type Store } from "../../store/mod.ts";
 import { Seal } from "../../store/seal.ts";
@@ -48,9 +48,7 @@ const dueAt = ({ issuedAt, expiresAt }: ProviderTokens): number =>
 export async function currentTokens(deps: KeeperDeps, signOn: SignOn, rejected?: string): Promise<ProviderTokens> {
   const { store, clock } = deps;
   const { id } = signOn;
-  const remedy = id.startsWith("keyring_")
-    ? "run mc8yp creds add --sso, with the same MC8YP_HOME as here"
-    : "sign in again";
+  const remedy = id.startsWith("keyring_") ? `run ${commandLine("creds add --sso")}` : "sign in again";
   for (;; await pause(POLL_MS)) {
     const stored = await findSignOn(store, id);
     const tokens = stored && opened(signOn, stored);

@@ -1,4 +1,14 @@
-import { counted, Failure, log, normalizeUrl, oneLine, ownerOfId, printJson, printTable } from "../../core/mod.ts";
+import {
+  commandLine,
+  counted,
+  Failure,
+  log,
+  normalizeUrl,
+  oneLine,
+  ownerOfId,
+  printJson,
+  printTable,
+} from "../../core/mod.ts";
 import { showTime, systemClock } from "../../core/mod.ts";
 import { Journal } from "../../audit/mod.ts";
 import { tenantLabelOf } from "../../gate/mod.ts";
@@ -128,7 +138,10 @@ export async function revoke(invocation: Invocation<RevokeFlags>): Promise<void>
   const grants = (await liveGrants(store, {})).filter((grant) => grant.id === id || grant.clientId === id);
   const name = (client ?? grants[0]?.client)?.name;
   if (name === undefined) {
-    throw new Failure("INVALID", `There is no client "${oneLine(id)}" in ${store.location}: see mc8yp clients list`);
+    throw new Failure(
+      "INVALID",
+      `There is no client "${oneLine(id)}" in ${store.location}: see ${commandLine("clients list")}`,
+    );
   }
   await (client ? deleteClient : deleteGrant)(store, { id });
   await record(store, [client, ...grants].flatMap((each) => each?.owner ?? []), "revoke", `Revoked ${name} (${id})`);

@@ -1,4 +1,4 @@
-import { Failure, log, messageOf, printJson, printTable, showTime } from "../../core/mod.ts";
+import { commandLine, Failure, log, messageOf, printJson, printTable, showTime } from "../../core/mod.ts";
 import type { Credential, Platform } from "../../platforms/mod.ts";
 import { deleteSignOn, removeKeyringEntry, saveKeyringEntry } from "../../store/mod.ts";
 import { openStore } from "../../app/app.ts";
@@ -90,7 +90,7 @@ export async function list(invocation: Invocation<{ json?: boolean }>): Promise<
   );
   if (invocation.flags.json) printJson(rows);
   else if (rows.length) printTable([["TENANT", "ID", "USER", "EXPIRES", "SSO"], ...rows.map(Object.values)]);
-  else log("No login is saved. Add one with mc8yp creds add.");
+  else log(`No login is saved. Add one with ${commandLine("creds add")}`);
 }
 
 export async function remove(invocation: Invocation): Promise<void> {

@@ -1,4 +1,4 @@
-import { counted, exchange, Failure, messageOf, systemClock, VERSION } from "../../core/mod.ts";
+import { commandLine, counted, exchange, Failure, messageOf, systemClock, VERSION } from "../../core/mod.ts";
 import { withSingleSignOn } from "../../auth/sso/authorizer.ts";
 import { createCatalog } from "../../catalog/mod.ts";
 import { mayReadUnder } from "../../gate/mod.ts";
@@ -58,7 +58,7 @@ async function findCredentials(invocation: Invocation, target: Target): Promise<
 function tenantFailure({ variables }: Invocation, error: unknown, url: string, withoutKeyring = false): Finding {
   if (exitCodeOf(error) === 3 && withoutKeyring) return failed(error, "Correct the variables or --header");
   if (exitCodeOf(error) === 3) {
-    return failed(error, `Correct the variables, or save the login again with \`mc8yp creds add ${url}\``);
+    return failed(error, `Correct the variables, or save the login again with \`${commandLine("creds add")} ${url}\``);
   }
   // A certificate's error brings its own remedy.
   if (/certificate|CA file/.test(messageOf(error))) return failed(error);

@@ -1,4 +1,13 @@
-import { Failure, isJsonType, isObject, METHODS, oneLine, responseJson, responseText } from "../../core/mod.ts";
+import {
+  commandLine,
+  Failure,
+  isJsonType,
+  isObject,
+  METHODS,
+  oneLine,
+  responseJson,
+  responseText,
+} from "../../core/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { log, print, printJson, printTable } from "../../core/terminal.ts";
 import { bytesOf, errorText, openGateway, wantsJson } from "./gateway.ts";
@@ -60,7 +69,9 @@ export async function api(invocation: Invocation<{ body?: string; json?: boolean
   const plan = response.headers.get("mc8yp-plan");
   const isDone = response.status < 400 && !plan;
   if (!isDone) log(await errorText(response.clone()));
-  if (plan) log(`Once it is approved, this gives the outcome: mc8yp tools call apply --args '{"plan":"${plan}"}'`);
+  if (plan) {
+    log(`Once it is approved, this gives the outcome: ${commandLine("tools call apply")} --args '{"plan":"${plan}"}'`);
+  }
   const answer = { status: response.status, headers: response.headers, body: await response.bytes() };
   const type = response.headers.get("content-type") ?? "";
   if (!Deno.stdout.isTerminal()) {

@@ -1,4 +1,4 @@
-import { Failure, log, messageOf, printJson, printTable, showTime } from "../../core/mod.ts";
+import { commandLine, Failure, log, messageOf, printJson, printTable, showTime } from "../../core/mod.ts";
 import { policySettingsFrom } from "../../app/flags.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { openPrompts } from "../prompts.ts";
@@ -55,7 +55,7 @@ export async function status(invocation: Invocation<{ json?: boolean }>): Promis
   const gateway = await openGateway(invocation);
   const tokenFile = new TokenFile(invocation, gateway.url);
   if (!await tokenFile.read()) {
-    throw new Failure("AUTHENTICATION", `Not logged in to ${gateway.url}: run mc8yp auth login --oauth`);
+    throw new Failure("AUTHENTICATION", `Not logged in to ${gateway.url}: run ${commandLine("auth login --oauth")}`);
   }
   const response = await gateway.fetch(tokenFile.resource, {
     method: "POST",

@@ -1,4 +1,4 @@
-import { Failure, isConfidential, log, normalizeUrl, oneLine, print } from "../../core/mod.ts";
+import { commandLine, Failure, isConfidential, log, normalizeUrl, oneLine, print } from "../../core/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { PrivateFile } from "./files.ts";
 
@@ -24,7 +24,7 @@ export async function gatewayOf(invocation: Invocation): Promise<string> {
     throw new Failure("INVALID", "Cannot use --demo or --url here: this command goes to the gateway that config names");
   }
   const { gateway } = await configOf(invocation).read() ?? {};
-  if (!gateway) throw new Failure("INVALID", "No gateway is set: run mc8yp config set gateway URL");
+  if (!gateway) throw new Failure("INVALID", `No gateway is set: run ${commandLine("config set gateway URL")}`);
   return gatewayUrl(gateway);
 }
 

@@ -1,4 +1,4 @@
-import { Failure, isObject, messageOf, oneLine } from "../../core/mod.ts";
+import { commandLine, Failure, isObject, messageOf, oneLine } from "../../core/mod.ts";
 import { parsePolicy } from "../../gate/policy/policy.ts";
 import { policySettingsFrom } from "../../app/flags.ts";
 import type { Invocation } from "../../app/invocation.ts";
@@ -62,7 +62,7 @@ export async function openGateway(invocation: Invocation): Promise<Gateway> {
       // A request that was answered 401 has done nothing.
       if (response.status === 401 && token) response = await send(target, options, await tokenFile.token(token));
       if (response.status === 401) {
-        throw new Failure("AUTHENTICATION", `${await errorText(response)}\nRun mc8yp auth login --oauth`);
+        throw new Failure("AUTHENTICATION", `${await errorText(response)}\nRun ${commandLine("auth login --oauth")}`);
       }
       if (response.status === 403 && response.headers.get("www-authenticate")?.includes("insufficient_scope")) {
         throw new Failure("AUTHENTICATION", await errorText(response));

@@ -1,6 +1,6 @@
 /** The grants, through `oauth4webapi`. See https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization. */
 import * as oauth from "oauth4webapi";
-import { Failure, isConfidential, isLoopback, messageOf, oneLine } from "../../core/mod.ts";
+import { commandLine, Failure, isConfidential, isLoopback, messageOf, oneLine } from "../../core/mod.ts";
 import { SCOPES } from "../../auth/access.ts";
 import { fetchOnce } from "../../core/fetch_once.ts";
 import type { Redirect } from "./redirect.ts";
@@ -146,7 +146,7 @@ export function renew(saved: GatewayTokens): Promise<GatewayTokens> {
   const { server, resource, refreshToken } = saved;
   if (saved.clientSecret) return loginAsClient(saved);
   const [client, proof] = clientOf(saved);
-  return attempt("renew the login, so run mc8yp auth login --oauth", async () => {
+  return attempt(`renew the login, so run ${commandLine("auth login --oauth")}`, async () => {
     if (!refreshToken) throw new Error("it has ended");
     const response = await oauth.refreshTokenGrantRequest(server, client, proof, refreshToken, optionsFor(resource));
     return savedFrom(saved, await oauth.processRefreshTokenResponse(server, client, response));

@@ -100,7 +100,7 @@ legend { margin-bottom: .4rem; padding: 0; font-weight: 600 }
 .chips span { display: inline-block; margin: .12rem 0; padding: 0 .5rem; background: var(--card);
   border: 1px solid var(--line); border-radius: .4rem; font-size: .86rem }
 .more { font-size: .88rem }
-.change { display: grid; grid-template-columns: fit-content(45%) minmax(0, 1fr); gap: 0 .8rem; margin: .3rem 0 }
+.change { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 .8rem; margin: .3rem 0 }
 .lead { margin: .2rem 0 }
 .field { min-width: 5rem; color: var(--quiet) }
 .value { margin-bottom: .15rem }
@@ -127,13 +127,13 @@ progress { margin: .7rem 0 }
 #stale { position: fixed; top: 0; left: 50%; translate: -50% }
 
 @media (max-width: 36rem) {
-  header nav { column-gap: 1rem } header nav > * { padding: .55rem 0 }
+  header nav { column-gap: .9rem; padding-inline: .7rem } header nav > * { padding: .55rem 0 }
+  .person span { display: none }
   main { padding: 1.1rem .7rem } h1 { font-size: 1.35rem }
   .card, .notice, .bar, .figures > div { padding-inline: .8rem }
   .list > li { flex-wrap: wrap } .list > li > .grow { flex-basis: 80% }
   .steps > li > .row { margin-left: 2.6rem }
-  .change { grid-template-columns: minmax(0, 1fr) }
   .site { grid-template-columns: minmax(6rem, 9rem) 1fr 3rem } .site small { grid-column: 1 / -1 }
-  .bar > .grow:not(:empty) { flex-basis: 100% } .bar > .main { flex-grow: 1 }
+  .bar > .grow:not(:empty) { flex-basis: 100% } .bar > .main { flex: 1 1 0 }
 }
 `;

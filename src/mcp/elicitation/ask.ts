@@ -6,7 +6,8 @@ import { decide, getPlan, type Plan, type PlanDetail, withSteps } from "../../pl
 import { ownerTest } from "../../run/mod.ts";
 import { deleteQuestion, findQuestion, saveQuestion } from "../../store/mod.ts";
 import { resultOf, type ToolCall, type ToolResult } from "../tool_call.ts";
-import { type Asked, decideBy, deciderIn, questionFor, takesForms } from "./question.ts";
+import { awaitDecision, linkFor, UNDECIDED } from "./link.ts";
+import { type Asked, decideBy, deciderIn, modesOf, questionFor } from "./question.ts";
 
 /** The rest of a run's result, which a question puts off. Images are in base64. */
 interface PutOff {
@@ -61,20 +62,20 @@ export async function applyOrAsk(call: ToolCall, planId: string, { stop = false 
     );
   }
   // Trouble that this very call runs into is reported first, so that the agent can look into it.
-  const mayWait = ["pending", "paused", "stopped"].includes(plan.status) && takesForms(call);
+  const mayWait = ["pending", "paused", "stopped"].includes(plan.status) && modesOf(call).length > 0;
   return (mayWait && ask(call, await withSteps(runner.deps.store, plan))) || conclude(call, plan.id);
 }
 
 /** `undefined` when there is nothing that this client can be asked. */
 function ask(call: ToolCall, plan: PlanDetail, putOff?: PutOff): Promise<ToolResult> | undefined {
-  const question = questionFor(call, plan);
+  const question = questionFor(call, plan) ?? linkFor(call, plan);
   return question && (call.era === "modern" ? askInResult : askAndWait)(call, plan, question, putOff);
 }
 
 type Ask = (
   call: ToolCall,
   plan: PlanDetail,
-  question: NonNullable<ReturnType<typeof questionFor>>,
+  question: NonNullable<ReturnType<typeof questionFor | typeof linkFor>>,
   putOff?: PutOff,
 ) => Promise<ToolResult>;
 
@@ -82,7 +83,8 @@ const askInResult: Ask = async (call, plan, { asked, form }, putOff) => {
   const { store } = call.runner.deps;
   if (putOff) await saveQuestion(store, await samenessOf(call), putOff, plan.expiresAt);
   const requestState = await store.use(({ seal }) => seal.close(JSON.stringify({ asked, putOff }), stateContext(call)));
-  return inputRequired({ inputRequests: { [keyOf(asked)]: inputRequired.elicit(form) }, requestState });
+  const request = "url" in form ? inputRequired.elicitUrl(form) : inputRequired.elicit(form);
+  return inputRequired({ inputRequests: { [keyOf(asked)]: request }, requestState });
 };
 
 /** The question stays open after the call has had to answer, so that a late yes still counts. */
@@ -103,13 +105,21 @@ const askAndWait: Ask = async (call, plan, { asked, form }, putOff) => {
   return conclude(
     call,
     plan.id,
-    inTime ? inTime.note : "The question is still open in the client, and a yes there still counts.",
+    inTime
+      ? inTime.note
+      : "url" in form
+      ? UNDECIDED
+      : "The question is still open in the client, and a yes there still counts.",
     putOff,
   );
 };
 
 /** Makes the decision, and returns what the agent should know when there is none. */
 function noteOn(call: ToolCall, plan: Plan, asked: Asked, answer: unknown): Promise<string | undefined> {
+  if (asked.linkRevision !== undefined) {
+    return awaitDecision(call, plan, asked, { answer, deadline: call.options.deadline - ANSWER_MS })
+      .then((isDecided) => isDecided ? undefined : UNDECIDED, messageOf);
+  }
   return decideBy(call, plan, asked, answer).then((isYes) => isYes ? undefined : NO_YES, messageOf);
 }
 
@@ -121,7 +131,7 @@ export async function resume(call: ToolCall): Promise<ToolResult | undefined> {
   const { runner: { deps: { store } }, connection, context: { mcpReq: { requestState, inputResponses } } } = call;
   const state = requestState();
   if (state === undefined) {
-    if (call.era !== "modern" || !takesForms(call) || ["query", "apply"].includes(call.name)) return undefined;
+    if (call.era !== "modern" || !modesOf(call).length || ["query", "apply"].includes(call.name)) return undefined;
     const sameness = await samenessOf(call);
     // Reads go on without the store.
     const putOff = await findQuestion<PutOff>(store, sameness).catch(() => undefined);

@@ -12,6 +12,8 @@ export interface Asked {
   shown: string;
   /** What a yes decides, unless it says whether to skip. */
   kind: "approve" | "retry" | "skip";
+  /** Set when the person was asked to open the plan's page: the plan's revision at that time. */
+  linkRevision?: number;
 }
 
 // False by default, so that a client which fills in defaults by itself approves nothing.
@@ -23,15 +25,18 @@ export function deciderIn({ connection, grant }: ToolCall, plan: Plan): Decider 
   return { name: `${plan.user} in ${client}`, client, policy, notAPerson, isOwner: ownerTest(connection) };
 }
 
-/** Whether the client can show a form. */
-export function takesForms({ server, context, era, transport }: ToolCall): boolean {
+/** The ways in which the client can put something to a person. */
+export function modesOf({ server, context, era, transport }: ToolCall): ("form" | "url")[] {
   // The older revisions need a session to carry a question, and HTTP has none here.
-  if (era === "legacy" && transport === "http") return false;
+  if (era === "legacy" && transport === "http") return [];
   const envelope = context.mcpReq.envelope as Record<string, unknown> | undefined;
   const capabilities = envelope?.["io.modelcontextprotocol/clientCapabilities"] ?? server.getClientCapabilities();
   const elicitation = isObject(capabilities) ? capabilities.elicitation : undefined;
-  return isObject(elicitation) && ("form" in elicitation || !("url" in elicitation));
+  if (!isObject(elicitation)) return [];
+  return !("url" in elicitation) ? ["form"] : "form" in elicitation ? ["form", "url"] : ["url"];
 }
+
+const takesForms = (call: ToolCall): boolean => modesOf(call).includes("form");
 
 /** The question that the plan waits for, if this client can put it to a person whose answer counts. */
 export function questionFor(

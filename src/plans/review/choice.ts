@@ -38,7 +38,8 @@ export function searchSteps(steps: Step[], search: string): Step[] {
 
 function chosenBy(choice: string, steps: Step[]): [label: string, steps: Step[]] {
   const [, sort, value = ""] = /^(\w+):(.*)$/s.exec(choice) ?? [];
-  if (sort === "step") return [`Step ${value}`, steps.filter(({ number }) => String(number) === value)];
+  const step = sort === "step" && /^\d+$/.test(value) && steps[Number(value) - 1];
+  if (step) return [[`Step ${value}`, ...deviceOf(step)].join(": "), [step]];
   if (sort === "kind") return [value, steps.filter(({ kind }) => kind === value)];
   if (sort === "search") return [`All that match “${value}”`, searchSteps(steps, value)];
   const own = sort === "device" ? steps.filter(({ deviceId }) => deviceId === value) : [];

@@ -156,7 +156,7 @@ export function headlineOf(steps: ShownStep[]): string {
   const fields = talliesOf(updates).map(({ field, values }) => {
     const usual = values.find(({ steps }) => steps.length * 2 > updates.length)?.after ?? "";
     const isPlain = /^(true|false|\(removed\)|-?[\d.]+)$/.test(usual) && redact(usual, field) === usual;
-    return shortened(field, 60) + (isPlain ? ` → ${usual}` : "");
+    return shortened(field, 60) + (isPlain ? ` → ${values.length > 1 ? "mostly " : ""}${usual}` : "");
   });
   const { count, sites } = devicesOf(steps);
   const names = [...new Set(steps.flatMap(({ deviceName }) => deviceName ? shortened(deviceName, 60) : []))];

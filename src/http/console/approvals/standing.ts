@@ -76,7 +76,9 @@ function buttonsFor(plan: PlanDetail, decider: Decider, isOwner: boolean, view: 
   const gap = html`<span class="grow"></span>`;
   if (status === "pending") return approval(plan, obstacleTo("approve", decider, plan), view);
   if (status === "applying" || status === "approved" || status === "interrupted") {
-    return html`${button("stop", "Stop", "bad")}${gap}${isOwner && !plan.holder && button("apply", "Apply")}`;
+    return html`${button("stop", "Stop", "bad")}<small>It stops between two steps, and can go on later.</small>${gap}${
+      isOwner && !plan.holder && button("apply", "Apply")
+    }`;
   }
   const hasSent = sentBefore > 0 || (startedAt && steps.some(({ status }) => status === "done" || status === "sent"));
   const mayUndo = isOwner && Boolean(hasSent);

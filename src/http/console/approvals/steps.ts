@@ -20,7 +20,7 @@ function choicesFor({ number, deviceId }: Step, sharesDevice: boolean, view: Vie
   return html`${tag("left out", "warn")} ${made && link(made, "Put back")}`;
 }
 
-function stepView(step: Step, marks: Html, isOut: boolean): Html {
+function stepView(step: Step, marks: Html, oddities: string[], isOut: boolean): Html {
   const { number, kind, places, detail, files = [], facts = [], headers, body, note, outcome } = step;
   const reached = step.reached?.devices?.filter(({ id }) => id !== step.deviceId)
     .flatMap(({ id, name }) => deviceOf({ deviceId: id, deviceName: name }));
@@ -34,6 +34,7 @@ function stepView(step: Step, marks: Html, isOut: boolean): Html {
           [step.deviceId && kind, ...places?.map((path) => path.join(" › ")) ?? []].filter(Boolean).join(" · "),
         )}</small>
         ${changesView(step)} ${[detail, ...files, ...facts].map((line) => line && lineView(line))}
+        ${oddities.map((oddity) => html`<p class="warn toned">${text(oddity)}</p>`)}
         ${outcome && html`<p class="${STEP_TONES[step.status]} toned">${text(outcome)}</p>`}
         <details id="request-${number}" ${!step.changes?.length && !detail && body && "open"}>
           <summary>Request</summary>
@@ -64,7 +65,10 @@ export function stepsView({ steps, startedAt }: PlanDetail, findings: Finding[],
   const finding = findings[view.finding - 1];
   const found = finding ? finding.steps.map(({ number }) => steps[number - 1]!) : searchSteps(steps, view.search);
   const page = Math.min(view.page, Math.ceil(found.length / STEPS_PER_PAGE));
-  const odd = new Set(findings.flatMap(({ steps }) => steps.map(({ number }) => number)));
+  const odd = Map.groupBy(
+    findings.flatMap(({ text, steps }) => steps.map(({ number }) => ({ number, text }))),
+    ({ number }) => number,
+  );
   const byDevice = Map.groupBy(steps, ({ deviceId }) => deviceId);
   const rows = found.slice((page - 1) * STEPS_PER_PAGE, page * STEPS_PER_PAGE).map((step) => {
     const sharesDevice = step.deviceId !== undefined && byDevice.get(step.deviceId)!.length > 1;
@@ -72,7 +76,12 @@ export function stepsView({ steps, startedAt }: PlanDetail, findings: Finding[],
       ${odd.has(step.number) && tag("unusual", "warn")} ${startedAt && tag(step.status, STEP_TONES[step.status])}
       ${view.mayChoose && steps.length > 1 && choicesFor(step, sharesDevice, view)}
     `;
-    return stepView(step, marks, view.out.numbers.has(step.number));
+    return stepView(
+      step,
+      marks,
+      odd.get(step.number)?.map(({ text }) => text) ?? [],
+      view.out.numbers.has(step.number),
+    );
   });
   const choice = `search:${view.search}`;
   const filter = (finding || view.search) && html`

@@ -15,7 +15,7 @@ const MAX = {
   variants: 4,
   fields: 12,
   values: 6,
-  devices: 12,
+  devices: 8,
   lines: 12,
 };
 const MAX_VALUE_CHARS = 2000;
@@ -183,7 +183,7 @@ function groupView(group: Group, view: View): Html {
             view.toggle([`kind:${kind}`], "left-out")
           }" aria-label="Leave out: ${kind}">Leave out</a>`}
       </div>
-      ${reach && html`<p><b>${text(reach.replace("r", "R"))}</b></p>`} ${chips(reached, link, 2 * MAX.devices)} ${body}
+      ${reach && html`<p><b>${text(reach.replace("r", "R"))}</b></p>`} ${chips(reached, link, 3 * MAX.devices)} ${body}
     </section>
   `;
 }

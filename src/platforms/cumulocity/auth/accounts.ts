@@ -1,4 +1,4 @@
-import { exchange, Failure, normalizeUrl, responseJson, WrongLogin } from "../../../core/mod.ts";
+import { commandLine, exchange, Failure, normalizeUrl, responseJson, WrongLogin } from "../../../core/mod.ts";
 import { basicHeader, cookieValue, expiryOf, parseBasic, parseBearer } from "../../../core/authorization.ts";
 import type { Accounts, Authorizer, Credential } from "../../platform.ts";
 import { errorIn } from "../requests/errors.ts";
@@ -63,7 +63,7 @@ function createAuthorizer(credential: Credential, commonHeaders: Record<string, 
       const authorization = (Date.now() < expiresAt && bearer) || basic;
       if (authorization) return Promise.resolve({ ...commonHeaders, ...credential.headers, authorization });
       const ended = Number.isFinite(expiresAt) ? `ended at ${new Date(expiresAt).toISOString()}` : "is missing";
-      const remedy = `log in again with "mc8yp creds add", or set a new C8Y_TOKEN`;
+      const remedy = `log in again with "${commandLine("creds add")}", or set a new C8Y_TOKEN`;
       return Promise.reject(new Failure("AUTHENTICATION", `The token for ${url} ${ended}: ${remedy}`));
     },
     // A session of go-c8y-cli exports both, and its token may have been logged out since.

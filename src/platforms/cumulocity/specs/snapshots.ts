@@ -3,7 +3,7 @@ import { mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import essentialsText from "../../../../openapi/essentials.yaml" with { type: "text" };
 import publishedSources from "../../../../openapi/sources.json" with { type: "json" };
-import { exchange, Failure, messageOf } from "../../../core/mod.ts";
+import { commandLine, exchange, Failure, messageOf } from "../../../core/mod.ts";
 import { type ApiDocument, parseDocument } from "../../../catalog/mod.ts";
 
 export const SPECS = ["release", "2026", "2025", "2024"] as const;
@@ -156,7 +156,7 @@ function copiesOf(snapshot: Snapshot, options: SnapshotOptions): { origin: Origi
 
 function remedy({ folder }: SnapshotOptions): string {
   return folder === undefined
-    ? "The operator can fetch the official documents with `mc8yp specs pull`"
+    ? `The operator can fetch the official documents with \`${commandLine("specs pull")}\``
     : "The operator can add the file to MC8YP_OPENAPI_DIR, or unset that variable";
 }
 
