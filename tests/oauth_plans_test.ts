@@ -4,8 +4,8 @@ import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
 import { approveInStore, restartsAt, stallRestart } from "./support/held_writes.ts";
-import { signedIn, tokenFor } from "./support/oauth.ts";
-import { startServer, until } from "./support/program.ts";
+import { post, signedIn, tokenFor } from "./support/oauth.ts";
+import { cli, startServer, until } from "./support/program.ts";
 import { onlineDevices, operation, rolloutOf } from "./support/rollouts.ts";
 
 Deno.test("a rollout on the gateway outlasts the token that it began with", async (t) => {
@@ -52,4 +52,46 @@ Deno.test("a rollout on the gateway outlasts the token that it began with", asyn
     await until(async () => (await getPlan(store, id)).status === "applied");
     assert.deepEqual(restartsAt(tenant), devices.map(({ id }) => id));
   });
+});
+
+Deno.test("a bound client's plan goes on when the client gives back its token", async () => {
+  await using tenant = await startTenant({ devices: 20, operationDelayMs: 20 });
+  await using server = await startServer({ tenant, args: ["--oauth", "--pre-approve", "POST:/devicecontrol/**"] });
+  const { url, home } = server;
+  await using store = new Store({ home });
+  const bound = JSON.parse((await cli(["clients", "add", "Job", "--allow-writes"], { tenant, home })).stdout);
+  const { access_token: token } = await post(url, "token", { ...bound, grant_type: "client_credentials" });
+  await using agent = await connect({ url: `${url}/mcp`, headers: { authorization: `Bearer ${token}` } });
+  const devices = onlineDevices(tenant).slice(0, 3);
+  const stall = stallRestart(tenant, 1);
+  const running = agent.execute(rolloutOf(devices, operation(), { waves: [1, 1] }));
+  await stall.reached;
+  await post(url, "revoke", { ...bound, token });
+  stall.release();
+  const [id] = /plan_\w+/.exec((await running).all);
+  await until(async () => ["applied", "interrupted"].includes((await getPlan(store, id)).status));
+  assert.deepEqual(restartsAt(tenant), devices.map(({ id }) => id));
+});
+
+Deno.test("revoking a client stops its plan, even one that another client has applied", async () => {
+  await using tenant = await startTenant({ devices: 20, operationDelayMs: 20 });
+  await using server = await startServer({ tenant, args: ["--oauth"] });
+  const { url, home } = server;
+  await using store = new Store({ home });
+  const [maker, other] = await Array.fromAsync([1, 2], () => tokenFor(url, tenant.accounts.admin));
+  await using making = await connect({ url: `${url}/mcp`, headers: maker.headers });
+  await using watching = await connect({ url: `${url}/mcp`, headers: other.headers });
+  const { plan } = await making.execute(rolloutOf(onlineDevices(tenant).slice(0, 3), operation(), { waves: [1, 1] }));
+  const credentialOf = async () =>
+    (await store.use(({ db }) => db.selectFrom("plans").select("credential").executeTakeFirstOrThrow())).credential;
+  const first = await credentialOf();
+  const stall = stallRestart(tenant, 1);
+  await approveInStore(store, plan, "a person");
+  const applying = watching.call("apply", { plan });
+  await stall.reached;
+  await until(async () => await credentialOf() !== first);
+  await post(url, "revoke", { client_id: maker.client_id, token: maker.refresh_token });
+  stall.release();
+  assert.match((await applying).text, /is stopped.*revoked/);
+  assert.equal(restartsAt(tenant).length, 1);
 });

@@ -189,10 +189,13 @@ export function planSecrets<Secret, Contents>(store: Store, id: string): Promise
   });
 }
 
-/** Replaces the credential of an open plan, or erases it. */
+/** Replaces the credential of an open plan, or erases it. It stays the plan of the connection that made it. */
 export async function lendToPlan(store: Store, id: string, loan: Loan | undefined): Promise<void> {
   await store.use((open) =>
-    open.db.updateTable("plans").set(loan ? loanColumns(open, id, loan) : { credential: null })
+    open.db.updateTable("plans").set((eb) => ({
+      credential: loan ? loanColumns(open, id, loan).credential : null,
+      granted_by: eb.fn.coalesce("granted_by", eb.val(loan?.grantedBy ?? null)),
+    }))
       .where("id", "=", id).where("status", "in", OPEN).execute()
   );
 }
