@@ -23,6 +23,8 @@ const showTime = (time: number): string => `${new Date(time).toISOString().slice
 
 export class Waves {
   readonly #waves: Item[][];
+  /** With those that the approver left out. */
+  readonly #stepsByItem: Map<number | undefined, LiveStep[]>;
   readonly #failed: Set<Item>;
   readonly #alarms?: AlarmWatch;
   readonly #sending = new Set<Item>();
@@ -46,6 +48,8 @@ export class Waves {
       progress.steps,
       ({ contents, outcome }) => outcome.isLeftOut ? undefined : contents.item,
     );
+    const own = progress.steps.slice(rollout.first - 1, rollout.last);
+    this.#stepsByItem = Map.groupBy(own, ({ contents }) => contents.item);
     this.#failed = new Set(this.#waves.flat().filter((item) => item.some(isTroubled)));
     this.#alarms = rollout.haltOnAlarm ? new AlarmWatch(progress, gate, rollout.haltOnAlarm) : undefined;
     for (const { outcome: { sentAt } } of this.#waves.flat(2)) if (sentAt) this.#noteStart(sentAt);
@@ -151,8 +155,11 @@ export class Waves {
     this.#sending.add(item);
     try {
       for (let step; isOpen(item) && (step = nextOf(item)!).status === "not sent";) {
-        const before = item[item.indexOf(step) - 1]?.outcome;
-        const dueAt = (before?.sentAt ?? 0) + (step.contents.waitMs ?? 0);
+        // The wait before a step that is not sent still lies between the two that are.
+        const all = this.#stepsByItem.get(step.contents.item)!;
+        const dueAt = all.slice(0, all.indexOf(step))
+          .reduce((at, { contents, outcome }) => outcome.sentAt ?? at + (contents.waitMs ?? 0), 0) +
+          (step.contents.waitMs ?? 0);
         // Its turn comes again after a look, and others have its place meanwhile.
         if (dueAt > clock.now()) return await clock.sleep(Math.min(dueAt - clock.now(), LOOK_MS.least), turn);
         if (this.#hasHalted || this.#errors.length) return;
