@@ -45,6 +45,13 @@ Deno.test("a plan's outcomes are honest", async (t) => {
     assert.deepEqual(restartsAt(tenant), [devices[0].id, devices[1].id]);
   });
 
+  await step("whatever comes of its retry, the report says that the first try may have happened", async () => {
+    const { plan } = await outcomeOf(restartAll(devices.slice(0, 1)), () => new Response(null, { status: 504 }));
+    atWrite(tenant, 1, () => new Response(null, { status: 422 }));
+    assert.match((await agent.finish(plan, RETRY)).text, /1\. failed.*an earlier try may have happened/);
+    assert.match((await agent.finish(plan, SKIP)).text, /1\. skipped.*an earlier try may have happened/);
+  });
+
   await step("a delete that is answered 202 is done only once its target is gone", async () => {
     const { id } = devices.pop();
     const { plan } = await agent.plan(send("DELETE", `/inventory/managedObjects/${id}`));

@@ -114,6 +114,8 @@ export interface StepOutcome {
   alarmsFrom: number;
   alarm: string;
   isLeftOut: boolean;
+  /** A person has had it sent again after a try with no sure answer. */
+  wasUnknown: boolean;
   ticket: JsonObject;
   place: WritePlace;
   /** The differences that made it a conflict. Once a person has seen them and said retry, they no longer do. */
@@ -172,7 +174,9 @@ export async function withSteps(store: Store, plan: Plan): Promise<PlanDetail> {
       createdId,
       answer,
       result,
-      outcome: alarm ? [note, alarm].filter(Boolean).join("; ") : note,
+      outcome:
+        [note, alarm, step.outcome.wasUnknown && "an earlier try may have happened"].filter(Boolean).join("; ") ||
+        undefined,
     };
   });
   return { ...plan, steps, decisions: plan.revision ? await selectDecisions<DecisionRecord>(store, plan.id) : [] };

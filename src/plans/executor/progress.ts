@@ -18,6 +18,10 @@ export const HAPPENED: readonly StepStatus[] = ["done", "unchanged", "sent", "wa
 export const isTroubled = ({ status, outcome }: LiveStep): boolean =>
   TROUBLE.includes(status) || Boolean(outcome.alarm);
 
+/** Whatever becomes of a retry, the try before it may have happened. */
+const withDoubt = (step: LiveStep, outcome: Partial<StepOutcome>): Partial<StepOutcome> =>
+  step.outcome.wasUnknown ? { ...outcome, wasUnknown: true } : outcome;
+
 /** A plan's steps as its executor knows them. Each change is in the store before it is here. */
 export class Progress {
   /** The numbers of the steps whose answers a later step takes values from. */
@@ -68,7 +72,8 @@ export class Progress {
       if (alarm) await this.amend(step, { alarm: undefined, note: [note, alarm].filter(Boolean).join("; ") });
     }
     for (const step of retried!) {
-      if (TROUBLE.includes(step.status)) await this.set(step, "not sent", { differences: step.outcome.differences });
+      const [{ differences }, wasUnknown] = [step.outcome, step.status === "unknown"];
+      if (TROUBLE.includes(step.status)) await this.set(step, "not sent", { differences, wasUnknown });
     }
     for (const step of skipped!) {
       const { status, outcome } = step;
@@ -91,6 +96,7 @@ export class Progress {
   async set(step: LiveStep, status: StepStatus, outcome?: Partial<StepOutcome>, attempt?: string): Promise<void> {
     const { deps: { store }, plan, holder } = this.lease;
     const guard = { plan, holder, status: step.status };
+    outcome &&= withDoubt(step, outcome);
     if (!await changeStep(store, plan.id, step.number, guard, { status, outcome, attempt })) throw OVERTAKEN;
     Object.assign(step, { status, attempt, outcome: this.#withoutBulk(step, outcome ?? step.outcome) });
   }
@@ -104,6 +110,7 @@ export class Progress {
   async settle(step: LiveStep, status: StepStatus, outcome: Partial<StepOutcome>): Promise<void> {
     const { deps: { store }, plan } = this.lease;
     const attempt = step.attempt!;
+    outcome = withDoubt(step, outcome);
     await this.persist(() => changeStep(store, plan.id, step.number, { attempt }, { status, outcome }));
     Object.assign(step, { status, attempt: undefined, outcome: this.#withoutBulk(step, outcome) });
   }
