@@ -14,10 +14,11 @@ const UNDER_WAY = /^plan_\w+ is (still being applied|approved|interrupted)|^Sent
 export const onlineDevices = (tenant) =>
   devicesOf(tenant).filter((device) => device.c8y_Connection?.status !== "DISCONNECTED");
 
-/** Takes the options of `connect`. The person answers only when a call says how; `questions` has all that were asked. */
+/** Takes the options of `connect`. The person answers as the last `apply` says; `questions` has all that were asked. */
 export async function connectWithPerson(options) {
-  const [questions, answers] = [[], []];
-  const elicit = (question) => (questions.push(question), answers.shift() ?? { action: "cancel" });
+  const questions = [];
+  let answer;
+  const elicit = (question) => (questions.push(question), answer ?? { action: "cancel" });
   const agent = Object.assign(await connect({ elicit, ...options }), { questions });
   /** Rehearses the script, and fails unless that leaves a plan. */
   agent.plan = async (code) => {
@@ -27,7 +28,7 @@ export async function connectWithPerson(options) {
   };
   /** One call of `apply`, with what the person fills in if asked. */
   agent.apply = (plan, content, requestOptions) => {
-    answers.splice(0, Infinity, ...content ? [{ action: "accept", content }] : []);
+    answer = content && { action: "accept", content };
     return agent.call("apply", { plan }, requestOptions);
   };
   /** The same, and then again until nothing more will happen without a person. */
