@@ -88,7 +88,7 @@ async function traffic(
   return [median(all), all[Math.floor(0.99 * all.length)]!, all.at(-1)!].map(ms).join(", ");
 }
 
-async function measure(tenant: BenchTenant, count: number, databaseUrl?: string): Promise<Figures> {
+async function measure(tenant: BenchTenant, count: number, figures: Figures, databaseUrl?: string): Promise<void> {
   const { scratch, startServer, cli } = await support("program");
   using folder = scratch();
   const options = { tenant, home: folder.path, args: ARGS, env: { ...RUNTIME, MC8YP_DATABASE_URL: databaseUrl } };
@@ -97,7 +97,6 @@ async function measure(tenant: BenchTenant, count: number, databaseUrl?: string)
   await settleOutcomes(store);
   // PostgreSQL does this by itself as records come in.
   if (databaseUrl) await store.use(({ db }) => sql`analyze`.execute(db));
-  const figures: Figures = new Map();
 
   await using other: Program = await startServer(options);
   await timePages(other, tenant, fleetRun, figures);
@@ -127,20 +126,16 @@ async function measure(tenant: BenchTenant, count: number, databaseUrl?: string)
   const start = performance.now();
   figures.set("The same through two servers while one trims", await traffic([other, trimmer], tenant, trimmed()));
   figures.set("Trimming all of it", `${Math.round((performance.now() - start) / 1000)} s`);
-  return figures;
 }
 
-/** PostgreSQL is measured where `MC8YP_TEST_POSTGRES_URL` is set. */
-export async function reportActivity(count: number): Promise<void> {
+/** PostgreSQL is the server at `MC8YP_TEST_POSTGRES_URL`. */
+export async function reportActivity(count: number, engine: "SQLite" | "PostgreSQL"): Promise<void> {
   await using tenant = await tenantProcess({ devices: 10 });
-  const engines = new Map([["SQLite", await measure(tenant, count)]]);
-  const { postgres, freshDatabase } = await support("postgres");
-  if (!postgres.missing) {
-    await using database = await freshDatabase();
-    engines.set("PostgreSQL", await measure(tenant, count, database.url));
+  await using database = engine === "SQLite" ? undefined : await (await support("postgres")).freshDatabase();
+  const figures: Figures = new Map();
+  try {
+    await measure(tenant, count, figures, database?.url);
+  } finally {
+    printTable(`Activity: ${count.toLocaleString("en")} records`, [["Work", engine], ...figures]);
   }
-  const rows = [...engines.get("SQLite")!.keys()].map((
-    name,
-  ) => [name, ...engines.values().map((each) => each.get(name)!)]);
-  printTable(`Activity: ${count.toLocaleString("en")} records`, [["Work", ...engines.keys()], ...rows]);
 }

@@ -21,12 +21,13 @@ const PARTS: Record<string, () => Promise<void>> = {
   jobs: async () => (await import("./jobs.ts")).reportJobs(),
   rollout: async () => (await import("./rollout.ts")).reportRollouts(),
   files: async () => (await import("./files.ts")).reportFiles(),
-  activity: async () => (await import("./activity.ts")).reportActivity(Number(flags.records)),
+  activity: async () => (await import("./activity.ts")).reportActivity(Number(flags.records), "SQLite"),
+  "activity-postgres": async () => (await import("./activity.ts")).reportActivity(Number(flags.records), "PostgreSQL"),
   search: async () => (await import("./search.ts")).reportSearch(),
   soak: () => reportSoak(Number(flags.calls)),
 };
 
-const LONG = ["soak", "activity"];
+const LONG = ["soak", "activity", "activity-postgres"];
 
 async function reportOther(address: string, port: number): Promise<void> {
   const url = normalizeUrl(address).replace(/(\/mcp)?$/, "/mcp");

@@ -14,7 +14,7 @@ import {
   WEIGHTS,
 } from "../store/mod.ts";
 import { withPlans } from "./outcomes.ts";
-import { type CallRow, type Condition, type Path, type Position, reach, type Span, walk } from "./walk.ts";
+import { type CallRow, type Condition, type Path, type Position, probe, type Span, walk } from "./walk.ts";
 
 /** A whole tenant, or one of its users. */
 export type Scope = Omit<Owner, "user"> & { user?: string };
@@ -57,7 +57,7 @@ export interface ListedCall extends Position {
 
 const MAX_NAMES = 200;
 /** How far each index is tried, to find the one with the fewest calls. */
-const PROBE = 500;
+const PROBE = 10_000;
 const BATCH = 200;
 
 const newestFirst = (a: Position, b: Position): number => b.at - a.at || (a.id < b.id ? 1 : a.id > b.id ? -1 : 0);
@@ -128,7 +128,7 @@ async function rarest(store: Store, criteria: Criterion[], span: Span): Promise<
   for (const criterion of criteria.length > 1 ? criteria : []) {
     let at = -Infinity;
     const count = Math.ceil(PROBE / criterion.paths.length);
-    for (const path of criterion.paths) at = Math.max(at, (await reach(store, path, span, count))?.at ?? at);
+    for (const path of criterion.paths) at = Math.max(at, await probe(store, path, span, count) ?? at);
     if (at === -Infinity) return criterion;
     if (at < best.at) best = { criterion, at };
   }

@@ -38,7 +38,7 @@ const COLUMNS = [
 ] as const;
 export type CallRow = Position & Pick<Tables["calls"], typeof COLUMNS[number]>;
 
-const MAX_SLICE = 2000;
+const MAX_SLICE = 1000;
 
 function stretch(sql: Sql, { where, isByDevice }: Path, { since, before }: Span, columns: Condition): Condition {
   const [table, id] = isByDevice ? [sql`call_devices`, sql`call_id`] : [sql`calls`, sql`id`];
@@ -48,10 +48,18 @@ function stretch(sql: Sql, { where, isByDevice }: Path, { since, before }: Span,
 }
 
 /** Where the path is after `count` calls, if it has so many. */
-export async function reach(store: Store, path: Path, span: Span, count: number): Promise<Position | undefined> {
+async function reach(store: Store, path: Path, span: Span, count: number): Promise<Position | undefined> {
   const { sql } = await import("kysely");
   const query = sql<Position>`${stretch(sql, path, span, sql``)} limit 1 offset ${count - 1}`;
   return (await store.use(({ db }) => query.execute(db))).rows[0];
+}
+
+/** About how far back in time the path is after `count` calls, if it has so many. It reads only the index. */
+export async function probe(store: Store, path: Path, span: Span, count: number): Promise<number | undefined> {
+  const { sql } = await import("kysely");
+  const query = sql<{ at: number }>`select at from ${path.isByDevice ? sql`call_devices` : sql`calls`}
+    where ${path.where} and at >= ${span.since} and at <= ${span.before.at} order by at desc limit 1 offset ${count}`;
+  return (await store.use(({ db }) => query.execute(db))).rows[0]?.at;
 }
 
 /** The calls on the path that meet `rest`, at most `batch` at once. */

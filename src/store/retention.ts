@@ -30,7 +30,7 @@ export async function setRetention(store: Store, days: number, { mayShorten = fa
 const SLICE_MS = 8;
 /** Longer than another process waits between two tries at the lock. */
 const PAUSE_MS = 12;
-const SLICE_ROWS = { first: 20, most: 1000 };
+const SLICE_ROWS = { least: 40, most: 1000 };
 
 /** Removes the rows that are past their time a few at once, oldest first, so that nobody waits. */
 export async function forgetOldRecords(store: Store, signal?: AbortSignal): Promise<void> {
@@ -41,7 +41,7 @@ export async function forgetOldRecords(store: Store, signal?: AbortSignal): Prom
   async function forget(table: keyof Tables, key: string, condition: Expression<unknown>, age = "at"): Promise<void> {
     const [name, columns, at] = [sql.table(table), sql.raw(key), sql.ref(age)];
     // `from` leaves behind the rows that stay.
-    for (let [from, size] = [0, SLICE_ROWS.first]; !signal?.aborted; await delay(PAUSE_MS)) {
+    for (let [from, size] = [0, SLICE_ROWS.least]; !signal?.aborted; await delay(PAUSE_MS)) {
       const start = performance.now();
       const { rows } = await store.use(({ db }) =>
         sql<{ at: number }>`delete from ${name} where (${columns}) in (
@@ -52,7 +52,7 @@ export async function forgetOldRecords(store: Store, signal?: AbortSignal): Prom
       if (rows.length < size) return;
       from = Math.max(...rows.map((row) => row.at));
       const fitting = size * Math.min(1.5, SLICE_MS / (performance.now() - start));
-      size = Math.round(Math.max(SLICE_ROWS.first, Math.min(SLICE_ROWS.most, fitting)));
+      size = Math.round(Math.max(SLICE_ROWS.least, Math.min(SLICE_ROWS.most, fitting)));
     }
   }
 
