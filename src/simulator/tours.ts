@@ -25,11 +25,11 @@ await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/{id}"
   await step("The oven is as it was", "execute", {
     code: `${OVEN}\nreturn { name: oven.name, notes: oven.c8y_Notes };`,
   });
-  await step("A rollout tries new firmware on two devices first. It is bad, so no other gets it", "execute", {
-    code: `const q = "has(c8y_Firmware) and c8y_Availability.status eq 'AVAILABLE'";
+  await step("A rollout tries new firmware on two pumps first. It is bad, so no other gets it", "execute", {
+    code: `const q = "type eq 'factory_Pump' and c8y_Availability.status eq 'AVAILABLE'";
 const devices = await cumulocity.paginate({ path: "/inventory/managedObjects", query: { q }, limit: 1000 }).toArray();
 await cumulocity.rollout(devices, async ({ id: deviceId }) => {
-  const c8y_Firmware = { name: "plant-firmware", version: "2.3.0-beta", url: "https://example.com/2.3.0-beta.bin" };
+  const c8y_Firmware = { name: "pump-firmware", version: "2.3.0-beta", url: "https://example.com/2.3.0-beta.bin" };
   await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body: { deviceId, c8y_Firmware } });
 }, { waves: [2, "25%"], soak: "10m", haltOnAlarm: "MAJOR" });`,
   }, "halts");
