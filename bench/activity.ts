@@ -4,7 +4,7 @@ import { sql } from "kysely";
 import { settleOutcomes } from "../src/audit/mod.ts";
 import { ownerColumns, setRetention, Store } from "../src/store/mod.ts";
 import { DAY_MS, deviceName, fillAudit } from "./activity_records.ts";
-import { type BenchTenant, expect, median, ms, printTable, type Program, RUNTIME, support } from "./rig.ts";
+import { type BenchTenant, BUNDLE, expect, median, ms, printTable, type Program, support } from "./rig.ts";
 import { tenantProcess, timed } from "./rig.ts";
 
 const ROUNDS = 5;
@@ -91,7 +91,8 @@ async function traffic(
 async function measure(tenant: BenchTenant, count: number, figures: Figures, databaseUrl?: string): Promise<void> {
   const { scratch, startServer, cli } = await support("program");
   using folder = scratch();
-  const options = { tenant, home: folder.path, args: ARGS, env: { ...RUNTIME, MC8YP_DATABASE_URL: databaseUrl } };
+  const env = { ...BUNDLE.options.env, MC8YP_DATABASE_URL: databaseUrl };
+  const options = { ...BUNDLE.options, tenant, home: folder.path, args: ARGS, env };
   await using store = new Store({ home: folder.path, databaseUrl });
   const fleetRun = await fillAudit(store, tenant, count);
   await settleOutcomes(store);
