@@ -72,3 +72,17 @@ testWith(officialDocuments, "hawkBit's targets are found as devices", async () =
   await using agent = await connect(on(fixture));
   assert.match((await agent.call("query", { search: "list all devices" })).text, /^GET \/rest\/v1\/targets:/);
 });
+
+testWith(
+  officialDocuments,
+  "ThingsBoard's lists come before its lookups by id, and its entities are devices",
+  async () => {
+    const thingsboard = join(OPENAPI_DIR, "real", "thingsboard.json");
+    await using fixture = openApiFixture({ document: JSON.parse(Deno.readTextFileSync(thingsboard)) });
+    await using agent = await connect(on(fixture));
+    const firstThree = (words) =>
+      agent.value(`return search("${words}").slice(0, 3).map((hit) => hit.operation)`, "query");
+    assert.match(String(await firstThree("list all assets")), /GET \/api\/tenant\/assets/);
+    assert.match(String(await firstThree("latest temperature of a sensor")), /values\/timeseries/);
+  },
+);

@@ -11,12 +11,16 @@ export interface Entry {
   operation: Operation;
   actions: Action[];
   scope: Question["scope"];
+  /** A paged list, on a platform that has no jobs to say which lists are wanted. */
+  isMainList: boolean;
   summary: string[];
   path: string[];
   /** The last term of its path that names something: what it returns or acts on. */
   subject: string;
   /** The jobs that the platform lists for it: the more, the more often it is wanted. */
   jobs: string[][];
+  /** What a path such as `/{entityType}/{id}` can be about, by that parameter's description. */
+  kinds: string[];
   /** Its tags, its filters and the opening of its description. */
   context: string[];
   /** The rest of its description, and the names of the fields that it takes and gives. */
@@ -47,6 +51,8 @@ export function entriesOf(operations: readonly Operation[], hints: CatalogHints)
       .map(termsIn).filter((terms) => terms.length > 0);
     const description = textOf(raw.description).slice(0, 600).split("<section")[0]!;
     const filters = parameters.filter((parameter) => parameter.in === "query");
+    const kinds = parameters.filter((each) => each.in === "path" && /(type|kind)$/i.test(each.name))
+      .flatMap(({ description, schema }) => [description, ...listOf(schema.enum)]);
     const opening = [operation.summary, raw.operationId, operation.path, description.slice(0, 160)];
     const schemas = [requestContent(operation), responseContent(operation)]
       .map((content) => flatten(spec, preferredMedia(content)?.media.schema));
@@ -54,10 +60,12 @@ export function entriesOf(operations: readonly Operation[], hints: CatalogHints)
       operation,
       actions: actionsDoneBy(operation),
       scope: scopeOf(operation),
+      isMainList: !hints.purposes && !!hints.isCollection?.(operation),
       summary: summaries[index]!.slice(0, MAX_SUMMARY_TERMS),
       path: [...new Set(path.flat())],
       subject: path.flat().findLast((term) => !QUALIFIERS.has(term)) ?? "",
       jobs: hints.purposes?.(operation)?.split(";").map(tellingTerms) ?? [],
+      kinds: tellingTerms(kinds.map(textOf).join(" ")),
       context: tellingTerms(
         [...listOf(raw.tags), ...opening, ...filters.map(({ name }) => name)].map(textOf).join(" "),
       ),
@@ -104,6 +112,8 @@ function actionsDoneBy({ method, path, summary, document }: Operation): Action[]
 
 function scopeOf({ method, path, summary }: Operation): Question["scope"] {
   if (/\b(list|all)\b/i.test(summary)) return "many";
+  // It gives only what the asker can already name.
+  if (/\bby (\w+ )?ids\b/i.test(summary)) return "one";
   if (path.endsWith("}") || /\bby id$/i.test(summary)) return "one";
   return method === "POST" ? undefined : "many";
 }

@@ -135,8 +135,9 @@ function priorOf({ operation, jobs, path, subject }: Entry, terms: Terms): numbe
 }
 
 /** How well the operation suits what the asker wants done, and to how many. */
-function likelihood({ actions, scope }: Entry, question: Question): number {
-  return agreement(question.actions, actions) * (question.scope && scope && scope !== question.scope ? 0.7 : 1);
+function likelihood({ actions, scope, isMainList }: Entry, question: Question): number {
+  return agreement(question.actions, actions) * (question.scope && scope && scope !== question.scope ? 0.7 : 1) *
+    (question.scope === "many" && isMainList ? 1.25 : 1);
 }
 
 function agreement(wanted: Action[], done: Action[]): number {

@@ -13,11 +13,14 @@ export interface Wording {
 export type Concept = [Wording, ...Wording[]];
 
 /** What a term counts for, by where the operation has it. */
-const FIELD_WEIGHTS = { title: 1, jobs: 0.7, context: 0.35, details: 0.3 };
+const FIELD_WEIGHTS = { title: 1, jobs: 0.7, kinds: 0.7, context: 0.35, details: 0.3 };
 /** What a term counts for, by how the question leads to it. Each further meaning or name counts for less. */
 const WEIGHTS = { meaning: 0.9, otherName: 0.95, nextName: 0.8, relative: 0.7, lookalike: 0.8, beside: 0.6 };
-/** A word that one operation happens to use must not outweigh the subject of the question. */
-const RAREST_SHARE = 1 / 25;
+/**
+ * A word that one operation happens to use must not outweigh the subject of the question. Jobs have many such words; in
+ * a document alone a rare one says more.
+ */
+const RAREST_SHARE = { withJobs: 1 / 25, without: 1 / 60 };
 /** An API that has a word in this share of its titles means it, and its other names are likelier other things. */
 const IN_USE_SHARE = 1 / 100;
 
@@ -33,8 +36,9 @@ export class Terms {
   constructor(entries: readonly Entry[], { names }: Vocabulary) {
     for (const entry of entries) {
       const [title, jobs] = [[...entry.path, ...entry.summary], entry.jobs.flat()];
+      const { details, context, kinds } = entry;
       // The weightiest field comes last.
-      for (const [field, terms] of Object.entries({ details: entry.details, context: entry.context, jobs, title })) {
+      for (const [field, terms] of Object.entries({ details, context, kinds, jobs, title })) {
         const weight = FIELD_WEIGHTS[field as keyof typeof FIELD_WEIGHTS];
         for (const term of terms) this.#weights.getOrInsertComputed(term, () => new Map()).set(entry, weight);
       }
@@ -54,7 +58,9 @@ export class Terms {
   }
 
   rarity(term: string): number {
-    return Math.log(1 + 1 / Math.max(this.share(term), RAREST_SHARE));
+    return Math.log(
+      1 + 1 / Math.max(this.share(term), this.#inJobs.size ? RAREST_SHARE.withJobs : RAREST_SHARE.without),
+    );
   }
 
   /** The operations that have all the terms, each with the weight of the least prominent. */
