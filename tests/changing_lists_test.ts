@@ -55,6 +55,7 @@ Deno.test("a scan loses no item when the hidden objects before it are deleted, o
   assert.equal((await walk((request) => request === 3 ? 700 : 0)).all, "36");
   const { all } = await walk(() => 400);
   assert.match(all, /^36$|may be incomplete/);
+  assert.match((await walk(() => 30)).all, /^36\n.*may be incomplete/);
 });
 
 for (const [account, scanEnd] of [["admin"], ["siteUser", "missing"], ["siteUser", "advances"]]) {

@@ -12,6 +12,9 @@ const MAX_PAGES_AHEAD = 8;
 /** Pages that may be dropped without getting further than before. */
 const MAX_DROPS = 30;
 
+/** How far the next page goes back into a scan of this many documents that did not end with an item. */
+export const scanOverlap = (scanned: number): number => Math.ceil(scanned / 10);
+
 /** `next` is on the last page too, and a scan's pages can be short or empty with more to come. */
 const isLast = ({ length, current, next }: Position): boolean =>
   next === undefined || next === current || (length === 0 && next === current + 1);
@@ -113,7 +116,7 @@ export function overlappingPass(first: ApiRequest, limit: number): Pass {
     if (reached > furthest) [furthest, drops] = [reached, 0];
     end = reached;
     pagesRead++;
-    back = isScan && !isFull ? Math.ceil((next - current) / 10) : overlap;
+    back = isScan && !isFull ? scanOverlap(next - current) : overlap;
     const windows = [pageFrom(Math.max(end - back, 0), end)];
     for (let left = isScan ? 0 : aheadCount(pagesRead, position, limit - end); left > 0; left--) {
       const past = endOf(windows.at(-1)!);
