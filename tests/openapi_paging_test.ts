@@ -219,3 +219,10 @@ Deno.test("a list that loses an item between two numbered pages is said to be in
   assert.match(await walk(), /^22\n.*shrank.*may be incomplete/);
   assert.equal(await walk(), "22");
 });
+
+Deno.test("a part of a list that only Content-Range tells of is not taken for the whole", async () => {
+  const headers = { "content-range": "items 0-1/23" };
+  await using api = startApi(documentOf({ "/rows": { get: {} } }), () => Response.json([1, 2], { headers }));
+  await using agent = await connect({ args: api.args });
+  assert.match((await agent.execute('api.paginate({ path: "/rows" }).toArray()')).all, /23 items, of which 2 came/);
+});

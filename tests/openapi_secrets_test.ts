@@ -64,8 +64,9 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
 Deno.test("a masked secret in a list goes back to its own item, or not at all", async () => {
   const START = { users: ["a", "b", "c"].map((name) => ({ name, password: `of ${name}` })) };
   let stored;
+  const asForm = { requestBody: json({}, "application/x-www-form-urlencoded") };
   await using api = startApi(
-    documentOf({ "/broker": { get: {}, put: {} } }),
+    documentOf({ "/broker": { get: {}, put: {}, post: asForm } }),
     (request) => request.method === "PUT" ? stored = JSON.parse(bodyText(request)) : stored,
   );
   await using agent = await connect({ args: api.args, elicit: approve });
@@ -81,6 +82,10 @@ Deno.test("a masked secret in a list goes back to its own item, or not at all", 
     START.users.toReversed().map((user) => ({ ...user, on: true })),
   );
   assert.deepEqual(await put('[{ ...users[1], name: "d" }]'), START.users);
+  const { all } = await agent.execute(`const { users } = await api.request({ path: "/broker" });
+    await api.request({ method: "POST", path: "/broker", body: users[0] })`);
+  assert.match(all, /it would store the text/);
+  assert.ok(api.requests.every(({ method }) => method !== "POST"));
 });
 
 Deno.test("a key in the query string is sent, and never shown", async () => {

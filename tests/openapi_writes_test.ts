@@ -154,3 +154,18 @@ Deno.test("an update whose object can be read is undone", async (t) => {
     }
   });
 });
+
+Deno.test("an update that answers nothing is undone, though the API has stamped the object", async () => {
+  let thing = { id: "1", name: "Pump", updatedAt: "1" };
+  await using api = startApi(documentOf({ "/things/{id}": { get: {}, put: {} } }), (request) => {
+    if (request.method === "GET") return thing;
+    thing = { ...JSON.parse(bodyText(request)), updatedAt: `${thing.updatedAt}1` };
+    return new Response(null, { status: 204 });
+  });
+  await using agent = await connect({ args: api.args, elicit: approve });
+  const { run } = await agent.execute(`const path = "/things/1";
+    await api.request({ method: "PUT", path, body: { ...await api.request({ path }), name: "Fan" } })`);
+  assert.equal(thing.name, "Fan");
+  const { all } = await agent.execute(`api.undo("${run}")`);
+  assert.equal(thing.name, "Pump", all);
+});

@@ -67,8 +67,10 @@ export function withChanges(
   return { ...request, body: { kind: "json", text } };
 }
 
+const MASK_IN_FORM = String(new URLSearchParams({ "": CREDENTIAL_MASK })).slice(1);
+
 export const holdsMask = ({ body, query }: ApiRequest): boolean =>
-  JSON.stringify([body, query]).includes(CREDENTIAL_MASK);
+  [CREDENTIAL_MASK, MASK_IN_FORM].some((mask) => JSON.stringify([body, query]).includes(mask));
 
 /** Where an item that holds a mask was in the list as it was read, or -1. Another item's secret must not come to it. */
 function originOf(wanted: unknown[], index: number, read: unknown): number {

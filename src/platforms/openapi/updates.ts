@@ -175,7 +175,9 @@ export function inverseOfUpdate(
   const etag = request.headers["if-match"] && response.headers.get("etag");
   const kept = Object.entries(request.headers).filter(([name]) => !/^if-|idempotency/.test(name));
   const headers = { ...Object.fromEntries(kept), ...etag && { "if-match": etag } };
-  const fields = Object.fromEntries(back.map((each) => [each.field, now(each)]));
+  // A stamp that the answer does not show has moved on by this very write.
+  const known = back.filter((each) => each.field in answer || !STAMP.test(each.field) || differs(each));
+  const fields = Object.fromEntries(known.map((each) => [each.field, now(each)]));
   const moved = (path: string) => pathAfter(path, changes, answer, operation);
   return {
     calls: [{ ...request, path: moved(request.path), headers, body: jsonBody(body) }],

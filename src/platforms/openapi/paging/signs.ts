@@ -111,6 +111,7 @@ export function inferSigns({ outline, headers }: CollectionPage, declared: Field
   const absent = listsAmong(declared.filter(({ value }) => (value as { type?: unknown }[]).some(isList)))
     .filter((keys) => (valueAt(outline, ...keys) ?? null) === null);
   const isLast = flag(IS_LAST);
+  const inRange = /^(?!bytes).*\/(\d+)$/i.exec(headers.get("content-range") ?? "")?.[1];
   return {
     lists: outlinedLength(outline) !== undefined || outline === null ? [[]] : present.length ? present : absent,
     ...{ link, cursor },
@@ -118,7 +119,7 @@ export function inferSigns({ outline, headers }: CollectionPage, declared: Field
       (onward.some(isEmpty) || ["prev", "first", "last"].some((relation) => links.has(relation))),
     omitsNext: !link && cursor === undefined && (declared.some(isOnward) || places.some(isEmpty)),
     hasMore: flag(HAS_MORE) ?? (isLast === undefined ? flag(NEXT) : !isLast),
-    ...{ total: count(TOTAL), atLeast: count(/^count$/), pages: count(PAGES), page: count(PAGE) },
+    ...{ total: count(TOTAL) ?? countAt(inRange), atLeast: count(/^count$/), pages: count(PAGES), page: count(PAGE) },
     unread: fields.find(({ name, value }) =>
       /next|cursor|more|continu|remain/.test(name) && textAt(value) && value !== 0
     )
