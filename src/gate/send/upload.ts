@@ -3,8 +3,20 @@ import { type ApiRequest, pinsIn } from "../../core/mod.ts";
 import type { OpenFile } from "../context.ts";
 import { type Piece, wireForm } from "../request/body.ts";
 
-/** The runtime sends a stream in chunks with no Content-Length, which some servers refuse, so a small body is whole. */
-const MAX_WHOLE_BYTES = 8 * 2 ** 20;
+/** The runtime sends a plain stream with no Content-Length, which some servers refuse. A Blob's has one. */
+class StreamedBlob extends Blob {
+  constructor(readonly length: number, readonly chunks: () => AsyncIterable<Uint8Array<ArrayBuffer>>) {
+    super();
+  }
+
+  override get size(): number {
+    return this.length;
+  }
+
+  override stream(): ReadableStream<Uint8Array<ArrayBuffer>> {
+    return ReadableStream.from(this.chunks());
+  }
+}
 
 export interface Upload {
   headers: Record<string, string>;
@@ -25,7 +37,8 @@ export async function prepareUpload(request: ApiRequest, signal: AbortSignal, op
   async function* chunks(): AsyncGenerator<Uint8Array<ArrayBuffer>> {
     for (const read of readers) yield* read() as AsyncIterable<Uint8Array<ArrayBuffer>>;
   }
-  if (fileBytesIn(request) > MAX_WHOLE_BYTES) return { headers, body: () => ReadableStream.from(chunks()) };
+  const length = pieces.reduce((sum, piece) => sum + (piece instanceof Uint8Array ? piece.length : piece.bytes), 0);
+  if (fileBytesIn(request) > 0) return { headers, body: () => new StreamedBlob(length, chunks) };
   const whole = await new Blob(await Array.fromAsync(chunks())).bytes();
   return { headers, body: () => whole };
 }
