@@ -1193,6 +1193,33 @@ paths:
             application/vnd.com.nsn.cumulocity.operation+json:
               schema:
                 $ref: "#/components/schemas/Operation"
+  /devicecontrol/bulkNewDeviceRequests:
+    post:
+      tags: [Device credentials]
+      operationId: registerDevicesFromFile
+      summary: Register devices from a CSV file
+      description: The columns are ID, CREDENTIALS (or AUTH_TYPE), TYPE, NAME, IDTYPE and PATH.
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required: [file]
+              properties:
+                file: { type: string, format: binary }
+      responses:
+        "201":
+          description: Also when rows have failed
+          content:
+            application/vnd.com.nsn.cumulocity.bulknewdevicerequest+json:
+              schema:
+                type: object
+                properties:
+                  numberOfAll: { type: integer }
+                  numberOfCreated: { type: integer }
+                  numberOfFailed: { type: integer }
+                  failedCreationList: { type: array, items: { type: object } }
   /devicecontrol/bulkoperations:
     get:
       tags: [Bulk operations]

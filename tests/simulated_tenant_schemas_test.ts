@@ -94,6 +94,10 @@ async function tour() {
     more: () => call("PUT /inventory/binaries/{id}", "b", "", text),
   });
 
+  const sheet = new FormData();
+  sheet.set("file", new Blob(["ID;CREDENTIALS\nnew-1;Long-enough-1"]));
+  await call("POST /devicecontrol/bulkNewDeviceRequests", sheet);
+
   const serial = { type: "serial", externalId: "1" };
   Object.assign(values, serial, { id: device });
   await call(`GET ${objects}/{id}`, undefined, "?withParents=true&withLatestValues=true&withChildrenCount=true");

@@ -43,6 +43,8 @@ export const EXAMPLE_OPTIONS: Record<string, string> = {
   "POST /devicecontrol/operations": 'body: { deviceId: "<deviceId>", description: "Restart", c8y_Restart: {} }',
   "PUT /devicecontrol/operations/{id}": `${ID}, body: { status: "FAILED", failureReason: "Cancelled" }`,
   "DELETE /devicecontrol/operations": 'query: { deviceId: "<deviceId>", status: "SUCCESSFUL" }',
+  "POST /devicecontrol/bulkNewDeviceRequests": 'body: { file: { filename: "devices.csv", type: "text/csv", ' +
+    'data: "ID;CREDENTIALS\\n<serial number>;<password>" } }',
   "POST /devicecontrol/bulkoperations": 'body: { groupId: "<groupId>", startDate: "<ISO 8601 time>", ' +
     'creationRamp: 15, operationPrototype: { description: "Restart", c8y_Restart: {} } }',
   "GET /audit/auditRecords": `query: { dateFrom: ${YESTERDAY}, dateTo: ${NOW} }`,
