@@ -102,7 +102,7 @@ Deno.test("/api with the platform's own credentials", async (t) => {
     assert.deepEqual((await rest(`/api/inventory/binaries/${made.json().id}`)).bytes, data);
   });
 
-  await t.step("a held write is 202, and is applied once, by its owner, after approval", async () => {
+  await t.step("a held write is 202, and is applied once, after approval, and shown to its owner", async () => {
     const before = writesTo(tenant).length;
     const held = await rest(`/api/inventory/managedObjects/${alarm.source.id}`, { method: "DELETE", headers: writing });
     const { plan: { id, status, steps } } = held.json();
@@ -111,15 +111,16 @@ Deno.test("/api with the platform's own credentials", async (t) => {
     assert.equal(held.headers.get("location"), `${server.url}/plans/${id}`);
     const apply = (client = rest) => client(`/plans/${id}/apply`, { method: "POST" });
     assert.equal((await apply()).status, 409);
+    assert.equal(writesTo(tenant).length, before);
     await using store = new Store({ home: server.home });
+    // From here on the server may start it by itself.
     await approveInStore(store, id, "a person");
     const account = Object.values(tenant.accounts).find((each) => each !== tenant.accounts.admin && !each.code);
     assert.equal((await apply(restClient(server, { authorization: basic(account, tenant.tenantId) }))).status, 404);
-    assert.equal((await rest(`/plans/${id}`)).json().plan.status, "approved");
-    assert.equal(writesTo(tenant).length, before);
     for (const answer of [await apply(), await apply()]) {
       assert.deepEqual([answer.status, answer.json().writes[0].status], [200, "done"]);
     }
+    assert.equal((await rest(`/plans/${id}`)).json().plan.status, "applied");
     assert.equal(writesTo(tenant).length, before + 1);
   });
 });
