@@ -33,6 +33,7 @@ Deno.test("over HTTP each principal has files of their own", async (t) => {
     assert.equal(await statusOf(rest("PUT", name, "serial;name\n007;a-telling-name\n")), 201);
     const { url } = await agent.value(`return files.save("out.json", files.rows("Geräte #1.csv"))`);
     assert.equal(url, `${server.url}/files/out.json`);
+    assert.match(await agent.value(`return files.text("${url}")`), /a-telling-name/);
     const response = await rest("GET", "/out.json");
     assert.deepEqual(await response.json(), [{ serial: "007", name: "a-telling-name" }]);
     assert.match(response.headers.get("content-disposition"), /^attachment; filename="out.json"/);

@@ -54,7 +54,9 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
   await t.step("saving replaces nothing, and the run goes on with what it saved", async () => {
     const result = await agent.execute(`await files.save("note.txt", "newer"); return files.text("note.txt")`);
     assert.equal(result.text, "newer");
-    assert.match(result.all, /note-2.txt, since "note.txt" exists/);
+    assert.match(result.all, /note-2.txt, since "note.txt" exists[^]*"note.txt" was taken to mean "note-2.txt"/);
+    const later = await agent.execute(`files.text("note.txt")`);
+    assert.match(later.all, /^the content\n.*"note.txt" was used, but "note-2.txt" is newer/);
     await agent.execute(`await Promise.all(["a", "b", "c"].map((text) => files.save("same.txt", text)))`);
     assert.deepEqual(["same.txt", "same-2.txt", "same-3.txt"].map(read).sort(), ["a", "b", "c"]);
     assert.equal(read("note.txt"), "the content");
@@ -89,6 +91,22 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
     ]);
   });
 
+  await t.step("a column that stays empty is pointed out", async () => {
+    const { all } = await agent.execute(
+      `await files.save("e.csv", [{ a: { b: 1 }, c: 0 }], { columns: ["a.b", "c"] })`,
+    );
+    assert.match(all, /no row has a value under "a.b"\. /);
+  });
+
+  await t.step("what would be a formula after padding, or in full width, is guarded too", async () => {
+    const cells = ["\0=1+1", `${" ".repeat(70)}=1+1`, "＝1+1"];
+    await agent.execute(`await files.save("padded.csv", ${JSON.stringify(cells.map((a) => ({ a })))})`);
+    assert.deepEqual(read("padded.csv").split("\r\n").slice(1, -1), cells.map((cell) => `'${cell}`));
+    for (const cell of cells) {
+      assert.match((await agent.execute(`await files.save("x.csv", ${JSON.stringify(cell)})`)).text, /as a formula/);
+    }
+  });
+
   await t.step("a save that fails leaves nothing, and says why", async () => {
     const before = readdirSync(folder);
     const rows = (then) => `(async function* () { for (let n = 0; n < 30000; n++) yield { n }; ${then} })()`;
@@ -99,10 +117,14 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
       [`files.save("x.xlsx", [{ a: "a".repeat(40000) }])`, /cell A2 is longer than Excel's 32,767/],
       [`files.save("x.bin", new Uint8Array(3e6))`, /may save 2 MB of files \(--max-files-mb\)/],
       [`files.save("x.xlsx", "a,b")`, /give an array or async iterable of rows/],
+      [`files.save("x.xls", "=1+1")`, /give an array or async iterable of rows/],
+      [`files.save("x.csv", [new Map([["a", 1]])])`, /row 1 is not an object/],
       [`files.save("x.csv", ["a"])`, /row 1 is not an object/],
     ];
     for (const [code, message] of cases) assert.match((await agent.execute(`await ${code}`)).text, message);
     assert.deepEqual(readdirSync(folder), before);
+    const again = `files.save("x.bin", new Uint8Array(3e6)).catch(() => files.save("y.bin", new Uint8Array(9)))`;
+    assert.equal((await agent.value(`return ${again}`)).bytes, 9, "what is not left does not count");
   });
 });
 

@@ -28,6 +28,7 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
     assert.ok(text.includes(`"Gerät 2.bin", 9.1 MB, SHA-256 ${hash("sha256", bytes)}`), text);
     assert.match((await apply(plan)).text, /^Applied/);
     assert.deepEqual([stored().name, bytes.equals(stored().bytes)], ["Gerät 2.bin", true]);
+    assert.ok(Number(new Headers(writesTo(tenant).at(-1).headers).get("content-length")) > bytes.length);
   });
 
   await t.step("or as the whole body, with its length", async () => {
@@ -46,7 +47,21 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
     const { all } = await agent.execute(post("/devicecontrol/bulkNewDeviceRequests", '{ file: files.ref("new.csv") }'));
     assert.ok(all.includes('1,200 rows, beginning: {"ID":"SN-000","CREDENTIALS":"[redacted]","NAME":"Pump 0"}'), all);
     assert.match(all, /REPLACES that device's password/);
-    assert.doesNotMatch(all, /Passw0rd|Pump 3/);
+    assert.doesNotMatch(all, /Passw0rd|Pump 100/);
+  });
+
+  await t.step("as the platform will read them, guards against formulas included", async () => {
+    const save = 'await files.save("guarded.csv", [{ ID: "A1", NAME: "+49 30 1" }]);';
+    const { all } = await agent.execute(save + upload("guarded.csv"));
+    assert.match(all, /"NAME":"'\+49 30 1"\}\s+The platform will take the ' that guards 1 cell/);
+  });
+
+  await t.step("a table written in the script is sent as a file too, and shows its rows", async () => {
+    const file = { filename: "new.csv", type: "text/csv", data: "ID;CREDENTIALS\ninline-1;a-Passw0rd!\n" };
+    const { plan, text } = await agent.execute(post("/devicecontrol/bulkNewDeviceRequests", JSON.stringify({ file })));
+    assert.match(text, /row 1: ID=inline-1, CREDENTIALS=\(11 characters\)/);
+    await apply(plan);
+    assert.equal(tenant.state.users.get("device_inline-1").password, "a-Passw0rd!");
   });
 
   await t.step("and not at all once it has changed or gone", async () => {

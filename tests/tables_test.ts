@@ -45,11 +45,15 @@ Deno.test("a CSV as people save it", async (t) => {
       `Devices, plant 2\n\n${SEMICOLONS}`,
       `Devices;;\nExported:;2026-03-01;\n${SEMICOLONS}`,
       `Plant,2\n\n${COMMAS}`,
+      COMMAS.replace("00042", '="00042"').replace("00043", '"=""00043"""'),
       COMMAS.replace('42,"', '42, "').trimEnd().slice(0, -1),
     ];
     for (const text of forms) assert.deepEqual(await rows(put("a.csv", text)), DEVICES, text);
     const ids = [{ id: "007" }, { id: "a, b" }, { id: "c" }, { id: "d" }];
     assert.deepEqual(await rows(put("a.csv", "id\n007\na, b\nc\nd\n")), ids);
+    const gases = [{ site: "Hall 1", CO2: "412", 2025: "1200" }, { site: "Hall 2", CO2: "398", 2025: "1300" }];
+    assert.deepEqual(await rows(put("a.csv", "site,CO2,2025\n\nHall 1,412,1200\n\nHall 2,398,1300\n")), gases);
+    assert.deepEqual(await rows(put("a.csv", 'a,b\n1,"""Big""\npump"\n')), [{ a: "1", b: '"Big"\npump' }]);
     assert.deepEqual(await rows(put("a.csv", "id,name\n")), []);
     assert.deepEqual(await rows(put("a.csv", "\n")), []);
   });
@@ -65,6 +69,17 @@ Deno.test("a CSV as people save it", async (t) => {
         { A: "0042", B: "Pump" },
         { A: "0043", B: "Fan" },
       ]],
+      ["SN-9\nSN-10\n", /row 1 \(SN-9\) looks like data/, { header: 0 }, [{ A: "SN-9" }, { A: "SN-10" }]],
+      ["AB12CD,Pump\n7F3K9Q,Fan\n", /looks like data/],
+      ["Pump,00042\nFan,00043\n", /looks like data/],
+      ["AA:0B:CC:12:EE:FF\n0A:BB:1C:DD:3E:4F\n", /looks like data/],
+      ["serial,name,,\nA1,Pump,x,y\nA2,Fan,x,y\nA3,Fan,x,y\n", /row 2 \(A1, Pump, x, y\) looks like data/],
+      ["Site,Lyon\nBy,Ann\n\nserial,name\nA1,Fan\n", /may be row 1 .* or row 4/, { header: 4 }, [
+        { serial: "A1", name: "Fan" },
+      ]],
+      ["Site,Lyon,By,Ann\n\nserial,name,type,kw\nA1,Fan,x,1\n", /may be row 1 .* or row 3/],
+      ['id,name\n1,"Pump\n2,Fan\n3,"Valve"\n4,Meter\n', /a quote in row 2 is never closed/],
+      ["<html><table>\n<tr><td>a</td></tr>\n", /it is a web page/],
       ["Our pumps\n\nserial\nA1\n", /may be row 1 \(Our pumps\) or row 3/, { header: 3 }, [{ serial: "A1" }]],
       ["id,name\n1,Fan\n2,Pump, north\n3,Valve\n", /row 3 has 3 cells and the header 2/],
       ['id,name\n1,Fan\n2,"Pump\n3,Valve\n', /a quote in row 3 is never closed/],
@@ -82,6 +97,7 @@ Deno.test("a CSV as people save it", async (t) => {
     assert.match(await said(put("c.csv", `Devices\n${COMMAS}`)), /the header is row 2 .* left out above it: 1 row/);
     assert.match(await said(put("c.csv", "imei,name\n3.52099E+14,Fan\n")), /row 2 has "3.52099E\+14".*rounded/);
     assert.match(await said(put("c.csv", "name,kw\na,1\nb,2\nTotal,3\n")), /last row, 4, .* may be a total/);
+    assert.match(await said(put("c.csv", "id,name\n1,Fan\nid,name\n2,Pump\n")), /row 3 repeats the header/);
     assert.match(await said(put("c.csv", "name,power\n,kW\na,1\nb,2\n")), /row 2 .* may hold units/);
     assert.match(await said(put("c.csv", "name,since\na,01/02/2026\n")), /"01\/02\/2026" under "since".*swap/);
     assert.match(await said(put("c.csv", SEMICOLONS)), /"1,5" under "limit".*decimals or thousands/);
@@ -111,6 +127,10 @@ made = book(); made["Empty"].append(["note"]); made["Empty"].append(["A & B"]); 
 made = openpyxl.Workbook(); sheet = made.active
 for row in [["site", "iccid", "sum"], ["North", 8949020000123457000, "=1+1"], [None, "#N/A", 3]]: sheet.append(row)
 sheet.merge_cells("A2:A3"); sheet.row_dimensions[3].hidden = True; made.save("doubts.xlsx")
+made = openpyxl.Workbook(); sheet = made.active; sheet.append(["time"])
+for value, shown in [(90 / 86400, "mm:ss"), (1.5 / 86400, "mm:ss.0"), (1.5, "[h]:mm"), (46082.5, "hh:mm")]:
+    sheet.append([value]); sheet.cell(sheet.max_row, 1).number_format = shown
+made.save("times.xlsx")
 `,
   );
   const wanted = [
@@ -120,6 +140,8 @@ sheet.merge_cells("A2:A3"); sheet.row_dimensions[3].hidden = True; made.save("do
   await t.step("keeps zeros and dates, under a title and in either calendar", async () => {
     assert.deepEqual(await rows("plain.xlsx"), wanted);
     assert.deepEqual(await rows("mac.xlsx"), wanted);
+    const times = (await rows("times.xlsx")).map(({ time }) => time);
+    assert.deepEqual(times, ["00:01:30", "00:00:01.500", "36:00:00", "2026-03-01T12:00:00"]);
   });
 
   await t.step("has its sheet named when there are several", async () => {

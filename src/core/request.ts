@@ -13,8 +13,8 @@ export interface FilePin {
   sha256: string;
   /** Its path, or its id in the store. */
   source: string;
-  /** For a CSV or XLSX file. `first` are some rows, without what looks like a secret. */
-  table?: { rows: number; first: Record<string, unknown>[] } | "unreadable";
+  /** For a CSV or XLSX file. `first` are some rows, without what looks like a secret. `guarded` counts cells. */
+  table?: { rows: number; first: Record<string, unknown>[]; guarded?: number } | "unreadable";
 }
 
 export type Binary = { base64: string } | { file: FilePin };

@@ -1,5 +1,5 @@
 export { Folder } from "./folder.ts";
-export { checkedName, extensionOf } from "./names.ts";
+export { checkedName, isNumberedName } from "./names.ts";
 export { describePin, fileOpener, pinFile, removeUnlessNeeded } from "./pin.ts";
 export {
   type Chunks,

@@ -30,9 +30,20 @@ export function checkedName(given: string): string {
 /** In lower case, without the dot. */
 export const extensionOf = (name: string): string => extname(name).slice(1).toLowerCase();
 
+function partsOf(name: string): [stem: string, ending: string] {
+  const [, stem, ending = ""] = /^(.*?)((?:\.tar)?\.[^.]*)?$/.exec(name)!;
+  return [stem!, ending];
+}
+
+/** Whether saving as `wanted` could have given `name` in its place. */
+export function isNumberedName(name: string, wanted: string): boolean {
+  const [stem, ending] = partsOf(name);
+  return name !== wanted && stem.replace(/-[1-9]\d*$/, "") + ending === wanted;
+}
+
 /** `a.csv`, `a-2.csv`, `a-3.csv` and so on. */
 export function* numberedNames(name: string): Generator<string, never> {
-  const [, stem, ending = ""] = /^(.*?)((?:\.tar)?\.[^.]*)?$/.exec(name)!;
+  const [stem, ending] = partsOf(name);
   yield name;
   for (let number = 2;; number++) yield `${stem}-${number}${ending}`;
 }

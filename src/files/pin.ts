@@ -29,8 +29,16 @@ async function outlineOf(file: FoundFile, maxBytes: number): Promise<FilePin["ta
   if (!["csv", "tsv", "xlsx"].includes(extension)) return undefined;
   try {
     // A platform takes a CSV's first line for its header, so nothing of it may be left out as a title.
-    const { columns, count, rows } = await readTable(file, extension === "xlsx" ? {} : { header: 1 }, maxBytes);
-    const first = rows.take(SHOWN.rows).toArray().map((row) =>
+    const isCsv = extension !== "xlsx";
+    const { columns, count, rows } = await readTable(file, isCsv ? { header: 1, isExact: true } : {}, maxBytes);
+    const { isGuarded } = await import("./tables/csv.ts");
+    const start = [];
+    let guarded = 0;
+    for (const row of rows) {
+      if (start.length < SHOWN.rows) start.push(row);
+      if (isCsv) guarded += row.filter(isGuarded).length;
+    }
+    const first = start.map((row) =>
       Object.fromEntries(
         columns.slice(0, SHOWN.columns).map((
           name,
@@ -38,7 +46,7 @@ async function outlineOf(file: FoundFile, maxBytes: number): Promise<FilePin["ta
         ) => [name.slice(0, SHOWN.chars), redact(String(row[at] ?? "").slice(0, SHOWN.chars), name)]),
       )
     );
-    return { rows: count, first: first };
+    return { rows: count, first, ...guarded && { guarded } };
   } catch (error) {
     if (error instanceof Failure && error.code !== "STORE") return "unreadable";
     throw error;
@@ -96,6 +104,10 @@ export function describePin({ name, bytes, sha256, table }: FilePin): string[] {
   } else if (table) {
     const rows = table.first.map((row) => oneLine(JSON.stringify(row), Infinity));
     lines.push(`${counted(table.rows, "row")}${rows.length ? `, beginning: ${rows[0]}` : ""}`, ...rows.slice(1));
+    if (table.guarded) {
+      const cells = counted(table.guarded, "cell");
+      lines.push(`The platform will take the ' that guards ${cells} against formulas as part of the value`);
+    }
   }
   return lines;
 }

@@ -1,4 +1,4 @@
-import { Failure, grouped, oneLine } from "../core/mod.ts";
+import { counted, Failure, grouped, oneLine } from "../core/mod.ts";
 
 export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
@@ -55,7 +55,7 @@ export const nameTaken = (name: string): Failure =>
 
 /** Such as `512 bytes` or `1.5 MB`. */
 export function sizeText(bytes: number): string {
-  if (bytes < 1024) return `${grouped(bytes)} bytes`;
+  if (bytes < 1024) return counted(bytes, "byte");
   const [size, unit] = bytes < 2 ** 20 ? [bytes / 1024, "KB"] : [bytes / 2 ** 20, "MB"];
   return `${size < 10 ? Number(size.toFixed(1)) : grouped(Math.round(size))} ${unit}`;
 }

@@ -1,5 +1,6 @@
 import { counted, Failure } from "../core/mod.ts";
-import { checkedName, type Chunks, type FileInfo, type FileSpace, type FoundFile, sizeText } from "../files/mod.ts";
+import type { Chunks, FileInfo, FileSpace, FoundFile } from "../files/mod.ts";
+import { checkedName, isNumberedName, sizeText } from "../files/mod.ts";
 import type { CallContext } from "./call.ts";
 
 const MAX_SAVED_FILES = 100;
@@ -18,6 +19,7 @@ export class RunFiles {
   readonly space: FileSpace;
   /** Where a name was taken, what this run saved in its place. The script means that by the name from then on. */
   readonly #savedAs = new Map<string, string>();
+  readonly #found = new Set<string>();
   #savedFiles = 0;
   #savedBytes = 0;
 
@@ -31,8 +33,29 @@ export class RunFiles {
     return this.space.folder ? `put one in ${this.space.folder}` : `upload one at ${this.call.connection.filesUrl}`;
   }
 
-  find(name: string): Promise<FoundFile> {
-    return this.space.find(this.#savedAs.get(name.trim().normalize()) ?? name);
+  /** Says so where a name may not mean the file that the script has in mind. */
+  async find(given: string): Promise<FoundFile> {
+    const { connection: { filesUrl }, notices } = this.call;
+    // The link that a result gave also names its file, as a path does.
+    if (given.startsWith(`${filesUrl}/`)) {
+      const file = (await this.space.list()).find((each) => this.show(each).url === given);
+      if (file) return this.space.find(file.name);
+    }
+    const wanted = given.trim().normalize();
+    const own = this.#savedAs.get(wanted);
+    const file = await this.space.find(own ?? given);
+    if (own && own !== wanted) {
+      notices.add(
+        `"${wanted}" was taken to mean "${own}", which this run saved. The older file goes by its path or url`,
+      );
+    } else if (!own && file.name === wanted && !this.#found.has(wanted)) {
+      this.#found.add(wanted);
+      const newer = (await this.space.list()).find((each) =>
+        each.modifiedAt >= file.modifiedAt && isNumberedName(each.name, wanted)
+      );
+      if (newer) notices.add(`"${wanted}" was used, but "${newer.name}" is newer: saving never replaces a file`);
+    }
+    return file;
   }
 
   show({ name, bytes, path }: FileInfo): ShownFile {
@@ -51,7 +74,14 @@ export class RunFiles {
   }
 
   async #save(name: string, content: Chunks): Promise<ShownFile> {
-    const saved = this.show(await this.space.save(name, this.#counted(content)));
+    const tally = { bytes: 0 };
+    const saved = this.show(
+      await this.space.save(name, this.#counted(content, tally)).catch((error) => {
+        // Nothing of it is left, and a download that broke is tried again.
+        this.#savedBytes -= tally.bytes;
+        throw error;
+      }),
+    );
     const wanted = checkedName(name.split(/[/\\]/).at(-1)!);
     this.#savedAs.set(wanted, saved.name);
     const renamed = wanted === saved.name ? "" : `, since "${wanted}" exists and is never replaced`;
@@ -64,9 +94,10 @@ export class RunFiles {
     return saved;
   }
 
-  async *#counted(content: Chunks): AsyncGenerator<Uint8Array> {
+  async *#counted(content: Chunks, tally: { bytes: number }): AsyncGenerator<Uint8Array> {
     const { filesBytes } = this.call.deps.limits;
     for await (const chunk of content) {
+      tally.bytes += chunk.length;
       if ((this.#savedBytes += chunk.length) > filesBytes) {
         throw new Failure("LIMIT", `A run may save ${sizeText(filesBytes)} of files (--max-files-mb)`);
       }

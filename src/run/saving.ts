@@ -1,4 +1,4 @@
-import { counted, Failure } from "../core/mod.ts";
+import { counted, Failure, oneLine } from "../core/mod.ts";
 import { type SavedCell, tableBytes } from "../files/mod.ts";
 import type { RunFiles, ShownFile } from "./run_files.ts";
 
@@ -8,6 +8,8 @@ export type Batch = { text: string } | { base64: string } | { columns: string[];
 export class Saving {
   readonly #input: WritableStreamDefaultWriter<Batch>;
   readonly #saved: Promise<ShownFile>;
+  /** The columns that no row has filled so far, by place. A misspelt field makes one. */
+  #empty?: [number, string][];
 
   constructor(files: RunFiles, name: string) {
     const { signal, notices } = files.call;
@@ -20,12 +22,20 @@ export class Saving {
     this.#saved = files.save(name, bytesOf(name, readable, () => guarded++)).then((saved) => {
       const cells = `"${saved.name}" has a ' before ${counted(guarded, "text")} that would be run as a formula`;
       if (guarded) notices.add(`${cells}. files.rows takes it off, and other programs do not. An .xlsx needs none`);
+      if (this.#empty?.length) {
+        const names = oneLine(this.#empty.map(([, name]) => JSON.stringify(name)).join(", "));
+        notices.add(`In "${saved.name}" no row has a value under ${names}. A column is a row's own key, not a path`);
+      }
       return saved;
     });
     this.#saved.catch((error) => queue.error(error)).finally(() => signal.removeEventListener("abort", stop));
   }
 
   async add(batch: Batch): Promise<void> {
+    if ("rows" in batch && batch.rows.length > 0) {
+      this.#empty = (this.#empty ?? [...batch.columns.entries()])
+        .filter(([at]) => batch.rows.every((row) => (row[at] ?? null) === null));
+    }
     await this.#input.write(batch).catch(() => this.#saved);
   }
 

@@ -14,8 +14,10 @@ const DIALECT = { relax_column_count: true, relax_quotes: true, record_delimiter
  * Where a spreadsheet program would begin a formula: https://owasp.org/www-community/attacks/CSV_Injection. One that
  * expects semicolons also begins a cell after each of those, and after each line break, whatever the quotes.
  */
-const FORMULA_START = /(?<=^|[;\t\r\n])(?=['" ]{0,64}[=+\-@])/g;
-const FORMULA_GUARD = /(?<=^|[;\t\r\n])'(?=['" ]{0,64}[=+\-@])/g;
+const FORMULA_START = /(?<=^|[;\t\r\n])(?=['" \0]*[=+\-@＝＋－＠])/g;
+const FORMULA_GUARD = new RegExp(FORMULA_START.source.replace("(?=", "'(?="), "g");
+/** How exports make Excel keep an id's zeros. */
+const TEXT_FORMULA = /^\s*="([^"]*)"\s*$/;
 const PLAIN_NUMBER = /^([+-]?\d+([.,]\d+)?(e[+-]?\d+)?|-)$/i;
 
 /** How many of the first rows have the same number of cells, if that looks like a table. */
@@ -43,25 +45,38 @@ function* piecesOf(bytes: Uint8Array): Generator<Uint8Array> {
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) yield bytes.subarray(start, start + PIECE_BYTES);
 }
 
-export async function* csvRows({ name }: Reading, text: string, given?: string): AsyncGenerator<GridRow> {
+export const isGuarded = (cell: unknown): boolean => String(cell).search(FORMULA_GUARD) >= 0;
+
+export async function* csvRows({ name, isExact }: Reading, text: string, given?: string): AsyncGenerator<GridRow> {
+  if (/^\s*<(!doctype|\?xml|html|table)\b/i.test(text)) {
+    throw unreadable(name, "it is a web page or XML. Save it as .xlsx or .csv");
+  }
   const [hint = "", declared] = /^"?sep=(.)"?[,;\t]*(?:\r\n?|\n)/i.exec(text) ?? [];
   // Fixed-width exports pad with NUL.
   const body = text.slice(hint.length).replaceAll("\0", "");
   const delimiter = given ?? declared ?? delimiterOf(name, body);
   // Spaces before a quote must not keep it from opening. Trimming would take tabs for spaces too.
   const parser = parse({ ...DIALECT, delimiter, ltrim: delimiter !== "\t" });
-  let number = 0;
+  const unclosed = (row: number): Error => unreadable(name, `a quote in row ${row} is never closed`);
+  let [number, searched] = [0, 0];
+  function meant(cell: string): string {
+    // The parser lets a later cell's opening quote end an unclosed one, and then keeps the quotes and the rows between.
+    if (cell.startsWith('"') && /[\r\n]/.test(cell)) {
+      searched = body.indexOf(`"${cell.replaceAll('"', '""')}"`, searched) + 1;
+      if (!searched) throw unclosed(number);
+    }
+    return (isExact ? cell : cell.replace(TEXT_FORMULA, "$1").replace(FORMULA_GUARD, "")).trim();
+  }
   try {
     for await (const record of Readable.from(piecesOf(new TextEncoder().encode(body))).pipe(parser)) {
       // Other callers must be served meanwhile.
       if (++number % 2000 === 0) await new Promise((resolve) => setTimeout(resolve));
-      const cells = (record as string[]).map((cell) => cell.replace(FORMULA_GUARD, "").trim());
+      const cells = (record as string[]).map(meant);
       if (cells.some(isFilled)) yield { number, cells };
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    const isOpen = error.code === "CSV_QUOTE_NOT_CLOSED";
-    throw unreadable(name, isOpen ? `a quote in row ${Number(error.records) + 1} is never closed` : error.message);
+    throw error.code === "CSV_QUOTE_NOT_CLOSED" ? unclosed(Number(error.records) + 1) : unreadable(name, error.message);
   }
 }
 

@@ -27,6 +27,9 @@ export function remarkOnDoubts({ remark }: Reading, columns: Map<number, string>
       say("mixed", texts[0], "it is text, and other cells there are numbers");
     }
   }
+  const named = [...columns];
+  const again = body.find(({ cells }) => named.every(([at, name]) => cells[at] === name));
+  if (again) remark("header", `row ${again.number} repeats the header, and is included`);
   if (body.length < 3) return;
   const [first, second, before, last] = [body[0]!, body[1]!, body.at(-2)!, body.at(-1)!];
   const filled = ({ cells }: GridRow): Cell[] => cells.filter(isFilled);

@@ -11,6 +11,8 @@ export interface GridRow {
 export interface Reading {
   name: string;
   maxBytes: number;
+  /** Leaves in a CSV's cells what was put there for spreadsheet programs, as a platform would find it. */
+  isExact?: boolean;
   /** Of something that the reader should know. Only the first on each topic is kept. */
   remark(topic: string, text: string): void;
 }

@@ -3,10 +3,29 @@ import { counted, oneLine } from "../../core/mod.ts";
 import { unreadable } from "../text.ts";
 import { type Cell, type GridRow, isFilled, type Reading } from "./grid.ts";
 
+const MAX_SETTINGS_ROWS = 12;
+
 const filledIn = ({ cells }: GridRow): number => cells.filter(isFilled).length;
 const isNumeric = (cell: Cell): boolean => typeof cell !== "string" || /^[-+]?\d[\d.,:/TZ +-]*$/.test(cell);
 const shown = ({ number, cells }: GridRow): string =>
   `row ${number} (${oneLine(cells.filter(isFilled).join(", "), 80)})`;
+
+const hasDigit = (cell: Cell | undefined): boolean => /\d/.test(String(cell ?? ""));
+const isMostly = (rows: GridRow[], test: (row: GridRow) => boolean): boolean =>
+  rows.filter(test).length * 2 > rows.length;
+
+/** The same for `SN-1` and `SN-23`, for `AB12` and `C3D4`, and for two MAC addresses, but not for `CO2` and `412`. */
+const shapeOf = (cell: Cell | undefined): string =>
+  String(cell ?? "").replace(/^[\da-f]{2,12}([:-][\da-f]{2,12}){4,7}$/i, "0-0")
+    .replace(/[\p{L}\d]+/gu, (word) => /^\d+$/.test(word) ? "0" : hasDigit(word) ? `x${word.length}` : word);
+
+/** A list without a header would lose its first row to it. Years do name columns. */
+function isLikeRowsBelow({ cells }: GridRow, below: GridRow[]): boolean {
+  return cells.some((cell, at) =>
+    hasDigit(cell) && !/^(19|20)\d\d$/.test(String(cell)) &&
+    isMostly(below, (row) => shapeOf(row.cells[at]) === shapeOf(cell))
+  );
+}
 
 /** The columns that most rows of the table fill. Notes beside it are not among them. */
 function usedColumns(rows: GridRow[]): number[] {
@@ -51,7 +70,14 @@ export function findHeader({ name, remark }: Reading, rows: GridRow[]): GridRow 
     }
   }
   const header = rows[index]!;
-  if (isNumeric(header.cells.find(isFilled)!) && isFilled(header.cells[used[0] ?? 0])) {
+  // Settings above a table can be as wide as it is. After their gap comes a row of words, over numbers or ids.
+  const later = rows.slice(0, index + MAX_SETTINGS_ROWS).find((row, at) =>
+    at > index && isApart(at - 1) && namesAll(row) && !row.cells.some(hasDigit) && rows[at + 1] &&
+    used.some((column) => rows.slice(at + 1).every(({ cells }) => hasDigit(cells[column])))
+  );
+  if (later) throw doubt(`the header may be ${shown(header)} or ${shown(later)}`);
+  const beginsWithNumber = isNumeric(header.cells.find(isFilled)!) && isFilled(header.cells[used[0] ?? 0]);
+  if (beginsWithNumber || isLikeRowsBelow(header, rows.slice(index + 1))) {
     throw doubt(`${shown(header)} looks like data, and not like a header`);
   }
   if (index > 0) remark("title", `the header is ${shown(header)}; left out above it: ${counted(index, "row")}`);

@@ -14,6 +14,7 @@ export interface RowsOptions {
   header?: number;
   delimiter?: string;
   encoding?: string;
+  isExact?: Reading["isExact"];
 }
 
 export interface Table {
@@ -68,6 +69,7 @@ async function tableOf(file: FoundFile, options: RowsOptions, maxBytes: number):
   const reading: Reading = {
     name,
     maxBytes,
+    isExact: options.isExact,
     remark: (topic, text) => remarks.getOrInsert(topic, `In "${name}", ${text}`),
   };
   const bytes = await wholeOf(file, maxBytes);

@@ -26,10 +26,14 @@ const unescaped = (text: string): string =>
 /** A sheet has only numbers. Their format says that one is a date, or an id with zeros in front. */
 function meaningOf(pattern: string, from1904: boolean): (value: number) => Cell {
   if (!isValidFormat(pattern)) return Number;
-  const { type } = getFormatDateInfo(pattern);
-  if (type === "time") return (value) => format("[hh]:mm:ss", value);
+  const { type, year, day, seconds } = getFormatDateInfo(pattern);
+  // The library takes the minutes of `mm:ss` for a month.
+  const isTime = type === "time" || (seconds && !year && !day);
+  const isDuration = /\[(h+|m+|s+)\]/i.test(pattern);
   if (type !== "none") {
     return (value) => {
+      // A format may show only the time of a whole date. A sum of hours is seldom a year or more.
+      if (isTime && (isDuration || value < 366)) return format("[hh]:mm:ss.000", value).replace(".000", "");
       const time = new Date(Math.round((value - (from1904 ? 24_107 : 25_569)) * DAY_MS)).toJSON();
       if (!time || pattern.includes("UTC")) return time ?? value;
       return time.replace(type === "date" ? /T00:00:00.000Z|(\.000)?Z/ : /(\.000)?Z/, "");
@@ -171,11 +175,10 @@ export async function* xlsxRows(
   const visible = sheets.filter(({ isHidden }) => !isHidden);
   for (const sheet of visible) {
     for await (const row of rowsOf(workbook, sheet)) {
-      if ((chosen ??= sheet) === sheet) yield row;
-      else {throw unreadable(
-          reading.name,
-          `it has the sheets ${names(visible)}. Say which: { sheet: name }`,
-        );}
+      if ((chosen ??= sheet) !== sheet) {
+        throw unreadable(reading.name, `it has the sheets ${names(visible)}. Say which: { sheet: name }`);
+      }
+      yield row;
     }
   }
 }

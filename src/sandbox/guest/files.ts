@@ -7,7 +7,7 @@ const BATCH_CHARS = 2 ** 17;
 /** The columns of rows that come one by one are those of the first so many. */
 const ROWS_FOR_COLUMNS = 5000;
 /** The start of a cell that a spreadsheet program would calculate. A signed number is not one. */
-const FORMULA = /(?:^\uFEFF?|[,;\t\r\n])[" ]{0,64}(?:[=@]|[+-](?![\d.]*(?:e[+-]?\d+)?"?(?:[,;\t\r\n]|$)))/i;
+const FORMULA = /(?:^\uFEFF?|[,;\t\r\n])[" \0]*(?:[=@＝＋－＠]|[+-](?![\d.]*(?:e[+-]?\d+)?"?(?:[,;\t\r\n]|$)))/i;
 
 type Row = Record<string, unknown>;
 type Rows = Iterable<unknown> | AsyncIterable<unknown>;
@@ -68,7 +68,9 @@ async function* tableBatches(rows: Rows, chosen: string[] | undefined, tally: { 
     if (isLast) yield take();
   }
   for await (const row of rows as AsyncIterable<Row>) {
-    if (Object(row) !== row) throw new TypeError(`row ${tally.rows + 1} is not an object such as { name: "Pump 7" }`);
+    if (Object(row) !== row || row instanceof Map || row instanceof Set || row instanceof Date) {
+      throw new TypeError(`row ${tally.rows + 1} is not an object such as { name: "Pump 7" }`);
+    }
     if (Array.isArray(row) && !columns && tally.rows === 0) {
       columns = row.map(String);
       continue;
@@ -102,7 +104,7 @@ function batchesOf(
   const extension = /\.(\w+)\s*$/.exec(name)?.[1]?.toLowerCase() ?? "";
   const bytes = bytesOf(data);
   if (bytes) return byteBatches(bytes);
-  if (typeof data === "string" && extension !== "xlsx") {
+  if (typeof data === "string" && !extension.startsWith("xls")) {
     if (!/^[ct]sv$/.test(extension) || !FORMULA.test(data)) return textBatches(data);
     throw new TypeError(
       "a spreadsheet program would run a cell of it as a formula. Give rows, or bytes to save it as it is",
