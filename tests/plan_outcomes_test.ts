@@ -26,6 +26,14 @@ Deno.test("a plan's outcomes are honest", async (t) => {
     return { ...await agent.finish(plan, YES), statuses: await agent.statuses(plan) };
   };
 
+  await step("one service's 401 fails its step, and does not count as the end of the credential", async () => {
+    const { text, statuses } = await outcomeOf(
+      restartAll(devices.slice(0, 2)),
+      () => new Response(null, { status: 401 }),
+    );
+    assert.deepEqual(statuses, ["failed", "not sent"], text);
+  });
+
   await step("a proxy's login page is neither a success nor an empty list", async () => {
     const { text, statuses } = await outcomeOf(restartAll(devices.slice(0, 3)), loginPage);
     assert.match(text, /is paused[^]*web page/);

@@ -81,6 +81,7 @@ Deno.test("a rollout whose credential has ended says how to go on, and does", as
   await using tenant = await startTenant({ operationDelayMs: 0 });
   await using agent = await connect({ tenant, transport: "http", era: "modern", elicit: approve });
   const devices = onlineDevices(tenant).slice(0, 4);
+  const before = tenant.state.operations.length;
   const renewed = { ...tenant.accounts.admin, password: "Another-password-1" };
   tenant.intercept(async (request, next) => {
     const response = await next();
@@ -94,7 +95,7 @@ Deno.test("a rollout whose credential has ended says how to go on, and does", as
   );
   await using later = await connect({ tenant, account: renewed, url: `${agent.server.url}/mcp` });
   await reported(later, plan, /^Applied/);
-  assert.equal(restartsAt(tenant).length, 4);
+  assert.equal(tenant.state.operations.length - before, 4);
 });
 
 Deno.test("unasked writes have a budget across runs and processes", async (t) => {

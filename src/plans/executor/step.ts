@@ -45,6 +45,7 @@ function answerOf(response?: ApiResponse): unknown {
 
 export class StepSender {
   readonly #undone = new Map<string, Promise<RunWrites>>();
+  #login?: Promise<unknown>;
 
   constructor(readonly progress: Progress, readonly gate: Gate) {}
 
@@ -57,13 +58,16 @@ export class StepSender {
     } catch (error) {
       if (step.attempt) await progress.settle(step, "not sent", step.outcome);
       if (error instanceof Settled) return progress.set(step, error.status, error.outcome);
-      if (!(error instanceof Failure) || !["INVALID", "POLICY_DENIED", "LIMIT"].includes(error.code)) throw error;
+      if (!(error instanceof Failure)) throw error;
+      if (error.code === "AUTHENTICATION") await this.#checkLogin();
+      else if (!["INVALID", "POLICY_DENIED", "LIMIT"].includes(error.code)) throw error;
       return progress.set(step, "failed", { note: oneLine(error.message, 1000) });
     }
     await progress.persist(written.save);
     const { record, answer, failure, result, ticket, place } = written;
     const { httpStatus, createdId, note } = record;
-    if (record.status === "not sent" || httpStatus === 401 || httpStatus === 429) {
+    const isLoginGood = httpStatus !== 401 || await this.#checkLogin().then(() => true, () => false);
+    if (record.status === "not sent" || !isLoginGood || httpStatus === 429) {
       await progress.settle(step, "not sent", step.outcome);
       throw httpStatus === 429 ? new TurnedAway(messageOf(failure), retryAfterMs(answer!.headers)) : failure;
     }
@@ -82,6 +86,13 @@ export class StepSender {
       sentAt,
       alarmsFrom: isWatched ? this.gate.context.platform.alarms!.timeOf(answer!) ?? sentAt : undefined,
     });
+  }
+
+  /** One service can answer 401 to a login that is good, and that is its step's failure. */
+  #checkLogin(): Promise<unknown> {
+    const { platform, caller: { credential, authorizer } } = this.gate.context;
+    // A refusal is kept, since each further try is a failed login.
+    return this.#login ??= platform.accounts.identify(credential, authorizer).then(() => this.#login = undefined);
   }
 
   async #write(step: LiveStep): Promise<Written> {
