@@ -240,7 +240,11 @@ Deno.test("revoking the connection stops its plan, and ends one that is pending"
     const plan = await shown(running.plan, { home });
     return !plan.holder && plan;
   });
-  assert.deepEqual([status, ending, holder], ["stopped", "The connection that made it has been revoked", undefined]);
+  assert.deepEqual([status, ending, holder], [
+    "stopped",
+    "The connection that made it has been revoked, or its login has ended",
+    undefined,
+  ]);
   assert.equal((await shown(pending.plan, { home })).status, "rejected");
   assert.deepEqual(restartsAt(tenant), tenant.ids.slice(0, 2));
 });
