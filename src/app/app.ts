@@ -32,7 +32,7 @@ export interface App extends AsyncDisposable {
 }
 
 export interface AppOptions {
-  /** A server keeps a sandbox ready and tidies the store. */
+  /** A server tidies the store. */
   isServer?: boolean;
   /** It serves many people, and not only the one who started it. */
   isShared?: boolean;
@@ -85,7 +85,7 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
     launch: installation.launch,
     maxRunBytes: limits.runBytes,
     maxTotalBytes,
-    readyFor: !isServer ? "nobody" : options.isShared ? "team" : "one",
+    isShared: options.isShared ?? false,
   });
 
   const isReal = (url: string): boolean => !isLoopback(new URL(url));

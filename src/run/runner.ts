@@ -46,6 +46,8 @@ export class Runner {
     input: { code: string } | { search: string },
     options: CallOptions = {},
   ): Promise<Outcome<"value">> {
+    // Also for a search, since a script is likely to follow.
+    this.deps.pool.warmUp();
     const facts = { tool: "query", script: "code" in input ? input.code : input.search };
     return this.#perform<"value">(connection, facts, options, async () => ({
       caller: await onlyCaller(connection),
@@ -62,6 +64,7 @@ export class Runner {
   }
 
   execute(connection: Connection, code: string, options: RunOptions = {}): Run {
+    this.deps.pool.warmUp();
     return this.#forValue(
       connection,
       { tool: "execute", script: code, args: options.args },

@@ -18,7 +18,7 @@ const LAUNCH = {
 };
 
 Deno.test("a stub is a function that the server answers", async (t) => {
-  const pool = new SandboxPool({ launch: LAUNCH, maxRunBytes: 2 ** 28, maxTotalBytes: 2 ** 32, readyFor: "nobody" });
+  const pool = new SandboxPool({ launch: LAUNCH, maxRunBytes: 2 ** 28, maxTotalBytes: 2 ** 32, isShared: false });
   await using _closing = { [Symbol.asyncDispose]: () => pool.close() };
   const answers = {
     echo: (input) => ({ value: input }),

@@ -123,7 +123,7 @@ async function checkStore(invocation: Invocation): Promise<Finding> {
 async function checkSandbox(invocation: Invocation, { platform }: Target): Promise<Finding> {
   const { flags, installation: { launch } } = invocation;
   const limits = limitsFrom(flags);
-  const pool = new SandboxPool({ launch, maxRunBytes: limits.runBytes, maxTotalBytes: Infinity, readyFor: "nobody" });
+  const pool = new SandboxPool({ launch, maxRunBytes: limits.runBytes, maxTotalBytes: Infinity, isShared: false });
   // Its own store and no documents, so that it fails for no other check's reason.
   await using store = new Store({});
   const catalog = () => Promise.resolve({ catalog: createCatalog([], { client: platform.client }) });

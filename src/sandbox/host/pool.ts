@@ -10,8 +10,8 @@ export interface PoolOptions {
   maxRunBytes: number;
   /** For the server and all its sandboxes together. */
   maxTotalBytes: number;
-  /** Whom to keep a sandbox ready for: nobody, the one person who uses it, or whichever of a team calls next. */
-  readyFor: "nobody" | "one" | "team";
+  /** Whether many people call: a spare is then kept ready for the next, and processes are reused. */
+  isShared: boolean;
 }
 
 export interface Borrower {
@@ -77,7 +77,7 @@ export class SandboxPool {
 
   constructor(options: PoolOptions) {
     this.#options = options;
-    this.#reusesProcesses = options.readyFor === "team" && canSeeThreads();
+    this.#reusesProcesses = options.isShared && canSeeThreads();
     this.#dispatch();
   }
 
@@ -88,7 +88,9 @@ export class SandboxPool {
 
   /** Starts a sandbox for a script that is about to come, so that it starts while the rest is prepared. */
   warmUp(): void {
-    if (this.#hasRoom()) this.#start();
+    if (this.#slots.size > 0 || this.#closed) return;
+    this.#start();
+    this.#keepSweeping();
   }
 
   /** Throws `BUSY` past capacity, and the signal's reason when that comes first. */
@@ -98,10 +100,7 @@ export class SandboxPool {
       throw busy(`${MAX_WAITERS_PER_OWNER} of your calls are already waiting`);
     }
     this.#habits.noteCall(borrower.key);
-    if (!this.#sweeper) {
-      this.#serverBytes = Deno.memoryUsage().rss;
-      Deno.unrefTimer(this.#sweeper = setInterval(() => this.#sweep(), 1000));
-    }
+    this.#keepSweeping();
     return new Promise((resolve, reject) => {
       this.#waiters.push({ ...borrower, since: performance.now(), resolve, reject });
       this.#dispatch();
@@ -178,7 +177,7 @@ export class SandboxPool {
       return waitsForRoom(waiter, now);
     });
 
-    this.#keepReady();
+    this.#keepSpare();
     if (this.#waiters.length === 0) return;
     this.#recheck ??= setTimeout(() => {
       this.#recheck = undefined;
@@ -186,10 +185,8 @@ export class SandboxPool {
     }, SLOW_RUN_MS / 4);
   }
 
-  #keepReady(): void {
-    const { readyFor } = this.#options;
-    if (readyFor === "nobody" || this.#failedToStart) return;
-    if (this.#slots.values().some((slot) => readyFor === "one" || !slot.key)) return;
+  #keepSpare(): void {
+    if (!this.#options.isShared || this.#failedToStart || this.#slots.values().some((slot) => !slot.key)) return;
     if (!this.#renewIdle(this.#hasRoom() ? KEPT_IDLE : 1) && this.#hasRoom()) this.#start();
   }
 
@@ -234,7 +231,7 @@ export class SandboxPool {
     if (slot.sandbox.failure) this.#slots.delete(slot.sandbox);
     Object.assign(slot, { state: "idle", since: performance.now() });
     this.#dispatch();
-    if (!slot.key && this.#options.readyFor === "team") slot.sandbox.post({ type: "rehearse" });
+    if (!slot.key && this.#options.isShared) slot.sandbox.post({ type: "rehearse" });
   }
 
   /** Returns a failure when no process can be made. It must not throw: timers and other sandboxes' events lead here. */
@@ -286,16 +283,28 @@ export class SandboxPool {
     }
   }
 
+  #keepSweeping(): void {
+    if (this.#sweeper) return;
+    this.#serverBytes = Deno.memoryUsage().rss;
+    Deno.unrefTimer(this.#sweeper = setInterval(() => this.#sweep(), 1000));
+  }
+
+  /** A shared pool's spare stays, unless it uses the processor. */
+  #expires({ isUsed }: Slot): boolean {
+    return isUsed || !this.#options.isShared;
+  }
+
   #sweep(): void {
     this.#serverBytes = Deno.memoryUsage().rss;
     const keys = new Set(this.#where((slot) => slot.state === "busy").map(({ key }) => key));
-    for (const { sandbox, key, since, isUsed } of this.#idle().reverse()) {
-      const keepMs = keys.has(key) ? SURPLUS_MS : isUsed ? IDLE_MS : Infinity;
-      if (performance.now() - since > keepMs) this.#retire(sandbox);
-      else keys.add(key);
+    for (const slot of this.#idle().reverse()) {
+      const keepMs = keys.has(slot.key) ? SURPLUS_MS : this.#expires(slot) ? IDLE_MS : Infinity;
+      if (performance.now() - slot.since > keepMs) this.#retire(slot.sandbox);
+      else keys.add(slot.key);
     }
+    this.#dispatch();
     this.#habits.age(keys);
-    if (this.#waiters.length || this.#slots.values().some(({ isUsed }) => isUsed)) return;
+    if (this.#waiters.length || this.#slots.values().some((slot) => this.#expires(slot))) return;
     // An idle server has no timer running.
     clearInterval(this.#sweeper);
     this.#sweeper = undefined;
