@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { startPlatform, startTenant } from "../src/simulator/mod.ts";
-import { manifestFor } from "../src/platforms/cumulocity/microservice/manifest.ts";
+import { startTenant } from "../src/simulator/mod.ts";
 import { connect } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
+import { groupOf, send } from "./support/fleet.ts";
 import { machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { signedIn, visitor } from "./support/oauth.ts";
@@ -121,6 +121,69 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     await chromium.sees("2 done 1 skipped");
   });
 
+  await t.step(
+    "by keyboard alone a person searches, leaves out a device and a kind, and approves the rest",
+    async () => {
+      const [first, second, third] = machines.slice(10);
+      await open(
+        [first, second, third].map((each) => update(each, { a: 1 }) + update(each, { b: 2 })).join("") +
+          restart([first]),
+      );
+      const choose = async (name) => {
+        for (let tabs = 0; await page.evaluate("document.activeElement.innerText") !== name; tabs++) {
+          assert.ok(tabs < 100, `${name} cannot be reached`);
+          await page.keyboard.press("Tab");
+        }
+        await page.keyboard.press("Enter");
+      };
+      await choose("Leave out");
+      await chromium.sees("Approve 6 of 7");
+      await page.keyboard.press("Tab");
+      await page.getByLabel("Search the steps").focus();
+      await page.keyboard.type(` ${second.name.toUpperCase()} \n`);
+      await chromium.sees("2 steps of 7");
+      await choose("Leave out device");
+      await chromium.sees("Left out: 3 steps");
+      await page.reload();
+      const restarts = restartsAt(tenant).length;
+      await choose("Approve 4 of 7 and apply");
+      await chromium.sees("4 done 3 skipped");
+      assert.deepEqual([first, second, third].map(({ id }) => tenant.state.managedObjects.get(id).b), [
+        2,
+        undefined,
+        2,
+      ]);
+      assert.equal(restartsAt(tenant).length, restarts);
+    },
+  );
+
+  await t.step("a double click on Undo leads to one plan, which puts the values back", async () => {
+    await page.getByRole("button", { name: "Undo…" }).dblclick();
+    await chromium.sees("Undo: Approve 4 writes?");
+    await chromium.press("Approve and apply");
+    await chromium.sees("4 done");
+    assert.equal(tenant.state.managedObjects.get(machines[10].id).b, undefined);
+  });
+
+  await t.step("progress leaves the focus and a half-typed search alone, and Stop stops", async () => {
+    await open(restart(machines.slice(0, 6)));
+    const [early, late] = [stallRestart(tenant, 2), stallRestart(tenant, 4)];
+    const before = restartsAt(tenant).length;
+    await chromium.press("Approve and apply");
+    await chromium.sees("1 of 6 steps sent");
+    await page.getByLabel("Search the steps").pressSequentially("Pu");
+    early.release();
+    await chromium.sees("3 of 6 steps sent");
+    assert.equal(await page.evaluate("document.activeElement.value"), "Pu");
+    await chromium.press("Stop");
+    await chromium.sees("Stopped by admin");
+    late.release();
+    await page.getByRole("link", { name: "4 done" }).waitFor();
+    assert.equal(restartsAt(tenant).length - before, 4);
+    await chromium.press("Go on");
+    await chromium.sees("6 done");
+  });
+
   await t.step("the list has what waits above what has ended, until the person signs out", async () => {
     await open(update(machines[2], { name: "Mixer" }));
     await page.getByRole("link", { name: "Approvals" }).click();
@@ -129,34 +192,6 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     await chromium.shoot("list");
     await chromium.press("Sign out");
     await chromium.sees("User name");
-    assert.deepEqual(chromium.complaints, []);
-  });
-
-  await t.step("behind the microservice's proxy the platform's own session approves", async () => {
-    await using platform = await startPlatform({ manifest: manifestFor("1.0.0"), tenants: [{ devices: 8 }] });
-    await using server = await startServer({ env: { ...platform.env, HOST: "127.0.0.1" } });
-    platform.routeTo(server.url);
-    const [tenant] = platform.tenants;
-    await using agent = await connect({
-      tenant,
-      url: `${platform.url}/service/${manifestFor("1.0.0").contextPath}/mcp`,
-    });
-    const link =
-      /http\S+\/approvals\/plan_\w+/.exec((await agent.execute(restart(machinesOf(tenant).slice(0, 2)))).text)[0];
-    const { user: username, password } = tenant.accounts.admin;
-    const body = new URLSearchParams({ grant_type: "PASSWORD", username, password });
-    const login = await fetch(`${platform.url}/tenant/oauth?tenant_id=${tenant.tenantId}`, { method: "POST", body });
-    await page.context().addCookies(
-      login.headers.getSetCookie().map((line) => line.split(/[=;]/)).map(([name, value]) => {
-        return { name, value, url: platform.url };
-      }),
-    );
-    await page.goto(link);
-    await page.getByRole("link", { name: "Approvals" }).click();
-    await page.getByRole("link", { name: "× 2" }).click();
-    await chromium.press("Approve and apply");
-    await chromium.sees("2 done");
-    assert.equal(restartsAt(platform).length, 2);
     assert.deepEqual(chromium.complaints, []);
   });
 });
@@ -210,6 +245,47 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
     await Promise.all([1, 2].map(() => owner.open(address, { method: "POST", body, headers: { origin: url } })));
     await until(async () => /2 done/.test((await owner.open(address)).text));
     assert.equal(restartsAt(tenant).length, 2);
+  });
+
+  await t.step("a second tab that wanted to leave a step out is told that it came too late", async () => {
+    const address = await hold(update(machines[6], { a: 1 }) + update(machines[7], { a: 1 }));
+    const { shown } = await owner.open(address);
+    assert.equal((await owner.submit(address, approve)).status, 303);
+    assert.match(
+      (await owner.submit(address, { ...approve, shown, out: "step:2" })).text,
+      /Cannot approve plan_\w+: it is/,
+    );
+  });
+
+  await t.step("what needs a step that is left out goes with it, and a group's reach is not hidden", async () => {
+    const { id } = machines[8];
+    const address = await hold(
+      `const { id } = ${send("POST", "/inventory/managedObjects", { name: "G" })}
+      await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/" + id, body: { a: 1 } });` +
+        update({ id }, { a: 1 }) +
+        send("DELETE", `/inventory/managedObjects/${groupOf(tenant, id)}`, undefined, { cascade: true }),
+    );
+    const { text } = await owner.open(`${address}?out=step:1&out=device:${id}`);
+    assert.match(text, /Left out: 3 steps.*1 of them only for needing.*Step 4 still reaches .* through a group/);
+  });
+
+  await t.step("the page does not grow with the plan, and plans that are alike can be told apart", async () => {
+    const rename = (count) =>
+      hold(machines.slice(0, count).map((each, n) => update(each, { name: `Unit ${n}` })).join(""));
+    const [some, many] = [await owner.open(await rename(60)), await owner.open(await rename(210))];
+    assert.ok(many.html.length < 1.1 * some.html.length && many.html.length < 100_000, String(many.html.length));
+    await hold(machines.slice(0, 60).map((each) => update(each, { interval: 30 })).join(""));
+    const { text } = await owner.open(`${url}/approvals`);
+    assert.match(text, /× 60 interval → 30 · 60 devices · \w+ plant.*× 210 name · 210 devices.*× 60 name · 60 devices/);
+  });
+
+  await t.step("the end of a long value is marked, and all of a very long one can be read", async () => {
+    tenant.state.managedObjects.get(machines[9].id).config = `${"x".repeat(500)}=on`;
+    const long = `${"a".repeat(3000)}MIDDLE${"b".repeat(3000)}`;
+    const page = await owner.open(await hold(update(machines[9], { config: `${"x".repeat(500)}=off`, long })));
+    assert.match(page.html, /<mark><code><bdi>ff</);
+    assert.match(page.text, /A long value is cut here/);
+    assert.ok(page.text.includes(long));
   });
 
   await t.step("a plan whose field has changed since sends nothing, and says what changed", async () => {

@@ -28,6 +28,14 @@ export async function openBrowser(options = {}) {
       await page.getByLabel("One-time code").fill(code);
       await press("Sign in");
     },
+    follow: (name) => page.getByRole("link", { name, exact: true }).first().click(),
+    /** Logs in at a simulated platform's own proxy, in place of whoever was there. */
+    async logInAt(platform, { tenantId }, { user: username, password }) {
+      const body = new URLSearchParams({ grant_type: "PASSWORD", username, password });
+      const { headers } = await fetch(`${platform.url}/tenant/oauth?tenant_id=${tenantId}`, { method: "POST", body });
+      const pairs = headers.getSetCookie().map((line) => line.split(/[=;]/));
+      await page.context().addCookies(pairs.map(([name, value]) => ({ name, value, url: platform.url })));
+    },
     async shoot(name) {
       const folder = Deno.env.get("MC8YP_TEST_SCREENSHOTS");
       if (folder) await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true });

@@ -14,3 +14,6 @@ export const send = (method, path, body, query) =>
   `await cumulocity.request(${JSON.stringify({ method, path, body, query })});`;
 export const assign = (group, id) =>
   send("POST", `/inventory/managedObjects/${group}/childAssets`, { managedObject: { id } });
+
+/** The id of the group that an object is in. */
+export const groupOf = ({ state: { hierarchy } }, id) => [...hierarchy.lineageOf(id, ["childAssets"])][1];

@@ -33,7 +33,8 @@ export async function openConsole(invocation: Invocation<{ browser: boolean }>):
   const { principal } = await chooseCaller(platform, app.localConnection(CLIENT), target.url).catch((error) => {
     throw error instanceof Failure ? new Failure(error.code, error.message.replace("tenantUrl", "--url")) : error;
   });
+  const interrupted = interruption();
   await open(store, new URL(`${localConsoles(app)(principal.url)}/approvals${link ? `/${link}` : ""}`));
   log("The console runs until you press Ctrl-C.");
-  await interruption();
+  await interrupted;
 }

@@ -56,7 +56,8 @@ function farNumbers(values: Value[]): (json: string) => string | false {
   const skipped = Math.floor(fewOf(numbers.length));
   const [low, high] = [numbers[skipped]!, numbers.at(-1 - skipped)!];
   const isFar = (value: number): boolean =>
-    value > high + 3 * (high - low) || value < low - 3 * (high - low) || (low > 0 && value <= low / 10);
+    value > high + 3 * (high - low) || value < low - 3 * (high - low) ||
+    (low > 0 && high <= 3 * low && value <= low / 10);
   return (json) => numbers.length >= MIN_STEPS && isFar(Number(json)) && `${low} to ${high}`;
 }
 
