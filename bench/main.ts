@@ -24,10 +24,11 @@ const PARTS: Record<string, () => Promise<void>> = {
   activity: async () => (await import("./activity.ts")).reportActivity(Number(flags.records), "SQLite"),
   "activity-postgres": async () => (await import("./activity.ts")).reportActivity(Number(flags.records), "PostgreSQL"),
   search: async () => (await import("./search.ts")).reportSearch(),
+  "soak-rollouts": async () => (await import("./soak_rollouts.ts")).reportRolloutSoak(),
   soak: () => reportSoak(Number(flags.calls)),
 };
 
-const LONG = ["soak", "activity", "activity-postgres"];
+const LONG = ["soak", "soak-rollouts", "activity", "activity-postgres"];
 
 async function reportOther(address: string, port: number): Promise<void> {
   const url = normalizeUrl(address).replace(/(\/mcp)?$/, "/mcp");
