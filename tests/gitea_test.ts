@@ -37,11 +37,13 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
       ${write("POST", `${REPO}/issues/\${issue.number}/labels`, "{ labels: [label.id] }")};
       ${
         write("POST", `${REPO}/issues/\${issue.number}/comments`, "{ body: `#${issue.number} by ${issue.user.login}` }")
-      };`;
+      };
+      return { number: issue.number, by: issue.user.login };`;
       assert.match((await agent.execute(script, { dryRun: true })).all, /NOT DONE/);
       assert.deepEqual(await call("GET", `${REPO}/issues`), []);
       const { isError, all } = await agent.execute(script);
       assert.ok(!isError, all);
+      assert.match(all, /The script's value.*\nnumber: 1\nby: ada/);
       assert.deepEqual((await call("GET", `${REPO}/issues/1`)).labels.map(({ name }) => name), ["leak"]);
       assert.deepEqual((await call("GET", `${REPO}/issues/1/comments`)).map(({ body }) => body), ["#1 by ada"]);
     },

@@ -2,6 +2,7 @@ export { decide, type Decider, type Decision, maySee, obstacleTo, versionOf } fr
 export { createPlan, startUnasked } from "./draft/create.ts";
 export { Draft } from "./draft/draft.ts";
 export { Executor } from "./executor/executor.ts";
+export { realValue } from "./executor/real_ids.ts";
 export { watchPlan } from "./executor/watch.ts";
 export { getPlan, listPlans, runNamedBy, withSteps } from "./plan.ts";
 export type { DecisionRecord, Lent, Plan, PlanDetail, ShownStep, Step, Undone } from "./plan.ts";

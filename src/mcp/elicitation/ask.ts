@@ -2,7 +2,7 @@
 import { inputRequired, type Server } from "@modelcontextprotocol/server";
 import { Failure, messageOf, replaceStandIns, stableJson, stepOfStandIn, within } from "../../core/mod.ts";
 import { type Outcome, PROVISIONAL, type Report, reportApply, reportPlan, reportRun } from "../../output/mod.ts";
-import { decide, getPlan, type Plan, type PlanDetail, withSteps } from "../../plans/mod.ts";
+import { decide, getPlan, type Plan, type PlanDetail, realValue, withSteps } from "../../plans/mod.ts";
 import { ownerTest } from "../../run/mod.ts";
 import { deleteQuestion, findQuestion, saveQuestion } from "../../store/mod.ts";
 import { resultOf, type ToolCall, type ToolResult } from "../tool_call.ts";
@@ -167,10 +167,13 @@ function resultWith(plan: PlanDetail | undefined, report: Report, putOff?: PutOf
   if (!putOff) return resultOf(report);
   const [value = "", ...rest] = putOff.texts;
   const isSent = plan?.steps.every(({ status }) => ["done", "unchanged", "sent"].includes(status));
+  function real(standIn: string): string {
+    const found = realValue(standIn, () => plan!.steps[stepOfStandIn(standIn) - 1] ?? {}) ?? "(not in the answer)";
+    // The value is laid out in rows already, which a real text must not break.
+    return /[,"\p{Cc}]/u.test(String(found)) ? JSON.stringify(found) : String(found);
+  }
   const final = (): string =>
-    "The script's value, from before its writes were sent:\n" +
-    replaceStandIns(value.slice(PROVISIONAL.length), (standIn) =>
-      plan!.steps[stepOfStandIn(standIn) - 1]?.createdId ?? standIn);
+    `The script's value, from before its writes were sent:\n${replaceStandIns(value.slice(PROVISIONAL.length), real)}`;
   // A run that only waits for approval has not failed.
   const isHeld = plan?.status === "pending";
   const more = [isSent ? final() : value, ...rest, ...report.more];

@@ -5,12 +5,12 @@ import { oneLine, stepOfStandIn } from "../../core/mod.ts";
 import type { StepOutcome } from "../plan.ts";
 
 /** That of the step which a stand-in is from. */
-export type OutcomeOf = (standIn: string) => Partial<StepOutcome>;
+export type OutcomeOf = (standIn: string) => Partial<Pick<StepOutcome, "answer" | "createdId">>;
 
 const valueAt = (answer: unknown, keys: string[]): unknown =>
   keys.reduce((part, key) => Object.hasOwn(Object(part), key) ? Object(part)[key] : undefined, answer);
 
-function realValue(standIn: string, outcomeOf: OutcomeOf): string | number | boolean | undefined {
+export function realValue(standIn: string, outcomeOf: OutcomeOf): string | number | boolean | undefined {
   const { answer, createdId } = outcomeOf(standIn);
   const keys = keysOfStandIn(standIn);
   const value = keys ? valueAt(answer, keys) : createdId;
