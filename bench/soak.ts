@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { DatabaseSync } from "node:sqlite";
+import { Store } from "../src/store/mod.ts";
 import { httpPeer } from "./peer.ts";
 import { expect, median, printTable, serverFor, support } from "./rig.ts";
 
@@ -97,18 +97,17 @@ export async function reportSoak(calls = 100_000): Promise<void> {
   for (const child of children) await until(async () => !await isAlive(child), "a sandbox to end after kill -9");
   tenant.close().closeAllConnections();
 
-  using store = new DatabaseSync(`${server.home}/mc8yp.db`);
-  const audited = new Set(
-    store.prepare("select record from writes").all().map(({ record }) => /write \d+/.exec(String(record))![0]),
-  );
+  await using store = new Store({ home: server.home });
+  const [audited, recorded] = await store.use(async ({ db, seal }) => {
+    const writes = await db.selectFrom("writes").select(["contents", "call_id"]).execute();
+    const texts = writes.map(({ contents, call_id }) => /write \d+/.exec(seal.open(contents!, call_id))![0]);
+    return [new Set(texts), (await db.selectFrom("calls").select("id").execute()).length] as const;
+  });
   const arrived = new Set(received);
   expect(arrived.size === received.length, "a write was sent twice");
   expect(arrived.isSubsetOf(audited), "a write is missing from the audit");
   expect(new Set(confirmed).isSubsetOf(arrived), "a write that was reported as done never arrived");
-  expect(
-    store.prepare("select count(*) as calls from calls").get()!.calls === started,
-    "a call is missing from the audit",
-  );
+  expect(recorded === started, "a call is missing from the audit");
   expect(Math.max(...memory) <= MAX_MEMORY_MB, `the processes held ${Math.max(...memory)} MB`);
   const [, early, , late] = [0, 1, 2, 3].map((quarter) =>
     median(memory.slice(memory.length * quarter / 4, memory.length * (quarter + 1) / 4))
