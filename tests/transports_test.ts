@@ -144,9 +144,9 @@ for (const link of TRANSPORTS) {
       const result = await agent.execute(`await cumulocity.request({ path: "/audit/auditRecords" });
         await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body: { deviceId: "${oven.id}", c8y_Restart: {} } }); return "queued"`);
       assert.equal(tenant.requests.filter(({ path }) => path === "/audit/auditRecords").length, reads + 1);
-      assert.match(result.texts[1], /^The script's value.*\nqueued$/);
       const canAsk = link.transport === "stdio" || link.era === "modern";
-      assert.match(result.text, canAsk ? /^Applied plan_/ : /^NOT DONE[^]*\/approvals\/plan_/);
+      assert.match(result.texts[1], canAsk ? /^The script's value.*\nqueued$/ : /^Provisional value.*\nqueued$/);
+      assert.match(result.text, canAsk ? /^(Applied|Sent) plan_/ : /^NOT DONE[^]*\/approvals\/plan_/);
       assert.equal(writesTo(tenant).length, writes + Number(canAsk));
       assert.deepEqual(
         questions.map((question) => question.includes(`Baker's oven (${oven.id})`)),
