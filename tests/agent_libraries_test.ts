@@ -11,6 +11,7 @@ import { signedIn } from "./support/oauth.ts";
 import { basic, COMMAND, environment, inTerminal, scratch, startServer, until } from "./support/program.ts";
 
 const FOLDER = "MC8YP_TEST_AGENT_LIBRARIES";
+const NEEDS = [variable(FOLDER), program("node"), program("script")];
 const MAIN = Deno.readTextFileSync(new URL("support/agent_library_main.js", import.meta.url));
 
 /** Whether each asks in the client. Otherwise the result says how to reach a person. */
@@ -37,8 +38,7 @@ function startLibrary(library, server) {
 
 for (const [library, ways] of Object.entries(ASKS)) {
   for (const [transport, asks] of Object.entries(ways)) {
-    const needs = [variable(FOLDER), program("node"), program("script")];
-    testWith(needs, `${library} gets a plan approved over ${transport}, and only what was shown is sent`, async () => {
+    testWith(NEEDS, `${library} gets a plan approved over ${transport}, and only what was shown is sent`, async () => {
       await using tenant = await startTenant({ devices: 8 });
       using folder = scratch();
       const [home, args] = [folder.path, ["--allow-writes"]];
@@ -80,3 +80,28 @@ for (const [library, ways] of Object.entries(ASKS)) {
     });
   }
 }
+
+testWith(NEEDS, "LangChain repeats all calls of a turn for each answer, and no script runs twice", async () => {
+  await using tenant = await startTenant({ devices: 8 });
+  await using server = await startServer({ tenant, args: ["--allow-writes"] });
+  const headers = { authorization: basic(tenant.accounts.admin, tenant.tenantId) };
+  await using agent = startLibrary("@langchain/mcp-adapters", { url: `${server.url}/mcp`, headers });
+  const [kept, ...doomed] = devicesOf(tenant).slice(-3);
+  const inputs = doomed.map(({ id }) => ({
+    code: send("POST", "/event/events", { source: { id: kept.id }, type: "cleanup", text: id, time: new Date() }) +
+      send("DELETE", `/inventory/managedObjects/${id}`),
+  }));
+  const approved = new Set();
+  async function approving(input) {
+    for (let reply = await agent.say({ tool: "execute", input }); reply.question; reply = await agent.say(approve())) {
+      approved.add(doomed.find(({ name }) => reply.question.includes(name)));
+    }
+  }
+  const isGone = ({ id }) => !tenant.state.managedObjects.has(id);
+
+  await approving(inputs);
+  assert.ok(doomed.filter(isGone).every((device) => approved.has(device)));
+  // The library hands its answers out by order, so a call can get another's and fail. The model then makes it again.
+  for (const [index, device] of doomed.entries()) if (!isGone(device)) await approving(inputs[index]);
+  assert.deepEqual(writesTo(tenant).map(({ method }) => method), ["POST", "POST", "DELETE", "DELETE"]);
+});

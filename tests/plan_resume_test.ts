@@ -273,3 +273,12 @@ Deno.test("a fresh server does not send an approved plan to a service that it di
   assert.deepEqual(writesTo(tenant), []);
   assert.match((await first.finish(plan)).text, /^Applied.*7 done/);
 });
+
+Deno.test("a client that answers without repeating itself can run the same script again", async () => {
+  await using tenant = await startFleet();
+  await using agent = await connect({ tenant, era: "modern", elicit: approve });
+  await agent.execute(put(tenant.ids[0], { forgotten: true }), { dryRun: true });
+  const [first, second] = [await agent.execute(tenant.script), await agent.execute(tenant.script)];
+  assert.notEqual(first.plan, second.plan);
+  assert.deepEqual(restartsAt(tenant), [...tenant.ids, ...tenant.ids]);
+});

@@ -22,17 +22,19 @@ const LIBRARIES = {
     const tools = await adapter.listTools();
     const graph = new StateGraph(MessagesAnnotation).addNode("tools", new ToolNode(tools))
       .addEdge("__start__", "tools").compile({ checkpointer: new MemorySaver() });
-    async function call(tool, args) {
+    /** Several inputs are calls side by side, as a model makes them in one turn. */
+    async function call(tool, input) {
       const { name } = tools.find(({ name }) => name.endsWith(tool));
       const thread = { configurable: { thread_id: crypto.randomUUID() } };
-      const messages = [new AIMessage({ content: "", tool_calls: [{ id: "1", name, args }] })];
+      const tool_calls = [input].flat().map((args, index) => ({ id: `call ${index}`, name, args }));
+      const messages = [new AIMessage({ content: "", tool_calls })];
       let state = await graph.invoke({ messages }, thread);
       for (let pending; (pending = state.__interrupt__?.[0]);) {
         const [[key, { message }]] = Object.entries(pending.value.requests);
         const resume = createMCPElicitationResume(pending, { [key]: await ask(message) });
         state = await graph.invoke(new Command({ resume }), thread);
       }
-      return textOf(state.messages.at(-1).content);
+      return textOf(state.messages.slice(1).flatMap(({ content }) => content));
     }
     return { call, close: () => adapter.close() };
   },

@@ -2,7 +2,7 @@
 import { inputRequired, type Server } from "@modelcontextprotocol/server";
 import { Failure, messageOf, replaceStandIns, stableJson, stepOfStandIn, within } from "../../core/mod.ts";
 import { type Outcome, PROVISIONAL, type Report, reportApply, reportPlan, reportRun } from "../../output/mod.ts";
-import { decide, getPlan, type Plan, type PlanDetail, realValue, withSteps } from "../../plans/mod.ts";
+import { decide, getPlan, listPlans, type Plan, type PlanDetail, realValue, withSteps } from "../../plans/mod.ts";
 import { ownerTest } from "../../run/mod.ts";
 import { deleteQuestion, findQuestion, saveQuestion } from "../../store/mod.ts";
 import { resultOf, type ToolCall, type ToolResult } from "../tool_call.ts";
@@ -14,12 +14,16 @@ interface PutOff {
   plan: string;
   texts: string[];
   images: string[];
+  /** Set once the client has repeated the call from the start: how often it may yet do so after answering. */
+  repeats?: number;
 }
 
 /** For applying and answering, after a question has had its time. */
 const ANSWER_MS = 3000;
-const NO_YES = "The client's answer was not a yes, and some clients answer without asking anyone. " +
-  "If the person does not want it, end the plan with apply({ plan, stop: true }).";
+/** As long as the other plans of a turn can wait for their answers. */
+const REPEATS_MS = 3_600_000;
+const NO_YES = "The client's answer was not a yes, and some clients answer without asking anyone.";
+const HOW_TO_END = " If the person does not want it, end the plan with apply({ plan, stop: true }).";
 
 /** The questions that a client of the older revisions still has open, by what they show. */
 const openQuestions = new WeakMap<Server, Map<string, Promise<string | undefined>>>();
@@ -55,11 +59,10 @@ export async function applyOrAsk(call: ToolCall, planId: string, { stop = false 
   const { runner, connection } = call;
   const plan = await getPlan(runner.deps.store, planId, ownerTest(connection));
   if (stop) {
-    return conclude(
-      call,
-      plan.id,
-      await decide(runner.deps, deciderIn(call, plan), plan.id, { kind: "stop" }).then(() => undefined, messageOf),
-    );
+    // A stop that could not be stored must not go on to apply the plan.
+    const note = await decide(runner.deps, deciderIn(call, plan), plan.id, { kind: "stop" })
+      .then(() => undefined, (error) => error.code === "POLICY_DENIED" ? messageOf(error) : Promise.reject(error));
+    return conclude(call, plan.id, note);
   }
   // Trouble that this very call runs into is reported first, so that the agent can look into it.
   const mayWait = ["pending", "paused", "stopped"].includes(plan.status) && modesOf(call).length > 0;
@@ -120,7 +123,8 @@ function noteOn(call: ToolCall, plan: Plan, asked: Asked, answer: unknown): Prom
     return awaitDecision(call, plan, asked, { answer, deadline: call.options.deadline - ANSWER_MS })
       .then((isDecided) => isDecided ? undefined : UNDECIDED, messageOf);
   }
-  return decideBy(call, plan, asked, answer).then((isYes) => isYes ? undefined : NO_YES, messageOf);
+  const noYes = NO_YES + (asked.kind === "approve" ? HOW_TO_END : "");
+  return decideBy(call, plan, asked, answer).then((isYes) => isYes ? undefined : noYes, messageOf);
 }
 
 /**
@@ -132,14 +136,13 @@ export async function resume(call: ToolCall): Promise<ToolResult | undefined> {
   const state = requestState();
   if (state === undefined) {
     if (call.era !== "modern" || !modesOf(call).length || ["query", "apply"].includes(call.name)) return undefined;
-    const sameness = await samenessOf(call);
     // Reads go on without the store.
-    const putOff = await findQuestion<PutOff>(store, sameness).catch(() => undefined);
+    const putOff = await findQuestion<PutOff>(store, await samenessOf(call)).catch(() => undefined);
     if (!putOff) return undefined;
     const plan = await getPlan(store, putOff.plan, ownerTest(connection));
-    const asking = plan.status === "pending" && ask(call, await withSteps(store, plan), putOff);
+    const asking = plan.status === "pending" && ask(call, await withSteps(store, plan), { ...putOff, repeats: 0 });
     if (asking) return asking;
-    await deleteQuestion(store, sameness);
+    await expectRepeats(call, putOff, (putOff.repeats ?? 0) - 1);
     return conclude(call, plan.id, "The script was not run again: this is what came of the same call before.", putOff);
   }
   const { asked, putOff } = await store.use(({ seal }): { asked: Asked; putOff?: PutOff } => {
@@ -151,9 +154,22 @@ export async function resume(call: ToolCall): Promise<ToolResult | undefined> {
     }
   });
   const plan = await getPlan(store, asked.plan, ownerTest(connection));
+  // A client that repeats a call to answer it repeats the others of that turn too, once for each of their questions.
+  const open = putOff?.repeats === undefined ? [] : await listPlans(store, { owner: plan.owner, open: true });
+  const others = open.filter(({ id, status, client }) =>
+    id !== plan.id && status === "pending" && client === plan.client
+  );
   const note = await noteOn(call, plan, asked, inputResponses?.[keyOf(asked)]);
-  await deleteQuestion(store, await samenessOf(call));
+  if (putOff) await expectRepeats(call, putOff, others.length);
   return conclude(call, plan.id, note, putOff);
+}
+
+/** After so many more repeats, the same call is a new one, and runs its script. */
+async function expectRepeats(call: ToolCall, putOff: PutOff, repeats: number): Promise<void> {
+  const { store, clock } = call.runner.deps;
+  const sameness = await samenessOf(call);
+  if (repeats > 0) await saveQuestion(store, sameness, { ...putOff, repeats }, clock.now() + REPEATS_MS);
+  else await deleteQuestion(store, sameness);
 }
 
 async function conclude(call: ToolCall, planId: string, note?: string, putOff?: PutOff): Promise<ToolResult> {
