@@ -282,3 +282,17 @@ Deno.test("a client that answers without repeating itself can run the same scrip
   assert.notEqual(first.plan, second.plan);
   assert.deepEqual(restartsAt(tenant), [...tenant.ids, ...tenant.ids]);
 });
+
+Deno.test("a step that the checks have come to refuse is named, and does not leave the plan half sent", async () => {
+  const parameters = [{ name: "line", in: "query", schema: { type: "string" } }];
+  const paths = { "/orders": { delete: { parameters, responses: { 204: { description: "Gone" } } } } };
+  const document = { openapi: "3.0.3", info: { title: "Orders", version: "1" }, paths };
+  await using tenant = await startFleet({ applications: [{ name: "shop", document }] });
+  await using first = await connectWithPerson({ tenant });
+  const { plan } = await first.plan(tenant.script + send("DELETE", "/service/shop/orders", undefined, { line: "2" }));
+  parameters[0].name = "lineId";
+  await using later = await connectWithPerson({ tenant, home: first.home });
+  const { text, isError } = await later.apply(plan, YES);
+  assert.match(text, /^Step 7: [^]*lineId/);
+  assert.deepEqual([isError, writesTo(tenant)], [true, []]);
+});

@@ -150,7 +150,10 @@ export class Work {
     const leftOut = new Set(directive.skip);
     for (const { status, number, contents } of progress.steps) {
       if (!leftOut.has(number) && (status === "not sent" || status === "withdrawn" || TROUBLE.includes(status))) {
-        await gate.admit(contents.request);
+        await gate.admit(contents.request).catch((error) => {
+          // A check can have become stricter since the plan was made, and trying again would not help.
+          throw error.code === "INVALID" ? new Failure("POLICY_DENIED", `Step ${number}: ${error.message}`) : error;
+        });
       }
     }
     await progress.follow(directive);
