@@ -6,7 +6,7 @@ import { groupOf, send } from "./support/fleet.ts";
 import { machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { signedIn, visitor } from "./support/oauth.ts";
-import { basic, startServer, until } from "./support/program.ts";
+import { basic, until } from "./support/program.ts";
 
 const isOnline = (device) => device.c8y_Availability.status === "AVAILABLE";
 const MARKUP = `<img src=x onerror="alert(1)">`;
@@ -177,6 +177,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     assert.equal(await page.evaluate("document.activeElement.value"), "Pu");
     await chromium.press("Stop");
     await chromium.sees("Stopped by admin");
+    assert.equal(await page.locator(".bar:visible").count(), 0);
     late.release();
     await page.getByRole("link", { name: "4 done" }).waitFor();
     assert.equal(restartsAt(tenant).length - before, 4);

@@ -139,6 +139,12 @@ Deno.test("a plan can be judged from its summary", async (t) => {
     );
   });
 
+  await t.step("many values with one fault are one finding", async () => {
+    const [found, another] = unusualIn(await setAll((n) => ({ label: `undefined ${n}` })));
+    assert.match(found, /"undefined 0" and 299 more values: it looks like a missing value/);
+    assert.equal(another, undefined);
+  });
+
   await t.step("a restart names its sites and groups, from a few requests", async () => {
     const before = tenant.requests.length;
     const text = await rehearse(restartAll(devices));
@@ -207,6 +213,9 @@ Deno.test("a plan can be judged from its summary", async (t) => {
     assert.match(text, /UNUSUAL: It replaces the passwords of devices that are registered already/);
     assert.ok(text.includes(`registered already (1): ${known}\n`), text);
     assert.match(text, /row 1: ID=NEW-1, CREDENTIALS=\(12 characters\), NAME=Saw 1/);
+    const fromFile = await rehearse(`await files.save("new.csv", ${JSON.stringify(data)});
+      await cumulocity.request({ method: "POST", path: "/devicecontrol/bulkNewDeviceRequests", body: { file: files.ref("new.csv") } })`);
+    assert.ok(fromFile.includes(`registered already (1): ${known}\n`), fromFile);
   });
 
   await t.step("a change at the end of a long value is seen, and so is the end of a long command", async () => {

@@ -1,5 +1,4 @@
 /** How a person starts this very installation, with this store, at a terminal. */
-import { realpathSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { homeFolder } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
@@ -12,7 +11,7 @@ const shellWord = (word: string): string => /^[\w./:\\@=-]+$/.test(word) ? word 
 
 function realPath(path: string): string | undefined {
   try {
-    return realpathSync(path);
+    return Deno.realPathSync(path);
   } catch {
     return undefined;
   }

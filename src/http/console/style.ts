@@ -128,7 +128,8 @@ progress { margin: .7rem 0 }
 
 @media (max-width: 36rem) {
   header nav { column-gap: .9rem; padding-inline: .7rem } header nav > * { padding: .55rem 0 }
-  .person span { display: none }
+  .person span { display: none } .brand { font-size: 0; gap: 0 }
+  .ways > button { flex: 1 1 40%; padding-inline: .4rem }
   main { padding: 1.1rem .7rem } h1 { font-size: 1.35rem }
   .card, .notice, .bar, .figures > div { padding-inline: .8rem }
   .list > li { flex-wrap: wrap } .list > li > .grow { flex-basis: 80% }

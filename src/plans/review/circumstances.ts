@@ -1,5 +1,3 @@
-import { Buffer } from "node:buffer";
-import { buffer } from "node:stream/consumers";
 import { type Binary, byteCount, isStandIn, oneLine, PlatformError } from "../../core/mod.ts";
 import type { Gate } from "../../gate/mod.ts";
 import type { Circumstances, PlannedWrite, Read } from "../../platforms/mod.ts";
@@ -9,10 +7,8 @@ const UNREAD = "The platform did not say where the device is, or in what state";
 
 async function textOf({ context: { openFile, signal } }: Gate, file: Binary): Promise<string | undefined> {
   if (byteCount(file) > MAX_TEXT_BYTES) return undefined;
-  const bytes = "file" in file
-    ? await buffer((await openFile!(file.file, signal))())
-    : Buffer.from(file.base64, "base64");
-  return new TextDecoder().decode(bytes);
+  if ("base64" in file) return new TextDecoder().decode(Uint8Array.fromBase64(file.base64));
+  return new Response(ReadableStream.from((await openFile!(file.file, signal))())).text();
 }
 
 /** For a platform that can say no more than the devices' names. */

@@ -43,6 +43,8 @@ export interface Summary {
   devices: Devices;
   /** How many of the writes cannot be undone. */
   lasting: number;
+  /** How many can be taken back only until their device begins. */
+  cancellable: number;
   /** What the run sent before it held these, if anything. */
   sent?: string;
   /** Sentences about the plan as a whole. */
@@ -59,6 +61,7 @@ export const REVERSIBILITY_WORDS: Record<Reversibility, string> = {
   cancellable: "cancellable while pending",
   irreversible: "IRREVERSIBLE",
 };
+const MAX_ALIKE = 3;
 const WEIGHTS: Record<Reversibility, number> = { irreversible: 0, cancellable: 1, reversible: 2 };
 
 export const withStepNumbers = (text: string): string =>
@@ -95,8 +98,13 @@ function groupOf(steps: NumberedStep[]): Group {
 
 function findingsOf(groups: Group[]): Finding[] {
   const odd = groups.flatMap(({ tallies }) => tallies).flatMap(({ field, values }) =>
-    values.flatMap(({ after, oddity, steps }) =>
-      oddity ? { text: `${field} → ${shortened(after, 120)}: ${shortened(oddity, 160)}`, steps } : []
+    [...Map.groupBy(values.filter(({ oddity }) => oddity), ({ oddity }) => oddity!)].flatMap(([oddity, alike]) =>
+      // Many values with one fault would push other findings out of sight.
+      (alike.length > MAX_ALIKE ? [alike] : alike.map((value) => [value])).map((some) => {
+        const others = some.length > 1 ? ` and ${counted(some.length - 1, "more value")}` : "";
+        const text = `${field} → ${shortened(some[0]!.after, 120)}${others}: ${shortened(oddity, 160)}`;
+        return { text, steps: some.flatMap(({ steps }) => steps) };
+      })
     )
   );
   const cautions = groups.flatMap(({ steps }) =>
@@ -137,6 +145,7 @@ export function summarize(plan: PlanDetail, steps: NumberedStep[] = plan.steps):
   return {
     devices: devicesOf(steps),
     lasting: steps.filter((step) => step.reversibility === "irreversible").length,
+    cancellable: steps.filter((step) => step.reversibility === "cancellable").length,
     sent: sentBeside(plan),
     notes: [...plan.warnings, ...second],
     pace: describeRollouts(plan),

@@ -11,7 +11,7 @@ import {
 } from "../../../plans/mod.ts";
 import { type Html, type HtmlPage, notice, text, when } from "../layout.ts";
 import type { PageRequest } from "../require_sign_in.ts";
-import { decisionView, standingView } from "./standing.ts";
+import { decisionViews, standingView } from "./standing.ts";
 import { stepsView } from "./steps.ts";
 import { figuresView, findingsView, groupsView, whereView } from "./summary.ts";
 import { View } from "./view.ts";
@@ -53,6 +53,8 @@ export function planPage(visit: PageRequest, decider: Decider, plan: PlanDetail,
     ...plan,
     steps: plan.steps.map((step) => view.out.numbers.has(step.number) ? { ...step, item: undefined } : step),
   });
+  const isOwner = principalId(plan.owner) === caller.principal.id;
+  const { ways, bar } = decisionViews(plan, decider, isOwner, view, formToken);
   const body = html`
     <div id="standing" data-live>
       <h1>${plan.undoOf && "Undo: "}${isPending ? title : text(kindsText(plan.kinds))}</h1>
@@ -66,10 +68,11 @@ export function planPage(visit: PageRequest, decider: Decider, plan: PlanDetail,
       ${pace.length > 0 && notice(isPending ? "info" : "", html`${lines(pace)}`)}
       ${summary.sent && notice("bad", text(summary.sent))} ${summary.notes.map((note) => notice("warn", text(note)))}
     </div>
+    ${ways}
     ${problem && notice("bad", html`${problem.split("\n").map((line) => html`<p>${text(line)}</p>`)}`)}
     ${figuresView(summary, view.out.kept.length)} ${leftOutView(view)} ${findingsView(whole.findings, view)}
     ${groupsView(summary.groups, view)} ${whereView(summary.devices, view)} ${stepsView(plan, whole.findings, view)}
-    ${decisionView(plan, decider, principalId(plan.owner) === caller.principal.id, view, formToken)}
+    ${bar}
   `;
   return { title, body };
 }

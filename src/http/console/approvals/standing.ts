@@ -70,7 +70,6 @@ function approval(plan: PlanDetail, obstacle: string | undefined, { out: { kept 
   `;
 }
 
-/** Stop is at the left, and whatever sends at the right, so that no click meant for it can land on one of those. */
 function buttonsFor(plan: PlanDetail, decider: Decider, isOwner: boolean, view: View): Html | false {
   const { status, steps, startedAt, sentBefore } = plan;
   const gap = html`<span class="grow"></span>`;
@@ -92,16 +91,32 @@ function buttonsFor(plan: PlanDetail, decider: Decider, isOwner: boolean, view: 
     : steps.some((step) => step.isTrouble)
     ? html`${button("skip", "Skip and go on")}${button("retry", "Retry and go on")}`
     : button("retry", "Go on", "main");
-  return html`${gap}${button("reject", "End the plan")}${mayUndo && button("undo", "End and undo…")}${ways}`;
+  return html`${ways}${button("reject", "End the plan")}${mayUndo && button("undo", "End and undo…")}`;
 }
 
-export function decisionView(plan: PlanDetail, decider: Decider, isOwner: boolean, view: View, formToken: Html): Html {
-  const buttons = buttonsFor(plan, decider, isOwner, view);
-  return html`
-    <form method="post" id="decision" class="row bar" data-live="${plan.status}${versionOf(plan)}${!plan
-      .holder}" ${!buttons && "hidden"}>
-      ${formToken} <input type="hidden" name="shown" value="${versionOf(plan)}">
-      ${view.choices.map((choice) => html`<input type="hidden" name="out" value="${choice}">`)} ${buttons}
-    </form>
-  `;
+/**
+ * The ways past trouble stand below the account of it, and all other buttons in a bar that stays in sight. So the bar
+ * hides no warning, and a click that was meant for Stop cannot land on Retry.
+ */
+export function decisionViews(
+  plan: PlanDetail,
+  decider: Decider,
+  isOwner: boolean,
+  view: View,
+  formToken: Html,
+): { ways: Html; bar: Html } {
+  const [buttons, shown] = [buttonsFor(plan, decider, isOwner, view), versionOf(plan)];
+  const form = (id: string, style: string, content: Html | false): Html =>
+    html`
+      <form method="post" id="${id}" class="${style}" data-live="${plan.status}${shown}${!plan.holder}" ${!content &&
+        "hidden"}>
+        ${formToken} <input type="hidden" name="shown" value="${shown}">
+        ${view.choices.map((choice) => html`<input type="hidden" name="out" value="${choice}">`)} ${content}
+      </form>
+    `;
+  const isHeldUp = HELD_UP.includes(plan.status);
+  return {
+    ways: form("ways", "row ways", isHeldUp && buttons),
+    bar: form("decision", "row bar", !isHeldUp && buttons),
+  };
 }

@@ -39,7 +39,7 @@ const chips = (names: string[], link: string, max = MAX.devices): Html | false =
       `)
   }</div>`;
 
-export function figuresView({ devices, lasting, findings }: Summary, writes: number): Html {
+export function figuresView({ devices, lasting, cancellable, findings }: Summary, writes: number): Html {
   const [, amount = "0", noun = "devices"] = /^(.*) (devices?)$/.exec(devices.count) ?? [];
   const odd = new Set(findings.flatMap(({ steps }) => steps)).size;
   const figure = (value: string, words: string, tone = ""): Html =>
@@ -48,7 +48,8 @@ export function figuresView({ devices, lasting, findings }: Summary, writes: num
     <div class="figures">
       ${figure(grouped(writes), writes === 1 ? "write" : "writes")}
       ${devices.count && figure(amount.replace(/^an (\w+).*/, "$1"), noun)}
-      ${figure(grouped(lasting), "cannot be undone", lasting ? "bad" : "")}
+      ${(lasting > 0 || cancellable === 0) && figure(grouped(lasting), "cannot be undone", lasting ? "bad" : "")}
+      ${cancellable > 0 && figure(grouped(cancellable), "final once begun")}
       ${figure(grouped(odd), "unusual", odd ? "warn" : "")}
     </div>
   `;
