@@ -63,7 +63,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
 
   await t.step("another site's page can neither frame it nor submit its form", async () => {
     const address = page.url();
-    const token = await page.locator("[name=token]").inputValue();
+    const token = await page.locator("[name=token]").last().inputValue();
     const body = `<iframe src="${address}"></iframe><form method="post" action="${address}">
       <input name="token" value="${token}"><button name="intent" value="approve">Win</button></form>`;
     await using other = Deno.serve(

@@ -96,7 +96,7 @@ function buttonsFor(plan: PlanDetail, decider: Decider, isOwner: boolean, view: 
 
 /**
  * The ways past trouble stand below the account of it, and all other buttons in a bar that stays in sight. So the bar
- * hides no warning, and a click that was meant for Stop cannot land on Retry.
+ * hides no warning, and Retry does not take the place of Stop.
  */
 export function decisionViews(
   plan: PlanDetail,
