@@ -86,6 +86,17 @@ Deno.test("signing in knows nothing of MCP, and takes the time from its clock", 
   assert.deepEqual(own.filter((file) => textOf(file).includes("Date.now")), []);
 });
 
+Deno.test("stdio loads nothing of HTTP until a page is asked for", () => {
+  const loaded = new Set(["cli/mod.ts", "cli/commands/stdio.ts", "mcp/mod.ts"].map((file) => join(file)));
+  for (const file of loaded) {
+    for (const [, path] of textOf(file).matchAll(/^(?:import|export) (?!type )[^;]*? from "(\.[^"]+\.ts)"/gm)) {
+      loaded.add(join(dirname(file), path));
+    }
+  }
+  assert.ok(loaded.has(join("app", "local_console.ts")));
+  assert.deepEqual([...loaded].filter((file) => folderOf(file) === "http"), []);
+});
+
 Deno.test("only the command line reads the environment", () => {
   assert.deepEqual(files.filter((file) => folderOf(file) !== "cli" && /Deno\.env|process\.env/.test(textOf(file))), []);
 });

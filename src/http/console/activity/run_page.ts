@@ -11,7 +11,7 @@ import { counted, grouped } from "../../../core/mod.ts";
 import type { DecisionRecord } from "../../../plans/mod.ts";
 import type { Runner } from "../../../run/mod.ts";
 import { selectDecisions, type Store } from "../../../store/mod.ts";
-import { changesView, code, lineView } from "../approvals/changes.ts";
+import { changesView, code, lineView } from "../changes.ts";
 import { type Html, type HtmlPage, notice, tag, text, type Tone } from "../layout.ts";
 import type { PageRequest } from "../require_sign_in.ts";
 import { ADD_ZONE, approvalOf, outcomeTag, statusesOf, STYLE, timeView, titleOf } from "./parts.ts";

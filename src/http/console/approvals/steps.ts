@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { counted, grouped } from "../../../core/mod.ts";
 import { deviceOf, type Finding, type PlanDetail, searchSteps, type Step } from "../../../plans/mod.ts";
 import { type Html, tag, text } from "../layout.ts";
-import { changesView, lineView } from "./changes.ts";
+import { changesView, lineView } from "../changes.ts";
 import type { View } from "./view.ts";
 import { STEP_TONES } from "./words.ts";
 

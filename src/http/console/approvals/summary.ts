@@ -4,7 +4,7 @@ import { counted, grouped } from "../../../core/mod.ts";
 import { deviceOf, type Devices, type Finding, type Group, REVERSIBILITY_WORDS } from "../../../plans/mod.ts";
 import { type Summary, type Tally, type Variant, withStepNumbers } from "../../../plans/mod.ts";
 import { type Html, tag, text } from "../layout.ts";
-import { changesView, code, lineView } from "./changes.ts";
+import { changesView, code, lineView } from "../changes.ts";
 import type { View } from "./view.ts";
 
 const MAX = {

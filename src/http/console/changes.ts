@@ -1,7 +1,7 @@
 /** Values, and what a step does to them. */
 import { html } from "hono/html";
-import { shortened, type ShownStep, splitAtDifference, withStepNumbers } from "../../../plans/mod.ts";
-import { type Html, text } from "../layout.ts";
+import { shortened, type ShownStep, splitAtDifference, withStepNumbers } from "../../plans/mod.ts";
+import { type Html, text } from "./layout.ts";
 
 /** Values up to this long are compared at a glance. */
 const SHORT_CHARS = 40;
