@@ -1,33 +1,12 @@
 import assert from "node:assert/strict";
-import { startTenant } from "../src/simulator/mod.ts";
-import { approve, connect, writesTo } from "./support/agent.ts";
+import { writesTo } from "./support/agent.ts";
 import { put } from "./support/fleet.ts";
 import { restartsAt } from "./support/held_writes.ts";
 import { cli, until } from "./support/program.ts";
-import { change, onlineDevices, operation, reported, rolloutOf } from "./support/rollouts.ts";
+import { change, onlineDevices, operation, reported, rolloutOf, team } from "./support/rollouts.ts";
 
 const idsOf = (devices) => devices.map(({ id }) => id);
 const firmware = (version) => ({ c8y_Firmware: { name: "fw", version, url: "https://example.com/fw" } });
-
-/** An agent whose person says yes to what `agent.send` and `agent.decide` put to them, and to nothing else. */
-async function team(options, args) {
-  const tenant = await startTenant({ devices: 60, operationDelayMs: 20, ...options });
-  const [questions, answers] = [[], []];
-  const agent = await connect({
-    tenant,
-    args,
-    elicit: ({ message }) => (questions.push(message), answers.shift() ?? { action: "cancel" }),
-  });
-  agent.send = (code) => (tenant.requests.length = 0, answers.push(approve()), agent.execute(code));
-  agent.decide = (plan, skip) => {
-    answers.push({ action: "accept", content: { approve: true, ...skip !== undefined && { skip } } });
-    return agent.call("apply", { plan });
-  };
-  const stack = new AsyncDisposableStack();
-  [tenant, agent].forEach((each) => stack.use(each));
-  const lastOperationOf = ({ id }) => tenant.state.operations.findLast(({ deviceId }) => deviceId === id);
-  return { tenant, agent, questions, lastOperationOf, [Symbol.asyncDispose]: () => stack.disposeAsync() };
-}
 
 Deno.test("a rollout goes in waves, and halts by itself", async (t) => {
   await using world = await team();

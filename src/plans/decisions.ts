@@ -80,8 +80,12 @@ async function changeFor(
 ): Promise<PlanChange | string> {
   if (decision.kind === "stop" || decision.kind === "reject") {
     if (!plan.startedAt) return { status: "rejected", ending: `Rejected by ${by}` };
-    return decision.kind === "stop"
-      ? { status: "stopped", ending: `Stopped by ${by}` }
+    if (decision.kind === "stop") return { status: "stopped", ending: `Stopped by ${by}` };
+    // No executor works on a plan that has ended.
+    const isWithdrawing = plan.rollouts && plan.holder &&
+      (await withSteps(store, plan)).steps.some(({ item, isWatched, isKept }) => item && isWatched && !isKept);
+    return isWithdrawing
+      ? "its pending commands are still being withdrawn, so try again in a moment"
       : { status: "ended", ending: `Ended by ${by}` };
   }
   const detail = await withSteps(store, plan);

@@ -12,7 +12,7 @@ export { kindsText, REVERSIBILITY_WORDS, sentBeside, summarize, withStepNumbers 
 export type { Finding, Group, Summary, Variant } from "./review/summary.ts";
 export { renderPlan } from "./review/text.ts";
 export { type NumberedStep, REMOVED, shortened, splitAtDifference, type Tally } from "./review/values.ts";
-export { describeProgress, describeRollouts, progressOf } from "./rollout/describe.ts";
+export { describeProgress, describeRollouts } from "./rollout/describe.ts";
 export { parseOptions, type RolloutOptions } from "./rollout/options.ts";
 export { notifier } from "./notify.ts";
 export { planUndo, type Undoing } from "./undo.ts";

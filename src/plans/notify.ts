@@ -11,7 +11,7 @@ const CLOSING_MS = 2000;
 const NEWS: Partial<Record<PlanStatus, string>> = {
   pending: "waits for approval",
   interrupted: "cannot go on until its owner signs in again and applies it",
-  paused: "has halted, and waits for a person",
+  paused: "is paused, and waits for a person",
   stopped: "has been stopped",
   applied: "has finished",
   rejected: "has been rejected",

@@ -114,6 +114,10 @@ export interface StepOutcome {
   alarmsFrom: number;
   alarm: string;
   isLeftOut: boolean;
+  /** A person has had it sent again. */
+  isAgain: boolean;
+  /** It could not be withdrawn. */
+  isKept: boolean;
   /** A person has had it sent again after a try with no sure answer. */
   wasUnknown: boolean;
   ticket: JsonObject;
@@ -135,7 +139,7 @@ export interface Lent {
 
 /** A step with what became of it, as people and agents are told. */
 export interface Step
-  extends ShownStep, Partial<Pick<StepOutcome, "httpStatus" | "createdId" | "answer" | "result" | "alarm">> {
+  extends ShownStep, Partial<Pick<StepOutcome, "httpStatus" | "createdId" | "answer" | "result" | "alarm" | "isKept">> {
   number: number;
   status: Exclude<StepStatus, "waiting" | "passed">;
   outcome?: string;
@@ -169,6 +173,7 @@ export async function withSteps(store: Store, plan: Plan): Promise<PlanDetail> {
       item: isLeftOut ? undefined : contents.item,
       isTrouble: TROUBLE.includes(stored) || alarm !== undefined,
       isWatched: stored === "waiting" || undefined,
+      isKept: step.outcome.isKept,
       alarm,
       httpStatus,
       createdId,

@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { type RequestRecord, writesOf } from "../audit/mod.ts";
 import {
   type ApiCall,
+  type ApiRequest,
   type Clash,
   Failure,
   isObject,
@@ -27,8 +28,8 @@ export interface Undoing {
   runId: string;
   /** The inverse writes, last write first, each with its target's fields as the run left them. */
   calls: { call: ApiCall; basis?: JsonObject; item?: RequestRecord["item"] }[];
-  /** A line for each write that stays, with the reason. */
-  cannotUndo: string[];
+  /** Each write that stays. */
+  cannotUndo: { record: RequestRecord; reason: string }[];
 }
 
 const bodyOf = ({ body }: ApiCall): JsonObject => {
@@ -38,8 +39,8 @@ const bodyOf = ({ body }: ApiCall): JsonObject => {
 
 /** What a run wrote, and whether taking each write back would overwrite or destroy what has happened since. */
 export class RunWrites {
-  /** Last first. */
-  readonly writes: { record: RequestRecord; inverse: Inverse | null }[];
+  /** Last first. One with no inverse may say `why`. */
+  readonly writes: { record: RequestRecord; inverse: Inverse | null; why?: string }[];
   readonly #touchedIds: Set<unknown>;
   readonly #ownIds: Set<unknown>;
   readonly #byCall = new Map<string, Inverse>();
@@ -54,7 +55,10 @@ export class RunWrites {
     this.writes = stored.toReversed()
       .filter(({ record }) => !record.internal && ["done", "sent", "unknown"].includes(record.status))
       .flatMap(({ record, inverse }) =>
-        (JSON.parse(inverse ?? "[null]") as (Inverse | null)[]).map((inverse) => ({ record, inverse }))
+        (JSON.parse(inverse ?? "[null]") as (Inverse | null)[]).map((inverse) => {
+          const fitting = record.status === "done" && inverse?.onceDone || inverse;
+          return typeof fitting === "string" ? { record, inverse: null, why: fitting } : { record, inverse: fitting };
+        })
       );
     this.#touchedIds = new Set(stored.map(({ record }) => record.deviceId));
     this.#ownIds = new Set(stored.map(({ record }) => record.createdId));
@@ -109,21 +113,26 @@ export async function planUndo(store: Store, gate: Gate, named: string, only?: s
   // Each object as it will be when the undo gets to it: as it is now, less the later writes already taken back.
   const states = new Map<string, unknown>();
   const checks = run.writes.flatMap(({ inverse }) => [inverse?.left ?? [], inverse?.dependents ?? []].flat());
+  const requests = run.writes.flatMap(({ inverse }) => inverse?.left ? inverse.calls : [])
+    .map(({ method = "GET", path, body }) => ({ method, path, body, query: [], headers: {} }) as ApiRequest);
+  for (const [call, answer] of await platform.writes.readAhead?.(requests, gate.read) ?? []) {
+    states.set(JSON.stringify(call), answer);
+  }
   await limit.map(
-    new Set(checks.map(({ read }) => JSON.stringify(read))),
+    new Set(checks.map(({ read }) => JSON.stringify(read))).difference(states),
     async (read) => states.set(read, await gate.read(JSON.parse(read))),
   );
   const read: Read = (call) => Promise.resolve(states.get(JSON.stringify(call)));
 
-  for (const [index, { record, inverse: stored }] of run.writes.entries()) {
+  for (const [index, { record, inverse: stored, why }] of run.writes.entries()) {
     const inverse = stored && { ...stored, calls: refined[index]?.calls ?? stored.calls };
     const obstacle = record.status === "unknown"
       ? "it is not known whether it happened"
       : inverse
       ? await run.obstacleTo(inverse, read)
-      : "it is irreversible";
+      : why ?? "it is irreversible";
     const stays = obstacle ?? refined[index]?.stays;
-    if (stays) undoing.cannotUndo.push(`${record.method} ${record.target} (${record.kind}): ${stays}`);
+    if (stays) undoing.cannotUndo.push({ record, reason: stays });
     if (obstacle || !inverse) continue;
     undoing.calls.push(...inverse.calls.map((call) => ({ call, basis: inverse.left?.fields, item: record.item })));
     const key = JSON.stringify(inverse.left?.read);
@@ -136,7 +145,7 @@ export async function planUndo(store: Store, gate: Gate, named: string, only?: s
 }
 
 function conflictWith({ left, calls }: Inverse, state: unknown): string | undefined {
-  const { fields, only } = left!;
+  const { fields, only, shows } = left!;
   if (!fields) return state === undefined ? undefined : "it has been made again since";
   if (!isObject(state)) return "it is gone, or cannot be read";
   const sent = calls.length === 1 ? bodyOf(calls[0]!) : {};
@@ -147,6 +156,8 @@ function conflictWith({ left, calls }: Inverse, state: unknown): string | undefi
     mergeChange(value, sent[field], state[field], clashes, [field]);
     return clashes.map(({ path }) => path.join("."));
   });
+  const shown = shows?.path.reduce((at: unknown, key) => isObject(at) ? at[key] : undefined, state);
+  if (shows && !sameJson(shown, shows.value)) changed.push(shows.path.join("."));
   if (only) changed.push(...Object.keys(state).filter((field) => state[field] !== null && !only.includes(field)));
   return changed.length
     ? `${oneLine(changed.join(", "))} changed since, and a later change is never overwritten`

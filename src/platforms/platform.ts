@@ -162,6 +162,8 @@ export interface Impact {
   unsent?: JsonObject;
   /** Fields that it does not set and that must be as they were shown, such as the name of what it deletes, with `null` for one that is absent or unreadable. */
   subject?: JsonObject;
+  /** What the device had before a command, for its inverse. */
+  former?: JsonObject;
   /** Counts by plural noun, such as `{ devices: 240 }`; `null` for one that could not be counted. */
   reach?: Record<string, number | null>;
   /** The ids behind `reach`, where there are few enough to list: a newcomer among them is a conflict. */
@@ -209,7 +211,16 @@ export interface Inverse {
    * The state that the write left: what `read` answers, in these top-level fields (`null` for an absent one).
    * Undo refuses when it finds anything else. Without `fields`, the read must give 404.
    */
-  left?: { read: ApiCall; fields?: Record<string, unknown>; /** Every field that it may have. */ only?: string[] };
+  left?: {
+    read: ApiCall;
+    fields?: Record<string, unknown>;
+    /** Every field that it may have. */
+    only?: string[];
+    /** One value that it must have, where the rest of its field may be anything. */
+    shows?: { path: string[]; value: unknown };
+  };
+  /** For a command: what takes the place of this once the device has carried it out, or why nothing can. */
+  onceDone?: Inverse | string;
   /** Lists of what `calls` would destroy along the way. Undo refuses when one holds an item that the run did not make. */
   dependents?: { read: ApiCall; key: string }[];
 }

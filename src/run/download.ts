@@ -4,12 +4,21 @@ import type { Requests } from "./requests.ts";
 import type { RunFiles, ShownFile } from "./run_files.ts";
 
 /** Saves a read's answer as a file, without the script or the server holding it. */
-export async function download(requests: Requests, files: RunFiles, call: unknown, name: string): Promise<ShownFile> {
+export async function download(
+  requests: Requests,
+  files: RunFiles,
+  call: unknown,
+  name: string,
+  item?: number,
+): Promise<ShownFile> {
   const { deps: { platform }, notices } = requests.call;
   const admission = await requests.admit(call, { readFor: "saveAs" });
   const { request, operation } = admission;
   let saved: ShownFile | undefined;
-  const response = await requests.pass(admission, { divert: async (body) => saved = await files.save(name, body) });
+  const response = await requests.pass(admission, {
+    item,
+    divert: async (body) => saved = await files.save(name, body),
+  });
   const { headers } = response;
   if (saved && formatOf({ ...response, body: Uint8Array.of(0) }) === "json") {
     notices.add(`"${saved.name}" is one answer, which may be one page. files.save takes a whole list from paginate`);

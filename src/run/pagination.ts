@@ -21,6 +21,8 @@ interface Cursor {
   pager: Pager;
   limit: number;
   items: number;
+  /** The rollout item that it is for. */
+  item?: number;
   next?: ApiCall;
   /** The page that the script has been given, until its outline comes back. */
   given?: { admission: Admission; headers: Headers; bytes: number };
@@ -40,8 +42,13 @@ export class Pagination {
   }
 
   /** Opens a collection, or gives an open one's next page. */
-  async page(given: number | undefined, call: unknown, limit?: number): Promise<{ id: number; response: ApiResponse }> {
-    const id = given ?? await this.#open(call, limit);
+  async page(
+    given: number | undefined,
+    call: unknown,
+    limit?: number,
+    item?: number,
+  ): Promise<{ id: number; response: ApiResponse }> {
+    const id = given ?? await this.#open(call, limit, item);
     const cursor = this.#cursors.get(id);
     if (!cursor?.next) throw new Failure("INVALID", "The collection has no further page");
     const key = JSON.stringify(cursor.next);
@@ -99,18 +106,21 @@ export class Pagination {
     this.#cursors.delete(id);
   }
 
-  async #open(call: unknown, limit?: number): Promise<number> {
+  async #open(call: unknown, limit?: number, item?: number): Promise<number> {
     const { request, operation } = await this.#requests.admit(call, { readFor: "paginate" });
     // Nothing is sent for this admission: the pager makes the first request from it.
     this.#requests.count--;
     const pager = this.#requests.gate.context.platform.pager(request, operation, limit);
-    const cursor = { pager, limit: limit ?? Infinity, items: 0, next: pager.first };
+    const cursor = { pager, limit: limit ?? Infinity, items: 0, item, next: pager.first };
     this.#cursors.set(++this.#lastId, { ...cursor, ahead: new Map(), closing: new AbortController() });
     return this.#lastId;
   }
 
   async #fetch(cursor: Cursor, call: ApiCall): Fetched {
     const admission = await this.#requests.admit(call, { readFor: "paginate" });
-    return { admission, response: await this.#requests.pass(admission, { signal: cursor.closing.signal }) };
+    return {
+      admission,
+      response: await this.#requests.pass(admission, { signal: cursor.closing.signal, item: cursor.item }),
+    };
   }
 }

@@ -123,9 +123,11 @@ async function nameDevices(call: CallContext): Promise<void> {
 }
 
 /** Only a rollout holds writes that would have been sent. A condition that it cannot keep is for a person to see. */
-async function mayStartUnasked({ draft: { held, warnings }, gate: { context }, call }: Requests): Promise<boolean> {
+async function mayStartUnasked(
+  { draft: { held, dropsCondition }, gate: { context }, call }: Requests,
+): Promise<boolean> {
   const verdicts = held.map(({ admission }) => admission.verdict);
-  if (verdicts.some(({ action }) => action !== "send") || warnings.has("read")) return false;
+  if (verdicts.some(({ action }) => action !== "send") || dropsCondition) return false;
   const count = verdicts.filter(({ enabled }) => enabled).length;
   const isWithin = count === 0 || await context.spendUnasked!(count);
   if (!isWithin) call.notices.add(overBudget(context.limits));

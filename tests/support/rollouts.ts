@@ -1,4 +1,6 @@
 /** Rollouts on the simulated tenant. */
+import { startTenant } from "../../src/simulator/mod.ts";
+import { approve, connect } from "./agent.ts";
 import { until } from "./program.ts";
 import { devicesOf } from "./fleet.ts";
 
@@ -28,4 +30,24 @@ export function reported(agent, plan, pattern) {
   return until(async () => pattern.test(last = (await agent.call("apply", { plan })).text) && last, {
     toString: () => `${pattern} in ${last}`,
   });
+}
+
+/** An agent whose person says yes to what `agent.send` and `agent.decide` put to them, and to nothing else. */
+export async function team(options, args) {
+  const tenant = await startTenant({ devices: 60, operationDelayMs: 20, ...options });
+  const [questions, answers] = [[], []];
+  const agent = await connect({
+    tenant,
+    args,
+    elicit: ({ message }) => (questions.push(message), answers.shift() ?? { action: "cancel" }),
+  });
+  agent.send = (code) => (tenant.requests.length = 0, answers.push(approve()), agent.execute(code));
+  agent.decide = (plan, skip) => {
+    answers.push({ action: "accept", content: { approve: true, ...skip !== undefined && { skip } } });
+    return agent.call("apply", { plan });
+  };
+  const stack = new AsyncDisposableStack();
+  [tenant, agent].forEach((each) => stack.use(each));
+  const lastOperationOf = ({ id }) => tenant.state.operations.findLast(({ deviceId }) => deviceId === id);
+  return { tenant, agent, questions, lastOperationOf, [Symbol.asyncDispose]: () => stack.disposeAsync() };
 }

@@ -134,7 +134,9 @@ export async function sendWrite(
   const impact = found.changes ? { ...found, changes } : found;
   const shown = withChanges(asked, found, changes, integers);
   const unmasked = holdsMask(shown) && await inspect((call) => read(call, { isUnmasked: true }));
-  const request = unmasked ? refuseMask(withChanges(asked, found, withoutMasks(changes, unmasked), integers)) : shown;
+  const request = unmasked
+    ? refuseMask(withChanges(asked, { ...found, stamps: unmasked.stamps }, withoutMasks(changes, unmasked), integers))
+    : shown;
   await check({ impact: found, changes, clashes, isMissing, read: readOnce });
 
   const { kind, deviceId, deviceName } = impact;

@@ -22,6 +22,8 @@ const describe = ({ method, path }: ApiRequest): string => `${method} ${oneLine(
 /** What a script, or an item of its rollout, has done since its last held write. */
 interface Since {
   waitMs: number;
+  lastRead?: ApiRequest;
+  /** One that came after a wait. */
   read?: ApiRequest;
   oldRead?: ApiRequest;
   commandRead?: ApiRequest;
@@ -41,36 +43,46 @@ export class Draft {
   readonly #standIns = new Set<string>();
   readonly #writes: WriteIndex;
   readonly #commands: WriteIndex;
+  /** Without the writes of the open rollout. */
+  readonly #earlier: WriteIndex;
   #standInFor?: (step: number) => string;
   #chars = 0;
   #since: Since = { waitMs: 0 };
-  /** The rollout that is being rehearsed. It has an entry for each item that has written. */
-  #open?: { options: RolloutOptions; first: number; items: Map<number, Since>; waiting: Set<Since> };
+  /** The rollout that is being rehearsed. `items` are those that have written, and `late` those that waited first. */
+  #open?: { options: RolloutOptions; first: number; items: Map<number, Since>; late: Set<number> };
 
   constructor(gate: Gate) {
     this.#gate = gate;
     this.#writes = new WriteIndex(gate.context.platform);
     this.#commands = new WriteIndex(gate.context.platform);
+    this.#earlier = new WriteIndex(gate.context.platform);
   }
 
   get isRehearsingRollout(): boolean {
     return this.#open !== undefined;
   }
 
+  /** Whether the script has a condition that the plan does not keep. */
+  get dropsCondition(): boolean {
+    return ["read", "check", "wait"].some((topic) => this.warnings.has(topic));
+  }
+
   beginRollout(options: RolloutOptions): void {
     if (this.#open) this.#refuse("a rollout began inside another, or beside it. Await one before the next");
-    this.#open = { options, first: this.held.length + 1, items: new Map(), waiting: new Set() };
+    this.#open = { options, first: this.held.length + 1, items: new Map(), late: new Set() };
   }
 
   /** Returns the sizes of its waves. Items that wrote nothing are in none, so that a first wave tries something. */
   endRollout(isWhole: boolean): number[] {
     if (!this.#open) this.#refuse("no rollout had begun");
-    const { options, first, items } = this.#open;
+    const { options, first, items, late } = this.#open;
     this.#open = undefined;
     if (!isWhole) {
       this.refusal ??= new Failure("INVALID", "No plan was made: the work of a rollout's item threw an error");
     }
     if (!isWhole || items.size === 0) return [];
+    for (const [item, since] of items) this.#takeEndOfItem(since, late.has(item));
+    for (const { admission } of this.held.slice(first - 1)) this.#earlier.add(admission);
     const sizes = waveSizes(options, items.size);
     this.rollouts.push({
       ...options,
@@ -85,9 +97,8 @@ export class Draft {
 
   noteWait(waitMs: number, item?: number): void {
     const since = item ? this.#open?.items.get(item) : this.held.length && !this.#open && this.#since;
-    if (!since) return;
-    since.waitMs += waitMs;
-    this.#open?.waiting.add(since);
+    if (since) since.waitMs += waitMs;
+    else if (item && waitMs) this.#open?.late.add(item);
   }
 
   /** Returns whether the read shows a state that the held writes would have changed. */
@@ -95,14 +106,14 @@ export class Draft {
     if (this.held.length === 0) return false;
     this.hasReadAfterHolding = true;
     const isOld = this.#writes.affects(read);
-    const isOfCommands = isOld && this.#commands.affects(read);
-    // A read that names no item, as a walk through pages, may be that of any item which has waited.
     const own = item ? this.#open?.items.get(item) : undefined;
-    const beforeRollout = !this.#open || this.#open.items.size === 0 ? [this.#since] : [];
-    for (const since of own ? [own] : item ? beforeRollout : [...beforeRollout, ...this.#open?.waiting ?? []]) {
-      if (since.waitMs) since.read = read;
-      if (isOld) since.oldRead = read;
-      if (isOfCommands) since.commandRead = read;
+    // Before an item's first write, what it reads counts as read before the rollout.
+    const since = own ?? this.#since;
+    since.lastRead = read;
+    if (since.waitMs) since.read = read;
+    if (isOld && (own || !this.#open || this.#earlier.affects(read))) {
+      since.oldRead = read;
+      if (this.#commands.affects(read)) since.commandRead = read;
     }
     return isOld;
   }
@@ -122,6 +133,7 @@ export class Draft {
     this.held.push({ admission, standIn, waitMs, ...more });
     for (const each of [standIn, ...standInsIn(body)]) this.#standIns.add(textStandInFor(each));
     this.#writes.add(admission);
+    if (!this.#open) this.#earlier.add(admission);
     if (platform.writes.isCommand?.(request)) this.#commands.add(admission);
     this.#gate.note(admission, "held");
     return {
@@ -167,10 +179,32 @@ export class Draft {
       );
     }
     const since = open ? open.items.get(item!) : this.#since;
-    open?.waiting.delete(since!);
     if (open) open.items.set(item!, { waitMs: 0 });
     else this.#since = { waitMs: 0 };
     return since && this.#takeConditions(since, step, Boolean(open));
+  }
+
+  /** What an item does after its last write, or waits before its first, could only hold other items back. */
+  #takeEndOfItem({ waitMs, lastRead, commandRead }: Since, isLate: boolean): void {
+    if (commandRead && waitMs) {
+      this.#refuse(
+        `an item waits and reads ${describe(commandRead)}. Its commands are held, so that read cannot show how they ` +
+          "went. Leave that out: an item ends only when its device has confirmed",
+      );
+    }
+    if (lastRead) {
+      this.warnings.getOrInsert(
+        "check",
+        `After an item's last write the script read ${describe(lastRead)}, when nothing had been sent. ` +
+          "If that was a check of the result, the rollout does not make it.",
+      );
+    }
+    if (waitMs || isLate) {
+      this.warnings.set(
+        "wait",
+        "An item waits before its first write or after its last. The rollout does not keep that wait: it has perMinute and soak.",
+      );
+    }
   }
 
   /** Keeps, refuses or shows what the script did between its last write and this one. Returns the wait to keep. */

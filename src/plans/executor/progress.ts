@@ -73,7 +73,7 @@ export class Progress {
     }
     for (const step of retried!) {
       const [{ differences }, wasUnknown] = [step.outcome, step.status === "unknown"];
-      if (TROUBLE.includes(step.status)) await this.set(step, "not sent", { differences, wasUnknown });
+      if (TROUBLE.includes(step.status)) await this.set(step, "not sent", { differences, wasUnknown, isAgain: true });
     }
     for (const step of skipped!) {
       const { status, outcome } = step;

@@ -71,14 +71,21 @@ export class StepSender {
       await progress.settle(step, "not sent", step.outcome);
       throw httpStatus === 429 ? new TurnedAway(messageOf(failure), retryAfterMs(answer!.headers)) : failure;
     }
-    const status = record.status === "sent" && ticket ? "waiting" : record.status as StepStatus;
+    // A rollout cannot go on as though it had succeeded.
+    const isUnreported = record.status === "sent" && !ticket && step.contents.item &&
+      this.gate.context.platform.writes.isCommand?.(step.contents.request);
+    const status = isUnreported
+      ? "unknown"
+      : record.status === "sent" && ticket
+      ? "waiting"
+      : record.status as StepStatus;
     const { deps: { clock }, plan } = progress.lease;
     const sentAt = clock.now();
     const isWatched = rolloutAt(plan.rollouts, step.number)?.haltOnAlarm && !failure;
     await progress.settle(step, status, {
       httpStatus,
       createdId,
-      note,
+      note: isUnreported ? "it was accepted, but no report on it can be had" : note,
       answer: answerOf(written.response ?? answer),
       result,
       ticket,

@@ -8,17 +8,21 @@ import { AlarmWatch } from "./alarms.ts";
 import { confirm } from "./confirm.ts";
 import { isTroubled, type LiveStep, type Progress } from "./progress.ts";
 import type { StepSender } from "./step.ts";
-import { reopenWithdrawn, withdrawPending } from "./withdraw.ts";
+import { reopenWithdrawn } from "./withdraw.ts";
 
 type Item = LiveStep[];
 
 /** Between two looks at the platform: while things happen, and at most. */
 const LOOK_MS = { least: 200, most: 30_000 };
+/** An item that has stood still for so long is no longer in the middle of its work. */
+const STALE_MS = 3_600_000;
 
 const nextOf = (item: Item): LiveStep | undefined =>
   item.find(({ status }) => ["not sent", "sending", "waiting"].includes(status));
 const hasBegun = (item: Item): boolean => item.some(({ outcome }) => outcome.sentAt);
 const isOpen = (item: Item): boolean => !item.some(isTroubled) && nextOf(item) !== undefined;
+const lastActive = (steps: LiveStep[]): number =>
+  steps.reduce((last, { outcome }) => Math.max(last, outcome.endedAt ?? outcome.sentAt ?? 0), 0);
 const showTime = (time: number): string => `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 
 export class Waves {
@@ -30,9 +34,13 @@ export class Waves {
   readonly #sending = new Set<Item>();
   readonly #errors: unknown[] = [];
   #wave = 0;
+  /** A step before the rollout has failed since it began. */
+  #isHeldUp = false;
   #nextStartAt = 0;
   #lookMs = LOOK_MS.least;
   #lookAt = 0;
+  /** When the last look began. */
+  #lookedAt = 0;
   #wake = new AbortController();
 
   constructor(
@@ -57,35 +65,38 @@ export class Waves {
 
   /** Returns why it has halted, if it has. With `only`, the items of those steps are all that it sends. */
   async run(only?: number[]): Promise<string | undefined> {
-    const { progress, gate, rollout: { soakMs, haltOnAlarm } } = this;
+    const { progress, gate, rollout: { haltOnAlarm } } = this;
     const chosen = only && new Set(only);
     const waves = this.#waves.map((items) =>
       items.filter((item) => item.some(({ number }) => chosen?.has(number) ?? true))
     );
-    await reopenWithdrawn(progress, gate, waves.flat(2));
     const lastBegun = this.#waves.findLastIndex((items) =>
       items.some((item) => hasBegun(item) || this.#failed.has(item))
     );
+    this.#wave = Math.max(0, lastBegun);
+    if (!this.#hasHalted) {
+      await reopenWithdrawn(progress, gate, waves.flat(2));
+      // Nothing more starts before what has happened meanwhile is known.
+      await this.#look();
+    }
     for (const [index, items] of waves.entries()) {
       this.#wave = Math.max(index, lastBegun);
-      // A wave that a later one has followed was watched then, unless some of it is being sent again.
-      const isOver = index < lastBegun && !items.some(isOpen);
       await this.#send(items.filter(isOpen));
-      if (!isOver && !only && !this.#hasHalted && (haltOnAlarm || index < waves.length - 1)) {
-        await this.#soak(items, soakMs);
-      }
-      if (this.#hasHalted) {
-        await withdrawPending(progress, gate);
-        const [failed, allowed] = [this.#failed.size, failuresAllowed(this.rollout, this.#wave)];
-        return `Halted in wave ${this.#wave + 1} of ${waves.length}: ${
-          counted(failed, "item")
-        } failed, with ${allowed} allowed`;
-      }
+      if (!only && (haltOnAlarm || index < waves.length - 1)) await this.#soak(items);
+      if (!this.#hasHalted) continue;
+      if (this.#isHeldUp) return;
+      return `Halted in wave ${this.#wave + 1} of ${waves.length}: ${
+        counted(this.#failed.size, "item")
+      } failed, with ${this.#allowed} allowed`;
     }
   }
 
+  get #allowed(): number {
+    return failuresAllowed(this.rollout, this.#waves.slice(0, this.#wave + 1));
+  }
+
   get #hasHalted(): boolean {
-    return this.#failed.size > failuresAllowed(this.rollout, this.#wave);
+    return this.#isHeldUp || this.#failed.size > this.#allowed;
   }
 
   #noteStart(at: number): void {
@@ -97,9 +108,15 @@ export class Waves {
   async #send(items: Item[]): Promise<void> {
     const { lease, lease: { deps: { clock } } } = this.progress;
     const { window } = this.rollout;
-    // Taken from the end. An item that has begun is finished first, and outside the window too.
-    const fresh = items.filter((item) => !hasBegun(item)).reverse();
-    let begun = items.filter(hasBegun);
+    // An item in the middle of its work is finished first, and outside the window too. One that is sent again starts anew.
+    const isUnderWay = (item: Item): boolean => {
+      const { status, outcome } = nextOf(item)!;
+      return status === "waiting" || (!outcome.isAgain && clock.now() - lastActive(item) < STALE_MS);
+    };
+    const groups = Object.groupBy(items, (item) => isUnderWay(item) ? "begun" : "fresh");
+    // Taken from the end.
+    const fresh = groups.fresh?.reverse() ?? [];
+    let begun = groups.begun ?? [];
     const tasks = new Set<Promise<void>>();
     const track = (task: Promise<void>): void => {
       const tracked = task.catch((error) => void this.#errors.push(error))
@@ -182,27 +199,24 @@ export class Waves {
     const changed = [...await confirm(progress, this.gate), ...await this.#alarms?.look(steps) ?? []];
     if (changed.some(isTroubled)) {
       for (const item of this.#waves.flat()) if (item.some(isTroubled)) this.#failed.add(item);
+      this.#isHeldUp = Boolean(progress.trouble);
     }
+    this.#lookedAt = start;
     const most = Math.min(LOOK_MS.most, timeoutMs / 4, soakMs / 4 || Infinity);
     this.#lookMs = Math.max(LOOK_MS.least, changed.length ? this.#lookMs / 2 : Math.min(1.5 * this.#lookMs, most));
     this.#lookAt = clock.now() + Math.max(this.#lookMs, Math.min(2 * (clock.now() - start), most));
   }
 
-  async #soak(items: Item[], soakMs: number): Promise<void> {
+  async #soak(items: Item[]): Promise<void> {
     const { lease, lease: { deps: { clock } } } = this.progress;
-    const endedAt = items.flat().reduce(
-      (last, { outcome }) => Math.max(last, outcome.endedAt ?? outcome.sentAt ?? 0),
-      0,
-    );
-    const until = endedAt + soakMs;
-    if (until > clock.now()) {
+    const until = lastActive(items.flat()) + this.rollout.soakMs;
+    if (until > clock.now() && !this.#hasHalted) {
       await this.announce(`Wave ${this.#wave + 1} of ${this.#waves.length} is watched until ${showTime(until)}`);
     }
     this.#wake = new AbortController();
-    for (let isLast = false; !isLast && !this.#hasHalted;) {
-      await this.#sleepUntil(Math.min(until, this.#lookAt));
+    while (this.#lookedAt <= until && !this.#hasHalted) {
+      await this.#sleepUntil(Math.min(until + 1, this.#lookAt));
       lease.turn.throwIfAborted();
-      isLast = clock.now() >= until;
       await this.#look();
     }
   }

@@ -32,7 +32,7 @@ export async function withdrawPending(progress: Progress, gate: Gate): Promise<v
     status === "waiting" && rolloutAt(plan.rollouts, number)
   );
   await sideBySide(gate, waiting, async (step) => {
-    if (!await withdraw(progress, gate, step)) return;
+    if (!await withdraw(progress, gate, step)) return progress.set(step, "waiting", { ...step.outcome, isKept: true });
     await amendWrite(store, step.outcome.place!, { status: "failed", note: NOTE });
     await progress.set(step, "withdrawn", { ...step.outcome, note: NOTE });
   });
@@ -42,6 +42,6 @@ export async function withdrawPending(progress: Progress, gate: Gate): Promise<v
 export async function reopenWithdrawn(progress: Progress, gate: Gate, steps: LiveStep[]): Promise<void> {
   await sideBySide(gate, steps.filter(({ status }) => status === "withdrawn"), async (step) => {
     const isStill = await gate.context.platform.queue!.withdrawal!(step.outcome.ticket!, gate.read) === "withdrawn";
-    await (isStill ? progress.set(step, "not sent", {}) : progress.set(step, "waiting"));
+    await (isStill ? progress.set(step, "not sent", { isAgain: true }) : progress.set(step, "waiting"));
   });
 }

@@ -16,6 +16,8 @@ import { withdrawPending } from "./withdraw.ts";
 
 const DAY_MS = 86_400_000;
 const MAX_RETRY_MS = 60_000;
+/** A try that has lasted so long had not been failing, even if it only waited, as a rollout may for days. */
+const WELL_MS = 10 * 60_000;
 const MAX_READ_MS = 30_000;
 /** Between two looks at the devices: at first, at most, and while steps are being sent. */
 const POLL_MS = { first: 100, most: 30_000, whileSending: 1000 };
@@ -80,7 +82,7 @@ export class Work {
           );
         }
         await this.#interrupt(messageOf(error));
-        if (this.#progressAt >= start) [retryMs, failingSince] = [200, clock.now()];
+        if (this.#progressAt >= start || clock.now() - start > WELL_MS) [retryMs, failingSince] = [200, clock.now()];
         else retryMs = Math.min(2 * retryMs, MAX_RETRY_MS);
         if (clock.now() - failingSince > DAY_MS && lease.plan.status === "interrupted") {
           await lease.move({ status: "paused", ending: `It could not go on for a day: ${lease.plan.ending}` }).catch(
@@ -123,7 +125,10 @@ export class Work {
       onChange();
     };
     if (RUNNING.includes(plan.status) && plan.status !== "confirming") {
-      await this.#audited("send", progress, async (gate) => void (halt = await this.#send(progress, gate)));
+      await this.#audited("send", progress, async (gate) => {
+        halt = await this.#send(progress, gate);
+        if (halt || progress.trouble) await withdrawPending(progress, gate);
+      });
     } else if (HELD_UP.includes(plan.status) && plan.rollouts && isWaiting()) {
       await this.#audited("withdraw", undefined, (gate) => withdrawPending(progress, gate));
     }

@@ -1,5 +1,6 @@
 /** A rollout in words: what it will do, and how far it has got. */
 import { counted, grouped, oneLine } from "../../core/mod.ts";
+import { RUNNING } from "../../store/mod.ts";
 import type { PlanDetail, Step } from "../plan.ts";
 import { wavesOf } from "./items.ts";
 import { failuresAllowed, type Rollout, showDuration } from "./options.ts";
@@ -8,7 +9,7 @@ import { showWindow } from "./window.ts";
 const MAX_NAMED = 8;
 const MAX_REASONS = 10;
 
-export type ItemState = "failed" | "under way" | "withdrawn" | "not started" | "skipped" | "done";
+type ItemState = "failed" | "under way" | "withdrawn" | "not started" | "skipped" | "sent" | "done";
 
 function stateOf(steps: Step[]): ItemState {
   const has = (...statuses: Step["status"][]): boolean => steps.some(({ status }) => statuses.includes(status));
@@ -16,7 +17,7 @@ function stateOf(steps: Step[]): ItemState {
   if (has("withdrawn")) return "withdrawn";
   if (steps.every(({ status }) => status === "not sent")) return "not started";
   if (has("sending", "not sent") || steps.some(({ isWatched }) => isWatched)) return "under way";
-  return has("skipped", "unknown") ? "skipped" : "done";
+  return has("skipped", "unknown") ? "skipped" : has("sent") ? "sent" : "done";
 }
 
 function nameOf(steps: Step[]): string {
@@ -28,9 +29,9 @@ const named = (items: Step[][]): string =>
   items.slice(0, MAX_NAMED).map(nameOf).join(", ") +
   (items.length > MAX_NAMED ? ` and ${grouped(items.length - MAX_NAMED)} more` : "");
 
-function haltRule(rollout: Rollout): string {
-  const { maxFailures, sizes } = rollout;
-  const [first, last] = [failuresAllowed(rollout, 0), failuresAllowed(rollout, sizes.length - 1)];
+function haltRule(rollout: Rollout, waves: Step[][][]): string {
+  const { maxFailures } = rollout;
+  const [first, last] = [failuresAllowed(rollout, waves.slice(0, 1)), failuresAllowed(rollout, waves)];
   if (last === 0) return "It halts at the first item that fails.";
   if ("percent" in maxFailures && maxFailures.percent === 100) return "It does NOT halt, however many items fail.";
   return first === last || "count" in maxFailures
@@ -46,19 +47,24 @@ export function describeRollouts({ rollouts = [], steps }: PlanDetail): string[]
     const { first, last, timeoutMs, soakMs, haltOnAlarm, perMinute, window } = rollout;
     const waves = wavesOf(rollout, steps, ({ item }) => item);
     const where = last - first + 1 < steps.length ? ` (steps ${first} to ${last})` : "";
+    const commands = waves.flat(2).filter(({ isCommand }) => isCommand);
     const inWaves = waves.length > 1
       ? `in ${waves.length} waves of ${waves.map(({ length }) => grouped(length)).join(", ")}`
       : "in ONE wave";
     return [
       `Rollout of ${counted(waves.flat().length, "item")}${where}, ${inWaves}.`,
       waves.length > 1 && `First wave: ${named(waves[0]!)}.`,
-      haltRule(rollout),
-      steps.slice(first - 1, last).some(({ isCommand }) => isCommand) &&
+      haltRule(rollout, waves),
+      commands.length > 0 &&
       `A device has ${
         showDuration(timeoutMs)
       } to confirm. What is still pending then, or at a halt or stop, is withdrawn.`,
+      commands.some(({ reach }) => reach) && "One command to many devices counts as one item, and is NOT withdrawn.",
       haltOnAlarm && `A new alarm of ${haltOnAlarm} or worse on an item's device fails that item.`,
-      soakMs > 0 && `Each finished wave is watched for ${showDuration(soakMs)}.`,
+      soakMs > 0 &&
+      (haltOnAlarm
+        ? `Each finished wave is watched for ${showDuration(soakMs)}.`
+        : waves.length > 1 && `It waits ${showDuration(soakMs)} between waves, and does NOT watch for alarms.`),
       perMinute !== undefined && `At most ${perMinute} items start each minute.`,
       window && `Items start only in ${showWindow(window)}.`,
     ].filter((line) => typeof line === "string");
@@ -72,14 +78,14 @@ function reasonOf({ status, alarm, outcome = "", deviceName, httpStatus }: Step)
   return oneLine(alarm ? text : `${status}: ${text || httpStatus}`, 300);
 }
 
-export interface RolloutProgress {
+interface RolloutProgress {
   /** For each wave, how many items are in each state. */
   waves: Partial<Record<ItemState, number>>[];
   /** The most common first. */
   failures: { reason: string; count: number; items: string }[];
 }
 
-export function progressOf({ rollouts = [], steps }: PlanDetail): RolloutProgress[] {
+function progressOf({ rollouts = [], steps }: PlanDetail): RolloutProgress[] {
   return rollouts.map((rollout) => {
     const waves = wavesOf(rollout, steps, ({ item }) => item);
     const troubleOf = (item: Step[]): Step | undefined => item.find(({ isTrouble }) => isTrouble);
@@ -94,6 +100,20 @@ export function progressOf({ rollouts = [], steps }: PlanDetail): RolloutProgres
   });
 }
 
+/** A person who has stopped a rollout takes it that no device will act on it any more. */
+function stillPending({ status, steps }: PlanDetail): string[] {
+  const pending = RUNNING.includes(status) ? [] : steps.filter(({ item, isWatched }) => item && isWatched);
+  const { length } = pending;
+  const who = named(pending.map((step) => [step]));
+  return length
+    ? [
+      `${counted(length, "command")} ${
+        length === 1 ? "has" : "have"
+      } NOT been withdrawn, and can still be carried out: ${who}`,
+    ]
+    : [];
+}
+
 export function describeProgress(plan: PlanDetail): string[] {
   return progressOf(plan).flatMap(({ waves, failures }) => [
     ...waves.map((states, index) =>
@@ -101,5 +121,5 @@ export function describeProgress(plan: PlanDetail): string[] {
     ),
     ...failures.slice(0, MAX_REASONS).map(({ reason, count, items }) => `${grouped(count)} × ${reason} (${items})`),
     ...failures.length > MAX_REASONS ? [`… and ${counted(failures.length - MAX_REASONS, "more reason")}`] : [],
-  ]);
+  ]).concat(stillPending(plan));
 }

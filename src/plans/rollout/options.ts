@@ -102,7 +102,7 @@ export function waveSizes({ waves }: RolloutOptions, items: number): number[] {
 }
 
 /** A share is of the items in the waves so far, so that a small first wave which fails whole still halts it. */
-export function failuresAllowed({ maxFailures, sizes }: Rollout, wave: number): number {
+export function failuresAllowed({ maxFailures }: RolloutOptions, begun: unknown[][]): number {
   if ("count" in maxFailures) return maxFailures.count;
-  return Math.floor(sizes.slice(0, wave + 1).reduce((sum, size) => sum + size) * maxFailures.percent / 100);
+  return Math.floor(begun.reduce((sum, { length }) => sum + length, 0) * maxFailures.percent / 100);
 }

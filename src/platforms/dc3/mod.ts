@@ -10,6 +10,7 @@ import { pager, remarkOn } from "./paging.ts";
 import { aliasesOf, familiesOf } from "./paths.ts";
 import { check, deviceIn, shape } from "./requests.ts";
 import { classify } from "./risk.ts";
+import { maskSecrets } from "./secrets.ts";
 import { agentGuide } from "./agent_guide.ts";
 import { writes } from "./writes.ts";
 
@@ -38,6 +39,7 @@ export async function dc3Platform(files: readonly DocumentFile[]): Promise<Platf
     statusOf,
     errorIn,
     unwrap,
+    maskSecrets,
     outcomeOf,
     pager,
     remarkOn,

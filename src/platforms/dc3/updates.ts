@@ -1,4 +1,4 @@
-import { type ApiRequest, jsonBody, type JsonObject } from "../../core/mod.ts";
+import { type ApiRequest, CREDENTIAL_MASK, jsonBody, type JsonObject } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
 import { differs, fieldChanges, valuesBefore, withoutFields } from "../shared/changes.ts";
 import { bodyOf, textAt } from "../shared/values.ts";
@@ -36,7 +36,11 @@ export async function inspectUpdate(request: ApiRequest, read: Read, operation?:
   const present = withoutFields(stored, BOOKKEEPING);
   const changes = fieldChanges(withoutFields(body, BOOKKEEPING), present).map(comparable);
   const real = changes.filter(differs);
-  const unrestorable = real.find(({ before, after }) => isEmpty(before) || after === null);
+  const emptied = real.find(({ before, after }) => isEmpty(before) || after === null);
+  const masked = real.find(({ before }) => before === CREDENTIAL_MASK);
+  const note = masked
+    ? `The present "${masked.field}" is masked, so it cannot be put back`
+    : emptied && `"${emptied.field}" is empty on one side, and DC3 cannot empty a field`;
   return {
     detail: labelOf(stored, id),
     changes,
@@ -44,8 +48,8 @@ export async function inspectUpdate(request: ApiRequest, read: Read, operation?:
     // DC3 erases an extension that is left out, as it is in a list's rows. Generation B needs the present version.
     stamps: { ...withoutFields(present, Object.keys(body)), ..."version" in stored && { version: stored.version } },
     refusal: isEnveloped(operation) ? real.map((change) => whyIgnored(entity, change)).find(Boolean) : undefined,
-    reversibility: unrestorable ? "irreversible" : "reversible",
-    note: unrestorable && `"${unrestorable.field}" is empty on one side, and DC3 cannot empty a field`,
+    reversibility: note ? "irreversible" : "reversible",
+    note,
   };
 }
 

@@ -15,15 +15,15 @@ export const paginate: Capability[] = [
   capability({
     name: "page",
     tool: "execute",
-    input: z.partial(z.object({ cursor: whole, call: z.unknown(), limit: z.int().check(z.positive()) })),
+    input: z.partial(z.object({ cursor: whole, call: z.unknown(), limit: z.int().check(z.positive()), item: whole })),
     form: "paginate({ path, query, limit }), where limit must be a whole number of items, above zero",
     guide: ({ client, agentGuide }) =>
       `\`${client}.paginate({ path, params, query, limit })\` reads a whole collection, where \`request\` gives one page: \`for await (const item of …)\`, or \`await ….toArray()\`.
 - It uses large pages, fetches ahead where that is safe, stops when the loop stops, and throws when a page fails.
 - If the script writes while a walk is open, the walk first reads its remaining pages, so that the write cannot make it skip items.
 - ${agentGuide.paging ?? NO_SNAPSHOT}`,
-    async handle({ cursor, call, limit }, script) {
-      const { id, response } = await pagination(script).page(cursor, call, limit);
+    async handle({ cursor, call, limit, item }, script) {
+      const { id, response } = await pagination(script).page(cursor, call, limit, item);
       if (formatOf(response) === "json") return { value: id, ...textPayload(response) };
       throw new Failure("PLATFORM", "paginate needs JSON pages: use request for other formats");
     },

@@ -44,10 +44,10 @@ export const request: Capability[] = [
   capability({
     name: "download",
     tool: "execute",
-    input: z.object({ call: z.unknown(), saveAs: z.string() }),
+    input: z.object({ call: z.unknown(), saveAs: z.string(), item: z.optional(z.int()) }),
     form: 'request({ path, saveAs: "name" })',
-    handle: async ({ call, saveAs }, script) => ({
-      value: await download(script.requests, filesOfScript(script), call, saveAs),
+    handle: async ({ call, saveAs, item }, script) => ({
+      value: await download(script.requests, filesOfScript(script), call, saveAs, item),
     }),
   }),
   capability({

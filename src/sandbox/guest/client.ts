@@ -56,7 +56,7 @@ export async function request(options: unknown, ...extra: unknown[]): Promise<un
   if (as !== undefined && as !== "response") throw new TypeError(`Nothing was sent: "as" can only be "response"`);
   if (saveAs !== undefined) {
     if (as) throw new TypeError('Nothing was sent: give either "as" or "saveAs"');
-    return (await callServer("download", { call, saveAs })).value;
+    return (await callServer("download", { call, saveAs, item: currentItem() })).value;
   }
   const mayWrite = !/^(GET|HEAD)$/i.test(String(call.method ?? "GET"));
   const paging = mayWrite ? finishPaging(call) : undefined;

@@ -3,7 +3,7 @@ import { outlineOf, parseJson } from "../../core/json.ts";
 import { type ItemIdentity, type PageUse, SeenItems } from "../../core/seen_items.ts";
 import { encodeCall } from "./encode.ts";
 import { ask } from "./host.ts";
-import { callServer, tell } from "./runtime.ts";
+import { callServer, currentItem, tell } from "./runtime.ts";
 
 /** The server's word on a page, once it has seen the outline. */
 export interface TurnReply extends PageUse {
@@ -53,7 +53,7 @@ class Walk {
 
   async #fetchPage(): Promise<void> {
     const { limit, ...call } = this.#call;
-    const input = this.#cursor ? { cursor: this.#cursor } : { call, limit };
+    const input = this.#cursor ? { cursor: this.#cursor } : { call, limit, item: currentItem() };
     const { value: cursor, content } = await callServer<number>("page", input);
     this.#cursor = cursor;
     const body = parseJson(content);

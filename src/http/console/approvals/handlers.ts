@@ -43,6 +43,7 @@ async function decisionIn({ store }: ConsoleDeps, form: URLSearchParams, plan: P
   if (kind === "stop" || kind === "reject") return { kind };
   if (kind === "undo") return HELD_UP.includes(plan.status) ? { kind: "reject" } : undefined;
   if (kind === "retry" || kind === "skip") return { kind, shown };
+  if (kind === "retry-alone") return { kind: "retry", shown, failedOnly: true };
   if (kind !== "approve") return undefined;
   if (!form.has("out")) return { kind, shown };
   const { numbers } = leaveOut((await withSteps(store, plan)).steps, form.getAll("out"));

@@ -86,10 +86,13 @@ function buttonsFor(plan: PlanDetail, decider: Decider, isOwner: boolean, view: 
       html`${gap}<small>You see the undo as a plan before it is sent.</small>${button("undo", "Undo…")}`;
   }
   const obstacle = obstacleTo("retry", decider, plan);
+  const mayRetryAlone = steps.some(({ item, isTrouble }) => item && isTrouble);
   const ways = obstacle
     ? html`<span>You cannot make it go on: ${text(obstacle)}.</span>`
     : steps.some((step) => step.isTrouble)
-    ? html`${button("skip", "Skip and go on")}${button("retry", "Retry and go on")}`
+    ? html`${button("skip", "Skip and go on")}${
+      mayRetryAlone && button("retry-alone", "Retry the failed items alone")
+    }${button("retry", "Retry and go on")}`
     : button("retry", "Go on", "main");
   return html`${ways}${button("reject", "End the plan")}${mayUndo && button("undo", "End and undo…")}`;
 }

@@ -1,10 +1,12 @@
 import { type ApiCall, counted, isObject, jsonBody, type JsonObject } from "../../../core/mod.ts";
 import { fieldChanges, withoutFields } from "../../shared/changes.ts";
-import type { Read, Writes } from "../../platform.ts";
-import { countAt, listAt, textAt } from "../../shared/values.ts";
+import type { Inverse, Read, Writes } from "../../platform.ts";
+import { countAt, listAt, objectAt, textAt } from "../../shared/values.ts";
 import { MAX_PAGE_SIZE } from "../requests/collections.ts";
+import { OBJECTS } from "../routes.ts";
 import { createdId, type Effect, type Findings } from "./effect.ts";
 import { count, membersOf } from "./reach.ts";
+import { stateRead } from "./updates.ts";
 
 const OPERATIONS = "/devicecontrol/operations";
 
@@ -56,13 +58,37 @@ export const refineUndo: Writes["refineUndo"] = async ({ calls: [cancel] }, read
   return { calls: [...isCreating ? [cancel!] : [], ...pending.map((id) => withdrawal(id))], stays: stays || undefined };
 };
 
+const deviceRead = (id: string): ApiCall => stateRead("object", `${OBJECTS}/${id}`);
+
+/** The device on which an operation installs firmware, and does nothing else. */
+export function firmwareTarget(operation: JsonObject): string | undefined {
+  const isFirmware = commandOf(operation).kind === COMMANDS.get("c8y_Firmware");
+  return isFirmware ? textAt(operation, "deviceId")?.match(/^\d+$/)?.[0] : undefined;
+}
+
+function formerFirmware(operation: JsonObject, former: JsonObject): Inverse | string {
+  const [name, version, url] = ["name", "version", "url"].map((field) => textAt(former, field));
+  const [deviceId, value] = [firmwareTarget(operation)!, textAt(operation, "c8y_Firmware", "version")];
+  if (!version || !url) return `the device had not said where to get its former firmware (${version ?? "unknown"})`;
+  if (version === value) return { calls: [] };
+  return {
+    calls: [{ method: "POST", path: OPERATIONS, body: jsonBody({ deviceId, c8y_Firmware: { name, version, url } }) }],
+    left: { read: deviceRead(deviceId), fields: {}, shows: { path: ["c8y_Firmware", "version"], value } },
+  };
+}
+
 export const sendOperation: Effect = {
-  inspect: ({ body }) => ({ ...commandOf(body), deviceId: textAt(body, "deviceId"), reversibility: "cancellable" }),
-  inverse(_write, _impact, response) {
+  async inspect({ body }, read) {
+    const device = firmwareTarget(body);
+    const former = device ? objectAt(await read(deviceRead(device)), "c8y_Firmware") : undefined;
+    return { ...commandOf(body), deviceId: textAt(body, "deviceId"), former, reversibility: "cancellable" };
+  },
+  inverse({ body }, { former }, response) {
     const id = createdId(response);
     if (!id) return undefined;
     const call = withdrawal(id);
-    return { calls: [call], left: { read: { path: call.path }, fields: { status: "PENDING" } } };
+    const onceDone = former ? formerFirmware(body, former) : "the device has carried it out";
+    return { calls: [call], left: { read: { path: call.path }, fields: { status: "PENDING" } }, onceDone };
   },
 };
 

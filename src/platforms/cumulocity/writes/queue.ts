@@ -25,7 +25,11 @@ function ofOperation(operation: unknown): Confirmation | undefined {
   if (status === "SUCCESSFUL") return { status: "done", text: "the device reports success", result: operation };
   const reason = textAt(operation, "failureReason") ?? "no reason given";
   return status === "FAILED"
-    ? { status: "failed", text: `the device reports: ${reason}`, result: operation }
+    ? {
+      status: "failed",
+      text: reason === WITHDRAWN ? "it was withdrawn" : `the device reports: ${reason}`,
+      result: operation,
+    }
     : undefined;
 }
 

@@ -1,7 +1,7 @@
 import { type ApiRequest, isStandIn, type JsonObject, queryValue, requestJson, segmentsOf } from "../../../core/mod.ts";
 import type { Impact, Writes } from "../../platform.ts";
 import { asSent, createdId, deviceOf, type WriteContext } from "./effect.ts";
-import { refineUndo } from "./operations.ts";
+import { firmwareTarget, refineUndo } from "./operations.ts";
 import { pin } from "./pin.ts";
 import { COMMANDS } from "./queue.ts";
 import { readObjects, stateRead } from "./updates.ts";
@@ -81,7 +81,11 @@ export const writes: Writes = {
   },
 
   async readAhead(requests, read) {
-    const ids = requests.filter((request) => OBJECT_WRITES.find(request)).map(({ path }) => path.split("/").at(-1)!);
+    const ids = requests.flatMap((request) =>
+      OBJECT_WRITES.find(request)
+        ? request.path.split("/").at(-1)!
+        : COMMANDS.find(request) && firmwareTarget(bodyOf(request) ?? {}) || []
+    );
     const objects = ids.length < MIN_READ_AHEAD ? [] : [...await readObjects(read, ids)];
     return objects.map(([id, object]) => [stateRead("object", `${OBJECTS}/${id}`), object]);
   },
