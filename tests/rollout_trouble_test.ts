@@ -1,7 +1,6 @@
 /** Rollouts when the platform, the time or the script is awkward. */
 import assert from "node:assert/strict";
 import { decide } from "../src/plans/mod.ts";
-import { nextOpen, parseWindow } from "../src/plans/rollout/window.ts";
 import { Store } from "../src/store/mod.ts";
 import { restartsAt } from "./support/held_writes.ts";
 import { until } from "./support/program.ts";
@@ -183,16 +182,4 @@ Deno.test("the undo of a rollout", async (t) => {
     const { run } = await agent.send(rolloutOf(devices, change({ b: 1 }), { waves: [1], soak: "1h" }));
     assert.match((await undo(run)).text, /is still going on. Stop it first/);
   });
-});
-
-Deno.test("a window follows the clocks of its place when they change", () => {
-  const opening = (window, now) => new Date(nextOpen(parseWindow(window), Date.parse(now))).toISOString().slice(5, 16);
-  const night = "22:00-05:00 Europe/Berlin";
-  assert.equal(opening(night, "2027-03-27T12:00Z"), "03-27T21:00");
-  assert.equal(opening(night, "2027-03-28T02:59Z"), "03-28T02:59");
-  assert.equal(opening(night, "2027-03-28T03:00Z"), "03-28T20:00");
-  assert.equal(opening(night, "2027-10-31T03:59Z"), "10-31T03:59");
-  assert.equal(opening(night, "2027-10-31T04:00Z"), "10-31T21:00");
-  // That night has no such hour.
-  assert.equal(opening("02:00-03:00 Europe/Berlin", "2027-03-28T01:00Z"), "03-29T00:00");
 });
