@@ -65,9 +65,13 @@ Deno.test("people are told when a plan waits, halts and ends, and a hook that ha
     const person = await signedIn(agent.server.url, tenant.accounts.admin);
     await person.submit(link, { intent: "approve" });
     await until(async () => /Halted in wave 1.*Wave 2.*2 not started/.test((await person.open(link)).text));
-    await person.submit(link, { intent: "skip" });
+    assert.match((await person.open(link)).text, /Retry the failed items alone/);
+    await person.submit(link, { intent: "retry-alone" });
     await until(() => messages.length === 3);
-    assert.deepEqual(messages.map(({ status }) => status), ["pending", "paused", "applied"]);
+    assert.deepEqual(restartsAt(tenant), [devices[0].id, devices[0].id]);
+    await person.submit(link, { intent: "skip" });
+    await until(() => messages.length === 4);
+    assert.deepEqual(messages.map(({ status }) => status), ["pending", "paused", "paused", "applied"]);
     assert.match(messages[0].text, /waits for approval: 3 writes, high risk/);
     assert.ok(messages.every(({ text, link: given }) => given === link && text.endsWith(link) && !text.includes("<")));
   } finally {
@@ -203,7 +207,10 @@ Deno.test("a rollout on any OpenAPI service passes over a row that fails, and gr
   const { text } = await agent.execute(script({ maxFailures: "100%" }));
   assert.match(text, /Wave 1: 27 done, 3 failed\n3 × failed: .*409.*… exists/);
   assert.equal(fixture.server.orders.filter(({ name }) => name.endsWith(" ready")).length, 27);
-  assert.match((await agent.execute(script({ haltOnAlarm: "MAJOR" }))).text, /this platform has no alarms/);
+  assert.match(
+    (await agent.execute(script({ haltOnAlarm: "MAJOR" }))).text,
+    /cannot watch for alarms on this platform/,
+  );
 });
 
 Deno.test("the demo shows a rollout that halts on its first wave", async () => {
