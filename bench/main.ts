@@ -7,7 +7,7 @@ import { reportLoad, throughput } from "./load.ts";
 import { reportIdle, reportStart } from "./start.ts";
 import { reportTeam } from "./team.ts";
 import { httpPeer } from "./peer.ts";
-import { BUNDLE, bundleAt, printTable, ROOT, tenantProcess, wayOf } from "./rig.ts";
+import { BUNDLE, bundleAt, fillCaches, printTable, ROOT, tenantProcess } from "./rig.ts";
 import { reportScale } from "./scale.ts";
 import { reportSoak } from "./soak.ts";
 
@@ -59,7 +59,7 @@ const program = new Command("deno task bench")
 const flags = program.opts();
 const ways = [
   BUNDLE,
-  wayOf("Checkout", ["run", "-A", `${ROOT}/main.ts`]),
+  bundleAt("Checkout", `${ROOT}/main.ts`),
   ...(flags.beside as string[] ?? []).map((main) => bundleAt(main, main)),
 ];
 
@@ -71,6 +71,7 @@ else {
     if (!built.success) Deno.exit(1);
     Deno.env.set("MC8YP_TEST_MAIN", `${ROOT}/dist/mc8yp.js`);
   }
+  await fillCaches(ways);
   for (const name of program.args.length ? program.args : Object.keys(PARTS).filter((name) => !LONG.includes(name))) {
     await PARTS[name]!();
   }

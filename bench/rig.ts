@@ -89,6 +89,12 @@ export async function serverFor(tenant: Tenant, args: string[] = [], way = BUNDL
   return (await support("program")).startServer({ tenant, args, ...way.options });
 }
 
+/** The runtime analyses and compiles a program at its very first start, which takes time and memory only then. */
+export async function fillCaches(ways: Way[]): Promise<void> {
+  const { cli } = await support("program");
+  for (const way of ways) await cli(["run", "--demo", "-e", "1"], way.options);
+}
+
 /** Stops the benchmark: a fast wrong answer is no result. */
 export function expect(isRight: boolean, what: string): void {
   if (!isRight) throw new Error(`Wrong: ${what.slice(0, 1000)}`);

@@ -8,7 +8,7 @@ import { expect, median, printTable, serverFor, support } from "./rig.ts";
 
 const CALLERS = 200;
 const AT_ONCE = 8;
-/** Callers take turns in bursts, as agents do. */
+/** Half of the clients change their caller after a burst, as agents do, and the others after every call. */
 const BURST = 50;
 const MAX_MINUTES = 15;
 const MAX_MEMORY_MB = 700;
@@ -51,7 +51,7 @@ export async function reportSoak(calls = 100_000): Promise<void> {
   const memory: number[] = [];
   const ends = new Map<string, number>();
   const confirmed: string[] = [];
-  let [started, bursts, killed] = [0, 0, 0];
+  let [started, bursts, inTurns, killed] = [0, 0, 0, 0];
   const chaos = setInterval(async () => {
     memory.push(await memoryOf(pid));
     const children: number[] = await childrenOf(pid);
@@ -62,11 +62,11 @@ export async function reportSoak(calls = 100_000): Promise<void> {
   }, 500);
 
   const start = Date.now();
-  async function burst(user: string): Promise<void> {
+  async function burst(user: string, length: number): Promise<void> {
     const peer = await httpPeer(`${server.url}/mcp`, {
       authorization: basic({ user, password: "soak-password" }, "t100"),
     });
-    for (let count = 0; count < BURST && started < calls; count++) {
+    for (let count = 0; count < length && started < calls; count++) {
       const number = ++started;
       const isWrite = number % 10 === 0;
       const call = isWrite
@@ -87,8 +87,11 @@ export async function reportSoak(calls = 100_000): Promise<void> {
       ends.set(kind ?? "right", (ends.get(kind ?? "right") ?? 0) + 1);
     }
   }
-  await Promise.all(Array.from({ length: AT_ONCE }, async () => {
-    while (started < calls && Date.now() - start < MAX_MINUTES * 60_000) await burst(`user${bursts++ % CALLERS}`);
+  await Promise.all(Array.from({ length: AT_ONCE }, async (_, client) => {
+    while (started < calls && Date.now() - start < MAX_MINUTES * 60_000) {
+      inTurns += client % 2;
+      await burst(`user${bursts++ % CALLERS}`, client % 2 ? 1 : BURST);
+    }
   })).finally(() => clearInterval(chaos));
   const seconds = (Date.now() - start) / 1000;
 
@@ -121,6 +124,7 @@ export async function reportSoak(calls = 100_000): Promise<void> {
         seconds.toFixed(0)
       } s, with ${killed} sandboxes killed`,
     ],
+    ["Of those, in strict turns", String(inTurns)],
     ["How they ended", [...ends].map(([kind, count]) => `${count} ${kind}`).join(", ")],
     ["Writes that arrived", `${arrived.size}, each once and in the audit`],
     [

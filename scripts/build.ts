@@ -1,4 +1,5 @@
 /** `deno task build`: writes `dist/`, from which every package is made. */
+import { statSync } from "node:fs";
 import { copyFile, cp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import project from "../deno.json" with { type: "json" };
@@ -22,6 +23,16 @@ const REPLACED = {
   "@modelcontextprotocol/server/_shims": "./mcp_shims.js",
 };
 
+/**
+ * At each start the runtime reads every module that an `import()` names in plain text, needed or not. This hides the
+ * large ones. The others stay in view, so that a running server has them even if its files are replaced.
+ */
+const withoutLookAhead = (code: string, folder: string): string =>
+  code.replace(
+    /import\(("(\.\/[\w-]+-\w{8}\.js)")\)/g,
+    (call, quoted, file) => statSync(join(folder, file)).size > 2 ** 17 ? `import(String(${quoted}))` : call,
+  );
+
 async function bundle(folder: string): Promise<void> {
   const command = ["bundle", "--quiet", "--minify"];
   const externals = Object.keys(REPLACED).map((name) => `--external=${name}`);
@@ -33,7 +44,7 @@ async function bundle(folder: string): Promise<void> {
       (text, [name, own]) => text.replace(new RegExp(`(?<=from ?|import\\()"${name}"`, "g"), `"${own}"`),
       code,
     );
-    await writeFile(join(folder, file), withLateBuiltins(redirected));
+    await writeFile(join(folder, file), withLateBuiltins(withoutLookAhead(redirected, folder)));
   }
   for (const [file, source] of Object.entries(SINGLE_FILES)) await deno([...command, "-o", join(folder, file), source]);
 }

@@ -15,12 +15,13 @@ async function compile(spec: string, target: Target): Promise<void> {
   // Out of the checkout, whose package.json and lock file would be embedded with all that they name.
   using stage = scratchFolder();
   const modules = (await readdir(DIST)).filter((file) => file.endsWith(".js") && file !== "child.js");
-  // What no import leads to.
+  // What no import leads to in plain text.
   const included = [
-    ...["worker.js", keyringFile(target), snapshotFile(spec), snapshotFile("dtm")],
+    ...modules.filter((file) => file !== "mc8yp.js"),
+    ...[keyringFile(target), snapshotFile(spec), snapshotFile("dtm")],
     ...["LICENSE", "THIRD_PARTY_NOTICES.txt"],
   ];
-  for (const file of ["deno.json", ...modules, ...included]) await cp(join(DIST, file), join(stage.path, file));
+  for (const file of ["deno.json", "mc8yp.js", ...included]) await cp(join(DIST, file), join(stage.path, file));
   const name = `${releaseName(spec)}-${target.name}${target.os === "win32" ? ".exe" : ""}`;
   await deno([
     ...["compile", "--no-check", "--target", target.triple, "--output", join(OUT, name), ...binaryFlags()],

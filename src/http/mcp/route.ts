@@ -83,9 +83,11 @@ export function mcpRoute(deps: HttpDeps): (request: Request) => Promise<Response
       isObject(params) && isObject(params._meta) && "progressToken" in params._meta
     );
     const isOneCall = calls.length === 1 && !Array.isArray(parsedBody);
-    const answer = isOneCall && !wantsProgress && await isLegacyRequest(request, parsedBody)
-      ? answerAsJson(mcp, request, parsedBody)
-      : handler.fetch(request, { parsedBody, authInfo: { token: "", clientId: "", scopes: [], extra: { mcp } } });
+    // The handler serves every revision, so a request that looks new is spared being classified twice.
+    const answer =
+      isOneCall && !wantsProgress && !request.headers.has("mcp-method") && await isLegacyRequest(request, parsedBody)
+        ? answerAsJson(mcp, request, parsedBody)
+        : handler.fetch(request, { parsedBody, authInfo: { token: "", clientId: "", scopes: [], extra: { mcp } } });
     return isOneCall ? streamedWhenSlow(answer) : answer;
   }
 
