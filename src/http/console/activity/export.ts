@@ -20,7 +20,8 @@ function rowsOf(run: ListedCall, write?: PastWrite): SavedCell[][] {
 }
 
 async function* batchesOf(store: Store, filter: Omit<AuditFilter, "limit">): AsyncGenerator<SavedCell[][]> {
-  for (let runs: ListedCall[] | undefined; !runs || runs.length === BATCH;) {
+  let runs: ListedCall[] | undefined;
+  while (!runs || runs.length === BATCH) {
     runs = await listCalls(store, { ...filter, before: runs?.at(-1), limit: BATCH });
     let waiting: SavedCell[][] = [];
     for (const run of runs) {
