@@ -65,7 +65,12 @@ export class Gate {
     const { spendUnasked } = this.context;
     const judge = (): ReturnType<RunHolds["judge"]> => this.#holds.judge(judged.verdict, filters.blank[0]);
     const { verdict, notice } = judged.verdict.risk === "low" ? judge() : await this.#inTurn(async () => {
-      if (spendUnasked && !isForPlan) await this.#holds.charge(judged.verdict, () => spendUnasked(1));
+      const spend = (): Promise<boolean> =>
+        spendUnasked!(1).catch((cause) => {
+          const message = `${what} was not sent, since it could not be recorded first. ${cause.message}`;
+          throw new Failure("STORE", message, { cause });
+        });
+      if (spendUnasked && !isForPlan) await this.#holds.charge(judged.verdict, spend);
       return judge();
     });
     const notices = [...judged.notices.map((text) => `${what}: ${text}`), ...notice ? [notice] : []];
