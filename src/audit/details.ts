@@ -1,5 +1,5 @@
 /** What is read of a call beyond its line in a list. */
-import { setImmediate as breathe } from "node:timers/promises";
+import { setTimeout as breathe } from "node:timers/promises";
 import type { ApiRequest, Owner } from "../core/mod.ts";
 import { ownerColumns, type Store } from "../store/mod.ts";
 import { leafChanges, type ShownChange } from "./leaf_changes.ts";

@@ -2,7 +2,8 @@
  * Walks the calls along one index, newest first. A query stops SQLite's whole process, so none looks at more than a slice
  * of the index. The slice's limit also keeps both engines' planners to that index.
  */
-import { setImmediate as breathe } from "node:timers/promises";
+// Not `setImmediate`: in Deno a chain of those keeps requests waiting.
+import { setTimeout as breathe } from "node:timers/promises";
 import type { RawBuilder, Sql } from "kysely";
 import type { Store, Tables } from "../store/mod.ts";
 

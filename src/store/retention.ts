@@ -28,8 +28,8 @@ export async function setRetention(store: Store, days: number, { mayShorten = fa
 
 /** A statement stops SQLite's whole process, and keeps other processes' writes out, so each takes about this long. */
 const SLICE_MS = 8;
-/** Longer than another process waits between two tries at the lock. */
-const PAUSE_MS = 12;
+/** Long enough for another process to get the lock, and for a write to get through its several statements. */
+const PAUSE_MS = 30;
 const SLICE_ROWS = { least: 40, most: 1000 };
 
 /** Removes the rows that are past their time a few at once, oldest first, so that nobody waits. */

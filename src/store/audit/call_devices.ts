@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setTimeout as breathe } from "node:timers/promises";
 import type { Kysely } from "kysely";
 import type { OwnerColumns, Tables } from "../tables.ts";
 import { type Devices, folded, indexed } from "./summary.ts";

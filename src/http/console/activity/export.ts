@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setTimeout as breathe } from "node:timers/promises";
 import { type AuditFilter, listCalls, type ListedCall, type PastWrite, writesOfRun } from "../../../audit/mod.ts";
 import { type SavedCell, tableBytes } from "../../../files/mod.ts";
 import type { Store } from "../../../store/mod.ts";
