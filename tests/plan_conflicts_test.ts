@@ -89,6 +89,24 @@ Deno.test("each step is checked as it is sent", async (t) => {
     assert.deepEqual([fresh().name, fresh().limits], ["Theirs", { interval: 30, max: 55 }]);
   });
 
+  await step("so is its new name, where the plan goes on to delete it", async () => {
+    for (const name of ["Scratch", "IN PRODUCTION"]) {
+      const { plan } = await agent.plan(`const body = { name: "Scratch" };
+        const { id } = await cumulocity.request({ method: "POST", path: "/inventory/managedObjects", body });
+        await cumulocity.request({ method: "DELETE", path: "/inventory/managedObjects/" + id });`);
+      tenant.requests.length = 0;
+      atWrite(tenant, 1, async (_request, next) => {
+        const response = await next();
+        tenant.state.managedObjects.values().toArray().at(-1).name = name;
+        return response;
+      });
+      assert.match(
+        (await agent.finish(plan, YES)).text,
+        name === "Scratch" ? /^Applied/ : /2\. conflict.*IN PRODUCTION/,
+      );
+    }
+  });
+
   await step("an alarm that has cleared itself is unchanged, and the others are cleared", async () => {
     const alarms = ["a", "b", "c"].map((type) => raise(type));
     const { plan } = await agent.plan(

@@ -1,6 +1,6 @@
 /** Whether a step would still do what the person was shown. */
 import { describeClash, type Inspection, isChange } from "../../gate/mod.ts";
-import { type ApiRequest, type Clash, oneLine, sameJson, stableJson } from "../../core/mod.ts";
+import { type ApiRequest, type Clash, type JsonObject, oneLine, sameJson, stableJson } from "../../core/mod.ts";
 import type { StepSecret } from "../plan.ts";
 
 /** `key` is the same only for the same difference, while `text` may be masked or cut. */
@@ -26,6 +26,12 @@ export function whyUnchanged(
     : "it has the values that the step changes already, and the others stay as someone has since set them";
 }
 
+/** How the target of a delete is no longer the one that was meant. */
+export const renamesOf = (was: JsonObject = {}, now?: JsonObject): Inspection["clashes"] =>
+  Object.keys(now ? was : {}).flatMap((field) =>
+    sameJson(was[field], now![field]) ? [] : { path: [field], was: was[field], now: now![field] }
+  );
+
 /** `ownIds` are those that earlier steps of the plan name or have created. */
 export function differencesOf(
   seen: StepSecret["impact"],
@@ -33,14 +39,11 @@ export function differencesOf(
   ownIds: () => Set<string>,
 ): Difference[] {
   if (seen.sends && !found.sends) return [plainDifference("its target is gone, or can no longer be read")];
-  const renamed = Object.entries(found.subject ? seen.subject ?? {} : {}).flatMap(([field, was]) => {
-    return sameJson(was, found.subject![field]) ? [] : { path: [field], was, now: found.subject![field] };
-  });
   const shown = new Set(seen.changes?.map(({ field }) => field));
   const others = seen.sends ? found.changes!.filter(({ field }) => !shown.has(field)) : [];
   const isLasting = found.reversibility === "irreversible" && seen.reversibility !== "irreversible";
   return [
-    ...[...clashes, ...renamed].map(clashDifference),
+    ...[...clashes, ...renamesOf(seen.subject, found.subject)].map(clashDifference),
     ...others.map(({ field }) => plainDifference(`it would now also change ${oneLine(field)}`)),
     ...reachDifferences(seen, found, seen.mayReachMore ? ownIds() : new Set()),
     ...isLasting

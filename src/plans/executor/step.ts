@@ -17,7 +17,7 @@ import type { StepStatus } from "../../store/mod.ts";
 import type { StepOutcome, Undone } from "../plan.ts";
 import { rolloutAt } from "../rollout/items.ts";
 import { RunWrites } from "../undo.ts";
-import { clashDifference, type Difference, differencesOf, plainDifference, whyUnchanged } from "./check.ts";
+import { clashDifference, type Difference, differencesOf, plainDifference, renamesOf, whyUnchanged } from "./check.ts";
 import { HAPPENED, type LiveStep, type Progress } from "./progress.ts";
 import { valueWithRealIds, withRealIds } from "./real_ids.ts";
 
@@ -130,8 +130,10 @@ export class StepSender {
         const answer = progress.answersNeeded.has(step.number) ? await found.read({ path, query: [] }) : undefined;
         throw new Settled("unchanged", { note: unchanged, answer });
       }
+      const meant = Object.keys(created ? found.impact.subject ?? {} : {})
+        .map((field) => [field, seen.subject?.[field] ?? created![field] ?? null]);
       const differences = isOwn
-        ? found.clashes.map(clashDifference)
+        ? [...found.clashes, ...renamesOf(Object.fromEntries(meant), found.impact.subject)].map(clashDifference)
         : differencesOf(seen, found, () => this.#idsBefore(step));
       this.#refuse(step, [...differences, ...undoes ? await this.#undoDifferences(undoes, found) : []]);
       await progress.mark(step);
