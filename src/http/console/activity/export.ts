@@ -3,7 +3,7 @@ import { type AuditFilter, listCalls, type ListedCall, type PastWrite, writesOfR
 import { type SavedCell, tableBytes } from "../../../files/mod.ts";
 import type { Store } from "../../../store/mod.ts";
 
-const BATCH = 200;
+const BATCH = 50;
 const RUN_COLUMNS = ["time", "run", "user", "client", "tool", "outcome", "plan", "approver"];
 const WRITE_COLUMNS = ["kind", "device", "device id", "method", "target", "status", "note", "field", "before", "after"];
 
