@@ -54,6 +54,15 @@ Deno.test("a stub is a function that the server answers", async (t) => {
     });
   }
 
+  await t.step("the contexts of past runs are collected, so that one process serves them all", async () => {
+    const borrow = () => pool.borrow({ key: "", owner: "", signal: new AbortController().signal });
+    const first = await borrow();
+    pool.giveBack(first);
+    for (let count = 0; count < 600; count++) await run("async () => api.echo()");
+    assert.ok(await borrow() === first);
+    pool.giveBack(first);
+  });
+
   await t.step("only an asynchronous one gives a promise, and an object on the way keeps what it had", async () => {
     assert.deepEqual(
       await run(`return [api.echo() instanceof Promise, deep.down.echo() instanceof Promise, typeof api.request]`),
