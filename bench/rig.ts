@@ -28,6 +28,8 @@ export interface Program extends AsyncDisposable {
 
 // Deno never replaces compiled code that it cached under other V8 flags, and then compiles at every start.
 const cache = Deno.makeTempDirSync({ prefix: "mc8yp-bench-" });
+const { stdout } = new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync();
+Deno.symlinkSync(JSON.parse(new TextDecoder().decode(stdout)).npmCache, join(cache, "npm"), { type: "junction" });
 addEventListener("unload", () => Deno.removeSync(cache, { recursive: true }));
 
 /** One way to start the program. */
@@ -46,7 +48,7 @@ export function wayOf(name: string, denoArguments: string[], env: Record<string,
 export function bundleAt(name: string, main: string): Way {
   const beside = (file: string): string => join(dirname(resolve(main)), file);
   const settings = ["--config", beside("deno.json"), `--env-file=${beside("runtime.env")}`];
-  return wayOf(name, ["run", "-A", ...settings, resolve(main)], main.endsWith(".js") ? { DENO_DIR: cache } : {});
+  return wayOf(name, ["run", "-A", ...settings, resolve(main)], { DENO_DIR: cache });
 }
 
 export const ROOT = join(import.meta.dirname!, "..");

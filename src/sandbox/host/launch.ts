@@ -20,11 +20,9 @@ export function launchArguments({ runtime }: Launch, maxRunBytes: number, isReus
   const v8Flags = [
     // Below the limit, so that garbage is collected before the watchdog counts it.
     `--max-old-space-size=${Math.floor(maxRunBytes * 0.85 / 2 ** 20)}`,
-    "--max-semi-space-size=4",
-    // Helper threads would take memory, and the processor from other callers. Without them, marking in steps never
-    // finishes in a Worker that blocks, and old contexts pile up.
-    "--single-threaded",
-    "--no-incremental-marking",
+    // Room for a Worker to start with no collection, and for a large page to be parsed.
+    "--min-semi-space-size=4",
+    "--max-semi-space-size=16",
     "--disallow-code-generation-from-strings",
   ];
   const flags = ["--quiet", "--no-prompt", "--unstable-worker-options", `--v8-flags=${v8Flags.join(",")}`];
