@@ -36,7 +36,7 @@ testWith(postgres, "a replica finishes the wave of one that was killed, and comm
   await until(() => restartsAt(tenant).length > 36, "the successor to go on unasked");
   await using agent = await connect({ tenant, url: `${successor.url}/mcp` });
   await reported(agent, plan, /run to its end[^]*× unknown: Its process stopped/);
-  const steps = await agent.value(`return result("${plan}")`);
+  const steps = await agent.value(`return result("${plan}").map(({ status, deviceId }) => ({ status, deviceId }))`);
   const commanded = restartsAt(tenant);
   assert.equal(new Set(commanded).size, commanded.length);
   for (const { status, deviceId } of steps) {

@@ -91,20 +91,25 @@ function nextOrder(): Exclude<ServerMessage, { type: "reply" | "wake" }> {
   }
 }
 
-let stage = makeStage();
-let isWatched = false;
-for (;;) {
-  const order = nextOrder();
-  if ("token" in order) {
-    post({ type: "echo", token: order.token });
-    if (order.type === "leave") break;
-    continue;
+async function serve(): Promise<void> {
+  let stage = makeStage();
+  let isWatched = false;
+  for (;;) {
+    const order = nextOrder();
+    if ("token" in order) {
+      post({ type: "echo", token: order.token });
+      if (order.type === "leave") break;
+      continue;
+    }
+    if (order.type === "rehearse") await rehearse(stage);
+    else {
+      if (!isWatched) (globalThis as unknown as Worker).postMessage(isWatched = true);
+      await serveRun(stage, order.code, order.setup);
+    }
+    stage = makeStage();
   }
-  if (order.type === "rehearse") await rehearse(stage);
-  else {
-    if (!isWatched) (globalThis as unknown as Worker).postMessage(isWatched = true);
-    await serveRun(stage, order.code, order.setup);
-  }
-  stage = makeStage();
+  close();
 }
-close();
+
+// Left unhandled it would count as a script's rejection, and a spare sandbox would outlive its server.
+serve().catch(reportError);

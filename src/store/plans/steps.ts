@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setTimeout as breathe } from "node:timers/promises";
 import { isRevoked, type PlanState } from "./plans.ts";
 import type { Store } from "../store.ts";
 
