@@ -44,6 +44,8 @@ testWith([browser, program("script")], "on stdio a person approves in the browse
     assert.equal(restartsAt(tenant).length, 2);
     await chromium.follow("Its script and run");
     await chromium.sees("c8y_Restart");
+    await chromium.follow("Activity");
+    await chromium.sees("Restart device × 2");
   });
 
   await t.step("no credential reaches the store, not even for an undo", async () => {
@@ -179,6 +181,9 @@ testWith(browser, "on the gateway, other people approve", async (t) => {
       ], ["admin"]);
       assert.match((await job.call("apply", { plan: held.plan })).text, /^Applied.*approved by operator/);
       assert.equal(await page.getByRole("button", { name: "Undo…" }).count(), 0);
+      await chromium.follow("Activity");
+      await chromium.sees("Export CSV");
+      assert.match(await chromium.text(), /Restart device × 2.*Night job/);
     },
   );
 
@@ -262,6 +267,9 @@ testWith(browser, "on DC3 the page names points and devices, and the odd value i
   await chromium.press("Approve 4 of 5 and apply");
   await chromium.sees("4 done 1 skipped");
   assert.equal(fixture.server.requests.filter(({ path }) => path.endsWith("/write")).length, 4);
+  await chromium.follow("Activity");
+  await chromium.sees("Export CSV");
+  assert.match(await chromium.text(), /Write point.*Pump-01/);
 });
 
 testWith([browser, postgres], "a plan that one replica sends is watched, stopped and resumed at another", async () => {
