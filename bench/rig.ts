@@ -114,7 +114,8 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
 export async function medians(rounds: number, ...works: (() => Promise<unknown>)[]): Promise<number[]> {
   const times = works.map((): number[] => []);
   for (let round = -rounds; round < rounds; round++) {
-    for (const [index, work] of works.entries()) {
+    // In a new order each time, since what one leaves to be done falls on the next.
+    for (const [index, work] of [...works.entries()].sort(() => Math.random() - 0.5)) {
       const elapsedMs = await timed(work);
       if (round >= 0) times[index]!.push(elapsedMs);
     }
