@@ -11,8 +11,12 @@ const MIDDLE = "50";
 export class StandInNumbers {
   /** Eight digits, with which sixteen still make an exact number. */
   readonly #start = String(80_000_000 + crypto.getRandomValues(new Uint32Array(1))[0]! % 10_000_000);
-  readonly #pattern = new RegExp(`${this.#start}(\\d{6})(\\d\\d)`, "g");
   readonly #standIns: string[] = [];
+
+  /** Made when needed, which in most runs is never. */
+  get #pattern(): RegExp {
+    return new RegExp(`${this.#start}(\\d{6})(\\d\\d)`, "g");
+  }
 
   /** A held answer as the script gets it. */
   give(json: string): string {
@@ -23,6 +27,7 @@ export class StandInNumbers {
   }
 
   inText(text: string): string {
+    if (!text.includes(this.#start)) return text;
     return text.replace(this.#pattern, (whole, index, end) => {
       const standIn = end === MIDDLE ? this.#standIns[Number(index)] : undefined;
       return standIn ? textStandInFor(standIn) : whole;

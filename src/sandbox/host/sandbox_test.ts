@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { BROKEN_WORKER } from "../../../tests/support/broken_worker.ts";
 import { testWith } from "../../../tests/support/needs.ts";
-import { procfs } from "../../../tests/support/processes.ts";
-import { ROOT, scratch } from "../../../tests/support/program.ts";
+import { childrenOf, isAlive, processorUseOf, procfs } from "../../../tests/support/processes.ts";
+import { ROOT, scratch, startServer, until } from "../../../tests/support/program.ts";
 import { installationOf } from "../../app/installation.ts";
 import { Failure } from "../../core/mod.ts";
 import { runScript } from "./run_script.ts";
@@ -78,4 +79,19 @@ testWith(procfs, "a process serves the next caller only when nothing of the last
         }),
       ),
   );
+});
+
+testWith(procfs, "a spare, which nothing watches, ends when its server is killed", async () => {
+  await using server = await startServer({ args: ["--demo", "--demo-devices", "5"] });
+  const [spare] = await until(async () =>
+    (await childrenOf(server.process.pid)).length && childrenOf(server.process.pid)
+  );
+  // It has rehearsed once its Worker is there and all its threads rest.
+  await until(async () => {
+    const before = await processorUseOf(spare);
+    await delay(700);
+    return before.ms > 0 && (await processorUseOf(spare)).turns === before.turns;
+  });
+  await server.stop("SIGKILL");
+  await until(async () => !await isAlive(spare), "the spare to end");
 });
