@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { deno, ROOT, sha256, task } from "./tools.ts";
 
 const ENTRY = join(ROOT, "src/sandbox/guest/mod.ts");
-const BUNDLE = join(ROOT, "src/sandbox/guest/bundle.min.js");
+const BUNDLE = join(ROOT, "src/sandbox/guest/bundle.min.ts");
 
 /** Git may check files out with Windows line ends. */
 const read = (file: string): string => readFileSync(file, "utf8").replaceAll("\r\n", "\n");
@@ -31,6 +31,7 @@ if (import.meta.main) {
     // As a function's body, the modules' variables and the bridge are out of a script's reach.
     const body = module.replace(/export\{([\w$]+) as default\};\s*$/, "return $1");
     if (body === module) throw new Error("Cannot bundle the guest: mod.ts must have a default export and no other");
-    writeFileSync(BUNDLE, `${firstLine()}"use strict";(bridge)=>{${body}}\n`);
+    // A module, since below node_modules an import of text needs the read permission that the Worker lacks.
+    writeFileSync(BUNDLE, `${firstLine()}export default ${JSON.stringify(`"use strict";(bridge)=>{${body}}`)};\n`);
   });
 }

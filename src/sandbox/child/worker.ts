@@ -1,7 +1,7 @@
 /** The Worker: runs one script after another, each in a context of its own that was made ahead of time. */
 import vm from "node:vm";
 import { hasMail, isForScript, post, receive } from "./channel.ts";
-import guestSource from "../guest/bundle.min.js" with { type: "text" };
+import guestSource from "../guest/bundle.min.ts";
 import type entrances from "../guest/mod.ts";
 import type { TurnReport } from "../guest/runtime.ts";
 import { bridge } from "./bridge.ts";

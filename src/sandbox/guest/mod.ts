@@ -1,5 +1,5 @@
 /**
- * All that scripts see. `deno task guest` bundles these modules into `bundle.min.js`, which is evaluated anew in each
+ * All that scripts see. `deno task guest` bundles these modules into `bundle.min.ts`, which is evaluated anew in each
  * script's context. They can use the language's own globals, and none of the runtime's.
  */
 import type { Setup } from "../protocol.ts";
