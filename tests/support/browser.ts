@@ -10,6 +10,8 @@ export async function openBrowser(options = {}) {
   const launched = await chromium.launch({
     executablePath: findProgram("chromium"),
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+    // In the C locale it drops the name of a download that is not ASCII.
+    env: { ...Deno.env.toObject(), LC_ALL: "C.UTF-8" },
   });
   const page = await launched.newPage({ viewport: { width: 1000, height: 720 }, ...options });
   const complaints = [];
