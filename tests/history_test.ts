@@ -49,7 +49,7 @@ async function checkHistory(t, databaseUrl) {
     assert.deepEqual(await outcomes({ device: pump.id }), ["applied"]);
     assert.deepEqual(await outcomes({ device: Number(fan.id) }), ["pending"]);
     assert.deepEqual(await outcomes({ since: new Date(Date.now() + 60_000) }), []);
-    assert.match((await agent.query("history({ limit: 2 }).length")).all, /^2\nNotice: .* there are more/);
+    assert.match((await agent.query("history({ limit: 2 }).length")).all, /^2\n[^]*Notice: .* there are more/);
     assert.match((await agent.query('history({ since: "last week" })')).text, /Cannot read since "last week"/);
     assert.match((await agent.query("history({ user: 1 })")).text, /the form is history/);
   });

@@ -190,6 +190,11 @@ Deno.test("a rollout writes points on DC3", async (t) => {
     assert.equal(plant.commands.length, 1);
     assert.match((await run([offline, ...online], { waves: [1], maxFailures: 1 })).text, /Wave 2: 8 done/);
   });
+
+  await t.step("haltOnAlarm is refused, since DC3's alerts could not keep it", async () => {
+    assert.match((await run(online, { haltOnAlarm: "MAJOR" })).text, /cannot watch for alarms/);
+    assert.equal(plant.commands.length, 0);
+  });
 });
 
 Deno.test("a rollout on any OpenAPI service passes over a row that fails, and groups the reasons", async () => {
