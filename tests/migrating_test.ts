@@ -2,15 +2,15 @@
 import assert from "node:assert/strict";
 import { startTenant } from "../src/simulator/mod.ts";
 import { connect } from "./support/agent.ts";
-import { OPENAPI_DIR } from "./support/needs.ts";
+import { officialDocuments, testWith } from "./support/needs.ts";
 
 const GUIDE = Deno.readTextFileSync(new URL("../docs/migrating.md", import.meta.url));
 
-Deno.test("coming from the other mc8yp", async (t) => {
+testWith(officialDocuments, "coming from the other mc8yp", async (t) => {
   await using tenant = await startTenant();
   const flags =
     "-r /user/** --restrict QUERY:/** --restriction /audit/** -a /** --allow GET:/alarm/** --allowed *:/event/** " +
-    `--disableOpenapi doors -d billing --no-mcp a --no-mcp=b${OPENAPI_DIR ? " -s 2025 --spec release" : ""}`;
+    "--disableOpenapi doors -d billing -s 2025 --spec release --no-mcp a --no-mcp=b";
   await using agent = await connect({ tenant, args: flags.split(" ") });
 
   await t.step("its flags are taken", async () => {
