@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { cp, rename } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { promisify } from "node:util";
 import * as fc from "fast-check";
 import { checkGuest } from "../scripts/guest.ts";
 import { startTenant } from "../src/simulator/mod.ts";
@@ -78,7 +76,7 @@ Deno.test("a sandbox that cannot be started fails its call, and the server goes 
   const runtime = join(folder.path, basename(Deno.execPath()));
   // Copied by another process: a file open for writing in this one is inherited by whatever other tests are starting
   // just then, and cannot be run until they have let go of it ("Text file busy").
-  await promisify(execFile)("cp", [Deno.execPath(), runtime]);
+  await new Deno.Command("cp", { args: [Deno.execPath(), runtime] }).output();
   await using tenant = await startTenant({ devices: 5 });
   await using server = await startServer({
     tenant,
