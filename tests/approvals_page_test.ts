@@ -104,6 +104,35 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     assert.equal(restartsAt(tenant).length, 24);
   });
 
+  await t.step("the person reads each file that the script wrote or saved, and the agent is shown none", async () => {
+    const upload = (file) =>
+      `await cumulocity.request({ method: "POST", path: "/inventory/binaries", body: { file: ${file} } });`;
+    const { all } = await open(
+      upload(JSON.stringify({ filename: "pump.conf", data: `password=hush\r\n${MARKUP}\r\n\u202emode=wipe\r\n` })) +
+        `await files.save("long.txt", "line\\n".repeat(9000) + "the last line");` + upload('files.ref("long.txt")') +
+        upload('{ filename: "fw.bin", data: new Uint8Array([0, 1, 2, 255]) }'),
+    );
+    assert.doesNotMatch(all, /hush|last line/);
+    assert.match(all, /WHAT ITS FILES HOLD: http/);
+    const address = page.url();
+    const shown = await page.locator("#files").innerText();
+    assert.ok(shown.includes(`password=hush\n${MARKUP}\n\\u202emode=wipe`), shown);
+    assert.match(shown, /fw\.bin[^]*4 bytes, SHA-256 3d1f57c9[^]*It is not text/);
+    await chromium.shoot("plan_files");
+    const [saved] = await Promise.all([page.waitForEvent("download"), page.getByText("Download").last().click()]);
+    assert.deepEqual([saved.suggestedFilename(), ...Deno.readFileSync(await saved.path())], ["fw.bin", 0, 1, 2, 255]);
+    await chromium.follow("Read long.txt");
+    await chromium.sees("the last line");
+    const file = page.url();
+    const asAgent = await fetch(`${file}&download`, { headers: { authorization: basic(tenant.accounts.admin) } });
+    assert.doesNotMatch(await asAgent.text(), /last line/);
+    await page.goto(address);
+    await chromium.press("Reject");
+    await chromium.sees("Rejected by admin");
+    await page.goto(file);
+    await chromium.sees("kept only until the plan ends");
+  });
+
   await t.step("a plan that pauses says at which step and why", async () => {
     await open(restart(machines.slice(0, 3)));
     let count = 0;

@@ -64,6 +64,45 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
     assert.equal(tenant.state.users.get("device_inline-1").password, "a-Passw0rd!");
   });
 
+  await t.step(
+    "at a terminal a person reads all of a file and of a request, which the agent's result leaves out",
+    async () => {
+      put("latin.csv", Buffer.from("ID;CREDENTIALS\r\nS\xe4ge;a-Passw0rd!\r\n", "latin1"));
+      put("wide.txt", Buffer.from("\uFEFFwide text", "utf16le"));
+      const { plan, all } = await agent.execute(
+        [
+          post("/devicecontrol/bulkNewDeviceRequests", '{ file: files.ref("latin.csv") }'),
+          ...["wide.txt", "Gerät 2.bin"].map(upload),
+          post(
+            `/event/events/${tenant.state.events[1].id}/binaries`,
+            'new TextEncoder().encode("sh\\0\\nrm -rf /data")',
+          ),
+          post("/inventory/binaries", '{ file: { filename: "a.htm", type: "text/html", data: "<p>" } }'),
+          post("/devicecontrol/operations", '{ deviceId: "1", description: "Harmless", c8y_Restart: {} }'),
+          "return 1",
+        ].join(";"),
+      );
+      assert.doesNotMatch(all, /Passw0rd|rm -rf|Harmless/);
+      const show = async (...flags) => await cli(["plans", "show", plan, ...flags], { home: agent.home });
+      const { stdout } = await show();
+      for (
+        const line of [
+          "| Säge;a-Passw0rd!\n",
+          "| wide text\n",
+          "| sh\\u0000\n  | rm -rf /data\n",
+          "text/html",
+          "Harmless",
+        ]
+      ) {
+        assert.ok(stdout.includes(line), `${line} in ${stdout}`);
+      }
+      assert.match(stdout, /more than 4 MB\. To get it: .*--file [\da-f]{16} > FILE/);
+      assert.equal((await show("--file", hash("sha256", "<p>").slice(0, 16))).stdout, "<p>");
+      put("wide.txt", "another text");
+      assert.match((await show("--file", "wide.txt")).stderr, /has changed since the script chose it/);
+    },
+  );
+
   await t.step("and not at all once it has changed or gone", async () => {
     const sent = writesTo(tenant).length;
     for (

@@ -76,8 +76,12 @@ export type Relay = (send: RelaySend) => Promise<ApiResponse>;
 export const byteCount = (binary: Binary): number =>
   "file" in binary ? binary.file.bytes : Math.floor(binary.base64.replace(/=+$/, "").length * 0.75);
 
+export function binariesIn(body: Body | undefined): (Binary & { filename?: string })[] {
+  return (body?.kind === "form" ? body.parts : body ? [body] : []).flatMap((each) => "text" in each ? [] : each);
+}
+
 export function pinsIn(body: Body | undefined): FilePin[] {
-  return (body?.kind === "form" ? body.parts : body ? [body] : []).flatMap((each) => "file" in each ? each.file : []);
+  return binariesIn(body).flatMap((each) => "file" in each ? each.file : []);
 }
 
 export function isSafeMethod(method: string): boolean {

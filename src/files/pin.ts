@@ -7,7 +7,7 @@ import { fileWithId, planThatNeeds, type Store } from "../store/mod.ts";
 import { inPieces } from "./chunks.ts";
 import { Folder } from "./folder.ts";
 import { extensionOf } from "./names.ts";
-import { FileConflict, type FileSpace, type FoundFile, NoSuchFile, sizeText } from "./space.ts";
+import { FileConflict, type FileSpace, type FoundFile, NoSuchFile } from "./space.ts";
 import { storedFile } from "./stored.ts";
 import { readTable } from "./tables/read.ts";
 
@@ -96,9 +96,9 @@ async function openPinned(store: Store, pin: FilePin, signal: AbortSignal): Prom
 /** For the gate. */
 export const fileOpener = (store: Store) => (pin: FilePin, signal: AbortSignal) => openPinned(store, pin, signal);
 
-/** For the person who approves, a line each. */
-export function describePin({ name, bytes, sha256, table }: FilePin): string[] {
-  const lines = [`the file "${name}", ${sizeText(bytes)}, SHA-256 ${sha256}`];
+/** A table's outline for a plan's summary, a line each. */
+export function describePin({ table }: FilePin): string[] {
+  const lines = [];
   if (table === "unreadable") {
     lines.push("Its rows are not shown, since it is too large or cannot be read as one table");
   } else if (table) {

@@ -10,7 +10,10 @@ export function tooLarge(name: string, what: string, maxBytes: number): Failure 
 }
 
 /** Throws `LIMIT` before it reads anything. */
-export async function wholeOf({ name, bytes, read }: FoundFile, maxBytes: number): Promise<Uint8Array<ArrayBuffer>> {
+export async function wholeOf(
+  { name, bytes, read }: Pick<FoundFile, "name" | "bytes" | "read">,
+  maxBytes: number,
+): Promise<Uint8Array<ArrayBuffer>> {
   if (bytes > maxBytes) throw tooLarge(name, `it has ${sizeText(bytes)}`, maxBytes);
   const whole = new Uint8Array(bytes);
   let filled = 0;

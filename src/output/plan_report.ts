@@ -19,7 +19,7 @@ export interface Approvals {
 
 /** The plan as a summary, which says where all of it can be seen. */
 export const briefPlan = (plan: PlanDetail, { linkTo }: Approvals = {}): string =>
-  renderPlan(plan, () => linkTo?.(plan) ?? commandLine(`plans show ${plan.id}`));
+  renderPlan(plan, linkTo?.(plan) ?? commandLine(`plans show ${plan.id}`));
 
 /** `words` are those of the command that does the same at a terminal. */
 function localWays(plan: Plan, { linkTo, isLocal }: Approvals, words: string): string {

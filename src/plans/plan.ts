@@ -21,14 +21,25 @@ import {
 } from "../store/mod.ts";
 import type { Rollout } from "./rollout/options.ts";
 
+/** A file that a step sends, whether the script wrote it or named it. */
+export interface Attachment {
+  name: string;
+  bytes: number;
+  sha256: string;
+}
+
 /** A step as people see it: all that the script supplied, and old values unless they look secret. Values are JSON. */
 export interface ShownStep extends Omit<Circumstances, "name"> {
   method: string;
   target: string;
   headers?: string;
+  /** Of the body, its parts and the answer, unless they are plain JSON. */
+  mediaTypes?: string;
   body?: string;
   /** The files that it sends, in lines: each one's digest, and a table's first rows. */
   files?: string[];
+  /** The same files, to open them by. Agents see a shown step too, so it has nothing of what they hold. */
+  attachments?: Attachment[];
   risk: Risk;
   kind: string;
   deviceId?: string;

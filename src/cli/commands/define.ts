@@ -79,7 +79,11 @@ function defineWrites(program: Command, run: Run): void {
   plans.command("list", { isDefault: true }).description("list open plans")
     .option("--all", "also those that have ended").option(...JSON_FLAG)
     .action(run(async () => (await import("./plans.ts")).list)).allowExcessArguments();
-  plans.command("show").description("show every step of a plan").argument(...planId).option(...JSON_FLAG)
+  plans.command("show").description("show every step of a plan, and the text of its files").argument(...planId)
+    .option(...JSON_FLAG)
+    .addOption(
+      new Option("--file <name>", "write one of its files, by name or SHA-256, to standard output").conflicts("json"),
+    )
     .action(run(async () => (await import("./plans.ts")).show));
   plans.command("approve").description("show a plan and ask y/N; needs a terminal").argument(...planId)
     .action(run(async () => (await import("./plans.ts")).approve));

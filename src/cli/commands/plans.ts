@@ -1,9 +1,11 @@
 import { type App, openApp, openStore } from "../../app/app.ts";
 import type { Invocation } from "../../app/invocation.ts";
-import { Failure } from "../../core/mod.ts";
+import { commandLine, Failure, harmless } from "../../core/mod.ts";
 import { log, print, printJson, printTable, showTime } from "../../core/terminal.ts";
 import { reportPlan } from "../../output/mod.ts";
-import { decide, getPlan, listPlans, type Plan, renderPlan, withSteps } from "../../plans/mod.ts";
+import { decide, getPlan, listPlans, type Plan, type PlanDetail, renderPlan, withSteps } from "../../plans/mod.ts";
+import { type Attached, attachmentsOf, describeAttachment, findAttachment } from "../../plans/mod.ts";
+import { openAttachment, readAttachment } from "../../plans/mod.ts";
 import { ownerTest } from "../../run/mod.ts";
 import { HELD_UP, OPEN, RUNNING, type Store } from "../../store/mod.ts";
 import { applyHere, askToDecide, CLIENT, deciderAtTerminal } from "../terminal.ts";
@@ -33,14 +35,40 @@ export async function list(invocation: Invocation<{ all?: boolean; json?: boolea
   printTable([["PLAN", "STATUS", "CREATED", "RUN", "TENANT", "USER", "WRITES"], ...rows.map(Object.values)]);
 }
 
-export async function show(invocation: Invocation<{ json?: boolean }>): Promise<void> {
+async function writeFile(store: Store, plan: PlanDetail, wanted: string): Promise<void> {
+  const attached = findAttachment(plan, wanted);
+  if (Deno.stdout.isTerminal()) {
+    throw new Failure("INVALID", "A file's bytes could steer this terminal: add > FILE to the command");
+  }
+  const { read } = await openAttachment(store, plan.id, attached);
+  await ReadableStream.from(read()).pipeTo(Deno.stdout.writable, { preventClose: true });
+}
+
+/** Each line has a bar before it, so that none can pass for a line of the plan. */
+async function fileText(store: Store, { id }: Plan, attached: Attached): Promise<string> {
+  const reading = await readAttachment(store, id, attached);
+  const heading = `The file ${describeAttachment(attached)}`;
+  if ("why" in reading) {
+    const command = commandLine(`plans show ${id} --file ${attached.sha256.slice(0, 16)} > FILE`);
+    return `${heading}\n  ${reading.why}. To get it: ${command}`;
+  }
+  const lines = harmless(reading.text).replace(/\n$/, "").split("\n");
+  return [reading.encoding === "utf-8" ? heading : `${heading}, read as ${reading.encoding}`, ...lines].join("\n  | ");
+}
+
+export async function show(invocation: Invocation<{ json?: boolean; file?: string }>): Promise<void> {
   await using store = openStore(invocation);
   const plan = await withSteps(store, await choosePlan(store, invocation.args[0], OPEN));
   if (invocation.flags.json) return printJson(plan);
+  if (invocation.flags.file !== undefined) return await writeFile(store, plan, invocation.flags.file);
   const standing = plan.status === "pending" || (plan.status === "approved" && !plan.startedAt)
     ? `It is ${plan.status} until ${showTime(plan.expiresAt)}, and has sent nothing.`
     : reportPlan(plan, { isTerminal: true }).main;
-  print(`${renderPlan(plan)}\n\n${standing}`);
+  print(`${renderPlan(plan)}\n`);
+  for (const attached of OPEN.includes(plan.status) ? attachmentsOf(plan.steps) : []) {
+    print(`${await fileText(store, plan, attached)}\n`);
+  }
+  print(standing);
 }
 
 const leftToOthers = ({ id, hasCredential, startedAt }: Plan): string =>

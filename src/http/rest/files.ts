@@ -1,6 +1,13 @@
 /** A principal's files, for programs. The page at the same addresses shares the upload and the download. */
 import { Failure } from "../../core/mod.ts";
-import { FileConflict, type FileInfo, type FileSpace, NoSuchFile, removeUnlessNeeded } from "../../files/mod.ts";
+import {
+  FileConflict,
+  type FileInfo,
+  type FileSpace,
+  type FoundFile,
+  NoSuchFile,
+  removeUnlessNeeded,
+} from "../../files/mod.ts";
 import type { Store } from "../../store/mod.ts";
 import { errorResponse, finished } from "./response.ts";
 
@@ -21,13 +28,17 @@ const shown = ({ name, bytes, modifiedAt, expiresAt }: FileInfo, filesUrl: strin
 });
 
 /** Always as an attachment of no particular type, so that no browser runs it. */
-async function download(space: FileSpace, name: string): Promise<Response> {
-  const file = await space.find(name);
-  const encoded = encodeURIComponent(file.name).replace(/['()]/g, (each) => `%${each.charCodeAt(0).toString(16)}`);
+export function download(file: Pick<FoundFile, "name" | "bytes" | "read">): Response {
+  const encoded = encodeURIComponent(file.name.toWellFormed()).replace(
+    /['()]/g,
+    (each) => `%${each.charCodeAt(0).toString(16)}`,
+  );
   const headers = {
     "content-type": "application/octet-stream",
     "content-length": String(file.bytes),
-    "content-disposition": `attachment; filename="${file.name.replace(/[^ -~]/g, "_")}"; filename*=UTF-8''${encoded}`,
+    "content-disposition": `attachment; filename="${
+      file.name.replace(/[^ -~]|["\\]/g, "_")
+    }"; filename*=UTF-8''${encoded}`,
   };
   return new Response(ReadableStream.from(file.read()), { headers });
 }
@@ -44,7 +55,7 @@ async function upload(space: FileSpace, name: string, { headers, body }: Request
 async function answer(space: FileSpace, request: Request, { store, filesUrl, name }: FileRequest): Promise<Response> {
   const { method } = request;
   if (method === "GET" || method === "HEAD") {
-    if (name) return download(space, name);
+    if (name) return download(await space.find(name));
     return Response.json({ files: (await space.list()).map((file) => shown(file, filesUrl)) });
   }
   if (name && method === "PUT") {

@@ -1,5 +1,5 @@
 import { Failure, keysOfStandIn, newId, standInsIn, stepOfStandIn } from "../../core/mod.ts";
-import { changeStep, selectOutcome, selectSteps, type StepStatus } from "../../store/mod.ts";
+import { changeStep, selectStepPart, selectSteps, type StepStatus } from "../../store/mod.ts";
 import { type StepOutcome, type StepSecret, TROUBLE } from "../plan.ts";
 import { rolloutAt } from "../rollout/items.ts";
 import { type Lease, OVERTAKEN } from "./lease.ts";
@@ -89,7 +89,8 @@ export class Progress {
   /** Adds to what is stored about a step, of which only a part is in memory. */
   async amend(step: LiveStep, more: Partial<StepOutcome>): Promise<void> {
     const { deps: { store }, plan } = this.lease;
-    await this.set(step, step.status, { ...await selectOutcome<StepOutcome>(store, plan.id, step.number), ...more });
+    const stored = await selectStepPart<StepOutcome>(store, plan.id, step.number, "outcome");
+    await this.set(step, step.status, { ...stored, ...more });
   }
 
   /** Changes a step, unless a decision has been made meanwhile. Throws `OVERTAKEN`. */

@@ -1,8 +1,8 @@
 import { type Binary, byteCount, isStandIn, oneLine, PlatformError } from "../../core/mod.ts";
 import type { Gate } from "../../gate/mod.ts";
 import type { Circumstances, PlannedWrite, Read } from "../../platforms/mod.ts";
+import { MAX_TEXT_BYTES } from "./attachments.ts";
 
-const MAX_TEXT_BYTES = 4 * 2 ** 20;
 const UNREAD = "The platform did not say where the device is, or in what state";
 
 async function textOf({ context: { openFile, signal } }: Gate, file: Binary): Promise<string | undefined> {

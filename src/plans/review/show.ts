@@ -1,12 +1,35 @@
 import { bodyText, fieldName, leafChanges, redactBody } from "../../audit/mod.ts";
-import { oneLine, pinsIn, targetOf } from "../../core/mod.ts";
+import { type ApiRequest, binariesIn, oneLine, targetOf } from "../../core/mod.ts";
 import { describePin } from "../../files/mod.ts";
 import type { Gate } from "../../gate/mod.ts";
 import type { ShownStep } from "../plan.ts";
+import { attachmentOf, describeAttachment } from "./attachments.ts";
 import { circumstancesOf } from "./circumstances.ts";
 import type { Reviewed } from "./review.ts";
 
 const whole = (text?: string): string | undefined => text && oneLine(text, Infinity);
+
+/** The platform's own headers, such as a processing mode, change what a write does, and so are in the summary. */
+function headersOf({ headers, body }: ApiRequest): Pick<ShownStep, "headers" | "mediaTypes"> {
+  const { accept, "content-type": type, ...own } = headers;
+  const parts = (body?.kind === "form" ? body.parts : []).map(({ name, type }) => [`content-type of ${name}`, type]);
+  const types = [["content-type", type], ...parts, ["accept", accept]];
+  const line = (pairs: unknown[][]) => whole(pairs.map((pair) => pair.join(": ")).join(", ")) || undefined;
+  return {
+    headers: line(Object.entries(own)),
+    mediaTypes: line(types.filter(([, type]) => type && type !== "application/json")),
+  };
+}
+
+function filesOf({ body }: ApiRequest): Pick<ShownStep, "files" | "attachments"> {
+  const binaries = binariesIn(body);
+  const attachments = binaries.map(attachmentOf);
+  const files = binaries.flatMap((binary, index) => [
+    `the file ${describeAttachment(attachments[index]!)}`,
+    ..."file" in binary ? describePin(binary.file) : [],
+  ]);
+  return files.length ? { files, attachments } : {};
+}
 
 /**
  * Nothing that the script supplied is hidden or cut short: the end of a long command is as much a part of it as its
@@ -23,15 +46,13 @@ export async function showSteps(gate: Gate, reviewed: Reviewed[]): Promise<Shown
       if (!isKnown && after === null) return { field: oneLine(field) };
       return leafChanges(field, fieldName(request, field), before, after ?? undefined, Boolean(undoes));
     });
-    // The platform's own headers, such as a processing mode, change what a write does.
-    const headers = Object.entries(request.headers).filter(([name]) => name !== "accept" && name !== "content-type");
     const isPinned = targetOf(request) !== targetOf(asked);
     return {
       method: request.method,
       target: targetOf(request),
-      headers: whole(headers.map(([name, value]) => `${name}: ${value}`).join(", ")) || undefined,
+      ...headersOf(request),
       body: asked.body && whole(undoes ? redactBody(asked) : bodyText(asked.body)),
-      files: pinsIn(request.body).length ? pinsIn(request.body).flatMap(describePin) : undefined,
+      ...filesOf(request),
       risk: verdict.risk,
       kind: oneLine(kind),
       deviceId: whole(deviceId),

@@ -10,19 +10,16 @@ const CONTEXT_CHARS = 60;
 /** The lines of all steps share this, so that those of a short plan are whole. */
 const BUDGET_CHARS = 6000;
 
-/** Shortens lists and lines unless all is wanted, and remembers whether it has. */
+/** Shortens lists and lines unless all is wanted. */
 class Cutter {
-  hasCut = false;
   constructor(readonly isWhole: boolean, readonly maxChars: number) {}
 
   list<Item>(items: Item[], max: number, noun: string, show: (item: Item) => string | string[] = String): string[] {
     if (this.isWhole || items.length <= max) return items.flatMap(show);
-    this.hasCut = true;
     return [...items.slice(0, max).flatMap(show), `… and ${counted(items.length - max, `more ${noun}`)}`];
   }
 
   line(text: string, maxChars = this.maxChars): string {
-    this.hasCut ||= !this.isWhole && text.length > maxChars;
     return withStepNumbers(this.isWhole ? text : shortened(text, maxChars));
   }
 
@@ -86,8 +83,16 @@ function whereText({ count, sites }: Devices, cut: Cutter): string {
   return [count && `Touches ${count}`, ...places.map((line) => `  ${cut.line(line, 400)}`)].join("\n");
 }
 
-/** With `whereAll`, long lists are cut, and it gives the place where the rest can be seen. */
-export function renderPlan(plan: PlanDetail, whereAll?: () => string): string {
+/** The summary gives a body as its changes, which leave out what the platform is not known to act on. */
+function requestsText({ steps }: PlanDetail): string {
+  const lines = steps.map(({ number, method, target, headers, mediaTypes, body }) =>
+    withStepNumbers([`${number}. ${method} ${target}`, headers, mediaTypes, body].filter(Boolean).join("\n    "))
+  );
+  return ["Every request, in order", ...lines].join("\n  ");
+}
+
+/** With `whereAll`, long lists are cut, and it gives the place where the rest and the files can be read. */
+export function renderPlan(plan: PlanDetail, whereAll?: string): string {
   const { devices, lasting, sent, notes, pace, findings, groups } = summarize(plan);
   const maxVariants = groups.length > 4 ? 2 : 6;
   const shown = groups.reduce((sum, { variants }) => sum + Math.min(variants.length, maxVariants), 0);
@@ -104,5 +109,6 @@ export function renderPlan(plan: PlanDetail, whereAll?: () => string): string {
     unusual.join("\n"),
     ...cut.list(groups, 20, "kind", (group) => groupText(group, cut, maxVariants, shown > 2 ? 8 : 20)),
   ];
-  return [...blocks, cut.hasCut && `All of it: ${whereAll!()}`].filter(Boolean).join("\n\n");
+  const files = plan.steps.some(({ attachments }) => attachments) ? ", with WHAT ITS FILES HOLD" : "";
+  return [...blocks, whereAll ? `All of it${files}: ${whereAll}` : requestsText(plan)].filter(Boolean).join("\n\n");
 }

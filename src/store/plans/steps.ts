@@ -72,15 +72,17 @@ export function selectSteps<Contents, Outcome>(
   });
 }
 
-export function selectOutcome<Outcome>(store: Store, planId: string, number: number): Promise<Partial<Outcome>> {
+/** One part of one step, unless it is empty or erased. */
+export function selectStepPart<Part>(
+  store: Store,
+  planId: string,
+  number: number,
+  part: "outcome" | "secret",
+): Promise<Part | undefined> {
   return store.use(async ({ db, seal }) => {
-    const row = await db.selectFrom("steps").select("outcome").where("plan_id", "=", planId).where(
-      "number",
-      "=",
-      number,
-    )
-      .executeTakeFirst();
-    return row?.outcome ? JSON.parse(seal.open(row.outcome, contextOf(planId, number))) : {};
+    const row = await db.selectFrom("steps").select(`${part} as sealed`).where("plan_id", "=", planId)
+      .where("number", "=", number).executeTakeFirst();
+    return row?.sealed ? JSON.parse(seal.open(row.sealed, contextOf(planId, number))) : undefined;
   });
 }
 

@@ -8,6 +8,7 @@ import type { ConsoleDeps } from "../../deps.ts";
 import { undo } from "../activity/undo.ts";
 import { type HtmlPage, problemPage, seeOther } from "../layout.ts";
 import { CLIENT, type PageRequest } from "../require_sign_in.ts";
+import { showAttachment } from "./attachments.ts";
 import { listPage } from "./list_page.ts";
 import { planPage } from "./plan_page.ts";
 
@@ -94,11 +95,13 @@ export async function showPlan(deps: ConsoleDeps, visit: PageRequest, id: string
     throw error;
   });
   if (plan instanceof Failure) return problemPage(404, "No such plan", plan.message);
+  const query = new URL(visit.request.url).searchParams;
+  if (query.has("file")) return showAttachment(store, visit, await withSteps(store, plan), query);
 
   const problem = form?.has("intent") ? await act(deps, visit, decider, plan) : undefined;
   if (problem instanceof Response) return problem;
   if (problem) plan = await getPlan(store, id);
   const state = JSON.stringify([plan.status, plan.revision, plan.ending, await countSteps(store, plan.id)]);
   if (!problem && form?.get("state") === state) return unchanged();
-  return { ...planPage(visit, decider, await withSteps(store, plan), problem), state };
+  return { ...await planPage(store, visit, decider, await withSteps(store, plan), problem), state };
 }

@@ -9,8 +9,10 @@ import {
   type PlanDetail,
   summarize,
 } from "../../../plans/mod.ts";
+import type { Store } from "../../../store/mod.ts";
 import { type Html, type HtmlPage, notice, text, when } from "../layout.ts";
 import type { PageRequest } from "../require_sign_in.ts";
+import { attachmentsView } from "./attachments.ts";
 import { decisionViews, standingView } from "./standing.ts";
 import { stepsView } from "./steps.ts";
 import { figuresView, findingsView, groupsView, whereView } from "./summary.ts";
@@ -38,7 +40,13 @@ function leftOutView(view: View): Html | false {
 }
 
 /** `problem` is why the last click came to nothing. */
-export function planPage(visit: PageRequest, decider: Decider, plan: PlanDetail, problem?: string): HtmlPage {
+export async function planPage(
+  store: Store,
+  visit: PageRequest,
+  decider: Decider,
+  plan: PlanDetail,
+  problem?: string,
+): Promise<HtmlPage> {
   const { base, request, formToken, access: { caller } } = visit;
   const isPending = plan.status === "pending";
   const query = new URL(request.url).searchParams;
@@ -71,7 +79,8 @@ export function planPage(visit: PageRequest, decider: Decider, plan: PlanDetail,
     ${ways}
     ${problem && notice("bad", html`${problem.split("\n").map((line) => html`<p>${text(line)}</p>`)}`)}
     ${figuresView(summary, view.out.kept.length)} ${leftOutView(view)} ${findingsView(whole.findings, view)}
-    ${groupsView(summary.groups, view)} ${whereView(summary.devices, view)} ${stepsView(plan, whole.findings, view)}
+    ${groupsView(summary.groups, view)} ${await attachmentsView(store, plan, view)}
+    ${whereView(summary.devices, view)} ${stepsView(plan, whole.findings, view)}
     ${bar}
   `;
   return { title, body };

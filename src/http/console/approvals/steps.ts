@@ -4,6 +4,7 @@ import { counted, grouped } from "../../../core/mod.ts";
 import { deviceOf, type Finding, type PlanDetail, searchSteps, type Step } from "../../../plans/mod.ts";
 import { type Html, tag, text } from "../layout.ts";
 import { changesView, lineView } from "../changes.ts";
+import { attachmentLink } from "./attachments.ts";
 import type { View } from "./view.ts";
 import { STEP_TONES } from "./words.ts";
 
@@ -20,13 +21,15 @@ function choicesFor({ number, deviceId }: Step, sharesDevice: boolean, view: Vie
   return html`${tag("left out", "warn")} ${made && link(made, "Put back")}`;
 }
 
-function stepView(step: Step, marks: Html, oddities: string[], isOut: boolean): Html {
-  const { number, kind, places, detail, files = [], facts = [], headers, body, note, outcome } = step;
+function stepView(step: Step, marks: Html, oddities: string[], view: View): Html {
+  const { number, kind, places, detail, files = [], facts = [], headers, mediaTypes, body, note, outcome } = step;
   const reached = step.reached?.devices?.filter(({ id }) => id !== step.deviceId)
     .flatMap(({ id, name }) => deviceOf({ deviceId: id, deviceName: name }));
-  const request = [`${step.method} ${step.target}`, headers, body].flatMap((line) => line ? lineView(line) : []);
+  const request = [`${step.method} ${step.target}`, headers, mediaTypes, body].flatMap((line) =>
+    line ? lineView(line) : []
+  );
   return html`
-    <li id="step-${number}" class="${isOut && "out"}">
+    <li id="step-${number}" class="${view.out.numbers.has(number) && "out"}">
       <span class="number">${number}</span>
       <div class="grow">
         <b>${text(deviceOf(step)[0] ?? kind)}</b>
@@ -34,6 +37,7 @@ function stepView(step: Step, marks: Html, oddities: string[], isOut: boolean): 
           [step.deviceId && kind, ...places?.map((path) => path.join(" › ")) ?? []].filter(Boolean).join(" · "),
         )}</small>
         ${changesView(step)} ${[detail, ...files, ...facts].map((line) => line && lineView(line))}
+        ${step.attachments?.map((each) => attachmentLink(each, view.address))}
         ${oddities.map((oddity) => html`<p class="warn toned">${text(oddity)}</p>`)}
         ${outcome && html`<p class="${STEP_TONES[step.status]} toned">${text(outcome)}</p>`}
         <details id="request-${number}" ${!step.changes?.length && !detail && body && "open"}>
@@ -80,7 +84,7 @@ export function stepsView({ steps, startedAt }: PlanDetail, findings: Finding[],
       step,
       marks,
       odd.get(step.number)?.map(({ text }) => text) ?? [],
-      view.out.numbers.has(step.number),
+      view,
     );
   });
   const choice = `search:${view.search}`;

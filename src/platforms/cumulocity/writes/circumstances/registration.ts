@@ -28,7 +28,7 @@ async function registeredAmong(rows: Row[], read: Read): Promise<string[] | unde
   return found;
 }
 
-/** The plan's text also goes to the agent's model, which need not have seen the file's passwords. */
+/** The plan's text also goes to the agent's model, which need not have seen the passwords. A person reads the file. */
 const lineOf = (row: Row): string =>
   Object.entries(row).filter(([, cell]) => cell).map(([column, cell]) =>
     `${column}=${/^credentials$/i.test(column.trim()) ? `(${counted(cell!.length, "character")})` : cell}`
