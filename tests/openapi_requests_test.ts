@@ -59,6 +59,7 @@ Deno.test("parameters and bodies go as the document declares, through a plan too
       ...["site", "session"].map((name) => ({ name, in: "cookie" })),
     ]),
     "/parts": post([], form("multipart/form-data", { tags: listOf(text) }, { image: { contentType: "image/png" } })),
+    "/import": post([], json(object({ file: { type: "string", format: "binary" } }))),
     "/xml": post([], json({}, "application/xml")),
     "/steps": post([], json({}, "application/json-patch+json")),
     "/object": post([], json(object({}))),
@@ -113,6 +114,10 @@ Deno.test("parameters and bodies go as the document declares, through a plan too
       "image/png",
     ]);
     assert.match(bodyText(last()), /name="meta"\r\nContent-Type: application\/json\r\n[^]*filename="a%22.png"/);
+  });
+  await t.step("an upload that is declared as JSON with a binary field goes as multipart", async () => {
+    await send({ path: "/import", body: { file: { $bytes: "UA==" } } });
+    assert.match(last().headers.get("content-type"), /^multipart/);
   });
   await t.step("what cannot go as declared is refused", async () => {
     const before = api.requests.length;

@@ -1,7 +1,7 @@
 import type { ApiRequest, Binary, Body, FilePin, FormPart } from "../../core/mod.ts";
 import { Failure, grouped, isJsonType, isObject, jsonBody, mediaTypeOf, parseJson, rawNumber } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
-import { formBody, holdsFile, MULTIPART, pinOf, URL_ENCODED } from "./forms.ts";
+import { formBody, hasFileField, holdsFile, MULTIPART, pinOf, URL_ENCODED } from "./forms.ts";
 import { notSent } from "./path.ts";
 
 /** A value costs the server far more, in time and memory, than the few bytes of its text. */
@@ -16,8 +16,9 @@ export function canonicalBody(
   contentType: string | undefined,
   operation?: Operation,
 ): Body | undefined {
-  if (!body || body.kind === "form" || body.kind === "bytes") return body;
   const declared = operation?.requestTypes ?? [];
+  if (body?.kind === "bytes" && !contentType) checkWholeFile(declared);
+  if (!body || body.kind === "form" || body.kind === "bytes") return body;
   if (body.kind === "text") {
     const takesJson = contentType ? isJsonType(contentType) : declared.length === 0 || declared.some(isJsonType);
     if (!takesJson || (!contentType && !/^\s*[{[]/.test(body.text))) return body;
@@ -33,18 +34,43 @@ export function canonicalBody(
     throw notSent(`the body is not valid JSON (${(error as Error).message})`);
   }
   const file = body.kind === "json" ? pinOf(value) : undefined;
-  if (file) return { kind: "bytes", file };
+  if (file) return canonicalBody({ kind: "bytes", file }, contentType, operation);
   const holdsBytes = body.kind === "json" && body.text.includes('{"$bytes":');
   const types = (contentType ? [contentType] : declared.some(isJsonType) ? [] : declared).map(mediaTypeOf);
   if (isObject(value) && types.includes(URL_ENCODED) && !(types.includes(MULTIPART) && holdsFile(value))) {
     return formBody(value, URL_ENCODED, operation);
   }
+  if (holdsBytes && !contentType && operation) checkFileField(operation);
   const needsParts = holdsBytes || (types.length > 0 && types.every((type) => type === MULTIPART));
   if (needsParts && (!isObject(value) || (contentType && !types.includes(MULTIPART)))) {
     throw notSent("bytes go in the body by themselves, or in a multipart body: { file: { filename, type, data } }");
   }
   if (isObject(value) && (needsParts || types.includes(MULTIPART))) return formBody(value, MULTIPART, operation);
   return jsonBody(value);
+}
+
+const unlessWrong = (type: string): string => `If its document is wrong, add headers: { "content-type": "${type}" }`;
+
+/** A file or bytes as the whole body. */
+function checkWholeFile(declared: string[]): void {
+  if (declared.length === 0 || !declared.every(isJsonType)) return;
+  const form = "give the value itself, as in body: JSON.parse(files.text(name))";
+  throw notSent(`this operation takes JSON, not a file or bytes: ${form}. ${unlessWrong("application/octet-stream")}`);
+}
+
+/** A file or bytes within the body, which only a multipart body can carry. */
+function checkFileField(operation: Operation): void {
+  const declared = operation.requestTypes.map(mediaTypeOf);
+  if (declared.length === 0 || declared.some((type) => /^(multipart|\*)\//.test(type)) || hasFileField(operation)) {
+    return;
+  }
+  const form = declared.some(isJsonType)
+    ? "put its content there, as in { text: files.text(name) }, or upload it elsewhere and put its address there"
+    : "give it as the whole body, as in body: files.ref(name)";
+  const takes = declared.some(isJsonType) ? "JSON" : declared.join(" or ");
+  throw notSent(
+    `this operation takes ${takes}, so no field can be a file or bytes: ${form}. ${unlessWrong(MULTIPART)}`,
+  );
 }
 
 /** About how many values a JSON text holds, without parsing it. */

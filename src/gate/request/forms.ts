@@ -27,6 +27,15 @@ export const holdsFile = (fields: JsonObject): boolean => Object.values(fields).
 export const pinOf = (value: unknown): FilePin | undefined =>
   isObject(value) && isObject(value.$bytes) ? value.$bytes as unknown as FilePin : undefined;
 
+/** Generated documents, DC3's among them, declare an upload as JSON with a binary field. */
+export function hasFileField(operation: Operation): boolean {
+  const at = (node: unknown): JsonObject => resolveReference(operation.document.spec, node);
+  const fields = Object.values(requestContent(operation)).flatMap((media) =>
+    Object.values(at(at(at(media).schema).properties))
+  );
+  return fields.map(at).some((field) => [field, at(field.items)].some(({ format }) => format === "binary"));
+}
+
 /** Servers that take a table tend to look at its type. */
 const typeOfFile = (name: string): string => /\.csv$/i.test(name) ? "text/csv" : "application/octet-stream";
 

@@ -68,7 +68,8 @@ Deno.test("risk follows the method, the path in any letter case, and the body", 
 
 Deno.test("a body that the risk depends on is high unless it is JSON", () => {
   const body = { kind: "bytes", base64: btoa('{"owner":"eve"}') };
-  assert.equal(classify("PUT /inventory/managedObjects/1", undefined, { body }).risk, "high");
+  const headers = { "content-type": "application/json" };
+  assert.equal(classify("PUT /inventory/managedObjects/1", undefined, { body, headers }).risk, "high");
   assert.equal(classify("POST /event/events/1/binaries", undefined, { body }).risk, "medium");
 });
 
