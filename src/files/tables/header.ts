@@ -4,6 +4,7 @@ import { unreadable } from "../text.ts";
 import { type Cell, type GridRow, isFilled, type Reading } from "./grid.ts";
 
 const MAX_SETTINGS_ROWS = 12;
+const SHOWN_TITLES = 5;
 
 const filledIn = ({ cells }: GridRow): number => cells.filter(isFilled).length;
 const isNumeric = (cell: Cell): boolean => typeof cell !== "string" || /^[-+]?\d[\d.,:/TZ +-]*$/.test(cell);
@@ -27,6 +28,41 @@ function isLikeRowsBelow({ cells }: GridRow, below: GridRow[]): boolean {
   );
 }
 
+/** What columns of such tables are called, and what a cell of data hardly ever is. */
+const COLUMN_NAME = new RegExp(
+  "^((.*[^\\p{L}])?(id|name|type|serial|number|nr\\.?|time|date|value|status|version|location|address)|\\p{L}*(nummer|name)|" +
+    "device|site|group|unit|text|note|comment|description|model|firmware|path|credentials|imei|iccid|mac|ip|url|e-?mail|" +
+    "gerät|typ|standort|gruppe|wert|datum|zeit|nom|nombre|nome|naam|tipo|名称|名前)s?$",
+  "iu",
+);
+
+const isColumnName = (cell: Cell): boolean => COLUMN_NAME.test(String(cell).replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2"));
+
+const wordsOf = (cell: Cell): string[] => String(cell).match(/[\p{L}\d]+/gu) ?? [];
+
+/** `Pump North` and `Pump South` begin alike, and two mail addresses end alike. */
+function isAlike(one: Cell, other: Cell | undefined): boolean {
+  const [a, b] = [wordsOf(one), wordsOf(other ?? "")];
+  return a.length > 1 && b.length > 1 && (a[0] === b[0] || a.at(-1) === b.at(-1));
+}
+
+/** Whether a row of words names the columns, as far as its words and those below can tell. */
+function isHeader({ cells }: GridRow, below: GridRow[]): boolean | undefined {
+  const places = cells.flatMap((cell, at) => isFilled(cell) ? at : []);
+  const recurs = (at: number, rows: GridRow[]): boolean => rows.some((row) => row.cells[at] === cells[at]);
+  // Two exports that were joined repeat their header.
+  const others = below.filter((row) => places.some((at) => row.cells[at] !== cells[at]));
+  const named = places.filter((at) => isColumnName(cells[at]!) && !recurs(at, others));
+  if (named.length > 0) {
+    const isOverNumbers = (at: number): boolean =>
+      isMostly(below, (row) => isFilled(row.cells[at]) && isNumeric(row.cells[at]!));
+    return places.filter((at) => named.includes(at) || isOverNumbers(at)).length * 2 >= places.length || undefined;
+  }
+  const isData = (at: number): boolean =>
+    recurs(at, below) || isMostly(below, (row) => isAlike(cells[at]!, row.cells[at]));
+  return places.some(isData) ? false : undefined;
+}
+
 /** The columns that most rows of the table fill. Notes beside it are not among them. */
 function usedColumns(rows: GridRow[]): number[] {
   const wide = rows.filter((row) => filledIn(row) > 1);
@@ -38,7 +74,7 @@ function usedColumns(rows: GridRow[]): number[] {
   return [...counts].filter(([, each]) => each.length * 2 > table.length).map(([at]) => at).sort((a, b) => a - b);
 }
 
-/** `rows` are the sheet's first. Throws `INVALID` where it would have to guess. */
+/** `rows` are the sheet's first. Throws `INVALID` where the signs conflict, and remarks where there are none. */
 export function findHeader({ name, remark }: Reading, rows: GridRow[]): GridRow {
   const doubt = (reason: string): Error =>
     unreadable(name, `${reason}. Give the header's row, as in { header: 1 }, or { header: 0 } if it has none`);
@@ -77,9 +113,16 @@ export function findHeader({ name, remark }: Reading, rows: GridRow[]): GridRow 
   );
   if (later) throw doubt(`the header may be ${shown(header)} or ${shown(later)}`);
   const beginsWithNumber = isNumeric(header.cells.find(isFilled)!) && isFilled(header.cells[used[0] ?? 0]);
-  if (beginsWithNumber || isLikeRowsBelow(header, rows.slice(index + 1))) {
+  const below = rows.slice(index + 1);
+  const isSure = isHeader(header, below);
+  if (beginsWithNumber || isSure === false || isLikeRowsBelow(header, below)) {
     throw doubt(`${shown(header)} looks like data, and not like a header`);
   }
-  if (index > 0) remark("title", `the header is ${shown(header)}; left out above it: ${counted(index, "row")}`);
+  if (index > 0 || !isSure) {
+    const more = index > SHOWN_TITLES ? ` and ${counted(index - SHOWN_TITLES, "more row")}` : "";
+    const above = rows.slice(0, Math.min(index, SHOWN_TITLES)).map(shown).join(", ") + more;
+    const taken = `${shown(header)} was taken as the header${above && `; left out above it: ${above}`}`;
+    remark("title", `${taken}. If that is data, give { header: 0 }`);
+  }
   return header;
 }
