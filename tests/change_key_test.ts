@@ -16,7 +16,7 @@ import { cli, scratch, spawn, startServer, until } from "./support/program.ts";
 const PLAIN =
   `id hash name status record tenant user_name owner person devices digest seal_context approver ending holder
   directive granted_by attempt consent scopes origin salt approver_role tokens source
-  client device undoes folded_name calls.summary calls.outcome`.split(/\s+/);
+  client device undoes folded_name calls.summary calls.outcome sha256 made_from`.split(/\s+/);
 
 Deno.test("a change of key covers every column that may be sealed", async () => {
   await using store = new Store({});

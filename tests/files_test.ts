@@ -102,9 +102,8 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
     const cells = ["\0=1+1", `${" ".repeat(70)}=1+1`, "＝1+1"];
     await agent.execute(`await files.save("padded.csv", ${JSON.stringify(cells.map((a) => ({ a })))})`);
     assert.deepEqual(read("padded.csv").split("\r\n").slice(1, -1), cells.map((cell) => `'${cell}`));
-    for (const cell of cells) {
-      assert.match((await agent.execute(`await files.save("x.csv", ${JSON.stringify(cell)})`)).text, /as a formula/);
-    }
+    await agent.execute(`await files.save("padded text.csv", ${JSON.stringify(cells.join("\n"))})`);
+    assert.equal(read("padded text.csv"), `\uFEFF'${cells.join("\n'")}`);
   });
 
   await t.step("a save that fails leaves nothing, and says why", async () => {

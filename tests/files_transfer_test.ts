@@ -50,10 +50,48 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
     assert.doesNotMatch(all, /Passw0rd|Pump 100/);
   });
 
-  await t.step("as the platform will read them, guards against formulas included", async () => {
-    const save = 'await files.save("guarded.csv", [{ ID: "A1", NAME: "+49 30 1" }]);';
-    const { all } = await agent.execute(save + upload("guarded.csv"));
+  await t.step("a CSV that a script saved goes with the values that it was given", async () => {
+    const text = "ID,CREDENTIALS,NAME\r\nA1,-Passw0rd!,+49 30 1\r\n";
+    const rows = [{ ID: "A1", CREDENTIALS: "-Passw0rd!", NAME: "+49 30 1" }];
+    for (const [name, data] of [["rows.csv", rows], ["text.csv", text]]) {
+      await agent.execute(`await files.save("${name}", ${JSON.stringify(data)})`);
+      assert.equal(readFileSync(join(folder.path, name), "utf8"), `\uFEFF${text.replace(/[-+]/g, "'$&")}`);
+      const { plan, all } = await agent.execute(upload(name));
+      assert.match(
+        all,
+        new RegExp(`${hash("sha256", text)}\\s+It is sent as its script gave it.*\\s.*"NAME":"\\+49 30 1"`),
+      );
+      await apply(plan);
+      assert.deepEqual(stored().bytes, new TextEncoder().encode(text));
+    }
+    await apply(
+      (await agent.execute(post("/devicecontrol/bulkNewDeviceRequests", '{ file: files.ref("rows.csv") }'))).plan,
+    );
+    assert.equal(tenant.state.users.get("device_A1").password, "-Passw0rd!");
+  });
+
+  await t.step("once a person has changed it, it goes exactly, and the plan counts its guards", async () => {
+    const edited = "\uFEFFID,NAME\r\nA2,'+49 30 1\r\n";
+    put("rows.csv", edited);
+    const { plan, all } = await agent.execute(upload("rows.csv"));
     assert.match(all, /"NAME":"'\+49 30 1"\}\s+The platform will take the ' that guards 1 cell/);
+    await apply(plan);
+    assert.deepEqual(stored().bytes, new TextEncoder().encode(edited));
+  });
+
+  await t.step("a file where the operation takes none is refused, with the form that it does take", async () => {
+    const cases = [
+      ["POST", "/inventory/managedObjects", '{ name: "a", notes: files.ref("a.txt") }', /takes JSON.*files.text/],
+      ["POST", "/devicecontrol/operations", '{ c8y_Firmware: { url: files.ref("a.txt") } }', /takes JSON.*its address/],
+      ["POST", "/inventory/managedObjects", "{ key: new Uint8Array(2) }", /takes JSON/],
+      ["POST", "/inventory/managedObjects", 'files.ref("a.txt")', /JSON.parse\(files.text/],
+      ["PUT", "/inventory/binaries/1", '{ file: files.ref("a.txt") }', /as the whole body/],
+    ];
+    for (const [method, path, body, message] of cases) {
+      const { plan, text } = await agent.execute(post(path, body).replace("POST", method));
+      assert.equal(plan, undefined, text);
+      assert.match(text, message);
+    }
   });
 
   await t.step("a table written in the script is sent as a file too, and shows its rows", async () => {

@@ -70,6 +70,10 @@ Deno.test("a CSV as people save it", async (t) => {
         { A: "0043", B: "Fan" },
       ]],
       ["SN-9\nSN-10\n", /row 1 \(SN-9\) looks like data/, { header: 0 }, [{ A: "SN-9" }, { A: "SN-10" }]],
+      ["Pump,north\nFan,south\nValve,north\n", /row 1 \(Pump, north\) looks like data/],
+      ["Pump North\nPump South\nPump East\n", /looks like data/],
+      ["Ann,ann@example.com\nBob,bob@example.com\n", /looks like data/],
+      ["Pump,Device\nFan,Device\n", /looks like data/],
       ["AB12CD,Pump\n7F3K9Q,Fan\n", /looks like data/],
       ["Pump,00042\nFan,00043\n", /looks like data/],
       ["AA:0B:CC:12:EE:FF\n0A:BB:1C:DD:3E:4F\n", /looks like data/],
@@ -94,7 +98,23 @@ Deno.test("a CSV as people save it", async (t) => {
   });
 
   await t.step("and says what it left out or doubts", async () => {
-    assert.match(await said(put("c.csv", `Devices\n${COMMAS}`)), /the header is row 2 .* left out above it: 1 row/);
+    assert.match(
+      await said(put("c.csv", `Devices\n${COMMAS}`)),
+      /row 2 .* as the header; left out above it: row 1 \(Devices\)/,
+    );
+    for (
+      const text of ["Pump,north\nFan,south\n", "Boiler\nPump 1\nPump 2\n", "Pump,none\nFan,5\n", "Test device\nFan\n"]
+    ) {
+      assert.match(
+        await said(put("c.csv", text)),
+        /row 1 \(.*\) was taken as the header. If that is data, give \{ header: 0/,
+      );
+    }
+    for (
+      const text of ["Device name\nDevice A\nDevice B\n", "deviceId,Active\na,Active\nb,Off\n", "Gerät;Ort\na;b\nc;d\n"]
+    ) {
+      assert.equal(await said(put("c.csv", text)), "2");
+    }
     assert.match(await said(put("c.csv", "imei,name\n3.52099E+14,Fan\n")), /row 2 has "3.52099E\+14".*rounded/);
     assert.match(await said(put("c.csv", "name,kw\na,1\nb,2\nTotal,3\n")), /last row, 4, .* may be a total/);
     assert.match(await said(put("c.csv", "id,name\n1,Fan\nid,name\n2,Pump\n")), /row 3 repeats the header/);
@@ -229,7 +249,21 @@ print(json.dumps([list(sheet.values), [cell.data_type for cell in sheet["H"]],
       ...names,
     ]);
   }
-  const byHand = await folder.agent.execute(`await files.save("own.csv", "name,kw\\n=1+1,-2")`);
-  assert.match(byHand.text, /would run a cell of it as a formula/);
-  assert.equal(await folder.agent.value(`return (await files.save("own.csv", "name,kw\\nFan,-2.5")).bytes`), 16);
+  const odd = [{ 2025: " a ", "b;c": '="007"' }, { 2025: "x,'-1", "b;c": "-1,cmd|x" }];
+  for (const name of ["odd.csv", "odd.tsv", "odd.xlsx"]) {
+    await folder.agent.value(`await files.save("${name}", ${JSON.stringify(odd)})`);
+    assert.deepEqual(await folder.rows(name), odd);
+  }
+  const texts = [
+    [`name,kw\n=1+1,-2\n"@a",-2.5\n"Süd, -5 °C","-1,x"`, `name,kw\n'=1+1,-2\n"'@a",-2.5\n"Süd, -5 °C","'-1,x"`],
+    [`name;kw\r\n"+a";-1,5\r\n"b,=c";-1,5+x\r\n`, `name;kw\r\n"'+a";-1,5\r\n"b,=c";'-1,5+x\r\n`],
+    [`a,b,c\n"x\n",=1,"y"\n'=1,a|-b,"""=1"""`, `a,b,c\n"x\n",'=1,"y"\n''=1,a|-b,"'""=1"""`],
+  ];
+  for (const [index, [given, wanted]] of texts.entries()) {
+    const name = `own${index}.csv`;
+    await folder.agent.value(`await files.save("${name}", ${JSON.stringify(given)})`);
+    assert.equal(readFileSync(join(folder.path, name), "utf8"), `\uFEFF${wanted}`);
+    assert.equal(await folder.agent.value(`return files.text("${name}")`), given);
+  }
+  assert.deepEqual((await folder.rows("own2.csv"))[1], { a: "'=1", b: "a|-b", c: '"=1"' });
 });

@@ -13,6 +13,8 @@ export interface FilePin {
   sha256: string;
   /** Its path, or its id in the store. */
   source: string;
+  /** It is a CSV that a script saved, and goes without what was added for spreadsheets. So do its size and digest. */
+  isRestored?: true;
   /** For a CSV or XLSX file. `first` are some rows, without what looks like a secret. `guarded` counts cells. */
   table?: { rows: number; first: Record<string, unknown>[]; guarded?: number } | "unreadable";
 }

@@ -6,9 +6,10 @@ import { counted, Failure, type FilePin, oneLine } from "../core/mod.ts";
 import { fileWithId, planThatNeeds, type Store } from "../store/mod.ts";
 import { inPieces } from "./chunks.ts";
 import { Folder } from "./folder.ts";
-import { extensionOf } from "./names.ts";
+import { isCsvName, isTableName, restored } from "./originals.ts";
 import { FileConflict, type FileSpace, type FoundFile, NoSuchFile } from "./space.ts";
 import { storedFile } from "./stored.ts";
+import { isGuarded } from "./tables/guards.ts";
 import { readTable } from "./tables/read.ts";
 
 const PIECE_BYTES = 2 ** 20;
@@ -25,18 +26,16 @@ async function digestOf(file: FoundFile, signal: AbortSignal, onPiece?: (piece: 
 }
 
 async function outlineOf(file: FoundFile, maxBytes: number): Promise<FilePin["table"]> {
-  const extension = extensionOf(file.name);
-  if (!["csv", "tsv", "xlsx"].includes(extension)) return undefined;
+  if (!isTableName(file.name)) return undefined;
   try {
     // A platform takes a CSV's first line for its header, so nothing of it may be left out as a title.
-    const isCsv = extension !== "xlsx";
+    const isCsv = isCsvName(file.name);
     const { columns, count, rows } = await readTable(file, isCsv ? { header: 1, isExact: true } : {}, maxBytes);
-    const { isGuarded } = await import("./tables/csv.ts");
     const start = [];
     let guarded = 0;
     for (const row of rows) {
       if (start.length < SHOWN.rows) start.push(row);
-      if (isCsv) guarded += row.filter(isGuarded).length;
+      if (isCsv && !file.savedFrom) guarded += row.filter((cell) => isGuarded(String(cell))).length;
     }
     const first = start.map((row) =>
       Object.fromEntries(
@@ -58,12 +57,20 @@ const changed = (name: string): Failure =>
 
 /** A table is outlined if it is within `maxTableBytes`. */
 export async function pinFile(file: FoundFile, maxTableBytes: number, signal: AbortSignal): Promise<FilePin> {
-  const { name, bytes, source } = file;
-  const sha256 = await digestOf(file, signal);
+  const { name, source } = file;
+  let bytes = 0;
+  const sha256 = await digestOf(file, signal, (piece) => bytes += piece.length);
   const table = await outlineOf(file, maxTableBytes);
   // The outline must be of the bytes that the digest is of.
   if (table && await digestOf(file, signal) !== sha256) throw changed(name);
-  return { name, bytes, sha256, source, ...table && { table } };
+  return {
+    name,
+    bytes,
+    sha256,
+    source,
+    ...file.savedFrom && isCsvName(name) && { isRestored: true },
+    ...table && { table },
+  };
 }
 
 async function find(store: Store, { name, source }: FilePin): Promise<FoundFile | undefined> {
@@ -79,11 +86,13 @@ async function find(store: Store, { name, source }: FilePin): Promise<FoundFile 
  * on, so not one byte that differs is ever read. Throws `INVALID`.
  */
 async function openPinned(store: Store, pin: FilePin, signal: AbortSignal): Promise<FoundFile["read"]> {
-  const file = await find(store, pin);
-  if (!file) throw new Failure("INVALID", `The file "${pin.name}" was not sent: it is no longer there`);
+  const found = await find(store, pin);
+  if (!found) throw new Failure("INVALID", `The file "${pin.name}" was not sent: it is no longer there`);
+  const file = pin.isRestored ? restored(found) : found;
   const digests: string[] = [];
   const note = (piece: Uint8Array): number => digests.push(hash("sha256", piece));
-  if (file.bytes !== pin.bytes || await digestOf(file, signal, note) !== pin.sha256) throw changed(pin.name);
+  const hasOtherSize = !pin.isRestored && file.bytes !== pin.bytes;
+  if (hasOtherSize || await digestOf(file, signal, note) !== pin.sha256) throw changed(pin.name);
   return async function* () {
     let index = 0;
     for await (const piece of inPieces(file.read(), PIECE_BYTES)) {
@@ -97,8 +106,10 @@ async function openPinned(store: Store, pin: FilePin, signal: AbortSignal): Prom
 export const fileOpener = (store: Store) => (pin: FilePin, signal: AbortSignal) => openPinned(store, pin, signal);
 
 /** A table's outline for a plan's summary, a line each. */
-export function describePin({ table }: FilePin): string[] {
-  const lines = [];
+export function describePin({ isRestored, table }: FilePin): string[] {
+  const lines = isRestored
+    ? ["It is sent as its script gave it, with no byte-order mark and no guards against formulas"]
+    : [];
   if (table === "unreadable") {
     lines.push("Its rows are not shown, since it is too large or cannot be read as one table");
   } else if (table) {

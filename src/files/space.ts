@@ -15,6 +15,8 @@ export interface FileInfo {
 export interface FoundFile extends FileInfo {
   /** Its path, or its id in the store. */
   source: string;
+  /** Of a table that is still as a script saved it. */
+  savedFrom?: "rows" | "text";
   read(): AsyncIterable<Uint8Array>;
 }
 

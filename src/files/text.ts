@@ -18,7 +18,7 @@ export async function wholeOf(
   const whole = new Uint8Array(bytes);
   let filled = 0;
   for await (const chunk of read()) whole.set(chunk, (filled += chunk.length) - chunk.length);
-  return whole;
+  return whole.subarray(0, filled);
 }
 
 /** Without a byte-order mark. Throws `INVALID`. */

@@ -1,6 +1,8 @@
+import { createHash, type Hash } from "node:crypto";
 import { counted, Failure } from "../core/mod.ts";
 import type { Chunks, FileInfo, FileSpace, FoundFile } from "../files/mod.ts";
-import { checkedName, isNumberedName, sizeText } from "../files/mod.ts";
+import { checkedName, isNumberedName, originalOf, sizeText } from "../files/mod.ts";
+import { noteSavedTable } from "../store/mod.ts";
 import type { CallContext } from "./call.ts";
 
 const MAX_SAVED_FILES = 100;
@@ -33,8 +35,13 @@ export class RunFiles {
     return this.space.folder ? `put one in ${this.space.folder}` : `upload one at ${this.call.connection.filesUrl}`;
   }
 
-  /** Says so where a name may not mean the file that the script has in mind. */
+  /** A table that a script has saved comes as that script gave it. */
   async find(given: string): Promise<FoundFile> {
+    return originalOf(this.call.deps.store, await this.#named(given), this.call.signal);
+  }
+
+  /** Says so where a name may not mean the file that the script has in mind. */
+  async #named(given: string): Promise<FoundFile> {
     const { connection: { filesUrl }, notices } = this.call;
     // The link that a result gave also names its file, as a path does.
     if (given.startsWith(`${filesUrl}/`)) {
@@ -63,18 +70,18 @@ export class RunFiles {
     return { name, bytes, url: `${this.call.connection.filesUrl}/${encodeURIComponent(name)}` };
   }
 
-  /** The outcome says where it is, whatever the script returns. */
-  save(name: string, content: Chunks): Promise<ShownFile> {
+  /** The outcome says where it is, whatever the script returns. `tableFrom` is asked once the content has ended. */
+  save(name: string, content: Chunks, tableFrom?: () => FoundFile["savedFrom"]): Promise<ShownFile> {
     if (++this.#savedFiles > MAX_SAVED_FILES) {
       throw new Failure("LIMIT", `A run may save ${counted(MAX_SAVED_FILES, "file")}`);
     }
-    const saving = this.#save(name, content);
+    const saving = this.#save(name, content, tableFrom);
     this.call.finishFirst(saving);
     return saving;
   }
 
-  async #save(name: string, content: Chunks): Promise<ShownFile> {
-    const tally = { bytes: 0 };
+  async #save(name: string, content: Chunks, tableFrom?: () => FoundFile["savedFrom"]): Promise<ShownFile> {
+    const tally = { bytes: 0, digest: tableFrom && createHash("sha256") };
     const saved = this.show(
       await this.space.save(name, this.#counted(content, tally)).catch((error) => {
         // Nothing of it is left, and a download that broke is tried again.
@@ -82,6 +89,11 @@ export class RunFiles {
         throw error;
       }),
     );
+    const madeFrom = tableFrom?.();
+    if (madeFrom) {
+      const { source } = await this.space.find(saved.name);
+      await noteSavedTable(this.call.deps.store, { source, sha256: tally.digest!.digest("hex"), made_from: madeFrom });
+    }
     const wanted = checkedName(name.split(/[/\\]/).at(-1)!);
     this.#savedAs.set(wanted, saved.name);
     const renamed = wanted === saved.name ? "" : `, since "${wanted}" exists and is never replaced`;
@@ -94,10 +106,11 @@ export class RunFiles {
     return saved;
   }
 
-  async *#counted(content: Chunks, tally: { bytes: number }): AsyncGenerator<Uint8Array> {
+  async *#counted(content: Chunks, tally: { bytes: number; digest?: Hash }): AsyncGenerator<Uint8Array> {
     const { filesBytes } = this.call.deps.limits;
     for await (const chunk of content) {
       tally.bytes += chunk.length;
+      tally.digest?.update(chunk);
       if ((this.#savedBytes += chunk.length) > filesBytes) {
         throw new Failure("LIMIT", `A run may save ${sizeText(filesBytes)} of files (--max-files-mb)`);
       }

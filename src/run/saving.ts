@@ -1,5 +1,5 @@
 import { counted, Failure, oneLine } from "../core/mod.ts";
-import { type SavedCell, tableBytes } from "../files/mod.ts";
+import { forSpreadsheets, type FoundFile, isCsvName, isTableName, type SavedCell, tableBytes } from "../files/mod.ts";
 import type { RunFiles, ShownFile } from "./run_files.ts";
 
 export type Batch = { text: string } | { base64: string } | { columns: string[]; rows: SavedCell[][] };
@@ -10,6 +10,7 @@ export class Saving {
   readonly #saved: Promise<ShownFile>;
   /** The columns that no row has filled so far, by place. A misspelt field makes one. */
   #empty?: [number, string][];
+  #madeFrom: FoundFile["savedFrom"];
 
   constructor(files: RunFiles, name: string) {
     const { signal, notices } = files.call;
@@ -19,19 +20,27 @@ export class Saving {
     const stop = (): void => queue.error(signal.reason);
     signal.addEventListener("abort", stop);
     let guarded = 0;
-    this.#saved = files.save(name, bytesOf(name, readable, () => guarded++)).then((saved) => {
-      const cells = `"${saved.name}" has a ' before ${counted(guarded, "text")} that would be run as a formula`;
-      if (guarded) notices.add(`${cells}. files.rows takes it off, and other programs do not. An .xlsx needs none`);
-      if (this.#empty?.length) {
-        const names = oneLine(this.#empty.map(([, name]) => JSON.stringify(name)).join(", "));
-        notices.add(`In "${saved.name}" no row has a value under ${names}. A column is a row's own key, not a path`);
-      }
-      return saved;
-    });
+    const content = bytesOf(name.trim(), readable, () => guarded++);
+    this.#saved = files.save(name, content, isTableName(name.trim()) ? () => this.#madeFrom : undefined).then(
+      (saved) => {
+        const cells = `"${saved.name}" has a ' before ${counted(guarded, "text")} that would be run as a formula`;
+        if (guarded) {
+          notices.add(
+            `${cells}. Scripts and files.ref get the values without it, and other programs with it. An .xlsx needs none`,
+          );
+        }
+        if (this.#empty?.length) {
+          const names = oneLine(this.#empty.map(([, name]) => JSON.stringify(name)).join(", "));
+          notices.add(`In "${saved.name}" no row has a value under ${names}. A column is a row's own key, not a path`);
+        }
+        return saved;
+      },
+    );
     this.#saved.catch((error) => queue.error(error)).finally(() => signal.removeEventListener("abort", stop));
   }
 
   async add(batch: Batch): Promise<void> {
+    if (!("base64" in batch)) this.#madeFrom ??= "rows" in batch ? "rows" : "text";
     if ("rows" in batch && batch.rows.length > 0) {
       this.#empty = (this.#empty ?? [...batch.columns.entries()])
         .filter(([at]) => batch.rows.every((row) => (row[at] ?? null) === null));
@@ -56,8 +65,12 @@ async function* bytesOf(name: string, stream: ReadableStream<Batch>, onGuard: ()
     yield first;
     for await (const batch of batches) if ("rows" in batch) yield batch.rows;
   }
+  async function* textFrom(first: string): AsyncGenerator<Uint8Array> {
+    yield new TextEncoder().encode(first);
+    for await (const batch of batches) if ("text" in batch) yield new TextEncoder().encode(batch.text);
+  }
   for await (const batch of batches) {
-    if ("text" in batch) yield new TextEncoder().encode(batch.text);
+    if ("text" in batch) yield* isCsvName(name) ? forSpreadsheets(textFrom(batch.text), onGuard) : textFrom(batch.text);
     else if ("base64" in batch) yield Uint8Array.fromBase64(batch.base64);
     else yield* tableBytes(name, { columns: batch.columns, batches: rowsFrom(batch.rows) }, onGuard);
   }

@@ -29,6 +29,18 @@ export function planThatNeeds(store: Store, source: string): Promise<string | un
   );
 }
 
+export async function noteSavedTable(store: Store, row: Tables["saved_tables"]): Promise<void> {
+  await store.use(({ db }) =>
+    db.insertInto("saved_tables").values(row).onConflict((same) => same.column("source").doUpdateSet(row)).execute()
+  );
+}
+
+export function savedTableAt(store: Store, source: string): Promise<Tables["saved_tables"] | undefined> {
+  return store.use(({ db }) =>
+    db.selectFrom("saved_tables").selectAll().where("source", "=", source).executeTakeFirst()
+  );
+}
+
 export function fileWithId(store: Store, id: string): Promise<FileRow | undefined> {
   return store.use(({ db }) =>
     db.selectFrom("files").selectAll().where("id", "=", id).where("name", "is not", null).executeTakeFirst()
@@ -101,6 +113,7 @@ export function deleteFile(store: Store, id: string): Promise<void> {
     const some = db.selectFrom("file_chunks").select("seq").where("file_id", "=", id).limit(CHUNKS_PER_DELETE);
     const deletion = db.deleteFrom("file_chunks").where("file_id", "=", id).where("seq", "in", some);
     while ((await deletion.executeTakeFirst()).numDeletedRows > 0) await new Promise((resolve) => setTimeout(resolve));
+    await db.deleteFrom("saved_tables").where("source", "=", id).execute();
     await db.deleteFrom("files").where("id", "=", id).execute();
   });
 }

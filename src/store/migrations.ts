@@ -120,6 +120,7 @@ const MIGRATIONS: ((dialect: Dialect) => (string | Conversion)[])[] = [
     `create index plans_end on plans (tenant, expires_at, created_at)`,
     `create index decisions_at on decisions (at)`,
   ],
+  () => [`create table saved_tables (source text primary key, sha256 text not null, made_from text not null)`],
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {

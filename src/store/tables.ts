@@ -93,6 +93,8 @@ export interface Tables {
   files: OwnerColumns & { id: string; name: string | null; bytes: number; created_at: number; expires_at: number };
   /** Which plans send a file. `source` is its id, or its path in a folder. */
   file_needs: { source: string; plan_id: string };
+  /** The CSV and XLSX files that scripts have saved, as they were then. */
+  saved_tables: { source: string; sha256: string; made_from: "rows" | "text" };
   file_chunks: { file_id: string; seq: number; sealed: Uint8Array };
   /** What only the database's own key can open. */
   key_check: { id: number; sealed: string };

@@ -4,21 +4,15 @@ import { parse as parseWhole } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import { unreadable } from "../text.ts";
 import { type GridRow, isFilled, type Reading, type SavedCell, type SavedTable } from "./grid.ts";
+import { withoutGuards } from "./guards.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const SAMPLE_CHARS = 2 ** 17;
 const PIECE_BYTES = 2 ** 15;
 const DIALECT = { relax_column_count: true, relax_quotes: true, record_delimiter: ["\r\n", "\n", "\r"] };
 
-/**
- * Where a spreadsheet program would begin a formula: https://owasp.org/www-community/attacks/CSV_Injection. One that
- * expects semicolons also begins a cell after each of those, and after each line break, whatever the quotes.
- */
-const FORMULA_START = /(?<=^|[;\t\r\n])(?=['" \0]*[=+\-@＝＋－＠])/g;
-const FORMULA_GUARD = new RegExp(FORMULA_START.source.replace("(?=", "'(?="), "g");
 /** How exports make Excel keep an id's zeros. */
 const TEXT_FORMULA = /^\s*="([^"]*)"\s*$/;
-const PLAIN_NUMBER = /^([+-]?\d+([.,]\d+)?(e[+-]?\d+)?|-)$/i;
 
 /** How many of the first rows have the same number of cells, if that looks like a table. */
 function evenRows(sample: string, delimiter: string): number {
@@ -45,9 +39,8 @@ function* piecesOf(bytes: Uint8Array): Generator<Uint8Array> {
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) yield bytes.subarray(start, start + PIECE_BYTES);
 }
 
-export const isGuarded = (cell: unknown): boolean => String(cell).search(FORMULA_GUARD) >= 0;
-
-export async function* csvRows({ name, isExact }: Reading, text: string, given?: string): AsyncGenerator<GridRow> {
+export async function* csvRows(reading: Reading, text: string, given?: string): AsyncGenerator<GridRow> {
+  const { name, isExact, keepsSpaces } = reading;
   if (/^\s*<(!doctype|\?xml|html|table)\b/i.test(text)) {
     throw unreadable(name, "it is a web page or XML. Save it as .xlsx or .csv");
   }
@@ -56,7 +49,7 @@ export async function* csvRows({ name, isExact }: Reading, text: string, given?:
   const body = text.slice(hint.length).replaceAll("\0", "");
   const delimiter = given ?? declared ?? delimiterOf(name, body);
   // Spaces before a quote must not keep it from opening. Trimming would take tabs for spaces too.
-  const parser = parse({ ...DIALECT, delimiter, ltrim: delimiter !== "\t" });
+  const parser = parse({ ...DIALECT, delimiter, ltrim: delimiter !== "\t" && !keepsSpaces });
   const unclosed = (row: number): Error => unreadable(name, `a quote in row ${row} is never closed`);
   let [number, searched] = [0, 0];
   function meant(cell: string): string {
@@ -65,7 +58,8 @@ export async function* csvRows({ name, isExact }: Reading, text: string, given?:
       searched = body.indexOf(`"${cell.replaceAll('"', '""')}"`, searched) + 1;
       if (!searched) throw unclosed(number);
     }
-    return (isExact ? cell : cell.replace(TEXT_FORMULA, "$1").replace(FORMULA_GUARD, "")).trim();
+    const value = isExact ? cell : withoutGuards(cell.replace(TEXT_FORMULA, "$1"));
+    return keepsSpaces ? value : value.trim();
   }
   try {
     for await (const record of Readable.from(piecesOf(new TextEncoder().encode(body))).pipe(parser)) {
@@ -80,20 +74,12 @@ export async function* csvRows({ name, isExact }: Reading, text: string, given?:
   }
 }
 
-/** With a byte-order mark, without which Excel does not read it as UTF-8. */
-export async function* csvBytes(
-  { columns, batches }: SavedTable,
-  delimiter: string,
-  onGuard: () => void,
-): AsyncGenerator<Uint8Array> {
-  function textOf(cell: SavedCell): string {
-    if (Array.isArray(cell)) return new Date(cell[0]).toISOString();
-    if (typeof cell !== "string" || PLAIN_NUMBER.test(cell)) return String(cell ?? "");
-    return cell.replace(FORMULA_START, () => (onGuard(), "'"));
-  }
+const textOf = (cell: SavedCell): string => Array.isArray(cell) ? new Date(cell[0]).toISOString() : String(cell ?? "");
+
+export async function* csvBytes({ columns, batches }: SavedTable, delimiter: string): AsyncGenerator<Uint8Array> {
   const options = { delimiter, record_delimiter: "\r\n", quoted_match: /[\r\n;,]/ };
-  const lines = (rows: SavedCell[][]): string => stringify(rows.map((row) => row.map(textOf)), options);
-  const encoder = new TextEncoder();
-  yield encoder.encode(`\uFEFF${columns.length ? lines([columns]) : ""}`);
-  for await (const rows of batches) yield encoder.encode(lines(rows));
+  const lines = (rows: SavedCell[][]): Uint8Array =>
+    new TextEncoder().encode(stringify(rows.map((row) => row.map(textOf)), options));
+  if (columns.length) yield lines([columns]);
+  for await (const rows of batches) yield lines(rows);
 }

@@ -1,6 +1,6 @@
 export type Cell = string | number | boolean | null;
 
-/** A row that is not empty. Text is trimmed. `cells` may have holes. */
+/** A row that is not empty. `cells` may have holes. */
 export interface GridRow {
   /** As a spreadsheet program shows it. */
   number: number;
@@ -13,6 +13,8 @@ export interface Reading {
   maxBytes: number;
   /** Leaves in a CSV's cells what was put there for spreadsheet programs, as a platform would find it. */
   isExact?: boolean;
+  /** Spaces around a cell's text are a slip only where a person typed it. */
+  keepsSpaces?: boolean;
   /** Of something that the reader should know. Only the first on each topic is kept. */
   remark(topic: string, text: string): void;
 }
@@ -27,6 +29,8 @@ export interface SavedTable {
 
 /** Excel's own limit. */
 export const MAX_COLUMNS = 16_384;
+
+export const delimiterFor = (name: string): string => /\.tsv\s*$/i.test(name) ? "\t" : ",";
 
 export const isFilled = (cell: Cell | undefined): boolean => cell !== undefined && cell !== null && cell !== "";
 

@@ -4,7 +4,7 @@ import { extensionOf } from "../names.ts";
 import type { FoundFile } from "../space.ts";
 import { decode, tooLarge, unreadable, wholeOf } from "../text.ts";
 import { remarkOnDoubts } from "./doubts.ts";
-import { type Cell, columnLetters, type GridRow, isFilled, MAX_COLUMNS, type Reading } from "./grid.ts";
+import { type Cell, columnLetters, delimiterFor, type GridRow, isFilled, MAX_COLUMNS, type Reading } from "./grid.ts";
 import { findHeader } from "./header.ts";
 
 export interface RowsOptions {
@@ -30,7 +30,6 @@ const SAMPLE_ROWS = 50;
 
 async function gridOf(reading: Reading, bytes: Uint8Array, options: RowsOptions): Promise<AsyncIterable<GridRow>> {
   const { name } = reading;
-  if (bytes.length === 0) throw unreadable(name, "it has 0 bytes, as after an export that failed");
   const start = bytes.subarray(0, 4).toHex();
   if (start === "d0cf11e0") {
     throw unreadable(name, "it is in Excel's old format, or has a password. Save it as .xlsx, without one");
@@ -63,15 +62,18 @@ const inTurn = pLimit(1);
 export const readTable = (file: FoundFile, options: RowsOptions, maxBytes: number): Promise<Table> =>
   inTurn(() => tableOf(file, options, maxBytes));
 
-async function tableOf(file: FoundFile, options: RowsOptions, maxBytes: number): Promise<Table> {
-  const { name } = file;
+async function tableOf(file: FoundFile, given: RowsOptions, maxBytes: number): Promise<Table> {
+  const { name, savedFrom } = file;
+  const options = savedFrom === "rows" ? { header: 1, delimiter: delimiterFor(name), ...given } : given;
   const remarks = new Map<string, string>();
   const reading: Reading = {
     name,
     maxBytes,
-    isExact: options.isExact,
+    isExact: options.isExact || Boolean(savedFrom),
+    keepsSpaces: savedFrom === "rows",
     remark: (topic, text) => remarks.getOrInsert(topic, `In "${name}", ${text}`),
   };
+  if (file.bytes === 0) throw unreadable(name, "it has 0 bytes, as after an export that failed");
   const bytes = await wholeOf(file, maxBytes);
   const grid = await collect(reading, await gridOf(reading, bytes, options));
   if (grid.length === 0) return { columns: [], count: 0, rows: [].values(), remarks: [...remarks.values()] };

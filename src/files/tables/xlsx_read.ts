@@ -45,14 +45,16 @@ function meaningOf(pattern: string, from1904: boolean): (value: number) => Cell 
 }
 
 /** Gathers the runs of a text, without the phonetic guide that Japanese Excel adds. */
-function textListener(onText: (text: string) => void): Required<XmlListener> {
+function textListener({ keepsSpaces }: Reading, onText: (text: string) => void): Required<XmlListener> {
   let [whole, isPhonetic] = ["", false];
   return {
     open: (tag) => isPhonetic ||= tag === "rPh",
     close(tag, text) {
       if (tag === "rPh") isPhonetic = false;
       else if (tag === "t" && !isPhonetic) whole += text;
-      else if (tag === "si" || tag === "is") whole = (onText(unescaped(whole).trim()), "");
+      else if (tag === "si" || tag === "is") {
+        whole = (onText(keepsSpaces ? unescaped(whole) : unescaped(whole).trim()), "");
+      }
     },
   };
 }
@@ -76,7 +78,7 @@ async function openWorkbook(reading: Reading, bytes: Uint8Array): Promise<Workbo
     throw unreadable(reading.name, "it is not an XLSX workbook. Save it as .xlsx or .csv");
   }
   const [strings, styles] = ["sharedStrings", "styles"].map((wanted) => links.find(({ type }) => type === wanted));
-  if (strings) await parts.read(strings.path, textListener((text) => workbook.strings.push(text)));
+  if (strings) await parts.read(strings.path, textListener(reading, (text) => workbook.strings.push(text)));
   const patterns = new Map<string, string>();
   const meanings = new Map<string, (value: number) => Cell>();
   const meaningOfId = (id: string) =>
@@ -118,7 +120,7 @@ async function* rowsOf(workbook: Workbook, { path }: Sheet): AsyncGenerator<Grid
     if (isFilled(value)) row.cells[column] = value;
     isUnsolved = false;
   }
-  const inline = textListener(put);
+  const inline = textListener(workbook.parts.reading, put);
   const listener: XmlListener = {
     open(tag, attributes) {
       if (tag === "row") {

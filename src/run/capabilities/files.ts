@@ -90,7 +90,7 @@ export const files: Capability[] = [
     input: z.string(),
     guide: () =>
       `\`await files.save(name, data)\` gives \`{ name, bytes, rows }\` and the \`path\` or \`url\` to tell the person. Use it for anything too long to return.
-- Rows (objects, in an array or an async iterable such as \`paginate\`) become .xlsx, .csv or .json, by the name. A generator's rows are never all in memory. Text and bytes are saved as they are.
+- Rows (objects, in an array or an async iterable such as \`paginate\`) become .xlsx, .csv or .json, by the name. A generator's rows are never all in memory. Text and bytes are taken too.
 - For people prefer .xlsx, which keeps an id's zeros and takes a \`Date\` as a date. \`{ columns }\` as a third argument chooses the columns.
 - Nothing is replaced: a name that is taken gets a number.`,
     handle: (name, script) => ({ value: savings(script).push(new Saving(filesOfScript(script), name)) - 1 }),

@@ -6,8 +6,6 @@ import { bytesOf, toJson } from "./values.ts";
 const BATCH_CHARS = 2 ** 17;
 /** The columns of rows that come one by one are those of the first so many. */
 const ROWS_FOR_COLUMNS = 5000;
-/** The start of a cell that a spreadsheet program would calculate. A signed number is not one. */
-const FORMULA = /(?:^\uFEFF?|[,;\t\r\n])[" \0]*(?:[=@＝＋－＠]|[+-](?![\d.]*(?:e[+-]?\d+)?"?(?:[,;\t\r\n]|$)))/i;
 
 type Row = Record<string, unknown>;
 type Rows = Iterable<unknown> | AsyncIterable<unknown>;
@@ -104,12 +102,7 @@ function batchesOf(
   const extension = /\.(\w+)\s*$/.exec(name)?.[1]?.toLowerCase() ?? "";
   const bytes = bytesOf(data);
   if (bytes) return byteBatches(bytes);
-  if (typeof data === "string" && !extension.startsWith("xls")) {
-    if (!/^[ct]sv$/.test(extension) || !FORMULA.test(data)) return textBatches(data);
-    throw new TypeError(
-      "a spreadsheet program would run a cell of it as a formula. Give rows, or bytes to save it as it is",
-    );
-  }
+  if (typeof data === "string" && !extension.startsWith("xls")) return textBatches(data);
   if (extension === "json" && data !== undefined) {
     return isRows(data) ? jsonBatches(data, tally) : textBatches(jsonOf(data));
   }

@@ -42,7 +42,7 @@ const query = {
 const { values } = await cumulocity.request({ path: "/measurement/measurements/series", query });
 return Math.max(...Object.values(values).map(([point]) => point?.max ?? -Infinity));
 \`\`\`
-For CSV, paginate and write the rows in the script: \`headers: { accept: "text/csv" }\` gives one page only.
+For CSV, give what \`paginate\` finds to \`files.save\`: \`headers: { accept: "text/csv" }\` gives one page only.
 
 ### Changing things
 A PUT replaces each top-level fragment that it sends, and \`null\` removes one: send only those, each of them whole.
