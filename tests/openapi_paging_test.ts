@@ -207,17 +207,53 @@ Deno.test("paginate reads the common forms of paging whole, and refuses what it 
   });
 });
 
-Deno.test("a list that loses an item between two numbered pages is said to be in doubt", async () => {
-  const rows = Array.from({ length: 23 }, (_, id) => ({ id }));
-  const paths = { "/rows": { get: { parameters: [{ name: "offset", in: "query" }] } } };
-  await using api = startApi(documentOf(paths), ({ query }) => {
-    if (api.targets.length === 2) rows.shift();
-    return { total: rows.length, items: rows.slice(query.get("offset")).slice(0, 10) };
+Deno.test("a list that changes between two pages is whole, or is said to be in doubt", async (t) => {
+  const WAYS = {
+    "/offset": ({ offset = 0 }) => rows.slice(offset).slice(0, SIZE),
+    "/page": ({ page = 1 }) => rows.slice((page - 1) * SIZE).slice(0, SIZE),
+    "/total": (query) => ({ total: rows.length, items: WAYS["/offset"](query) }),
+    "/link": ({ at = 0 }) => ({
+      items: WAYS["/offset"]({ offset: at }),
+      next: Number(at) + SIZE < rows.length ? `?at=${Number(at) + SIZE}` : null,
+    }),
+  };
+  const taking = (name, description) => ({ get: { parameters: [{ name, in: "query", description }] } });
+  const paths = {
+    "/offset": taking("offset"),
+    "/page": taking("page", "1-based"),
+    "/total": taking("offset"),
+    "/link": { get: {} },
+  };
+  let [rows, change] = [];
+  await using api = startApi(documentOf(paths), ({ path, query }) => {
+    const asked = Object.fromEntries(query);
+    if (asked.page > 1 || asked.offset || asked.at) change = void change?.();
+    return WAYS[path](asked);
   });
   await using agent = await connect({ args: api.args });
-  const walk = async () => (await agent.execute('(await api.paginate({ path: "/rows" }).toArray()).length')).all;
-  assert.match(await walk(), /^22\n.*shrank.*may be incomplete/);
-  assert.equal(await walk(), "22");
+  const ALL = ROWS.map(({ id }) => id).join();
+  async function walk(path, during, start = ROWS) {
+    [rows, change] = [structuredClone(start), during];
+    const script = `(await api.paginate({ path: "${path}" }).toArray()).map((row) => row.id ?? row).join()`;
+    return (await agent.execute(script)).all;
+  }
+
+  for (const path of Object.keys(WAYS)) {
+    await t.step(`removals hide nothing: ${path}`, async () => {
+      assert.equal(await walk(path, () => rows.splice(2, 3)), ALL);
+      assert.equal(await walk(path, () => (rows.shift(), rows.push({ id: "new" }))), `${ALL},new`);
+    });
+  }
+  await t.step("a changed value, and an arrival that the total shows, are no reason for doubt", async () => {
+    assert.equal(await walk("/offset", () => rows[9].seen = true), ALL);
+    assert.equal(await walk("/total", () => rows.unshift({ id: "new" })), ALL);
+  });
+  await t.step("what reading again cannot find is said", async () => {
+    const DOUBT = /changed between two of its pages, so it may be incomplete/;
+    assert.match(await walk("/page", () => rows.splice(0, 12)), DOUBT);
+    assert.match(await walk("/total", () => rows.unshift(rows.pop())), DOUBT);
+    assert.match(await walk("/offset", () => rows.shift(), ALL.split(",")), DOUBT);
+  });
 });
 
 Deno.test("a part of a list that only Content-Range tells of is not taken for the whole", async () => {

@@ -36,6 +36,8 @@ export interface PageTurn extends PageUse {
   isEmpty?: boolean;
   /** Why an item may have been missed. */
   doubt?: string;
+  /** `next` goes by number or offset, so this page is read again after it, for items that have moved up meanwhile. */
+  mayShift?: boolean;
   /** Absent after the last page. */
   next?: ApiCall;
   /** The pages that will most likely follow `next`, in order, where it is safe to fetch them early. */

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import {
   type ApiCall,
   type ApiRequest,
@@ -6,10 +7,12 @@ import {
   Failure,
   isObject,
   outlinedLength,
+  responseJson,
 } from "../core/mod.ts";
 import type { Admission } from "../gate/mod.ts";
 import type { CollectionPage, Pager } from "../platforms/mod.ts";
 import type { TurnReply } from "../sandbox/mod.ts";
+import { missedItems } from "./missed_items.ts";
 import { describe, type Requests } from "./requests.ts";
 
 type Fetched = Promise<{ admission: Admission; response: ApiResponse }>;
@@ -25,10 +28,15 @@ interface Cursor {
   item?: number;
   next?: ApiCall;
   /** The page that the script has been given, until its outline comes back. */
-  given?: { admission: Admission; headers: Headers; bytes: number };
+  given?: Awaited<Fetched> & { missed?: unknown[] };
+  /** The page before `next`, where pages may shift. */
+  behind?: Awaited<Fetched> & { itemsAt: string[] };
   ahead: Map<string, Fetched>;
   closing: AbortController;
 }
+
+const partAt = (page: unknown, keys: string[]): unknown =>
+  keys.reduce((at, key) => isObject(at) ? at[key] : undefined, page);
 
 /** The server's side of `paginate`. */
 export class Pagination {
@@ -56,24 +64,29 @@ export class Pagination {
     cursor.ahead.delete(key);
     cursor.next = undefined;
     const { admission, response } = await fetched;
-    cursor.given = { admission, headers: response.headers, bytes: response.body.length };
+    cursor.given = { admission, response, missed: await this.#missedBefore(response, cursor) };
     return { id, response };
   }
 
   turn(id: number, page: Partial<CollectionPage> & { repeats: number }): TurnReply {
     const cursor = this.#cursors.get(id);
     if (!cursor?.given) throw new Failure("INVALID", "No page is waiting to be turned");
-    const { admission: { request }, headers, bytes } = cursor.given;
+    const { admission, response, missed } = cursor.given;
+    const [{ request }, { headers, body: { length: bytes } }] = [admission, response];
     const { outline, repeats } = page;
-    const { next, ahead = [], isEmpty, doubt, ...use } = cursor.pager.turn({ ...page, request, headers, outline });
+    const { next, ahead = [], isEmpty, mayShift, doubt: own, ...use } = cursor.pager.turn({
+      ...page,
+      request,
+      headers,
+      outline,
+    });
     const { itemsAt, isDropped } = use;
-    const length = isEmpty
-      ? 0
-      : outlinedLength(itemsAt.reduce((at, key) => isObject(at) ? at[key] : undefined, outline));
+    const doubt = missed ? own : "the list changed between two of its pages";
+    const length = isEmpty ? 0 : outlinedLength(partAt(outline, itemsAt));
     if (length === undefined) {
       throw new Failure("PLATFORM", `The answer to ${describe(request)} holds no list of items`);
     }
-    const fresh = isDropped ? 0 : length - repeats;
+    const fresh = isDropped ? 0 : length - repeats + (missed?.length ?? 0);
     const take = Math.min(fresh, cursor.limit - cursor.items);
     cursor.items += take;
     const isFull = cursor.items === cursor.limit;
@@ -87,9 +100,9 @@ export class Pagination {
     if (!next && cursor.items === 0) this.onNothing({ request: cursor.pager.first as ApiRequest, headers, outline });
     if (isFull || !next) {
       this.close(id);
-      return { ...use, take, more: false };
+      return { ...use, missed, take, more: false };
     }
-    Object.assign(cursor, { next, given: undefined });
+    Object.assign(cursor, { next, given: undefined, behind: mayShift ? { admission, response, itemsAt } : undefined });
     const room = Math.min(MAX_AHEAD_BYTES / bytes, this.#requests.gate.context.limits.requests - this.#requests.count);
     const wanted = new Set([next, ...ahead].map((call) => JSON.stringify(call)));
     for (const key of cursor.ahead.keys()) if (!wanted.has(key)) cursor.ahead.delete(key);
@@ -98,7 +111,7 @@ export class Pagination {
       cursor.ahead.getOrInsertComputed(JSON.stringify(call), () => this.#fetch(cursor, call)).catch(() => {});
     }
     const { identity, hasUniqueIds } = cursor.pager;
-    return { ...use, take, more: true, identity, hasUniqueIds };
+    return { ...use, missed, take, more: true, identity, hasUniqueIds };
   }
 
   close(id: number): void {
@@ -116,8 +129,18 @@ export class Pagination {
     return this.#lastId;
   }
 
+  async #missedBefore(following: ApiResponse, cursor: Cursor): Promise<unknown[] | undefined> {
+    if (!cursor.behind) return [];
+    const { admission, response: was, itemsAt } = cursor.behind;
+    const { response: now } = await this.#fetch(cursor, admission.request);
+    if (Buffer.compare(was.body, now.body) === 0) return [];
+    const itemsOf = (response: ApiResponse) => [partAt(responseJson(response), itemsAt) ?? []].flat();
+    return missedItems(itemsOf(was), itemsOf(following), itemsOf(now));
+  }
+
   async #fetch(cursor: Cursor, call: ApiCall): Fetched {
-    const admission = await this.#requests.admit(call, { readFor: "paginate" });
+    // What a later page's request adds to the first one's is the platform's own, as in a link.
+    const admission = await this.#requests.admit(call, { readFor: "paginate", isQuiet: call !== cursor.pager.first });
     return {
       admission,
       response: await this.#requests.pass(admission, { signal: cursor.closing.signal, item: cursor.item }),

@@ -56,21 +56,25 @@ export class Requests {
     return this.draft.isRehearsingRollout || this.draft.held.length > 0;
   }
 
-  async admit(request: unknown, options?: { readFor: string }): Promise<Admission> {
+  /** With `isQuiet`, the agent is given no notices about it. */
+  async admit(
+    request: unknown,
+    { readFor, isQuiet }: { readFor?: string; isQuiet?: boolean } = {},
+  ): Promise<Admission> {
     const requests = this.call.deps.limits.requests + REQUESTS_PER_ITEM * this.#items;
     if (++this.count > requests) {
       const message = `The script was ended: a run may make ${grouped(requests)} requests (--max-requests)`;
       this.call.abort(new Failure("LIMIT", message));
     }
     const admission = await this.gate.admit(this.draft.numbers.inCall(request), {
-      ...options,
+      readFor,
       isForPlan: this.#isPlanning,
     });
     if (pinsIn(admission.request.body).some((pin) => !this.pins.has(JSON.stringify(pin)))) {
       throw new Failure("INVALID", "Nothing was sent: a file must be given as files.ref(name) gave it in this run");
     }
     this.draft.checkStandIns(admission);
-    for (const notice of admission.notices) this.call.notices.add(notice);
+    for (const notice of isQuiet ? [] : admission.notices) this.call.notices.add(notice);
     return admission;
   }
 

@@ -135,7 +135,8 @@ export function pager(request: ApiRequest, operation: Operation | undefined, lim
         const reason = position ? "DC3 answered with another page than the one asked for" : "the answer is not a page";
         throw new Failure("PLATFORM", `${refusal}: ${reason}. Are the documents those of this DC3's release?`);
       }
-      return { itemsAt: [position.key], next: position.next };
+      const { key, next } = position;
+      return { itemsAt: [key], next, mayShift: next && !inputOf(next).cursor };
     },
   };
 }

@@ -8,8 +8,8 @@ import { noteIfEmpty } from "./empty_answers.ts";
 
 const pagination = perScript((script) => new Pagination(script.requests, (page) => noteIfEmpty(script, page)));
 const whole = z.int().check(z.nonnegative());
-const NO_SNAPSHOT =
-  "Pages are not a snapshot: an item can be missed when someone else removes an earlier one during the walk.";
+const READS_AGAIN =
+  "Numbered pages are read twice, so that someone else's removal hides no item. A notice says where that is not sure.";
 
 export const paginate: Capability[] = [
   capability({
@@ -21,7 +21,7 @@ export const paginate: Capability[] = [
       `\`${client}.paginate({ path, params, query, limit })\` reads a whole collection, where \`request\` gives one page: \`for await (const item of …)\`, or \`await ….toArray()\`.
 - It uses large pages, fetches ahead where that is safe, stops when the loop stops, and throws when a page fails.
 - If the script writes while a walk is open, the walk first reads its remaining pages, so that the write cannot make it skip items.
-- ${agentGuide.paging ?? NO_SNAPSHOT}`,
+- ${agentGuide.paging ?? READS_AGAIN}`,
     async handle({ cursor, call, limit, item }, script) {
       const { id, response } = await pagination(script).page(cursor, call, limit, item);
       if (formatOf(response) === "json") return { value: id, ...textPayload(response) };

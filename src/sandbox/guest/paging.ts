@@ -8,7 +8,9 @@ import { callServer, currentItem, tell } from "./runtime.ts";
 /** The server's word on a page, once it has seen the outline. */
 export interface TurnReply extends PageUse {
   itemsAt: string[];
-  /** How many of the page's items, after its repeats, are within the limit. */
+  /** Items that moved to the page before once that had been read. */
+  missed?: unknown[];
+  /** How many of those and of the page's items, after its repeats, are within the limit. */
   take: number;
   more: boolean;
   identity?: ItemIdentity;
@@ -68,7 +70,7 @@ class Walk {
     }
     if (turn.identity) (this.#seen ??= new SeenItems(turn.identity)).add(items, turn);
     else this.#lastKeys = items.map(this.#keyOf);
-    this.pages.push(fresh.slice(0, turn.take));
+    this.pages.push((turn.missed ?? []).concat(fresh).slice(0, turn.take));
     this.more = turn.more;
   }
 

@@ -1,4 +1,13 @@
-import { type ApiRequest, bareName, Failure, grouped, oneLine, outlinedLength, targetOf } from "../../../core/mod.ts";
+import {
+  type ApiRequest,
+  bareName,
+  Failure,
+  grouped,
+  oneLine,
+  outlinedLength,
+  queryValue,
+  targetOf,
+} from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
 import { countAt, objectAt, valueAt } from "../../shared/values.ts";
 import type { CollectionPage, Pager, PageTurn } from "../../platform.ts";
@@ -41,7 +50,9 @@ export class Walk implements Pager {
   /** The items from the collection's start to the end of the last page; unknown where the walk began later. */
   #seen?: number;
   #read = 0;
-  #total?: number;
+  #firstTotal?: number;
+  /** How many items have come again at the start of a page. */
+  #pushed = 0;
 
   constructor(readonly first: ApiRequest, collection: Collection) {
     this.#collection = collection;
@@ -73,22 +84,30 @@ export class Walk implements Pager {
     }
     const fresh = isRepeat ? 0 : length;
     this.#read += fresh;
+    if (!isRepeat) this.#pushed += page.repeats ?? 0;
+    this.#firstTotal ??= signs.total;
     if (this.#seen !== undefined) this.#seen += fresh;
     this.#visited.add(identityOf(page.request));
 
     const next = this.#next(page, signs, length);
     if (next && this.#visited.has(identityOf(next))) throw cannotPage(this.first, "its pages lead in a circle");
-    if (!next) this.#checkWhole(signs);
-    return { itemsAt, next, isEmpty: length === 0, doubt: this.#doubt(page, signs) };
+    const isEmpty = length === 0;
+    if (next) return { itemsAt, next, isEmpty, mayShift: this.#isByPlace(page.request, next) };
+    this.#checkWhole(signs);
+    return { itemsAt, isEmpty, doubt: this.#doubt(signs) };
   }
 
-  /** An item that goes from the pages behind pulls one from those ahead out of reach, unless a cursor holds the place. */
-  #doubt({ request }: CollectionPage, { total }: Signs): string | undefined {
+  /** A cursor holds its place, and may not work twice. A link goes by place where it counts something up. */
+  #isByPlace(request: ApiRequest, next: ApiRequest): boolean {
     const { cursor, offset, page } = this.#collection.inputs;
-    const hasShrunk = !!total && total < (this.#total ?? 0) && total >= (this.#seen ?? 0);
-    this.#total = total;
-    const isByPlace = !givenIn(request, cursor) && (givenIn(request, offset) ?? givenIn(request, page)) !== undefined;
-    return hasShrunk && isByPlace ? "the list shrank between two of its pages" : undefined;
+    const counts = next.query.some(([name, value]) => /^\d+$/.test(value) && queryValue(request, name) !== value);
+    return !givenIn(next, cursor) && (counts || (givenIn(next, offset) ?? givenIn(next, page)) !== undefined);
+  }
+
+  /** Items that came twice were pushed along: by new ones, as a total would show, or by one that moved ahead of them. */
+  #doubt({ total = 0 }: Signs): string | undefined {
+    const areNew = this.#pushed === 0 || total - (this.#firstTotal ?? total) >= this.#pushed;
+    return areNew ? undefined : "the list changed between two of its pages";
   }
 
   #findItems({ outline }: CollectionPage, { lists, total }: Signs): string[] {
