@@ -85,13 +85,52 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
   await t.step("a rename and a file's change are undone", async () => {
     await undo(await agent.execute(write("PATCH", REPO, '{ name: "works" }')));
     assert.equal((await call("GET", REPO)).name, "plant");
-    const { content: { sha } } = await call("POST", `${REPO}/contents/a.txt`, { content: btoa("old") });
-    const changed = await agent.execute(
-      write("PUT", `${REPO}/contents/a.txt`, `{ content: btoa("new"), sha: "${sha}" }`),
+    const file = `${REPO}/contents/docs/a.txt`;
+    const { content: { sha } } = await call("POST", file, { content: btoa("old") });
+    await call("POST", `${REPO}/branches`, { new_branch_name: "next" });
+    for (const [ref, more] of [["main", 'message: "Mend"'], ["next", 'branch: "next"']]) {
+      const content = async () => atob((await call("GET", `${file}?ref=${ref}`)).content);
+      const changed = await agent.execute(write("PUT", file, `{ content: btoa("new"), sha: "${sha}", ${more} }`));
+      assert.equal(await content(), "new", changed.all);
+      const { all } = await undo(changed);
+      assert.equal(await content(), "old", all);
+    }
+  });
+
+  await t.step("assignees and a due date are undone, and a first milestone is said to stay", async () => {
+    const issue = `${REPO}/issues/1`;
+    await call("PUT", `${REPO}/collaborators/bob`, { permission: "write" });
+    const { id } = await call("POST", `${REPO}/milestones`, { title: "Spring" });
+    async function state() {
+      const { assignees, due_date, milestone } = await call("GET", issue);
+      return [assignees?.map(({ login }) => login).join(), due_date?.slice(0, 4), milestone?.id];
+    }
+    const first = await agent.execute(
+      `${write("PATCH", issue, '{ assignees: ["ada"], due_date: "2040-05-01T10:00:00Z" }')};
+      ${write("PATCH", issue, '{ assignees: ["bob", "ada"] }')}`,
     );
-    assert.match(changed.all, /1 done/);
-    const { all } = await undo(changed);
-    assert.equal(atob((await call("GET", `${REPO}/contents/a.txt`)).content), "old", all);
+    assert.deepEqual(await state(), ["ada,bob", "2040", undefined], first.all);
+    let shown;
+    answer = ({ message }) => (shown ??= message, approve());
+    const second = await agent.execute(`await api.request({ path: "${issue}" });
+      ${write("PATCH", issue, `{ assignees: [], unset_due_date: true, milestone: ${id} }`)}`);
+    assert.match(shown, /IRREVERSIBLE[^]*old value of milestone cannot/);
+    assert.deepEqual(await state(), [undefined, undefined, id], second.all);
+    assert.match((await undo(second)).all, /value of milestone stays/);
+    assert.deepEqual(await state(), ["ada,bob", "2040", id]);
+    const { all } = await undo(first);
+    assert.deepEqual(await state(), [undefined, undefined, id], all);
+    await call("DELETE", `${REPO}/collaborators/bob`);
+  });
+
+  await t.step("an issue that the script has listed is not taken for the one whose number is its id", async () => {
+    await call("POST", "/user/repos", { name: "yard" });
+    const issues = "/repos/ada/yard/issues";
+    const { id } = await call("POST", issues, { title: "Wanted" });
+    assert.equal((await call("POST", issues, { title: "Other" })).number, id);
+    const { all } = await agent.execute(`await api.request({ path: "${issues}" });
+      ${write("PATCH", `${issues}/${id}`, '{ title: "Wanted" }')}`);
+    assert.equal((await call("GET", `${issues}/${id}`)).title, "Wanted", all);
   });
 
   await t.step("a flag that a held write cannot know is not taken for false", async () => {

@@ -103,11 +103,12 @@ Deno.test("an update whose object can be read is undone", async (t) => {
   const taking = (type) => ({ requestBody: json(object({ ...fields, owner: text, pin: text }), type) });
   const paths = {
     "/things": { post: { summary: "Create or update a thing", ...taking() } },
+    "/settings": { get, post: { summary: "Update the settings", requestBody: json(object(fields)) } },
     "/things/{id}": { get, put: taking(), patch: taking() },
     "/merged/{id}": { get, patch: taking("application/merge-patch+json") },
     "/stepped/{id}": { get, patch: { requestBody: json({}, "application/json-patch+json") } },
   };
-  const START = { id: "1", name: "Pump", limits: { low: 1 }, owner: { login: "ada" } };
+  const START = { id: "1", name: "Pump", limits: { low: 1 }, owner: { id: "u1", login: "ada" } };
   let [thing, version] = [undefined, 0];
   await using api = startApi(documentOf(paths), (request) => {
     const { method, path } = request;
@@ -135,6 +136,7 @@ Deno.test("an update whose object can be read is undone", async (t) => {
     "a PUT with a version and a new field": ["PUT", "/things/1", '{ ...read, name: "Fan", note: "new" }'],
     "a PUT that cleared what it left out": ["PUT", "/things/1", '{ name: "Fan" }'],
     "a POST that updates": ["POST", "/things", '{ ...read, name: "Fan" }'],
+    "a POST to settings": ["POST", "/settings", '{ ...read, name: "Fan" }'],
     "a merge patch that added keys": ["PATCH", "/merged/1", '{ note: "new", limits: { high: 9 } }'],
     "a JSON Patch": [
       "PATCH",
@@ -148,24 +150,42 @@ Deno.test("an update whose object can be read is undone", async (t) => {
       assert.deepEqual(state(), START, said);
     });
   }
-  await t.step("not where the old value is unseen, has another form, or cannot be cleared", async () => {
-    for (const body of ['{ pin: "1" }', '{ owner: "bob" }', '{ note: "new" }', "{ limits: { low: 1, high: 9 } }"]) {
-      assert.match(await changeAndUndo("PATCH", "/things/1", body), /irreversible/, body);
-    }
+  await t.step(
+    "not where the old value is unseen, could be named by either of two keys, or cannot be cleared",
+    async () => {
+      for (const body of ['{ pin: "1" }', '{ owner: "bob" }', '{ note: "new" }', "{ limits: { low: 1, high: 9 } }"]) {
+        assert.match(await changeAndUndo("PATCH", "/things/1", body), /irreversible/, body);
+      }
+    },
+  );
+  await t.step("beside such a value the others go back, and undo names what stays", async () => {
+    assert.match(await changeAndUndo("PATCH", "/things/1", '{ name: "Fan", note: "new" }'), /value of note stays/);
+    assert.deepEqual(state(), { ...START, note: "new" });
   });
 });
 
-Deno.test("an update that answers nothing is undone, though the API has stamped the object", async () => {
+Deno.test("an update that does not answer with its object is undone, though the API has altered or replaced it", async () => {
   let thing = { id: "1", name: "Pump", updatedAt: "1" };
-  await using api = startApi(documentOf({ "/things/{id}": { get: {}, put: {} } }), (request) => {
-    if (request.method === "GET") return thing;
-    thing = { ...JSON.parse(bodyText(request)), updatedAt: `${thing.updatedAt}1` };
-    return new Response(null, { status: 204 });
+  const paths = {
+    "/things/{id}": { get: {}, put: {} },
+    "/rules": { post: { description: "Post a new rule or update an existing one" } },
+    "/rule/{ruleID}": { get: {} },
+  };
+  await using api = startApi(documentOf(paths), (request) => {
+    if (request.method === "GET") return request.path.endsWith(thing.id) ? thing : Response.json({}, { status: 404 });
+    const { id, name } = JSON.parse(bodyText(request));
+    if (id !== thing.id) return Response.json({}, { status: 404 });
+    thing = { id, name: name.trim(), updatedAt: `${thing.updatedAt}1` };
+    return request.method === "POST" ? { ruleID: thing.id += "0" } : new Response(null, { status: 204 });
   });
   await using agent = await connect({ args: api.args, elicit: approve });
   const { run } = await agent.execute(`const path = "/things/1";
-    await api.request({ method: "PUT", path, body: { ...await api.request({ path }), name: "Fan" } })`);
+    await api.request({ method: "PUT", path, body: { ...await api.request({ path }), name: "Fan " } })`);
   assert.equal(thing.name, "Fan");
   const { all } = await agent.execute(`api.undo("${run}")`);
   assert.equal(thing.name, "Pump", all);
+
+  const replaced = await agent.execute(post('"/rules"', '{ id: "1", name: "Fan" }'));
+  assert.match((await agent.execute(`api.undo("${replaced.run}")`)).all, /replaced 1 with 10/);
+  assert.deepEqual([thing.id, thing.name], ["100", "Pump"]);
 });

@@ -14,7 +14,7 @@ import {
   sameJson,
 } from "../core/mod.ts";
 import type { Gate } from "../gate/mod.ts";
-import type { Inverse, Read } from "../platforms/mod.ts";
+import type { Inverse, Read, Writes } from "../platforms/mod.ts";
 import type { Store } from "../store/mod.ts";
 import { runNamedBy } from "./plan.ts";
 
@@ -36,6 +36,11 @@ const bodyOf = ({ body }: ApiCall): JsonObject => {
   const sent = body?.kind === "json" ? parseJson(body.text) : undefined;
   return isObject(sent) ? sent : {};
 };
+
+/** The object in the form in which the inverse sends it. */
+function asTaken<T>(writes: Writes, { calls: [call] }: Inverse, object: T): T | JsonObject {
+  return call && writes.asTaken && isObject(object) ? writes.asTaken(call as ApiRequest, object) : object;
+}
 
 /** What a run wrote, and whether taking each write back would overwrite or destroy what has happened since. */
 export class RunWrites {
@@ -68,16 +73,16 @@ export class RunWrites {
   }
 
   /** For a step of a plan, which checks the fields that it sends by itself. */
-  obstacleToStep(call: string, read: Read): Promise<string | undefined> | undefined {
+  obstacleToStep(call: string, read: Read, writes: Writes): Promise<string | undefined> | undefined {
     const inverse = this.#byCall.get(call);
     const sent = bodyOf(JSON.parse(call));
     const fields = inverse?.left?.fields && Object.entries(inverse.left.fields).filter(([field]) => !(field in sent));
-    if (!inverse?.left || !fields) return inverse && this.obstacleTo(inverse, read);
-    return this.obstacleTo({ ...inverse, left: { ...inverse.left, fields: Object.fromEntries(fields) } }, read);
+    if (!inverse?.left || !fields) return inverse && this.obstacleTo(inverse, read, writes);
+    return this.obstacleTo({ ...inverse, left: { ...inverse.left, fields: Object.fromEntries(fields) } }, read, writes);
   }
 
-  async obstacleTo(inverse: Inverse, read: Read): Promise<string | undefined> {
-    const conflict = inverse.left && conflictWith(inverse, await read(inverse.left.read));
+  async obstacleTo(inverse: Inverse, read: Read, writes: Writes): Promise<string | undefined> {
+    const conflict = inverse.left && conflictWith(inverse, asTaken(writes, inverse, await read(inverse.left.read)));
     if (conflict) return conflict;
     for (const { read: call, key } of inverse.dependents ?? []) {
       const items = (await read(call) as Record<string, Dependent[]> | undefined)?.[key];
@@ -129,17 +134,21 @@ export async function planUndo(store: Store, gate: Gate, named: string, only?: s
     const obstacle = record.status === "unknown"
       ? "it is not known whether it happened"
       : inverse
-      ? await run.obstacleTo(inverse, read)
+      ? await run.obstacleTo(inverse, read, platform.writes)
       : why ?? "it is irreversible";
-    const stays = obstacle ?? refined[index]?.stays;
+    const stays = obstacle ?? refined[index]?.stays ?? inverse?.stays;
     if (stays) undoing.cannotUndo.push({ record, reason: stays });
     if (obstacle || !inverse) continue;
     undoing.calls.push(...inverse.calls.map((call) => ({ call, basis: inverse.left?.fields, item: record.item })));
     const key = JSON.stringify(inverse.left?.read);
-    states.set(
-      key,
-      inverse.calls.reduce((state, call) => stateAfter(state, call, inverse.left?.fields), states.get(key)),
-    );
+    const taken = <T>(object: T) => asTaken(platform.writes, inverse, object);
+    for (const call of inverse.calls) {
+      const isGone = call.method === "DELETE";
+      states.set(
+        key,
+        isGone ? undefined : stateAfter(taken(states.get(key)), taken(bodyOf(call)), inverse.left?.fields),
+      );
+    }
   }
   return undoing;
 }
@@ -164,10 +173,9 @@ function conflictWith({ left, calls }: Inverse, state: unknown): string | undefi
     : undefined;
 }
 
-function stateAfter(state: unknown, call: ApiCall, left: JsonObject = {}): unknown {
-  if (call.method === "DELETE") return undefined;
+function stateAfter(state: unknown, sent: JsonObject, left: JsonObject = {}): unknown {
   const present = { ...state as JsonObject };
-  for (const [field, value] of Object.entries(bodyOf(call))) {
+  for (const [field, value] of Object.entries(sent)) {
     present[field] = mergeChange(left[field], value, present[field], []);
   }
   return present;

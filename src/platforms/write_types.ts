@@ -42,6 +42,8 @@ export interface Impact {
   /** Why the platform, as it is now, cannot carry it out. Such a write is neither planned nor sent. */
   refusal?: string;
   reversibility: Reversibility;
+  /** For an irreversible update whose other fields can go back: those that cannot. */
+  lost?: string[];
   /** Why it cannot be undone, where that is not plain from its kind. */
   note?: string;
 }
@@ -90,6 +92,8 @@ export interface Inverse {
     /** One value that it must have, where the rest of its field may be anything. */
     shows?: { path: string[]; value: unknown };
   };
+  /** What `calls` do not take back. */
+  stays?: string;
   /** For a command: what takes the place of this once the device has carried it out, or why nothing can. */
   onceDone?: Inverse | string;
   /** Lists of what `calls` would destroy along the way. Undo refuses when one holds an item that the run did not make. */
@@ -118,8 +122,17 @@ export interface Writes {
     read: Read,
     textOf: (file: Binary) => Promise<string | undefined>,
   ): Promise<Circumstances[]>;
-  /** For a write that succeeded and that `inspect`, just before, found reversible or cancellable. */
-  inverse(request: ApiRequest, impact: Impact, response: ApiResponse): Inverse | Inverse[] | undefined;
+  /** For a write that succeeded and that `inspect`, just before, found reversible, cancellable or partly `lost`. */
+  inverse(
+    request: ApiRequest,
+    impact: Impact,
+    response: ApiResponse,
+    readBack?: unknown,
+  ): Inverse | Inverse[] | undefined;
+  /** The read whose answer `inverse` needs, where the write's own does not show what it left. */
+  readBack?(request: ApiRequest, impact: Impact, response: ApiResponse): ApiCall | undefined;
+  /** The object in the form of the write's `Change`s, where the platform shows it in another. */
+  asTaken?(write: ApiRequest, object: JsonObject): JsonObject;
   /** Where what it takes to undo a write depends on how far the platform has got: the calls for now, and what stays. */
   refineUndo?(inverse: Inverse, read: Read): Promise<{ calls: ApiCall[]; stays?: string } | undefined>;
   /** Whether the held write would change what this read shows. */

@@ -42,8 +42,9 @@ export class ReadValues {
       this.#collect(responseJson(response), this.writes.targetsIn!(read)!, MAX_DEPTH);
     }
     const [basis, body] = [this.#get(target), requestJson(write)];
-    if (basis && isObject(body)) this.#add(target, body);
-    return basis;
+    const asTaken = (object: JsonObject) => this.writes.asTaken?.(write, object) ?? object;
+    if (basis && isObject(body)) this.#add(target, asTaken(body));
+    return basis && asTaken(basis);
   }
 
   #get(target: string): JsonObject | undefined {

@@ -169,8 +169,11 @@ export async function sendWrite(
     const response = written.response = accepted(policyContextOf(sender.context), admission, written.answer);
     try {
       if (request.method === "POST") record.createdId = platform.writes.createdId(response);
-      if (impact.reversibility !== "irreversible") {
-        inverses = integers.restoreIn([platform.writes.inverse(shown, impact, response) ?? []].flat());
+      if (impact.reversibility !== "irreversible" || impact.lost) {
+        const call = platform.writes.readBack?.(shown, impact, response);
+        // The write is done, whether or not this read succeeds.
+        const left = call && await read(call, { onJson: integers.noteIn }).catch(() => undefined);
+        inverses = integers.restoreIn([platform.writes.inverse(shown, impact, response, left) ?? []].flat());
       }
       await judgeAccepted(sender, read, shown, written);
     } catch (error) {

@@ -162,7 +162,7 @@ export class StepSender {
   async #undoDifferences({ runId, call }: Undone, { read }: Inspection): Promise<Difference[]> {
     const { deps: { store }, plan } = this.progress.lease;
     const run = await this.#undone.getOrInsertComputed(runId, () => RunWrites.of(store, plan.owner, runId));
-    const obstacle = await run.obstacleToStep(call, read);
+    const obstacle = await run.obstacleToStep(call, read, this.gate.context.platform.writes);
     return obstacle ? [plainDifference(obstacle)] : [];
   }
 

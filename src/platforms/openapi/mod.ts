@@ -1,6 +1,6 @@
 import { type ApiRequest, type ApiResponse, Failure, isSafeMethod, responseJson, segmentsOf } from "../../core/mod.ts";
 import { cookieValue, queryValue, withQuery } from "../../core/mod.ts";
-import { type CatalogHints, createCatalog, type Operation } from "../../catalog/mod.ts";
+import { type Catalog, type CatalogHints, createCatalog, type Operation } from "../../catalog/mod.ts";
 import { shapeByDocument } from "../shared/bodies.ts";
 import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";
 import { type DocumentFile, noticeOn } from "../shared/document_files.ts";
@@ -15,7 +15,7 @@ import { classificationOf, extensionsOf, isExcluded } from "./extensions.ts";
 import { isCollection, pagingAt } from "./paging/mod.ts";
 import { escapesMask, maskSecrets, namesSecret } from "./secrets.ts";
 import { AGENT_GUIDE } from "./agent_guide.ts";
-import { writesOf } from "./writes.ts";
+import { writesOf } from "./writes/mod.ts";
 
 export interface OpenApiOptions {
   /** As the operator typed it. */
@@ -49,13 +49,32 @@ function queryNamesOf(operation: Operation | undefined, { query }: ApiRequest): 
   });
 }
 
+/** OpenAPI cannot say that a parameter may hold slashes, so only its name tells. */
+const TAKES_SLASHES = /(path|filename|[{_]ref|branch|[*+])\}$|\{\*\w*\}$/i;
+
+/** The nearest operations whose last parameter could take the rest of the path, slashes and all, as a file's does. */
+function spanning(reading: Reading, operationsAt: (start: Reading) => Operation[]): Operation[] {
+  for (let length = reading.length - 1; length > 0; length--) {
+    const found = operationsAt(reading.slice(0, length)).filter(({ path }) => path.endsWith("}"));
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
 /** Any API, as its documents describe it. Throws `INVALID` for one that cannot be used. */
 export async function openApiPlatform(files: readonly DocumentFile[], options: OpenApiOptions): Promise<Platform> {
   const ownHeaders = parseHeaderLines(options.headers ?? []);
   const api = await readApi(files);
-  const catalog = createCatalog(api.documents, HINTS);
+  const exact = createCatalog(api.documents, HINTS);
+  const catalog: Catalog = {
+    ...exact,
+    match: (method, segments, options) =>
+      exact.match(method, segments, options) ??
+        spanning(segments, (start) => [exact.match(method, start, options) ?? []].flat())
+          .find(({ path }) => TAKES_SLASHES.test(path)),
+  };
   // Where two documents describe one operation the catalog keeps the first, but the stricter must count.
-  const eachDocument = files.length > 1 ? api.documents.map((one) => createCatalog([one], HINTS)) : [catalog];
+  const eachDocument = files.length > 1 ? api.documents.map((one) => createCatalog([one], HINTS)) : [exact];
   const accounts = accountsOf(api, catalog, options.headers ?? [], options.variables ?? {});
   const baseUrl = accounts.normalizeUrl(options.url);
   const base = segmentsOf(new URL(baseUrl).pathname);
@@ -72,21 +91,12 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
       ? documented(request, reading.slice(base.length))
       : [];
 
-  /** The nearest operations whose last parameter could take the rest of the path, slashes and all, as a file's does. */
-  function spanning(request: ApiRequest, reading: Reading): Operation[] {
-    for (let length = reading.length - 1; length > 0; length--) {
-      const found = documented(request, reading.slice(0, length)).filter(({ path }) => path.endsWith("}"));
-      if (found.length > 0) return found;
-    }
-    return [];
-  }
-
   function classify(request: ApiRequest, reading: Reading): Classification {
     const operations = [...documented(request, reading), ...withoutBase(request, reading)];
     const { method } = request;
     if (operations.length === 0) {
       const unknown = { risk: isSafeMethod(method) ? "low" : "high", secret: namesSecret(method, reading) } as const;
-      return worstOf([unknown, ...spanning(request, reading).map(classificationOf)]);
+      return worstOf([unknown, ...spanning(reading, (start) => documented(request, start)).map(classificationOf)]);
     }
     const secret = operations.some((each) => extensionsOf(each).secret !== false && escapesMask(request, each));
     return worstOf([...operations.map(classificationOf), { risk: "low", secret }]);

@@ -1,8 +1,8 @@
-import { type ApiRequest, fieldStandIn, isObject, type JsonObject, requestJson } from "../../core/mod.ts";
-import type { Operation } from "../../catalog/mod.ts";
-import { answerSchemas, fitsSchema, itemsOf, propertiesOf, typesIn } from "../shared/schemas.ts";
-import { bodyOf, objectAt, valueAt } from "../shared/values.ts";
-import type { Writes } from "../platform.ts";
+import { type ApiRequest, fieldStandIn, isObject, type JsonObject, requestJson } from "../../../core/mod.ts";
+import type { Operation } from "../../../catalog/mod.ts";
+import { answerSchemas, fitsSchema, itemsOf, propertiesOf, typesIn } from "../../shared/schemas.ts";
+import { bodyOf, objectAt, valueAt } from "../../shared/values.ts";
+import type { Writes } from "../../platform.ts";
 
 /** Of objects that were not sent, as in `issue.repository.owner.id`. */
 const MAX_DEPTH = 3;
