@@ -9,10 +9,12 @@ import { withLateBuiltins } from "./late_builtins.ts";
 import { ALL_SNAPSHOTS, copySnapshots, lackOf } from "./snapshots.ts";
 import { deno, DIST, ROOT, scratchFolder, task } from "./tools.ts";
 
-/** Files that stand alone. A sandbox starts sooner from two small files than from shared chunks. */
+/** Split by itself: a sandbox starts sooner with none of the server's chunks, and most scripts need no parser. */
+const WORKER = "src/sandbox/child/worker.ts";
+
+/** Files that stand alone. */
 const SINGLE_FILES = {
   "child.js": "src/sandbox/child/child.ts",
-  "worker.js": "src/sandbox/child/worker.ts",
   "keyring.js": "scripts/bundle/keyring.ts",
   "mcp_shims.js": "scripts/bundle/mcp_shims.ts",
 };
@@ -46,6 +48,7 @@ async function bundle(folder: string): Promise<void> {
     );
     await writeFile(join(folder, file), withLateBuiltins(withoutLookAhead(redirected, folder)));
   }
+  await deno([...command, "--code-splitting", "--outdir", folder, WORKER]);
   for (const [file, source] of Object.entries(SINGLE_FILES)) await deno([...command, "-o", join(folder, file), source]);
 }
 
@@ -53,7 +56,7 @@ await task(async () => {
   checkGuest();
   using stage = scratchFolder();
   await bundle(stage.path);
-  const packages = await programPackages(["main.ts", SINGLE_FILES["worker.js"]]);
+  const packages = await programPackages(["main.ts", WORKER]);
   await copyKeyrings(packages, stage.path);
   await copySnapshots(stage.path);
   await writeFile(join(stage.path, "THIRD_PARTY_NOTICES.txt"), await licenceNotices(packages));

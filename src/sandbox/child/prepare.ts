@@ -1,7 +1,7 @@
 import process from "node:process";
 import { type Comment, type Node, parse, type Token } from "acorn";
 import { entryAmong, type TopLevel, uncalledFunctions } from "./entry.ts";
-import { mayHaveTypeArguments } from "./expression.ts";
+import { mayHaveTypeArguments } from "./unparsed.ts";
 
 export class SourceError extends SyntaxError {
   constructor(message: string, readonly line?: number) {

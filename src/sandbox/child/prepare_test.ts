@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { prepareExpression } from "./expression.ts";
+import { prepareUnparsed } from "./unparsed.ts";
 import { prepareScript, SourceError } from "./prepare.ts";
 
 const AsyncFunction = (async () => {}).constructor;
@@ -73,10 +73,41 @@ Deno.test("the quick way takes only code to which the parser gives the same valu
   const codes = fc.tuple(fc.constantFrom(...starts), fc.array(fc.constantFrom(...pieces), { maxLength: 4 }));
   for (const [start, rest] of await fc.sample(codes, { seed: 1, numRuns: 4000 })) {
     const code = start + rest.join("");
-    const quick = prepareExpression(code);
+    const quick = prepareUnparsed(code);
     if (quick === undefined) continue;
     taken++;
     assert.equal(await valueOf(quick), await valueOf(prepareScript(code)), code);
   }
   assert.ok(taken > 300);
+});
+
+Deno.test("the quick way takes statements only where the parser would leave them as they are", async () => {
+  const pieces = [
+    ...PIECES,
+    "\nreturn a",
+    "; return 1",
+    "`",
+    "/*",
+    "*/",
+    "//",
+    "else ",
+    "a: ",
+    "}; {",
+    "}, f() {",
+    ".",
+  ];
+  const some = fc.array(fc.constantFrom(...pieces), { maxLength: 3 }).map((parts) => parts.join(""));
+  let taken = 0;
+  for (
+    const parts of await fc.sample(fc.tuple(some, fc.constantFrom("\nreturn a", ";return(1)"), some), {
+      seed: 1,
+      numRuns: 8000,
+    })
+  ) {
+    const code = parts.join("");
+    if (prepareUnparsed(code) !== code) continue;
+    taken++;
+    assert.equal(prepareScript(code).trim(), code.trim());
+  }
+  assert.ok(taken > 300, taken);
 });

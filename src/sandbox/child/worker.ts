@@ -5,7 +5,7 @@ import guestSource from "../guest/bundle.min.ts";
 import type entrances from "../guest/mod.ts";
 import type { TurnReport } from "../guest/runtime.ts";
 import { bridge } from "./bridge.ts";
-import { prepareExpression } from "./expression.ts";
+import { prepareUnparsed } from "./unparsed.ts";
 import type { SourceError } from "./prepare.ts";
 import type { ServerMessage, Setup } from "../protocol.ts";
 
@@ -35,7 +35,7 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 const prepare = async (code: string): Promise<string> =>
-  prepareExpression(code) ?? (await import("./prepare.ts")).prepareScript(code);
+  prepareUnparsed(code) ?? (await import("./prepare.ts")).prepareScript(code);
 
 /** Returns once the script has ended. */
 function play({ context, guest }: Stage, body: string, setup: Setup): TurnReport {
