@@ -113,8 +113,14 @@ export function splitPath(path: string): string[] {
   return path.split("/").filter(Boolean);
 }
 
+/** A request's path is looked up in a dozen tables, one after another. */
+let latest = { path: "", segments: [] as readonly string[] };
+
 /** The decoded segments of a canonical path. */
-export function segmentsOf(path: string): string[] {
-  const segments = splitPath(path);
-  return path.includes("%") ? segments.map(decodeURIComponent) : segments;
+export function segmentsOf(path: string): readonly string[] {
+  if (path !== latest.path) {
+    const segments = splitPath(path);
+    latest = { path, segments: path.includes("%") ? segments.map(decodeURIComponent) : segments };
+  }
+  return latest.segments;
 }

@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { RequestRecord } from "../audit/mod.ts";
 import { type ApiCall, type ApiResponse, Failure, isSafeMethod, oneLine, PlatformError } from "../core/mod.ts";
 import { type Relay, responseJson, targetOf } from "../core/mod.ts";
@@ -37,7 +37,7 @@ export class Gate {
   /** The last write to each object, so that the next one's before-image is true. */
   readonly #lastWrites = new Map<string, Promise<unknown>>();
   readonly #writing = new Set<Promise<unknown>>();
-  readonly #inTurn = pLimit(1);
+  #inTurn?: LimitFunction;
   #services?: Promise<unknown>;
 
   constructor(readonly context: GateContext) {
@@ -64,15 +64,17 @@ export class Gate {
     }
     const { spendUnasked } = this.context;
     const judge = (): ReturnType<RunHolds["judge"]> => this.#holds.judge(judged.verdict, filters.blank[0]);
-    const { verdict, notice } = judged.verdict.risk === "low" ? judge() : await this.#inTurn(async () => {
-      const spend = (): Promise<boolean> =>
-        spendUnasked!(1).catch((cause) => {
-          const message = `${what} was not sent, since it could not be recorded first. ${cause.message}`;
-          throw new Failure("STORE", message, { cause });
-        });
-      if (spendUnasked && !isForPlan) await this.#holds.charge(judged.verdict, spend);
-      return judge();
-    });
+    const { verdict, notice } = judged.verdict.risk === "low"
+      ? judge()
+      : await (this.#inTurn ??= pLimit(1))(async () => {
+        const spend = (): Promise<boolean> =>
+          spendUnasked!(1).catch((cause) => {
+            const message = `${what} was not sent, since it could not be recorded first. ${cause.message}`;
+            throw new Failure("STORE", message, { cause });
+          });
+        if (spendUnasked && !isForPlan) await this.#holds.charge(judged.verdict, spend);
+        return judge();
+      });
     const notices = [...judged.notices.map((text) => `${what}: ${text}`), ...notice ? [notice] : []];
     const admission = { ...judged, verdict, notices };
     this.#admitted.add(admission);

@@ -47,7 +47,7 @@ export class Store {
   }
 
   get isLasting(): boolean {
-    return this.location !== ":memory:";
+    return Boolean(this.#options.databaseUrl || this.#options.home);
   }
 
   get maxResultBytes(): number {

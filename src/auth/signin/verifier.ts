@@ -1,6 +1,6 @@
 import QuickLRU from "quick-lru";
 import type { Clock } from "../../core/mod.ts";
-import { type Caller, callerFor, fingerprintOf } from "../../gate/mod.ts";
+import { type Caller, callerFor } from "../../gate/mod.ts";
 import type { Credential, Identity, MayRead, Platform } from "../../platforms/mod.ts";
 import { isRefusal, LoginCheck } from "./login_check.ts";
 
@@ -25,7 +25,7 @@ export class Verifier {
    * `fresh` asks again, however recent the last answer.
    */
   verify(credential: Credential, { fresh = false } = {}): Promise<Verified> {
-    const key = fingerprintOf(credential);
+    const key = JSON.stringify(credential);
     const known = this.#known.get(key);
     if (!fresh && known?.check.refusal) return Promise.reject(known.check.refusal);
     if (!fresh && known && known.until > this.clock.now()) return known.verified;
@@ -42,7 +42,7 @@ export class Verifier {
 
   /** Whether the platform has just refused it. Asks nothing. */
   hasRefused(credential: Credential): boolean {
-    return this.#known.peek(fingerprintOf(credential))?.check.refusal !== undefined;
+    return this.#known.peek(JSON.stringify(credential))?.check.refusal !== undefined;
   }
 }
 

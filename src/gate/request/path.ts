@@ -17,25 +17,25 @@ const encodeSegment = (segment: string): string =>
  * With `strict`, an empty segment is refused instead of dropped. Throws `INVALID`.
  */
 export function canonicalPath(path: string, params: Record<string, unknown> = {}, { strict = false } = {}): string {
-  const shown = `the path "${oneLine(path)}"`;
+  const wrong = (what: string): Failure => notSent(`the path "${oneLine(path)}" ${what}`);
   if (path.length > MAX_PATH_CHARS) throw notSent(`a path may have at most ${MAX_PATH_CHARS} characters`);
-  if (/^[a-z][a-z\d+.-]*:/i.test(path)) throw notSent(`${shown} is a URL: give only the part after the host`);
+  if (/^[a-z][a-z\d+.-]*:/i.test(path)) throw wrong(`is a URL: give only the part after the host`);
   if (/[\p{Cc}#\\]/u.test(path)) {
-    throw notSent(`${shown} holds "#", "\\" or a control character: pass values in params`);
+    throw wrong(`holds "#", "\\" or a control character: pass values in params`);
   }
   const written = path.replace(/^\//, "").split("/");
   // An id that was empty would turn a write to one object into a write to its whole collection.
   if (strict && written.includes("")) {
-    throw notSent(`${shown} has an empty segment or a trailing slash: is an id missing?`);
+    throw wrong(`has an empty segment or a trailing slash: is an id missing?`);
   }
   const accident = written.find((segment) => ["undefined", "null", "NaN", "[object Object]"].includes(segment));
-  if (accident) throw notSent(`${shown} holds "${accident}": is an id missing?`);
+  if (accident) throw wrong(`holds "${accident}": is an id missing?`);
 
   const unused = new Set(Object.keys(params));
   const fill = (name: string): string => {
     const value = Object.hasOwn(params, name) ? params[name] : undefined;
     if ((typeof value !== "string" && typeof value !== "number" && typeof value !== "boolean") || value === "") {
-      throw notSent(`${shown} needs params.${name} to be a text or a number, and not empty`);
+      throw wrong(`needs params.${name} to be a text or a number, and not empty`);
     }
     unused.delete(name);
     return String(value);
@@ -43,8 +43,8 @@ export function canonicalPath(path: string, params: Record<string, unknown> = {}
   const segments = written.filter(Boolean).map((segment) =>
     segment.split(/\{([^{}]+)\}/).map((part, index) => index % 2 ? fill(part) : decodeLoosely(part)).join("")
   );
-  if (unused.size) throw notSent(`${shown} has no placeholder {${oneLine([...unused][0]!)}}: filters go in query`);
-  if (segments.some(isDots)) throw notSent(`${shown} cannot have a "." or ".." segment`);
+  if (unused.size) throw wrong(`has no placeholder {${oneLine([...unused][0]!)}}: filters go in query`);
+  if (segments.some(isDots)) throw wrong(`cannot have a "." or ".." segment`);
   const canonical = `/${segments.map(encodeSegment).join("/")}`;
   if (canonical.length > MAX_PATH_CHARS) throw notSent(`a path may have at most ${MAX_PATH_CHARS} characters`);
   return canonical;

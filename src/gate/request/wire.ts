@@ -14,11 +14,11 @@ const isJoined = (parameter: Parameter): boolean =>
  */
 export function wireTarget({ path, query }: ApiRequest, operation: Operation | undefined): string {
   const declared = (place: Parameter["in"]) => operation?.parameters.filter((each) => each.in === place) ?? [];
-  const template = splitPath(operation?.path ?? "");
+  const styled = declared("path").filter((each) => each.style === "matrix" || isJoined(each));
   const segments = splitPath(path).map((segment, index) => {
-    const own = declared("path").filter(({ name }) => template[index]?.includes(`{${name}}`));
+    const own = styled.filter(({ name }) => splitPath(operation!.path)[index]?.includes(`{${name}}`));
     if (own.some(({ style }) => style === "matrix")) return segment.replace(/%(2C|3[BD])/g, decodeURIComponent);
-    return own.some(isJoined) ? segment.replace(/%(2C|3D)/g, decodeURIComponent) : segment;
+    return own.length ? segment.replace(/%(2C|3D)/g, decodeURIComponent) : segment;
   });
   const pairs = query.map(([name, value]) => {
     const parameter = declared("query").find((each) => each.name === name);

@@ -7,7 +7,7 @@ import { textAt } from "../routes.ts";
 export interface WriteContext {
   request: ApiRequest;
   /** The decoded segments of the path. */
-  segments: string[];
+  segments: readonly string[];
   /** Empty when the body is no JSON object. */
   body: JsonObject;
 }

@@ -20,7 +20,7 @@ const newObject = (body: JsonObject, id: string) => ({ ...body, id });
 const unlessBatch = (key: string) => (body: JsonObject, id: string) => key in body ? body : newObject(body, id);
 
 /** Answers to a POST that are not the body with an id added. */
-const ANSWERS = new Routes<(body: JsonObject, id: string, segments: string[]) => unknown>({
+const ANSWERS = new Routes<(body: JsonObject, id: string, segments: readonly string[]) => unknown>({
   "POST /alarm/alarms": newAlarm,
   "POST /alarm/alarms/upsert": (body, id) => ({ alarm: newAlarm(body, id) }),
   "POST /devicecontrol/operations": (body, id) => ({ ...body, id, status: "PENDING" }),
