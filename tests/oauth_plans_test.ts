@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { getPlan } from "../src/plans/mod.ts";
 import { startTenant } from "../src/simulator/mod.ts";
-import { Store } from "../src/store/mod.ts";
+import { countSteps, Store } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
 import { approveInStore, restartsAt, stallRestart } from "./support/held_writes.ts";
 import { post, signedIn, tokenFor } from "./support/oauth.ts";
@@ -34,6 +34,15 @@ Deno.test("a rollout on the gateway outlasts the token that it began with", asyn
     return await getPlan(store, plan);
   }
 
+  await t.step("the approver is told when the rollout can outlast the login", async () => {
+    const told = async (options) =>
+      /login ends at \d.*neither time out/.test((await agent.execute(rolloutOf(devices, operation(), options))).text);
+    assert.deepEqual([await told({ timeout: "1m" }), await told({ timeout: "1m", waves: [1], soak: "30d" })], [
+      false,
+      true,
+    ]);
+  });
+
   await t.step("it goes on by itself if its owner has signed in since", async () => {
     await loseToken(() => signedIn(server.url, account), "applied");
     assert.deepEqual(restartsAt(tenant), devices.map(({ id }) => id));
@@ -51,6 +60,22 @@ Deno.test("a rollout on the gateway outlasts the token that it began with", asyn
     await (await signedIn(server.url, account)).submit(`${server.url}/approvals/${id}`, { intent: "retry" });
     await until(async () => (await getPlan(store, id)).status === "applied");
     assert.deepEqual(restartsAt(tenant), devices.map(({ id }) => id));
+  });
+
+  await t.step("revoking its connection withdraws what is pending, and its login is then used no more", async () => {
+    const { headers, client_id, refresh_token: token } = await tokenFor(server.url, tenant.accounts.admin);
+    await using own = await connect({ url: `${server.url}/mcp`, headers });
+    for (const { id } of devices) tenant.fleet.setOnline(id, false);
+    const { plan } = await own.execute(rolloutOf(devices, operation()));
+    await approveInStore(store, plan, "a person");
+    await until(async () => (await countSteps(store, plan)).waiting === 3);
+    const operations = tenant.state.operations.slice(-3);
+    operations[0].status = "EXECUTING";
+    await post(server.url, "revoke", { client_id, token });
+    await until(async () => !(await getPlan(store, plan)).holder, "the server to stop watching");
+    assert.deepEqual(operations.map(({ status }) => status), ["EXECUTING", "FAILED", "FAILED"]);
+    const { stdout } = await cli(["plans", "show", plan], { home: server.home });
+    assert.ok(stdout.includes(`(command ${operations[0].id})\nThose that no device has begun`), stdout);
   });
 });
 

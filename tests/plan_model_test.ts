@@ -1,6 +1,7 @@
 /**
  * Generated plans, under all that can go wrong. `support/model/ledger.ts` asserts that no write is sent twice or
- * without approval, that no edit is lost which landed before a step's check, and that every outcome is true.
+ * without approval, that no edit is lost which landed before a step's check, that waves keep their order, and that
+ * every outcome is true.
  * `MC8YP_TEST_SEEDS=17` runs that seed again, and `MC8YP_TEST_SEEDS=1000-2000` tries others.
  */
 import assert from "node:assert/strict";
@@ -137,6 +138,7 @@ Deno.test("thousands of plans keep their promises amid edits, faults, stops and 
     for (const each of world.met) met.add(each);
     for (const { status, steps } of ended) {
       for (const each of [status, ...steps.map(({ status }) => status)]) met.add(each);
+      if (steps.some(({ outcome }) => outcome?.includes("has been withdrawn"))) met.add("unknown, and withdrawn");
     }
   }
   if (CHOSEN_SEEDS) return;
@@ -144,6 +146,7 @@ Deno.test("thousands of plans keep their promises amid edits, faults, stops and 
     ...["store", "read", "write", "answer"].flatMap((where) => [`crash at ${where}`, `freeze at ${where}`]),
     ...["error at store", "401", "429", "500, stored", "answer lost", "login page", "no connection"],
     ...["applied", "ended", "rejected", "done", "unchanged", "conflict", "failed", "unknown", "skipped", "not sent"],
+    "unknown, and withdrawn",
   ];
   assert.deepEqual(expected.filter((each) => !met.has(each)), [], "The seeds no longer lead to these");
 });

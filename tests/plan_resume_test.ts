@@ -1,5 +1,7 @@
 /** Plans that are interrupted or stopped, and who can make them go on. */
 import assert from "node:assert/strict";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
@@ -10,6 +12,7 @@ import { post, signedIn, tokenFor } from "./support/oauth.ts";
 import { atWrite, connectWithPerson, holdWrite, onlineDevices, YES } from "./support/plans.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
 import { basic, cli, inTerminal, scratch, startServer, until } from "./support/program.ts";
+import { operation, rolloutOf } from "./support/rollouts.ts";
 
 async function startFleet(options) {
   const tenant = await startTenant({ devices: 12, operationDelayMs: 0, ...options });
@@ -202,6 +205,67 @@ Deno.test("a server goes on by itself", async (t) => {
     await person.submit(`${server.url}/approvals/${plan}`, { intent: "retry" });
     await until(async () => (await rest(plan, "GET")).plan.status === "applied");
     assert.deepEqual(restartsAt(tenant), ids);
+  });
+
+  await step("and a stop that could not be stored is never reported as made", async () => {
+    await using own = await agent();
+    const { plan } = await own.plan(script);
+    const held = holdWrite(tenant, 2);
+    const applying = own.apply(plan, YES);
+    await held.reached;
+    using database = new DatabaseSync(join(home, "mc8yp.db"), { timeout: 20_000 });
+    database.exec(`create trigger no_room before update on plans when new.status = 'stopped'
+      begin select raise(fail, 'database or disk is full'); end`);
+    try {
+      const { code, message } = await rest(`${plan}/stop`);
+      assert.deepEqual([code, /disk is full/.test(message)], [503, true], message);
+      const { text, isError } = await own.call("apply", { plan, stop: true });
+      assert.ok(isError && /NOT stopped[^]*disk is full/.test(text), text);
+    } finally {
+      database.exec("drop trigger no_room");
+      held.release();
+    }
+    await applying;
+    assert.match((await own.finish(plan)).text, /^Applied/);
+  });
+
+  await step("a rollout is followed, stopped and withdrawn by REST, and after a crash by its owner", async () => {
+    await using own = await agent();
+    const away = ids.slice(0, 2);
+    for (const id of away) tenant.fleet.setOnline(id, false);
+    const { plan, text } = await own.plan(rolloutOf(ids.map((id) => ({ id })), operation(), { waves: [2] }));
+    assert.doesNotMatch(text, /runs only while|login ends/);
+    assert.equal((await rest(`${plan}/apply`)).code, 409);
+    let person = await signedIn(server.url, tenant.accounts.admin);
+    const page = () => `${server.url}/approvals/${plan}`;
+    const statuses = ({ writes }) => writes.slice(0, 3).map(({ status }) => status).join();
+    const reaches = (wanted) => until(async () => statuses(await rest(plan, "GET")) === wanted, wanted);
+    await person.submit(page(), { intent: "approve" });
+    await reaches("sent,sent,not sent");
+    assert.match((await rest(plan, "GET")).message, /Wave 1: 2 under way\nWave 2: \d+ not started/);
+    assert.equal((await rest(`${plan}/stop`)).code, 200);
+    await reaches("withdrawn,withdrawn,not sent");
+    assert.equal((await rest(`${plan}/apply`)).code, 409);
+
+    await person.submit(page(), { intent: "retry" });
+    await reaches("sent,sent,not sent");
+    await server.stop("SIGKILL");
+    await using store = new Store({ home });
+    // As when its connection is revoked while no server runs.
+    await store.use(({ db }) =>
+      db.updateTable("plans").set({ granted_by: "gone", lease_until: 0 }).where("id", "=", plan).execute()
+    );
+    server = stack.use(await startServer({ tenant, home }));
+    const pending = tenant.state.operations.slice(-2);
+    const { message } = await rest(plan, "GET");
+    assert.ok(pending.every(({ id }) => message.includes(`(command ${id})`)), message);
+    assert.match(message, /Its owner withdraws them with apply/);
+    person = await signedIn(server.url, tenant.accounts.admin);
+    assert.match((await person.open(page())).text, /Withdraw\s*Go on/);
+    await person.submit(page(), { intent: "apply" });
+    await reaches("withdrawn,withdrawn,not sent");
+    assert.deepEqual(pending.map(({ status }) => status), ["FAILED", "FAILED"]);
+    for (const id of away) tenant.fleet.setOnline(id, true);
   });
 
   await step("after a restart, with no caller, and then forgets the credential", async () => {

@@ -18,6 +18,11 @@ Deno.test("a rollout on a platform that is in trouble", async (t) => {
     tenant.quirks.decideOperation = (_, { id }) =>
       bad.some((each) => each.id === id) ? { status: "FAILED" } : undefined;
 
+  await t.step("says before approval that on stdio it ends with the process", async () => {
+    const { text } = await agent.execute(rolloutOf(devices, operation()), { dryRun: true });
+    assert.match(text, /runs only while this mc8yp process does.*neither time out nor are withdrawn/);
+  });
+
   await t.step("starts no more items while it cannot see how the earlier ones went", async () => {
     failing(...devices);
     let refused = 0;
@@ -66,6 +71,46 @@ Deno.test("a rollout on a platform that is in trouble", async (t) => {
     const text = await reported(agent, plan, /Halted/).finally(remove);
     assert.ok(text.includes(`1 command has NOT been withdrawn, and can still be carried out: ${away[1].name}`), text);
   });
+
+  await t.step(
+    "withdraws a command that was stored though its answer was a 500, and none of a colleague's",
+    async () => {
+      const [device] = away;
+      const colleagues = (fields, agoMs) => {
+        const creationTime = new Date(Date.now() - agoMs).toISOString();
+        tenant.state.operations.push({
+          id: tenant.state.nextId(),
+          deviceId: device.id,
+          status: "PENDING",
+          creationTime,
+          ...fields,
+        });
+        return tenant.state.operations.at(-1);
+      };
+      /** `meanwhile` happens at the tenant in place of an answer. */
+      async function unanswered(name, meanwhile, options) {
+        const remove = tenant.intercept(async (request, next) =>
+          request.method === "POST" ? (remove(), await meanwhile(next), new Response(null, { status: 500 })) : next()
+        );
+        const { plan } = await agent.send(rolloutOf([device], operation({ [name]: {} }), options));
+        return await reported(agent, plan, /is paused/);
+      }
+      const others = [colleagues({ acme_A: {} }, 60_000)];
+      for (const maxFailures of [0, 1]) {
+        const text = await unanswered(
+          "acme_A",
+          (store) => (others.push(colleagues({ acme_A: {}, acme_B: {} }, 0)), store()),
+          { maxFailures },
+        );
+        assert.match(text, /unknown: .*was pending, and has been withdrawn/);
+        assert.equal(lastOperationOf(device).status, "FAILED");
+      }
+      assert.match(await unanswered("acme_A", () => {}), /unknown: .*no command like it was pending/);
+      const text = await unanswered("acme_C", (store) => (others.push(colleagues({ acme_C: {} }, 0)), store()));
+      assert.ok(text.includes(`may be pending. Look on the platform: ${device.name}`), text);
+      assert.ok(others.every(({ status }) => status === "PENDING"));
+    },
+  );
 
   await t.step("cannot be ended before its pending commands are withdrawn", async () => {
     const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];

@@ -81,7 +81,11 @@ export async function applyHere(app: App, { id }: Plan): Promise<number> {
   const { runner } = app;
   const connection = app.localConnection(CLIENT, { isTerminal: true });
   const outcome = await attended(({ signal, onProgress }) => {
-    const stop = (): unknown => decide(runner.deps, deciderAtTerminal(app), id, { kind: "stop" }).catch(() => {});
+    // A stop that cannot be stored still ends the sending from here.
+    const stop = (): unknown =>
+      decide(runner.deps, deciderAtTerminal(app), id, { kind: "stop" }).catch((error) =>
+        error.code === "STORE" ? (log(error.message), runner.deps.executor.close()) : undefined
+      );
     signal?.addEventListener("abort", stop);
     return runner.apply(connection, id, { onProgress, deadline: Infinity });
   });

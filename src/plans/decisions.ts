@@ -102,8 +102,12 @@ export async function decide(deps: AuditDeps, decider: Decider, planId: string, 
   const { store } = deps;
   const { kind } = decision;
   const by = oneLine(decider.name);
+  const unstored = (cause: Failure): never => {
+    const isStop = kind === "stop" && cause.code === "STORE";
+    throw isStop ? new Failure("STORE", `The plan is NOT stopped, so try again. ${cause.message}`, { cause }) : cause;
+  };
   for (;;) {
-    const plan = await getPlan(store, planId, maySee(decider));
+    const plan = await getPlan(store, planId, maySee(decider)).catch(unstored);
     const change = obstacleTo(kind, decider, plan) ?? await changeFor(deps, plan, decision, by);
     const error = typeof change === "string" ? `Cannot ${kind} ${plan.id}: ${change}` : undefined;
     const principal = { ...plan.owner, id: principalId(plan.owner), tenantLabel: plan.tenant };
@@ -111,7 +115,7 @@ export async function decide(deps: AuditDeps, decider: Decider, planId: string, 
     // Begun first, so that the audit has a decision before what an executor does about it.
     const journal = new Journal(deps, facts, { principal });
     // Someone else has just moved it, so it is judged anew.
-    if (typeof change !== "string" && !await movePlan(store, plan, change)) continue;
+    if (typeof change !== "string" && !await movePlan(store, plan, change).catch(unstored)) continue;
     await journal.finish(error ? "refused" : "ok", { error });
     if (typeof change === "string") throw new Failure("POLICY_DENIED", error!);
     const steps = change.directive?.retry ?? change.directive?.skip;

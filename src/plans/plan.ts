@@ -119,6 +119,8 @@ export interface StepOutcome {
   /** The device's. */
   result: unknown;
   sentAt: number;
+  /** For a rollout's command with no sure answer: when it left, until it has been looked for on the platform. */
+  leftAt: number;
   /** When its device reported. */
   endedAt: number;
   /** In a rollout that halts on alarms: the platform's time from which one counts, and the one that has. */
@@ -158,6 +160,8 @@ export interface Step
   isTrouble: boolean;
   /** Whether its device's report is still being waited for. */
   isWatched?: boolean;
+  /** Whether it is a rollout's command with no sure answer, which could be pending. */
+  mayBePending?: boolean;
 }
 
 export interface DecisionRecord {
@@ -175,6 +179,7 @@ export const TROUBLE: readonly StepStatus[] = ["conflict", "failed", "unknown"];
 export async function withSteps(store: Store, plan: Plan): Promise<PlanDetail> {
   const steps = (await selectSteps<ShownStep, StepOutcome>(store, plan.id, "shown")).map((step): Step => {
     const { number, contents, outcome: { httpStatus, createdId, answer, result, note, alarm, isLeftOut } } = step;
+    const { isKept, leftAt } = step.outcome;
     const stored = step.status === "sending" && !plan.holder ? "unknown" : step.status;
     const status = stored === "waiting" ? "sent" : stored === "passed" ? "unknown" : stored;
     return {
@@ -184,7 +189,8 @@ export async function withSteps(store: Store, plan: Plan): Promise<PlanDetail> {
       item: isLeftOut ? undefined : contents.item,
       isTrouble: TROUBLE.includes(stored) || alarm !== undefined,
       isWatched: stored === "waiting" || undefined,
-      isKept: step.outcome.isKept,
+      isKept,
+      mayBePending: status === "unknown" && Boolean(leftAt ?? isKept) || undefined,
       alarm,
       httpStatus,
       createdId,

@@ -1,7 +1,7 @@
 /** Principals' files, in sealed chunks. A draft is a file that has no name yet. */
 import { Failure, type Owner } from "../core/mod.ts";
 import { ownerColumns } from "./owners.ts";
-import { OPEN } from "./plans/plans.ts";
+import { OPEN } from "./plans/state.ts";
 import type { OpenStore, Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
 

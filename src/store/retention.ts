@@ -2,7 +2,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Expression } from "kysely";
 import { distinctInCalls } from "./audit/distinct.ts";
-import { OPEN } from "./plans/plans.ts";
+import { OPEN } from "./plans/state.ts";
 import type { Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
 

@@ -115,8 +115,10 @@ async function end(
   fitting: readonly Plan["status"][],
 ): Promise<void> {
   const { deps } = app.runner;
-  const { id: chosen } = await choosePlan(deps.store, id, fitting);
-  await decide(deps, deciderAtTerminal(app), chosen, { kind });
+  const { id: chosen, status, rollouts } = await choosePlan(deps.store, id, fitting);
+  // A rollout that was stopped with no credential at hand has yet to withdraw.
+  const isStopped = kind === "stop" && rollouts && HELD_UP.includes(status);
+  if (!isStopped) await decide(deps, deciderAtTerminal(app), chosen, { kind });
   const plan = await getPlan(deps.store, chosen);
   const connection = app.localConnection(CLIENT, { isTerminal: true });
   // What a rollout has pending is withdrawn by an executor, and there may be no other.

@@ -6,6 +6,7 @@ import { getPlan, type Plan, type PlanDetail, type PlanSecret, type StepSecret }
 import { review } from "../review/review.ts";
 import { showSteps } from "../review/show.ts";
 import { headlineOf, kindsOf } from "../review/summary.ts";
+import { rolloutWarnings } from "../rollout/warnings.ts";
 import type { Draft } from "./draft.ts";
 
 const DAY_MS = 86_400_000;
@@ -25,7 +26,7 @@ export async function createPlan(
   draft: Draft,
   { fromTerminal, loan, linkTo }: PlanOptions,
 ): Promise<PlanDetail> {
-  const { caller: { principal }, journal, policy, signal } = gate.context;
+  const { caller: { principal, credential }, journal, policy, signal } = gate.context;
   const reviewed = await review(gate, draft.held, clock.now());
   const shown = await showSteps(gate, reviewed);
   for (const { deviceId } of shown) if (deviceId) journal.devices.add(deviceId);
@@ -55,6 +56,7 @@ export async function createPlan(
     shown.filter(({ item }) => !item).length > 1 && HANDLES_FAILURES.test(journal.facts.script ?? "") &&
     "The script handles errors itself, but saw none, since its writes were held. The plan pauses at the first step that fails, until a person retries or skips it.",
     !store.isLasting && "This server has no database: if it restarts, the plan is lost, even half sent.",
+    ...rolloutWarnings(draft.rollouts, shown, { credential, isLent: Boolean(loan), now: clock.now() }),
   ].filter((warning) => warning !== false);
   const id = newId("plan");
   const contents = {

@@ -16,7 +16,9 @@ type Ending = Omit<Confirmation, "status"> & { status: Confirmation["status"] | 
 /** How a rollout's step ends when its device has had its time. */
 async function timedOut(progress: Progress, gate: Gate, step: LiveStep, timeoutMs: number): Promise<Ending> {
   const late = `within ${showDuration(timeoutMs)}`;
-  if (await withdraw(progress, gate, step)) return { status: "failed", text: `no report ${late}, so it was withdrawn` };
+  if (await withdraw(progress, gate, step.outcome.ticket!)) {
+    return { status: "failed", text: `no report ${late}, so it was withdrawn` };
+  }
   const [report] = await gate.context.platform.queue!.poll([step.outcome.ticket!], gate.read);
   if (!report) return { status: "unknown", text: `no report ${late}, and it could not be withdrawn` };
   return report.lacks ? { ...report, status: "failed" } : report;

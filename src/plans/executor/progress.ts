@@ -38,7 +38,8 @@ export class Progress {
     const progress = new Progress(lease, steps);
     // Whoever marked these has gone. The attempt stays, so that a late answer can still be recorded.
     for (const step of progress.steps.filter(({ status }) => status === "sending")) {
-      const outcome = { note: "Its process stopped while it was on its way", sentAt: lease.deps.clock.now() };
+      const note = "Its process stopped while it was on its way";
+      const outcome = { note, sentAt: lease.deps.clock.now(), leftAt: step.outcome.leftAt };
       await progress.set(step, "unknown", outcome, step.attempt);
     }
     return progress;
@@ -90,7 +91,7 @@ export class Progress {
   async amend(step: LiveStep, more: Partial<StepOutcome>): Promise<void> {
     const { deps: { store }, plan } = this.lease;
     const stored = await selectStepPart<StepOutcome>(store, plan.id, step.number, "outcome");
-    await this.set(step, step.status, { ...stored, ...more });
+    await this.set(step, step.status, { ...stored, ...more }, step.attempt);
   }
 
   /** Changes a step, unless a decision has been made meanwhile. Throws `OVERTAKEN`. */
@@ -103,8 +104,8 @@ export class Progress {
   }
 
   /** The last thing before a step leaves. The attempt is noted first, since a mark that fails may still be stored. */
-  mark(step: LiveStep): Promise<void> {
-    return this.set(step, "sending", undefined, step.attempt = newId("attempt"));
+  mark(step: LiveStep, leftAt?: number): Promise<void> {
+    return this.set(step, "sending", leftAt ? { ...step.outcome, leftAt } : undefined, step.attempt = newId("attempt"));
   }
 
   /** Records what became of a marked step, however long the store is away: nobody else knows. */

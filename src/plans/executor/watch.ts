@@ -47,7 +47,7 @@ export async function watchPlan(
     const isSending = RUNNING.includes(plan.status) && plan.status !== "confirming" &&
       !(onlyWaits && deadline < Infinity);
     const hasWork = RUNNING.includes(plan.status) ||
-      (plan.status !== "applied" && plan.status !== "ended" && counts.waiting);
+      (plan.status !== "applied" && plan.status !== "ended" && (counts.waiting || (plan.rollouts && counts.sending)));
     if (hasWork && !plan.holder) {
       // Our own executor has given up, as it does when the credential has ended.
       if (hasEnded && plan.revision === work!.revision) return plan;

@@ -6,23 +6,16 @@ import { failuresAllowed, type Rollout } from "../rollout/options.ts";
 import { nextOpen, showWindow } from "../rollout/window.ts";
 import { AlarmWatch } from "./alarms.ts";
 import { confirm } from "./confirm.ts";
+import { isOpen, type Item, ItemQueue, lastActive, nextOf } from "./item_queue.ts";
 import { isTroubled, type LiveStep, type Progress } from "./progress.ts";
 import type { StepSender } from "./step.ts";
-import { reopenWithdrawn } from "./withdraw.ts";
-
-type Item = LiveStep[];
+import { turnOf, withDueTimes } from "./waits.ts";
+import { reopenWithdrawn, withdrawUnanswered } from "./withdraw.ts";
 
 /** Between two looks at the platform: while things happen, and at most. */
 const LOOK_MS = { least: 200, most: 30_000 };
-/** An item that has stood still for so long is no longer in the middle of its work. */
-const STALE_MS = 3_600_000;
 
-const nextOf = (item: Item): LiveStep | undefined =>
-  item.find(({ status }) => ["not sent", "sending", "waiting"].includes(status));
 const hasBegun = (item: Item): boolean => item.some(({ outcome }) => outcome.sentAt);
-const isOpen = (item: Item): boolean => !item.some(isTroubled) && nextOf(item) !== undefined;
-const lastActive = (steps: LiveStep[]): number =>
-  steps.reduce((last, { outcome }) => Math.max(last, outcome.endedAt ?? outcome.sentAt ?? 0), 0);
 const showTime = (time: number): string => `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 
 export class Waves {
@@ -31,7 +24,7 @@ export class Waves {
   readonly #stepsByItem: Map<number | undefined, LiveStep[]>;
   readonly #failed: Set<Item>;
   readonly #alarms?: AlarmWatch;
-  readonly #sending = new Set<Item>();
+  readonly #tasks = new Set<Promise<void>>();
   readonly #errors: unknown[] = [];
   #wave = 0;
   /** A step before the rollout has failed since it began. */
@@ -81,7 +74,7 @@ export class Waves {
     }
     for (const [index, items] of waves.entries()) {
       this.#wave = Math.max(index, lastBegun);
-      await this.#send(items.filter(isOpen));
+      await this.#send(items);
       if (!only && (haltOnAlarm || index < waves.length - 1)) await this.#soak(items);
       if (!this.#hasHalted) continue;
       if (this.#isHeldUp) return;
@@ -107,86 +100,74 @@ export class Waves {
   /** Until each item has ended, or the rollout halts. No request is on its way afterwards. */
   async #send(items: Item[]): Promise<void> {
     const { lease, lease: { deps: { clock } } } = this.progress;
-    const { window } = this.rollout;
-    // An item in the middle of its work is finished first, and outside the window too. One that is sent again starts anew.
-    const isUnderWay = (item: Item): boolean => {
-      const { status, outcome } = nextOf(item)!;
-      return status === "waiting" || (!outcome.isAgain && clock.now() - lastActive(item) < STALE_MS);
-    };
-    const groups = Object.groupBy(items, (item) => isUnderWay(item) ? "begun" : "fresh");
-    // Taken from the end.
-    const fresh = groups.fresh?.reverse() ?? [];
-    let begun = groups.begun ?? [];
-    const tasks = new Set<Promise<void>>();
-    const track = (task: Promise<void>): void => {
-      const tracked = task.catch((error) => void this.#errors.push(error))
-        .finally(() => (tasks.delete(tracked), this.#wake.abort()));
-      tasks.add(tracked);
-    };
-    const hasRoom = (): boolean => this.#sending.size < this.gate.context.limits.inFlight;
-    let [ready, isLooking] = [[] as Item[], false];
-    const refresh = (): void => {
-      begun = begun.filter((item) => this.#sending.has(item) || isOpen(item));
-      ready = begun.filter((item) => !this.#sending.has(item) && nextOf(item)!.status === "not sent").reverse();
-    };
-    refresh();
+    const queue = new ItemQueue(items, clock.now(), this.gate.context.limits.inFlight);
+    let isLooking = false;
     try {
       while (!this.#hasHalted && !this.#errors.length && !lease.turn.aborted) {
         this.#wake = new AbortController();
         const now = clock.now();
-        const opensAt = window && fresh.length ? nextOpen(window, now) : now;
-        while (hasRoom() && ready.length) track(this.#sendItem(ready.pop()!));
-        while (hasRoom() && fresh.length && Math.max(opensAt, this.#nextStartAt) <= now) {
-          this.#noteStart(now);
-          begun.push(fresh.at(-1)!);
-          track(this.#sendItem(fresh.pop()!));
-        }
-        if (tasks.size === 0) {
-          refresh();
-          if (!fresh.length && !begun.length) break;
-          if (ready.length) continue;
-          const wave = `Wave ${this.#wave + 1} of ${this.#waves.length}`;
-          if (opensAt > now) await this.announce(`${wave} waits for ${showWindow(window!)}, from ${showTime(opensAt)}`);
-          else await this.announce(fresh.length ? undefined : `${wave} waits for its devices`);
-        } else if (this.#sending.size) await this.announce();
+        const opensAt = this.rollout.window && queue.hasFresh ? nextOpen(this.rollout.window, now) : now;
+        this.#startItems(queue, opensAt, now);
+        if (this.#tasks.size === 0) {
+          queue.refresh();
+          if (queue.isFinished) break;
+          if (queue.hasReady) continue;
+          await this.announce(this.#waitsFor(queue, opensAt, now));
+        } else if (queue.sending.size) await this.announce();
         if (!isLooking && now >= this.#lookAt) {
           isLooking = true;
-          track(this.#look().then(refresh).finally(() => isLooking = false));
+          this.#track(this.#look().then(() => queue.refresh()).finally(() => isLooking = false));
         }
-        const startAt = fresh.length && hasRoom() ? Math.max(opensAt, this.#nextStartAt) : Infinity;
+        const startAt = queue.hasFresh && queue.hasRoom ? Math.max(opensAt, this.#nextStartAt) : Infinity;
         await this.#sleepUntil(Math.min(startAt, isLooking ? now + LOOK_MS.most : this.#lookAt));
       }
     } catch (error) {
       this.#errors.push(error);
     }
-    await Promise.all(tasks);
+    await Promise.all(this.#tasks);
     lease.turn.throwIfAborted();
     if (this.#errors.length) {
       throw this.#errors.find((error) => (error as Failure).code === "AUTHENTICATION") ?? this.#errors[0];
     }
   }
 
+  /** As many as there is room for: first those that have begun, and then what the window and the pace allow. */
+  #startItems(queue: ItemQueue, opensAt: number, now: number): void {
+    const start = (item: Item): void => this.#track(this.#sendItem(item).finally(() => queue.sending.delete(item)));
+    for (let item; (item = queue.takeReady());) start(item);
+    for (let item; Math.max(opensAt, this.#nextStartAt) <= now && (item = queue.takeFresh());) {
+      this.#noteStart(now);
+      start(item);
+    }
+  }
+
+  /** Lets it run beside the loop of `#send`, which wakes when it ends. */
+  #track(task: Promise<void>): void {
+    const tracked = task.catch((error) => void this.#errors.push(error))
+      .finally(() => (this.#tasks.delete(tracked), this.#wake.abort()));
+    this.#tasks.add(tracked);
+  }
+
+  /** While nothing is on its way. A wait for the pace is not worth telling. */
+  #waitsFor(queue: ItemQueue, opensAt: number, now: number): string | undefined {
+    const wave = `Wave ${this.#wave + 1} of ${this.#waves.length}`;
+    if (opensAt > now) return `${wave} waits for ${showWindow(this.rollout.window!)}, from ${showTime(opensAt)}`;
+    return queue.hasFresh ? undefined : `${wave} waits for its devices`;
+  }
+
   /** Sends the item's steps up to one that waits for its device. */
   async #sendItem(item: Item): Promise<void> {
     const { deps: { clock }, turn } = this.progress.lease;
-    this.#sending.add(item);
-    try {
-      for (let step; isOpen(item) && (step = nextOf(item)!).status === "not sent";) {
-        // The wait before a step that is not sent still lies between the two that are.
-        const all = this.#stepsByItem.get(step.contents.item)!;
-        const dueAt = all.slice(0, all.indexOf(step))
-          .reduce((at, { contents, outcome }) => outcome.sentAt ?? at + (contents.waitMs ?? 0), 0) +
-          (step.contents.waitMs ?? 0);
-        // Its turn comes again after a look, and others have its place meanwhile.
-        if (dueAt > clock.now()) return await clock.sleep(Math.min(dueAt - clock.now(), LOOK_MS.least), turn);
-        if (this.#hasHalted || this.#errors.length) return;
-        await this.sender.send(step);
-        if (isTroubled(step)) this.#failed.add(item);
-        this.#lookMs = LOOK_MS.least;
-        this.#lookAt = Math.min(this.#lookAt, clock.now() + this.#lookMs);
-      }
-    } finally {
-      this.#sending.delete(item);
+    for (const [{ steps: [step] }, dueAt] of withDueTimes(this.#stepsByItem.get(item[0]!.contents.item)!.map(turnOf))) {
+      if (!isOpen(item) || nextOf(item)!.status !== "not sent") return;
+      if (step !== nextOf(item)) continue;
+      // Its turn comes again after a look, and others have its place meanwhile.
+      if (dueAt > clock.now()) return await clock.sleep(Math.min(dueAt - clock.now(), LOOK_MS.least), turn);
+      if (this.#hasHalted || this.#errors.length) return;
+      await this.sender.send(step!);
+      if (isTroubled(step!)) this.#failed.add(item);
+      this.#lookMs = LOOK_MS.least;
+      this.#lookAt = Math.min(this.#lookAt, clock.now() + this.#lookMs);
     }
   }
 
@@ -201,6 +182,7 @@ export class Waves {
       for (const item of this.#waves.flat()) if (item.some(isTroubled)) this.#failed.add(item);
       this.#isHeldUp = Boolean(progress.trouble);
     }
+    await withdrawUnanswered(progress, this.gate, timeoutMs);
     this.#lookedAt = start;
     const most = Math.min(LOOK_MS.most, timeoutMs / 4, soakMs / 4 || Infinity);
     this.#lookMs = Math.max(LOOK_MS.least, changed.length ? this.#lookMs / 2 : Math.min(1.5 * this.#lookMs, most));

@@ -6,13 +6,13 @@ import { type Caller, fingerprintOf, Gate, type Limits, type Policy, type Tenant
 import type { Platform } from "../../platforms/mod.ts";
 import { HELD_UP, lendToPlan, planSecrets, type PlanStatus, RUNNING } from "../../store/mod.ts";
 import { type Lent, type PlanSecret, TROUBLE } from "../plan.ts";
-import { rolloutAt } from "../rollout/items.ts";
 import { confirm } from "./confirm.ts";
 import { type Lease, OVERTAKEN } from "./lease.ts";
 import { isTroubled, Progress } from "./progress.ts";
 import { StepSender, TurnedAway } from "./step.ts";
+import { turnsOf, withDueTimes } from "./waits.ts";
 import { Waves } from "./waves.ts";
-import { withdrawPending } from "./withdraw.ts";
+import { isUnanswered, withdrawPending, withdrawUnanswered } from "./withdraw.ts";
 
 const DAY_MS = 86_400_000;
 const MAX_RETRY_MS = 60_000;
@@ -50,13 +50,16 @@ function whyPaused({ trouble, steps }: Progress): string | undefined {
 export class Work {
   /** When a step last got anywhere. */
   #progressAt = -1;
+  readonly #wasLent: boolean;
 
   constructor(
     readonly deps: ExecutorDeps,
     readonly lease: Lease,
     readonly authority: Authority,
     readonly onChange: () => void,
-  ) {}
+  ) {
+    this.#wasLent = lease.plan.hasCredential;
+  }
 
   /** Goes on until there is nothing to do without a person. Throws what keeps this executor from going on at all. */
   async run(): Promise<void> {
@@ -124,16 +127,19 @@ export class Work {
       }
       onChange();
     };
+    // With a credential that has been revoked it only takes back what is pending.
+    const isRevoked = this.#wasLent && !plan.hasCredential;
+    if (isRevoked && !HELD_UP.includes(plan.status)) return;
     if (RUNNING.includes(plan.status) && plan.status !== "confirming") {
       await this.#audited("send", progress, async (gate) => {
         halt = await this.#send(progress, gate);
-        if (halt || progress.trouble) await withdrawPending(progress, gate);
+        await (halt || progress.trouble ? withdrawPending : withdrawUnanswered)(progress, gate);
       });
-    } else if (HELD_UP.includes(plan.status) && plan.rollouts && isWaiting()) {
+    } else if (HELD_UP.includes(plan.status) && plan.rollouts && (isWaiting() || progress.steps.some(isUnanswered))) {
       await this.#audited("withdraw", undefined, (gate) => withdrawPending(progress, gate));
     }
     await rest();
-    if (!isWaiting()) return;
+    if (!isWaiting() || isRevoked) return;
     await this.#audited("confirm", undefined, async (gate) => {
       for (let waitMs = POLL_MS.first; isWaiting(); waitMs = Math.min(1.5 * waitMs, POLL_MS.most)) {
         if ((await confirm(progress, gate)).length && isWaiting()) {
@@ -167,34 +173,30 @@ export class Work {
     if (progress.trouble) return;
 
     const sender = new StepSender(progress, gate);
-    let [dueAt, pollAt] = [0, clock.now() + POLL_MS.whileSending];
+    let pollAt = clock.now() + POLL_MS.whileSending;
     const announce = async (ending?: string): Promise<void> => {
       if (ending !== lease.plan.ending) await lease.move({ status: "applying", ending });
     };
     const settled = (): number => progress.steps.filter(({ status }) => status !== "not sent").length;
-    for (const step of progress.steps) {
-      const rollout = rolloutAt(lease.plan.rollouts, step.number);
-      // The wait before a step that is not sent still lies between the two that are.
-      dueAt += (rollout?.first === step.number ? rollout.waitMs : rollout ? 0 : step.contents.waitMs) ?? 0;
-      if (rollout?.first === step.number) {
-        if (dueAt > clock.now()) await clock.sleep(dueAt - clock.now(), lease.turn);
+    for (const [{ rollout, steps: [step] }, dueAt] of withDueTimes(turnsOf(progress))) {
+      if (!rollout && (step!.status !== "not sent" || directive.only)) continue;
+      if (dueAt > clock.now()) await clock.sleep(dueAt - clock.now(), lease.turn);
+      if (rollout) {
         const before = settled();
         const halt = await new Waves(rollout, progress, gate, sender, announce).run(directive.only)
           .finally(() => settled() > before && (this.#progressAt = clock.now()));
         if (halt || progress.trouble) return halt;
         await announce();
-      } else if (!rollout && step.status === "not sent" && !directive.only) {
-        if (dueAt > clock.now()) await clock.sleep(dueAt - clock.now(), lease.turn);
-        if (clock.now() >= pollAt) {
-          const start = clock.now();
-          if ((await confirm(progress, gate)).some(({ status }) => TROUBLE.includes(status))) return;
-          pollAt = clock.now() + Math.max(POLL_MS.whileSending, 10 * (clock.now() - start));
-        }
-        await sender.send(step);
-        this.#progressAt = clock.now();
-        if (TROUBLE.includes(step.status)) return;
+        continue;
       }
-      dueAt = Math.max(step.outcome.sentAt ?? dueAt, rollout ? dueAt : 0);
+      if (clock.now() >= pollAt) {
+        const start = clock.now();
+        if ((await confirm(progress, gate)).some(({ status }) => TROUBLE.includes(status))) return;
+        pollAt = clock.now() + Math.max(POLL_MS.whileSending, 10 * (clock.now() - start));
+      }
+      await sender.send(step!);
+      this.#progressAt = clock.now();
+      if (TROUBLE.includes(step!.status)) return;
     }
   }
 

@@ -1,6 +1,6 @@
 /** A rollout in words: what it will do, and how far it has got. */
-import { counted, grouped, oneLine } from "../../core/mod.ts";
-import { RUNNING } from "../../store/mod.ts";
+import { commandLine, counted, grouped, oneLine } from "../../core/mod.ts";
+import { HELD_UP, RUNNING } from "../../store/mod.ts";
 import type { PlanDetail, Step } from "../plan.ts";
 import { wavesOf } from "./items.ts";
 import { failuresAllowed, type Rollout, showDuration } from "./options.ts";
@@ -25,8 +25,11 @@ function nameOf(steps: Step[]): string {
   return oneLine(deviceName ?? (/^new_/.test(deviceId ?? "new_") ? `step ${steps[0]!.number}` : deviceId!), 60);
 }
 
-const named = (items: Step[][]): string =>
-  items.slice(0, MAX_NAMED).map(nameOf).join(", ") +
+const withCommand = (steps: Step[]): string =>
+  nameOf(steps) + (steps[0]!.createdId ? ` (command ${oneLine(steps[0]!.createdId, 60)})` : "");
+
+const named = (items: Step[][], name = nameOf): string =>
+  items.slice(0, MAX_NAMED).map(name).join(", ") +
   (items.length > MAX_NAMED ? ` and ${grouped(items.length - MAX_NAMED)} more` : "");
 
 function haltRule(rollout: Rollout, waves: Step[][][]): string {
@@ -101,17 +104,25 @@ function progressOf({ rollouts = [], steps }: PlanDetail): RolloutProgress[] {
 }
 
 /** A person who has stopped a rollout takes it that no device will act on it any more. */
-function stillPending({ status, steps }: PlanDetail): string[] {
-  const pending = RUNNING.includes(status) ? [] : steps.filter(({ item, isWatched }) => item && isWatched);
-  const { length } = pending;
-  const who = named(pending.map((step) => [step]));
-  return length
-    ? [
-      `${counted(length, "command")} ${
-        length === 1 ? "has" : "have"
-      } NOT been withdrawn, and can still be carried out: ${who}`,
-    ]
-    : [];
+function stillPending({ id, status, holder, steps }: PlanDetail): string[] {
+  if (RUNNING.includes(status) && (holder || status !== "interrupted")) return [];
+  const pending = steps.filter(({ item, isWatched }) => item && isWatched);
+  const unsure = steps.filter(({ mayBePending }) => mayBePending);
+  const who = (steps: Step[]): string => named(steps.map((step) => [step]), withCommand);
+  const way = status === "interrupted"
+    ? "Nothing times out or is withdrawn until it goes on, or is stopped by its owner."
+    : HELD_UP.includes(status) && pending.some(({ isKept }) => !isKept)
+    ? !holder &&
+      `Its owner withdraws them with apply, with Withdraw on its page, or with ${commandLine(`plans stop ${id}`)}`
+    : "Those that no device has begun can be cancelled on the platform.";
+  const have = pending.length === 1 ? "has" : "have";
+  return [
+    pending.length > 0 &&
+    `${counted(pending.length, "command")} ${have} NOT been withdrawn, and can still be carried out: ${who(pending)}`,
+    pending.length > 0 && way,
+    unsure.length > 0 &&
+    `${counted(unsure.length, "command")} got no sure answer, and may be pending. Look on the platform: ${who(unsure)}`,
+  ].filter((line) => line !== false);
 }
 
 export function describeProgress(plan: PlanDetail): string[] {

@@ -1,5 +1,5 @@
 /** Platform credentials, encrypted, and the browser sessions that rest on them. */
-import { closeLapsedPlans } from "../plans/plans.ts";
+import { closeLapsedPlans } from "../plans/lapse.ts";
 import type { Store } from "../store.ts";
 
 export interface StoredCredential<Credential> {

@@ -1,7 +1,7 @@
 /** All the ways in which one person can reach the gateway. `person` is a principal's id. */
 import { ownerOfId, principalId } from "../../core/mod.ts";
 import { ownerColumns, ownerIn } from "../owners.ts";
-import { OPEN } from "../plans/plans.ts";
+import { OPEN } from "../plans/state.ts";
 import type { Store } from "../store.ts";
 import { forgetUnusedCredentials } from "./credentials.ts";
 

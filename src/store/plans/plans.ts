@@ -1,85 +1,16 @@
-import type { ExpressionBuilder, Selectable, UpdateObject } from "kysely";
+import type { Selectable } from "kysely";
 import type { Owner } from "../../core/mod.ts";
 import { ownerColumns, ownerIn } from "../owners.ts";
 import type { OpenStore, Store } from "../store.ts";
 import type { Tables } from "../tables.ts";
-
-/** `docs/writes.md` has the diagram. */
-export type PlanStatus =
-  | "pending"
-  /** A person has said yes, and no executor has begun on that yet. */
-  | "approved"
-  | "applying"
-  /** All is sent, and some devices have yet to report. */
-  | "confirming"
-  /** Held up by something that passes. It goes on without a person. */
-  | "interrupted"
-  /** At a failure, a conflict or an unknown outcome. */
-  | "paused"
-  | "stopped"
-  | "applied"
-  | "rejected"
-  | "expired"
-  /** Given up after it had begun. */
-  | "ended";
-
-/** An executor has something to send or to watch. */
-export const RUNNING: readonly PlanStatus[] = ["approved", "applying", "confirming", "interrupted"];
-/** Only a person can make it go on. */
-export const HELD_UP: readonly PlanStatus[] = ["paused", "stopped"];
-export const OPEN: readonly PlanStatus[] = ["pending", ...RUNNING, ...HELD_UP];
-
-const DAY_MS = 86_400_000;
-/** How long a plan lasts in each status. An approval of one that has begun lasts as an interruption does. */
-const LIFE_MS: Partial<Record<PlanStatus, number>> = {
-  pending: 3_600_000,
-  approved: 15 * 60_000,
-  applying: DAY_MS,
-  confirming: DAY_MS,
-  interrupted: DAY_MS,
-  paused: 7 * DAY_MS,
-  stopped: 7 * DAY_MS,
-};
-const LEASE_MS = 8000;
-
-export interface PlanState {
-  id: string;
-  owner: Owner;
-  status: PlanStatus;
-  createdAt: number;
-  startedAt?: number;
-  /** When it lapses in its present status. */
-  expiresAt: number;
-  /** How many decisions have been made about it. */
-  revision: number;
-  /** The steps that the last decision sends again or leaves out, until an executor has taken note. */
-  directive?: { retry?: number[]; skip?: number[]; /** No other item is sent. This lasts. */ only?: number[] };
-  approver?: string;
-  /** Why it is not going on, or what it waits for. */
-  ending?: string;
-  /** The executor that has it at this moment. */
-  holder?: string;
-  /** Whether a server can go on with it by itself. */
-  hasCredential: boolean;
-}
-
-export type PlanChange = Pick<PlanState, "status" | "directive" | "approver" | "ending">;
+import { closeLapsedPlans, eraseSecrets, isRevoked, type Plans } from "./lapse.ts";
+import { LIFE_MS, OPEN, type PlanChange, type PlanState, type PlanStatus, RUNNING } from "./state.ts";
 
 /** The owner's credential, and the OAuth grant or bound client that it came by. */
 export interface Loan<Contents = object> {
   contents: Contents;
   grantedBy?: string;
 }
-
-type Plans = ExpressionBuilder<Tables, "plans">;
-
-export const isRevoked = (eb: Plans) =>
-  eb.and([
-    eb("granted_by", "is not", null),
-    ...(["grants", "clients"] as const).map((table) =>
-      eb("granted_by", "not in", eb.selectFrom(table).select(`${table}.id`))
-    ),
-  ]);
 
 const loanColumns = ({ seal }: OpenStore, id: string, { contents, grantedBy }: Loan) => ({
   credential: seal.close(JSON.stringify(contents), `${id} credential`),
@@ -238,71 +169,6 @@ export function movePlan(store: Store, plan: PlanState, change: PlanChange, hold
     const isMoved = (await update.executeTakeFirst()).numUpdatedRows > 0;
     if (isMoved && !OPEN.includes(status)) await eraseSecrets(open, [plan.id]);
     return isMoved;
-  });
-}
-
-async function eraseSecrets({ db }: OpenStore, ids: string[]): Promise<void> {
-  await db.updateTable("steps").set({ secret: null }).where("plan_id", "in", ids).execute();
-  await db.updateTable("plans").set({ sealed: null, credential: null }).where("id", "in", ids).execute();
-}
-
-/** Takes a plan that nobody holds, or keeps one's own. Of any number of executors, one gets `true`. */
-export function holdPlan(store: Store, id: string, holder: string, { isNew = false } = {}): Promise<boolean> {
-  return store.use(async ({ db, now }) => {
-    const { numUpdatedRows } = await db.updateTable("plans").where("id", "=", id).where("status", "in", OPEN)
-      .where((eb) => isNew ? eb("lease_until", "<=", now()) : eb("holder", "=", holder))
-      .set((eb) => ({
-        holder,
-        lease_until: now() + LEASE_MS,
-        expires_at: eb.case().when("status", "=", "applying").then(eb.cast<number>(eb.val(now() + DAY_MS), "bigint"))
-          .else(eb.ref("expires_at")).end(),
-      })).executeTakeFirst();
-    return numUpdatedRows > 0;
-  });
-}
-
-export async function releasePlan(store: Store, id: string, holder: string): Promise<void> {
-  await store.use(({ db }) =>
-    db.updateTable("plans").set({ holder: null, lease_until: 0 }).where("id", "=", id).where("holder", "=", holder)
-      .execute()
-  );
-}
-
-/** Moves on the plans whose time is up, and stops those whose connection has been revoked. */
-export function closeLapsedPlans(store: Store): Promise<void> {
-  return store.use(async (open) => {
-    const now = open.now();
-    const move = (from: readonly PlanStatus[], status: PlanStatus, more: UpdateObject<Tables, "plans"> = {}) =>
-      open.db.updateTable("plans").where("status", "in", from).set(more)
-        .set((eb) => ({
-          status,
-          directive: null,
-          expires_at: now + (LIFE_MS[status] ?? 0),
-          revision: eb("revision", "+", 1),
-        }));
-    const revoked = {
-      ending: "The connection that made it has been revoked, or its login has ended",
-      credential: null,
-      granted_by: null,
-    };
-    await move(["pending", "approved"], "rejected", revoked).where("started_at", "is", null).where(isRevoked).execute();
-    await move(["confirming"], "applied").where(isRevoked).execute();
-    await move(OPEN, "stopped", revoked).where(isRevoked).execute();
-    for (
-      const lapse of [
-        move(["pending", "approved"], "expired").where("started_at", "is", null),
-        move(["confirming"], "applied"),
-        move(HELD_UP, "ended"),
-        move(RUNNING, "paused", { ending: "It could not go on for a day" }),
-      ]
-    ) await lapse.where("expires_at", "<=", now).execute();
-    const ended = await open.db.selectFrom("plans").select("id").where("status", "not in", OPEN).where(
-      "sealed",
-      "is not",
-      null,
-    ).limit(1000).execute();
-    if (ended.length) await eraseSecrets(open, ended.map(({ id }) => id));
-    await open.db.deleteFrom("questions").where("expires_at", "<=", now).execute();
   });
 }
 

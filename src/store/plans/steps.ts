@@ -1,5 +1,6 @@
 import { setTimeout as breathe } from "node:timers/promises";
-import { isRevoked, type PlanState } from "./plans.ts";
+import { isRevoked } from "./lapse.ts";
+import type { PlanState } from "./state.ts";
 import type { Store } from "../store.ts";
 
 export type StepStatus =

@@ -9,6 +9,8 @@ export class Ledger {
   /** While a person has the plan stopped: the steps that were on their way by then. */
   #underWay;
   #decided = new Set();
+  /** The item that is a rollout's first wave, and whether the second has begun. */
+  #waves = {};
   /** By server and object: what its last read showed, since it last wrote in that lane. */
   #checks = new Map();
 
@@ -33,6 +35,7 @@ export class Ledger {
     assert.ok(!this.#decided.has(version), "One yes has counted twice");
     this.#decided.add(version);
     this.#underWay = undefined;
+    if (kind === "approve") this.#waves.first = this.steps.find(({ number }) => !leaveOut.includes(number))?.item;
     for (const { number, status, isTrouble, outcome } of shown.steps) {
       const step = this.steps[number - 1];
       if (kind === "approve") step.permits = leaveOut.includes(number) ? 0 : 1;
@@ -115,7 +118,7 @@ export class Ledger {
     return step;
   }
 
-  #judge(step, { body }) {
+  #judge(step, { body, server }) {
     const { number, lane, item, arrivals } = step;
     assert.ok(step.permits-- > 0, `${arrivals.length ? "Sent twice" : "Unapproved"}: step ${number}`);
     assert.ok(this.#underWay?.has(number) ?? true, `Unapproved: step ${number} was sent after a stop`);
@@ -123,6 +126,8 @@ export class Ledger {
       const device = this.script.targets.find(({ id }) => id === body.deviceId);
       assert.ok(this.#stepsOn(device ?? {}).includes(step), `Unapproved: step ${number} went to ${body.deviceId}`);
     }
+    // A person who goes past trouble may go back to the first wave, and a frozen server sends late.
+    if (item && this.#decided.size === 1 && !server.frozenUntil) this.#judgeWave(step);
     if (step.wasUnknown) return;
     let waitMs = step.waitMs;
     for (const earlier of lane.slice(0, lane.indexOf(step)).reverse()) {
@@ -132,6 +137,15 @@ export class Ledger {
       const isConfirmed = earlier.operations.some(({ status }) => status === "SUCCESSFUL");
       if (item && earlier.operations.length) assert.ok(isConfirmed, `Step ${number} did not wait for its device`);
     }
+  }
+
+  #judgeWave({ number, item }) {
+    const { first, hasSecondBegun } = this.#waves;
+    if (item === first) return assert.ok(!hasSecondBegun, `Wave order: step ${number} came after the second wave`);
+    this.#waves.hasSecondBegun = true;
+    const operations = this.steps.flatMap((step) => step.item === first ? step.operations : []);
+    const mayGo = this.script.rollout.maxFailures > 0 || operations.every(({ status }) => status === "SUCCESSFUL");
+    assert.ok(mayGo, `Wave order: step ${number} did not wait for the first wave to succeed`);
   }
 
   /** What the plan says must be what the tenant has. */
@@ -145,7 +159,7 @@ export class Ledger {
         "sent": step.operations.length > 0 && plan.status !== "applied",
         "unchanged": step.wasNeedless === true,
         "sending": true,
-        "unknown": true,
+        "unknown": !/has been withdrawn/.test(outcome) || has("FAILED"),
       }[status] ?? (!mayHaveHappened || /earlier try/.test(outcome));
       assert.ok(isTrue, `Wrong outcome: step ${number} (${step.kind}) is said to be ${status}: ${outcome}`);
       if (plan.status === "applied") assert.match(status, /^(done|unchanged|skipped|unknown)$/);

@@ -9,8 +9,8 @@ export class ModelTenant {
   #lastId = 0;
 
   /** `onOperation` is the device. */
-  constructor(onOperation) {
-    this.onOperation = onOperation;
+  constructor(clock, onOperation) {
+    Object.assign(this, { clock, onOperation });
   }
 
   add(fields) {
@@ -22,6 +22,10 @@ export class ModelTenant {
   /** Gives the status, and the live object that is the answer. */
   answer({ method, path, query, body }) {
     const id = path.split("/")[3];
+    if (method === "GET" && path === OPERATIONS && query.has("deviceId")) {
+      const isWanted = ({ deviceId, status }) => deviceId === query.get("deviceId") && status === query.get("status");
+      return [200, { operations: [...this.operations.values()].filter(isWanted) }];
+    }
     // What the review asks for beside the targets, and can do without.
     if (method === "GET" && !id && !query.has("ids")) return [403, { message: "Not in the model" }];
     if (path.startsWith(OPERATIONS)) return this.#operation(method, id, body);
@@ -38,7 +42,8 @@ export class ModelTenant {
   #operation(method, id, body) {
     if (method === "POST") {
       if (!this.objects.has(body.deviceId)) return [422, { message: "No such device" }];
-      const operation = { ...body, id: String(++this.#lastId), status: "PENDING" };
+      const creationTime = new Date(this.clock.now()).toISOString();
+      const operation = { ...body, id: String(++this.#lastId), status: "PENDING", creationTime };
       this.operations.set(operation.id, operation);
       this.onOperation(operation);
       return [201, operation];

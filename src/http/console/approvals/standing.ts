@@ -94,7 +94,11 @@ function buttonsFor(plan: PlanDetail, decider: Decider, isOwner: boolean, view: 
       mayRetryAlone && button("retry-alone", "Retry the failed items alone")
     }${button("retry", "Retry and go on")}`
     : button("retry", "Go on", "main");
-  return html`${ways}${button("reject", "End the plan")}${mayUndo && button("undo", "End and undo…")}`;
+  const mayWithdraw = isOwner && !plan.holder &&
+    steps.some(({ item, isWatched, isKept }) => item && isWatched && !isKept);
+  return html`${mayWithdraw && button("apply", "Withdraw", "main")}${ways}${button("reject", "End the plan")}${
+    mayUndo && button("undo", "End and undo…")
+  }`;
 }
 
 /**

@@ -1,9 +1,11 @@
 /** What the tenant has only queued or begun when it answers: operations, bulk operations and long deletes. */
-import { type ApiRequest, type JsonObject, outlineOf, responseJson } from "../../../core/mod.ts";
+import { type ApiRequest, isObject, type JsonObject, outlineOf, responseJson, sameJson } from "../../../core/mod.ts";
 import type { Confirmation, Platform, Queue, Read } from "../../platform.ts";
+import { withoutFields } from "../../shared/changes.ts";
 import { countAt, listAt, objectAt, textAt } from "../../shared/values.ts";
+import { MAX_PAGE_SIZE } from "../requests/collections.ts";
 import { pager } from "../requests/paging.ts";
-import { OBJECTS, routeSet } from "../routes.ts";
+import { bodyOf, OBJECTS, routeSet } from "../routes.ts";
 import { createdId } from "./effect.ts";
 import { withdrawal } from "./operations.ts";
 import { readObjects } from "./updates.ts";
@@ -13,6 +15,18 @@ const BULK = "/devicecontrol/bulkoperations";
 /** So many are read one by one. More are found in the list of all that were created in their time. */
 const FEW = 8;
 const WITHDRAWN = "Withdrawn by its rollout";
+/** What the tenant adds to an operation, or may write in another form. */
+const STAMPS = [
+  "id",
+  "self",
+  "status",
+  "creationTime",
+  "lastUpdated",
+  "deviceId",
+  "deviceName",
+  "deviceExternalIDs",
+  "delivery",
+];
 
 export const COMMANDS = routeSet(`POST ${OPERATIONS}`, `POST ${BULK}`);
 const DELETION = routeSet(`DELETE ${OBJECTS}/{id}`);
@@ -113,6 +127,26 @@ export const queue: Queue = {
     const status = textAt(operation, "status");
     if (status === "PENDING") return { call: withdrawal(textAt(operation, "id")!, WITHDRAWN), basis: { status } };
     return status === "FAILED" && textAt(operation, "failureReason") === WITHDRAWN ? "withdrawn" : undefined;
+  },
+
+  async pendingLike(request, send) {
+    const sent = bodyOf(request) ?? {};
+    const deviceId = textAt(sent, "deviceId");
+    if (!deviceId || /bulk/i.test(request.path)) return undefined;
+    const response = await send({ path: OPERATIONS, query: { deviceId, status: "PENDING", pageSize: MAX_PAGE_SIZE } });
+    const [pending, now] = [
+      listAt(responseJson(response), "operations"),
+      Date.parse(response.headers.get("date") ?? ""),
+    ];
+    if (!pending || pending.length >= MAX_PAGE_SIZE || !now) return undefined;
+    // An operation with one more command is another.
+    const contentOf = (operation: JsonObject) =>
+      Object.fromEntries(Object.entries(withoutFields(operation, STAMPS)).filter(([, value]) => value !== null));
+    return pending.filter(isObject).filter((each) => sameJson(contentOf(each), contentOf(sent))).map((each) => {
+      const id = textAt(each, "id") ?? "";
+      const ticket: Ticket = { kind: "operation", path: `${OPERATIONS}/${encodeURIComponent(id)}` };
+      return { id, ticket, ageMs: now - Date.parse(textAt(each, "creationTime") ?? "") };
+    });
   },
 };
 
