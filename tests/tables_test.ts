@@ -120,6 +120,7 @@ Deno.test("a CSV as people save it", async (t) => {
     assert.match(await said(put("c.csv", "id,name\n1,Fan\nid,name\n2,Pump\n")), /row 3 repeats the header/);
     assert.match(await said(put("c.csv", "name,power\n,kW\na,1\nb,2\n")), /row 2 .* may hold units/);
     assert.match(await said(put("c.csv", "name,since\na,01/02/2026\n")), /"01\/02\/2026" under "since".*swap/);
+    assert.match(await said(put("c.csv", "name,installed\na,46082\n")), /"46082" under "installed".*counts days/);
     assert.match(await said(put("c.csv", SEMICOLONS)), /"1,5" under "limit".*decimals or thousands/);
     assert.equal(await said(put("c.csv", "name,since,kw\na,2026-02-01,1.5\nb,,2\nc,2026-02-03,3\n")), "3");
   });

@@ -4,6 +4,9 @@ import { type Cell, type GridRow, isFilled, type Reading } from "./grid.ts";
 
 const SAMPLE_ROWS = 1000;
 const TOTAL = /^((grand |sub)?totals?|sum|summe|gesamt\w*|totaal|totale|合计|总计|合計):?$/i;
+const DATE_COLUMN = /(?<![a-z])(date|datum|since|installed|created|commissioned)|(date|datum)$/i;
+/** From 1995 to 2050. */
+const DAY_NUMBER = /^(3[5-9]|4\d|5[0-4])\d{3}(\.\d+)?$/;
 
 /** A text that `Number` or `Date` would take for something else, and what to say of it. */
 const MISLEADING: [RegExp, string][] = [
@@ -23,6 +26,8 @@ export function remarkOnDoubts({ remark }: Reading, columns: Map<number, string>
       const row = texts.find(({ cells }) => pattern.test(cells[at] as string));
       if (row) say(doubt, row, doubt);
     }
+    const days = DATE_COLUMN.test(name) && sample.find(({ cells }) => DAY_NUMBER.test(String(cells[at])));
+    if (days) say("days", days, "it may be a spreadsheet's date, which counts days from 1899-12-30");
     if (texts[0] && sample.some(({ cells }) => typeof cells[at] === "number")) {
       say("mixed", texts[0], "it is text, and other cells there are numbers");
     }
