@@ -43,9 +43,10 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
 
   await t.step("a table shows its size and first rows, without passwords", async () => {
     const rows = Array.from({ length: 1200 }, (_, n) => `SN-00${n};a-Passw0rd!${n};Pump ${n}`);
-    put("new.csv", ["ID;CREDENTIALS;NAME", ...rows].join("\n"));
+    put("new.csv", ["ID;CREDENTIALS;NAME", ...rows.with(900, rows[7])].join("\n"));
     const { all } = await agent.execute(post("/devicecontrol/bulkNewDeviceRequests", '{ file: files.ref("new.csv") }'));
     assert.ok(all.includes('1,200 rows, beginning: {"ID":"SN-000","CREDENTIALS":"[redacted]","NAME":"Pump 0"}'), all);
+    assert.match(all, /reaches 1,199 devices[^]*repeated \(1\): SN-007\n/);
     assert.match(all, /REPLACES that device's password/);
     assert.doesNotMatch(all, /Passw0rd|Pump 100/);
   });

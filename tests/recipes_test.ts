@@ -125,7 +125,8 @@ Deno.test("the recipes", async (t) => {
 
     const rows = ["A", "B", "C"].map((serial) => ({ name: `Meter ${serial}`, serial }));
     await run("recipe bulk creation", { rows: rows.slice(1, 2) });
-    assert.match(await run("recipe bulk creation", { rows }), /existing.*B/);
+    const sheet = [...rows, { name: "Meter C again", serial: "C" }, { name: "Meter D", serial: "" }];
+    assert.match(await run("recipe bulk creation", { rows: sheet }), /existing.*B\nrepeated.*C\n.*\n.*Meter D/);
     const meters = devicesOf(tenant).map(({ name }) => name).filter((name) => name.startsWith("Meter "));
     assert.deepEqual(meters.sort(), rows.map(({ name }) => name));
   });

@@ -159,7 +159,7 @@ const BODY_CHECKS = new Routes<Check>({
   },
   "POST /inventory/binaries": ({ body }) =>
     !(body?.kind === "form" && body.parts.some(({ name }) => name === "file")) &&
-    "an upload is a form. Send the body { object: { name, type }, file } with text or a Uint8Array as the file",
+    "an upload is a form. Send the body { object: { name, type }, file } with files.ref(name), text or a Uint8Array as the file",
   "POST /event/events/{id}/binaries": ({ body }) =>
     body?.kind === "form" && !body.parts.some(({ name }) => name === "file") &&
     "the body is the file. Send text or a Uint8Array, or { object: { name, type }, file } to name it",

@@ -64,6 +64,6 @@ export const remarkOnExport: Platform["remarkOnExport"] = (request, { headers, b
   return {
     topic,
     text: `GET ${request.path} gave one page of at most ${size} items and more may exist. ` +
-      "Read them all as JSON with cumulocity.paginate, and write the rows in the script.",
+      "Read them all as JSON with cumulocity.paginate, and give the rows to files.save.",
   };
 };

@@ -57,7 +57,7 @@ return (await cumulocity.request({ method: "POST", path: "/devicecontrol/operati
 An operation acts on real equipment. It is only queued at first: read it later for \`SUCCESSFUL\` or \`FAILED\`.
 Updates of single objects can be undone; updates and deletes by filter cannot.
 - Put a device in a group: \`POST /inventory/managedObjects/{id}/childAssets\` with \`{ managedObject: { id } }\`.
-- Upload a file: \`POST /inventory/binaries\` with \`{ object: { name, type }, file }\`, as text or a \`Uint8Array\`.
+- Upload a file: \`POST /inventory/binaries\` with \`{ object: { name, type }, file }\`, as \`files.ref(name)\`, text or bytes.
 - Attach a file to an event: \`POST /event/events/{id}/binaries\` with the text or bytes as the body.
 
 ### Whole jobs

@@ -127,10 +127,11 @@ await cumulocity.rollout(deviceIds, async (deviceId) => {
 \`\`\`
 
 ## Recipe: bulk creation, to register or import many devices with serial numbers
-A row that fails ends only itself. A serial number that exists is passed over here, so that it leaves no second device.
+A row that fails ends only itself. A serial number that exists or is repeated is passed over here, so that it leaves no
+second device. \`rows\` may come from \`files.rows\`.
 \`\`\`js
-const existing = [];
-await cumulocity.rollout(rows, async ({ name, serial }) => {
+const existing = [], bySerial = Map.groupBy(rows.filter((row) => row.serial), (row) => String(row.serial));
+await cumulocity.rollout([...bySerial], async ([serial, [{ name }]]) => {
   const params = { type: "c8y_Serial", externalId: serial };
   const known = await cumulocity.request({ path: "/identity/externalIds/{type}/{externalId}", params })
     .catch((error) => error.status === 404 ? undefined : Promise.reject(error));
@@ -138,6 +139,7 @@ await cumulocity.rollout(rows, async ({ name, serial }) => {
   const { id } = await cumulocity.request({ method: "POST", path: "/inventory/managedObjects", body: { name, c8y_IsDevice: {} } });
   await cumulocity.request({ method: "POST", path: "/identity/globalIds/{id}/externalIds", params: { id }, body: params });
 }, { maxFailures: "100%" });
-return { existing };
+const repeated = [...bySerial.keys()].filter((serial) => bySerial.get(serial).length > 1);
+return { existing, repeated, withoutSerial: rows.filter((row) => !row.serial) };
 \`\`\`
 `;

@@ -44,16 +44,19 @@ export async function registration(
   const rows = text ? await rowsIn(text) : [];
   if (!rows[0] || !("ID" in rows[0])) return { cautions: ["No rows with an ID could be read from its file"] };
   const known = await registeredAmong(rows, read);
+  const byId = Map.groupBy(rows.filter(({ ID }) => ID), ({ ID }) => ID);
+  const repeated = [...byId].filter(([, same]) => same.length > 1).map(([id]) => id);
   const unlisted = rows.length - MAX_LISTED_ROWS;
   return {
-    reach: { devices: rows.length },
-    cautions: !known
-      ? ["The tenant did not say which of its rows are registered already"]
-      : known.length
-      ? ["It replaces the passwords of devices that are registered already"]
-      : [],
+    reach: { devices: byId.size },
+    cautions: [
+      ...known ? [] : ["The tenant did not say which of its rows are registered already"],
+      ...known?.length ? ["It replaces the passwords of devices that are registered already"] : [],
+      ...repeated.length ? ["Its file has an ID more than once"] : [],
+    ],
     facts: [
       ...known?.length ? [`registered already (${grouped(known.length)}): ${known.join(", ")}`] : [],
+      ...repeated.length ? [`repeated (${grouped(repeated.length)}): ${repeated.join(", ")}`] : [],
       ...rows.slice(0, MAX_LISTED_ROWS).map((row, index) => `row ${index + 1}: ${lineOf(row)}`),
       ...unlisted > 0 ? [`and ${counted(unlisted, "more row")}`] : [],
     ],
