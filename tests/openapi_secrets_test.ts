@@ -16,6 +16,13 @@ const ANSWERS = {
   "a name and a value": [{ key: "mqttPassword", at: {}, value: "4711" }, { key: "door", value: "open" }],
   "a value and a name": [{ value: "4711", name: "DB_PASSWORD" }, { value: "open" }],
   "an address": { url: "amqps://open:4711@broker.example/a", password: "" },
+  "a value under its name": { "gatewaytoken.key": { value: "4711" }, mode: { value: "open" } },
+  "radio and SNMP keys": { mcNwkSKey: "4711", community: "4711", communityName: "open" },
+  "a link": { authUrl: "otpauth://totp/a?issuer=open&secret=4711", next: "/a?pageToken=open" },
+  "a configuration in a text": { value: 'url = "open"\npassword = "a 4711"\n', b: '{"apiKey":"4711"}' },
+  "commands in a text": ["run -e EDGE_SECRET=4711 open", "cli --token 4711", "curl -H 'Authorization: Bearer 4711'"],
+  "a private key in a text": { pem: "open\n-----BEGIN EC PRIVATE KEY-----\n4711\n-----END EC PRIVATE KEY-----" },
+  "TOML": typed("application/toml", 'token = "4711"\nurl = "open"'),
   "after a long text": { a: "open", password: "\n".repeat(5e6) + "4711" },
   "an escaped name": typed("application/json", '{"pass\\u0077ord":"4711","a":"open"}'),
   "JSON under another type": typed("text/plain", '{"token":"4711","a":"open"}'),
@@ -33,6 +40,33 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
   ]));
   paths["/table"] = { get: { responses: { 200: json(object({ password: text }), "text/csv") } } };
   paths["/users/{id}/activationLink"] = { get: {} };
+  paths["/configs/{keyName}"] = { get: {} };
+  paths["/connectivity"] = { get: { summary: "Get commands to publish device telemetry (getCommands)" } };
+  paths["/qr"] = { get: { summary: "Get User Token" } };
+  const SAYINGS = {
+    acts: [
+      { summary: "Restart device" },
+      { summary: "Set device status" },
+      { operationId: "deleteAlarm" },
+      { summary: "handleMailOAuth2Callback" },
+      { summary: "Valve", description: "Opens the valve." },
+      { summary: "Get a message", description: "Returns the message and marks it as read." },
+      { summary: "Get the counter", description: "Use with care. This also resets the counter." },
+    ],
+    reads: [
+      { summary: "Update history" },
+      { summary: "Set of tags" },
+      { description: "Creates a report of the shift" },
+      { summary: "Open alarms" },
+      { summary: "Get user by token" },
+      { summary: "List commands" },
+      { summary: "Sync", description: "Returns the last one." },
+      { summary: "List views", description: "Views limit exposure, and you can assign them to customers." },
+    ],
+  };
+  for (const [kind, all] of Object.entries(SAYINGS)) all.forEach((get, index) => paths[`/${kind}${index}`] = { get });
+  paths["/dashboards/{action}"] = { get: { summary: "Report action of User" } };
+  const PROSE = { body: 'Your password: ask Ann. Set TOKEN=$TOKEN and key = "7"', tokenCount: "3" };
   paths["/vault/{path}"] = { get: { "x-mc8yp-secret": true } };
   paths["/files/{path}"] = { get: { "x-mc8yp-exclude": true } };
   await using api = startApi(
@@ -40,7 +74,7 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
     ({ path }) =>
       path === "/large"
         ? typed("text/xml", `<a><token>4711</token>${" ".repeat(2 ** 21)}</a>`)
-        : answers[path.slice(2)]?.[1] ?? {},
+        : answers[path.slice(2)]?.[1] ?? PROSE,
   );
   await using agent = await connect({ args: api.args });
   const read = async (path) => (await agent.execute(`api.request({ path: "${path}" })`)).all;
@@ -55,8 +89,28 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
     assert.match(await agent.value(saving), /^<a><token>\[redacted/);
   });
   await t.step("a call is refused where it cannot be, and a slash in a last parameter is no way round", async () => {
-    for (const path of ["/table", "/users/1/activationLink", "/vault/a/b", "/files/a/b"]) {
+    for (
+      const path of [
+        "/table",
+        "/users/1/activationLink",
+        "/vault/a/b",
+        "/files/a/b",
+        "/connectivity",
+        "/qr",
+        "/configs/a.token",
+      ]
+    ) {
       assert.match(await read(path), /^Request blocked/, path);
+    }
+  });
+  await t.step("a GET that says that it acts waits for approval, and a plain read comes whole", async () => {
+    const pathsOf = (kind) => SAYINGS[kind].map((_, index) => `/${kind}${index}`);
+    for (const path of [...pathsOf("acts"), "/dashboards/star"]) {
+      assert.match(await read(path), /NOT DONE/, path);
+      assert.ok(!api.targets.includes(path), path);
+    }
+    for (const path of [...pathsOf("reads"), "/configs/mode"]) {
+      assert.deepEqual(await agent.value(`return api.request({ path: "${path}" })`), PROSE, path);
     }
   });
 });

@@ -27,7 +27,7 @@ const MAX_UNDIVERTED_BYTES = 2 ** 20;
 
 /** Whether a text of this media type is made of named values. A picture in XML is not. */
 export const hasFields = (type: string): boolean =>
-  /json|^(?!image)[^;]*[/+](x-)?(xml|ya?ml|www-form-urlencoded)\s*(;|$)/i.test(type);
+  /json|^(?!image)[^;]*[/+](x-)?(xml|ya?ml|toml|www-form-urlencoded)\s*(;|$)/i.test(type);
 
 // The runtime's `fetch` silently sends a request again, whatever its method, when a reused connection closes without
 // an answer. It never does so on a new connection.

@@ -1,7 +1,7 @@
 import { type ApiResponse, Failure, isJsonType, mediaTypeOf } from "../core/mod.ts";
 import type { ResponseReply, Served } from "../sandbox/mod.ts";
 
-const TEXT = /^text\/|[/+](xml|yaml|json-stream|x-ndjson|javascript|x-www-form-urlencoded|x-pem-file)$/;
+const TEXT = /^text\/|[/+](xml|yaml|toml|json-stream|x-ndjson|javascript|x-www-form-urlencoded|x-pem-file)$/;
 /** These can carry a credential or a session. */
 const HIDDEN_HEADERS = /cookie|authorization|authenticate|token|secret|api-?key|xsrf/i;
 

@@ -5,6 +5,7 @@ import { type ApiDocument, basePathOf, type Operation } from "../../catalog/mod.
 import { listAt, objectAt } from "../shared/values.ts";
 import type { Classification } from "../platform.ts";
 import { type PagingRule, readPagingRule } from "./paging_rule.ts";
+import { saysItActs, saysItGivesSecret } from "./purposes.ts";
 import { namesSecret } from "./secrets.ts";
 
 interface Extensions {
@@ -98,6 +99,9 @@ export const isExcluded = (operation: Operation): boolean => refusalOf(operation
 export function classificationOf(operation: Operation): Classification {
   const { method, path } = operation;
   const names = splitPath(path).filter((segment) => !segment.startsWith("{"));
-  const { risk = isSafeMethod(method) ? "low" : "high", secret = namesSecret(method, names) } = extensionsOf(operation);
+  const {
+    risk = isSafeMethod(method) && !(method === "GET" && saysItActs(operation)) ? "low" : "high",
+    secret = namesSecret(method, names) || saysItGivesSecret(operation),
+  } = extensionsOf(operation);
   return { risk, secret, refusal: refusalOf(operation) };
 }

@@ -12,7 +12,8 @@ export interface Secrecy {
 const NAMES_A_VALUE = /^(name|key)$/i;
 const MAX_NAME_CHARS = 80;
 
-type Span = [start: number, end: number];
+/** `shown` takes its place, where that is more than the mask. */
+type Span = [start: number, end: number, shown?: string];
 
 /** An object or a list that has begun and not ended. */
 interface Holder {
@@ -24,11 +25,16 @@ interface Holder {
   /** The marked field that all of this is inside. */
   within?: string;
   secretName?: string;
-  value?: Span;
+  values: Span[];
 }
 
-const unquoted = (text: string): string =>
-  text.slice(1, -1).replace(/\\u([\da-f]{4})/gi, (_, code) => String.fromCharCode(parseInt(code, 16)));
+function unquoted(text: string): string {
+  try {
+    return text.includes("\\") ? JSON.parse(text) : text.slice(1, -1);
+  } catch {
+    return text.slice(1, -1);
+  }
+}
 
 /** Not by a regular expression, which runs out of stack on a long text. */
 function endOfText(json: string, start: number): number {
@@ -44,7 +50,15 @@ export function maskJson(text: string, secrecy: Secrecy): string {
     secrecy.masked.add(name);
     spans.push(span);
   }
-  let holder: Holder = { isList: false, field: "", isAtName: false };
+  function hideInside([start, end]: Span): void {
+    const quoted = text.slice(start, end);
+    if (!HINTS_AT_SECRET.test(quoted)) return;
+    const inner = unquoted(quoted);
+    const shown = maskText(inner, secrecy);
+    if (shown !== inner) spans.push([start, end, shown]);
+  }
+  const outside = (): Holder => ({ isList: false, field: "", isAtName: false, values: [] });
+  let holder = outside();
   for (let start = 0, end; start < text.length; start = end) {
     const first = text[start]!;
     end = start + 1;
@@ -52,10 +66,12 @@ export function maskJson(text: string, secrecy: Secrecy): string {
     if (first === "{" || first === "[") {
       holders.push(holder);
       const marked = within ?? (secrecy.of(field) === "marked" ? field : undefined);
-      holder = { isList: first === "[", isAtName: first === "{", field, within: marked };
+      // As in `{ "apiKey": { "value": "…" } }`.
+      const secretName = secrecy.of(field) ? field : undefined;
+      holder = { isList: first === "[", isAtName: first === "{", field, within: marked, secretName, values: [] };
     } else if (first === "}" || first === "]") {
-      if (holder.secretName && holder.value) hide(holder.secretName, holder.value);
-      holder = holders.pop() ?? { isList: false, field: "", isAtName: false };
+      for (const span of holder.values) holder.secretName ? hide(holder.secretName, span) : hideInside(span);
+      holder = holders.pop() ?? outside();
     } else if (first === "," || first === ":") {
       holder.isAtName = first === "," && !isList;
     } else if (first === '"') {
@@ -63,20 +79,21 @@ export function maskJson(text: string, secrecy: Secrecy): string {
       if (holder.isAtName) holder.field = unquoted(text.slice(start, end));
       else if (end === start + 2) continue;
       else if (within || secrecy.of(field, isList)) hide(within ?? field, [start, end]);
-      else if (isList) continue;
-      else if (field === "value" || field === "Value") holder.value = [start, end];
-      else if (NAMES_A_VALUE.test(field) && end - start <= MAX_NAME_CHARS) {
+      else if (!isList && /^([vV]alue|data)$/.test(field)) holder.values.push([start, end]);
+      else if (!isList && NAMES_A_VALUE.test(field) && end - start <= MAX_NAME_CHARS) {
         const name = unquoted(text.slice(start, end));
         if (secrecy.of(name)) holder.secretName = name;
-      }
+      } else hideInside([start, end]);
     } else if (first === "-" || (first >= "0" && first <= "9")) {
       while (end < text.length && "0123456789.eE+-".includes(text[end]!)) end++;
       if (within || secrecy.of(field) === "marked") hide(within ?? field, [start, end]);
     }
   }
   spans.sort(([a], [b]) => a - b);
-  return [...spans, [text.length]].map(([start], index) => text.slice(spans[index - 1]?.[1] ?? 0, start))
-    .join(`"${CREDENTIAL_MASK}"`);
+  const parts = spans.map(([start, , shown = CREDENTIAL_MASK], index) =>
+    text.slice(spans[index - 1]?.[1] ?? 0, start) + JSON.stringify(shown)
+  );
+  return parts.join("") + text.slice(spans.at(-1)?.[1] ?? 0);
 }
 
 /** Each match of `pattern` is a field: `name` and what else comes before its value are in `head`. */
@@ -118,10 +135,29 @@ export function maskYaml(text: string, secrecy: Secrecy): string {
 export const maskForm = (text: string, secrecy: Secrecy): string =>
   maskMatches(text, /(?<head>(?:^|&)(?<name>[^&=]+)=)[^&]+/g, secrecy);
 
-/** The password in an address, and the value of the query parameter `key`. The text may be JSON. */
-export function maskAddresses(text: string, { masked }: Secrecy, key: string | undefined): string {
-  const hide = (name: string) => (_whole: string, head: string) => (masked.add(name), head + CREDENTIAL_MASK);
-  text = text.replace(/(:(?:\\?\/){2}[^\s"'<>\\/:@?#]*:)[^\s"<>\\/@?#]+(?=@)/g, hide("an address"));
-  const given = key && new RegExp(String.raw`((?:[?&;]|\\u0026)${RegExp.escape(key)}=)[^\s"'<>\\&#[]+`, "g");
-  return given ? text.replace(given, hide(key)) : text;
+/** The password in an address, and the values of its secret parameters. The text may be JSON. */
+export function maskAddresses(text: string, { masked }: Secrecy, isSecret: (parameter: string) => boolean): string {
+  const secrecy: Secrecy = { masked, of: (name) => isSecret(name) ? "named" : undefined };
+  text = text.replace(
+    /(:(?:\\?\/){2}[^\s"'<>\\/:@?#]*:)[^\s"<>\\/@?#]+(?=@)/g,
+    (_whole, head) => (masked.add("an address"), head + CREDENTIAL_MASK),
+  );
+  return maskMatches(text, /(?<head>(?:[?&;]|\\u0026)(?<name>[\w.$-]+)=)[^\s"'<>\\&#;[]+/g, secrecy);
+}
+
+/** A text without one of these has nothing for `maskText`. */
+const HINTS_AT_SECRET = /pass|secret|token|key|authorization|psk|community/i;
+const PRIVATE_KEY = /(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*)[^]*?(?=\r?\n?-----END|$)/g;
+/** Only forms that prose does not have. A value such as `$TOKEN` or `<token>` is a place for a secret. */
+const ASSIGNMENTS = [
+  /(?<head>(?<![\w.-])(?<name>[\w.-]{1,80})["']?[ \t]*[=:][ \t]*(?<quote>["']))(?![$<{[])(?:\\.|(?!\k<quote>)[^\\\n]){1,8000}(?=\k<quote>)/g,
+  /(?<head>(?<![\w.-])(?<name>[A-Z][A-Z\d_]{1,80})(?:=|:[ \t]+))(?![$<{[])[^\s"']+/g,
+  /(?<head>(?<![\w-])--(?<name>[\w-]{1,80})(?:=| +)["']?)(?![$<{[-])[^\s"']+/g,
+  /(?<head>\b(?<name>Authorization): *(?:Bearer|Basic|Token) +)(?![$<{[])[^\s"']+/gi,
+];
+
+/** Secrets inside a text, such as a configuration file or a command. */
+export function maskText(text: string, secrecy: Secrecy): string {
+  text = text.replace(PRIVATE_KEY, (_whole, head) => (secrecy.masked.add("a private key"), head + CREDENTIAL_MASK));
+  return ASSIGNMENTS.reduce((text, pattern) => maskMatches(text, pattern, secrecy), text);
 }

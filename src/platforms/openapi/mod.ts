@@ -13,7 +13,7 @@ import { credentialHeadersOf, keysIn, parseHeaderLines, queryKeyOf, schemesOf, t
 import { readApi } from "./documents.ts";
 import { classificationOf, extensionsOf, isExcluded } from "./extensions.ts";
 import { isCollection, pagingAt } from "./paging/mod.ts";
-import { escapesMask, maskSecrets, namesSecret } from "./secrets.ts";
+import { asksForSecret, escapesMask, maskSecrets, namesSecret } from "./secrets.ts";
 import { AGENT_GUIDE } from "./agent_guide.ts";
 import { writesOf } from "./writes/mod.ts";
 
@@ -98,7 +98,9 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
       const unknown = { risk: isSafeMethod(method) ? "low" : "high", secret: namesSecret(method, reading) } as const;
       return worstOf([unknown, ...spanning(reading, (start) => documented(request, start)).map(classificationOf)]);
     }
-    const secret = operations.some((each) => extensionsOf(each).secret !== false && escapesMask(request, each));
+    const secret = operations.some((each) =>
+      extensionsOf(each).secret !== false && (escapesMask(request, each) || asksForSecret(each, reading))
+    );
     return worstOf([...operations.map(classificationOf), { risk: "low", secret }]);
   }
 

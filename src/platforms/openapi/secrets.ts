@@ -12,11 +12,11 @@ import { type Operation, responseContent } from "../../catalog/mod.ts";
 import { itemsOf, propertiesOf, typesIn, variantsOf } from "../shared/schemas.ts";
 import { valueAt } from "../shared/values.ts";
 import type { Reading } from "../platform.ts";
-import { maskAddresses, maskForm, maskJson, maskXml, maskYaml, type Secrecy } from "./masks.ts";
+import { maskAddresses, maskForm, maskJson, maskText, maskXml, maskYaml, type Secrecy } from "./masks.ts";
 
 /** Narrower than what the audit hides, since a script loses these values. */
 const SECRET_FIELD =
-  /(pass(word|wd|phrase)|secret|token|credentials(id|value|file)?|authorization(header)?|connectionstring|psk|(api|access|account|aes|provisiondevice|private|secret|signing|session|shared|master|encryption|app|apps|nwk|senc|sint|tls)key)$/;
+  /(pass(word|wd|phrase)|secret|token|credentials(id|value|file)?|authorization(header)?|connectionstring|psk|^(snmp)?community(string)?|(backup|recovery)code|(api|access|account|aes|provisiondevice|private|secret|signing|session|shared|master|encryption|token|apps?|nwks?|wors|senc|sint|tls)key)$/;
 const CURSOR_FIELD = /(page|paging|pagination|next|continuation|skip|sync|delta)token$/;
 const GIVES_SECRETS = /(tokens?|credentials?|(api|access|private)keys?|(activation|reset|login)link(info)?)$/;
 /** A write to these sets a secret, and does not answer with one. */
@@ -34,6 +34,11 @@ export function namesSecret(method: string, names: Reading): boolean {
   if (method === "GET" || method === "HEAD") return GIVES_SECRETS.test(last) || HOLDS_SECRETS.test(last);
   return method === "POST" && GIVES_SECRETS.test(last);
 }
+
+/** Whether the path asks for one setting by its name, and that is a secret's. Its answer need not repeat the name. */
+export const asksForSecret = ({ method, path }: Operation, reading: Reading): boolean =>
+  method === "GET" && /\{(\w*key(_?name)?|(setting|property|variable)(_?name)?)\}$/i.test(path) &&
+  isSecretField(reading.at(-1) ?? "");
 
 type Secrets = Map<string, ReturnType<Secrecy["of"]>>;
 
@@ -78,10 +83,12 @@ export function escapesMask({ headers = {} }: ApiRequest, operation: Operation):
   return !(isPlain && canMask) && declaredSecrets(operation).values().some(Boolean);
 }
 
+const MASKS = [[/json/i, maskJson], [/xml/i, maskXml], [/ya?ml/i, maskYaml], [/toml/i, maskText]] as const;
+
 function maskFor(response: ApiResponse, operation: Operation | undefined): typeof maskJson | undefined {
   const type = response.headers.get("content-type") ?? "";
   if (hasFields(type)) {
-    return /json/i.test(type) ? maskJson : /xml/i.test(type) ? maskXml : /ya?ml/i.test(type) ? maskYaml : maskForm;
+    return MASKS.find(([pattern]) => pattern.test(type))?.[1] ?? maskForm;
   }
   // Many servers give JSON no type, or a wrong one. Any other text may be a file, which must stay whole.
   const isJson = operation?.responseTypes.some(isJsonType) && /^text\/plain|^$/i.test(type) &&
@@ -101,7 +108,10 @@ export function maskSecrets(response: ApiResponse, operation: Operation | undefi
     of: (name, isList) =>
       secrets?.has(name) ? secrets.get(name) : byName(name) ?? (isList ? byName(name.replace(/s$/, "")) : undefined),
   };
-  const text = maskAddresses(mask(responseText(response), secrecy), secrecy, key);
+  // A parameter of the operation itself, such as `token`, may be what leads to its next page.
+  const isSecret = (name: string) =>
+    name === key || (!!secrecy.of(name) && !operation?.parameters.some((each) => each.name === name));
+  const text = maskAddresses(mask(responseText(response), secrecy), secrecy, isSecret);
   const masked = [...secrecy.masked];
   return masked.length ? { ...response, masked, body: new TextEncoder().encode(text) } : response;
 }
