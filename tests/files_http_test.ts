@@ -128,6 +128,10 @@ testWith(postgres, "replicas share files, and of two uploads under one name one 
   for (const rest of rests) {
     assert.ok(contents[statuses.indexOf(201)].equals(await (await rest("GET", "/a.bin")).bytes()));
   }
+  await using saver = await connect({ tenant, url: `${one.url}/mcp` });
+  await using reader = await connect({ tenant, url: `${two.url}/mcp` });
+  await saver.value('await files.save("a.csv", "name\\n=1")');
+  assert.equal(await reader.value('return files.text("a.csv")'), "name\n=1");
 });
 
 testWith(browser, "a person uploads, downloads and deletes on the files page", async () => {

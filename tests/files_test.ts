@@ -106,6 +106,14 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
     assert.equal(read("padded text.csv"), `\uFEFF'${cells.join("\n'")}`);
   });
 
+  await t.step("many saves are all named, and crowd out no warning", async () => {
+    const { all } = await agent.execute(
+      `for (const site of "abcdefghijk12") await files.save("site " + site + ".csv", "Pump\\nFan");
+      files.rows("site a.csv").length`,
+    );
+    assert.match(all, /site 1.csv; .*site 2.csv\n.*row 1 \(Pump\) was taken as the header/);
+  });
+
   await t.step("a save that fails leaves nothing, and says why", async () => {
     const before = readdirSync(folder);
     const rows = (then) => `(async function* () { for (let n = 0; n < 30000; n++) yield { n }; ${then} })()`;

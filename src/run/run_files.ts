@@ -6,6 +6,7 @@ import { noteSavedTable } from "../store/mod.ts";
 import type { CallContext } from "./call.ts";
 
 const MAX_SAVED_FILES = 100;
+const MAX_SAID_FILES = 20;
 
 /** A file as scripts see it. */
 export interface ShownFile {
@@ -22,6 +23,8 @@ export class RunFiles {
   /** Where a name was taken, what this run saved in its place. The script means that by the name from then on. */
   readonly #savedAs = new Map<string, string>();
   readonly #found = new Set<string>();
+  /** The size and place of each file saved, in words. */
+  readonly #places: string[] = [];
   #savedFiles = 0;
   #savedBytes = 0;
 
@@ -97,7 +100,14 @@ export class RunFiles {
     const wanted = checkedName(name.split(/[/\\]/).at(-1)!);
     this.#savedAs.set(wanted, saved.name);
     const renamed = wanted === saved.name ? "" : `, since "${wanted}" exists and is never replaced`;
-    this.call.notices.add(`Saved ${sizeText(saved.bytes)} as ${saved.path ?? saved.url}${renamed}`);
+    this.#places.push(`${sizeText(saved.bytes)} as ${saved.path ?? saved.url}${renamed}`);
+    const unsaid = this.#places.length - MAX_SAID_FILES;
+    const more = unsaid > 0 ? `; and ${counted(unsaid, "more file")}, which files.list() gives` : "";
+    // One notice for all, since a file for each site would crowd out those that warn.
+    this.call.notices.remark({
+      topic: "saved files",
+      text: `Saved ${this.#places.slice(0, MAX_SAID_FILES).join("; ")}${more}`,
+    });
     if (this.isHolding()) {
       this.call.notices.add(
         `"${saved.name}" was saved while writes were held: it does not show what they will do, and any id from them is a stand-in`,
