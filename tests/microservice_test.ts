@@ -352,8 +352,11 @@ Deno.test("kept results take no more than a small microservice can spare", async
   await using service = await deploy([{}], [], "400M");
   const agent = await service.as(service.platform.tenants[0], "admin");
   const keep = async (count) => await agent.execute(`"x".repeat(${count})`);
-  const [older, newer] = [await keep(8e6), await keep(8e6)];
+  // In small pieces, and the large one last: the copies that large values leave in the server count against its memory.
+  const runs = [];
+  while (runs.length < 16) runs.push((await keep(1e6)).run);
+  const lengthOf = (run) => agent.execute(`(await result("${run}")).length`);
+  assert.equal((await lengthOf(runs[2])).text, "1000000");
+  assert.match((await lengthOf(runs[0])).all, /No value of yours is kept/);
   assert.match((await keep(15.5e6)).all, /could not be kept: There is room for 14 MB/);
-  assert.equal(await agent.value(`return (await result("${newer.run}")).length`), 8e6);
-  assert.equal((await agent.execute(`(await result("${older.run}")).length`)).isError, true);
 });
