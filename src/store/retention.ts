@@ -27,9 +27,9 @@ export async function setRetention(store: Store, days: number, { mayShorten = fa
 }
 
 /** A statement stops SQLite's whole process, and keeps other processes' writes out, so each takes about this long. */
-const SLICE_MS = 8;
+const SLICE_MS = 4;
 /** Long enough for another process to get the lock, and for a write to get through its several statements. */
-const PAUSE_MS = 30;
+const PAUSE_MS = 15;
 const SLICE_ROWS = { least: 40, most: 1000 };
 
 /** Removes the rows that are past their time a few at once, oldest first, so that nobody waits. */
@@ -53,6 +53,9 @@ export async function forgetOldRecords(store: Store, signal?: AbortSignal): Prom
       from = Math.max(...rows.map((row) => row.at));
       const fitting = size * Math.min(1.5, SLICE_MS / (performance.now() - start));
       size = Math.round(Math.max(SLICE_ROWS.least, Math.min(SLICE_ROWS.most, fitting)));
+      // Each row was on a page of its own. Left to pile up, those would all be written in the middle of someone's call.
+      await delay(PAUSE_MS);
+      await store.use(({ checkpoint }) => checkpoint?.());
     }
   }
 

@@ -77,5 +77,6 @@ export async function openSqlite(path: string, seal: Seal): Promise<Database> {
       database.exec("pragma synchronous = normal");
     }
   });
-  return { db, durable, close: () => Promise.resolve(database.close()) };
+  const checkpoint = (): Promise<unknown> => db.executeQuery(CompiledQuery.raw("pragma wal_checkpoint(passive)"));
+  return { db, durable, checkpoint, close: () => Promise.resolve(database.close()) };
 }

@@ -148,5 +148,7 @@ export interface Database {
   db: Kysely<Tables>;
   /** The same database; a statement returns only once it would survive a power cut. */
   durable: Kysely<Tables>;
+  /** Where a commit now and then must wait for all earlier ones to be copied into place: copies them now. */
+  checkpoint?(): Promise<unknown>;
   close(): Promise<void>;
 }
