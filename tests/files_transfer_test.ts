@@ -142,6 +142,14 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
     },
   );
 
+  await t.step("but never with a stand-in where the id of something new should be", async () => {
+    const create = `const { id } = ${post("/inventory/managedObjects", '{ name: "New" }')};`;
+    const inline = post("/inventory/binaries", '{ file: { filename: "own.conf", data: "id=" + id } }');
+    for (const rest of [inline, `await files.save("own.conf", "id=" + id); ${upload("own.conf")}`]) {
+      assert.match((await agent.execute(create + rest)).text, /No plan was made: the file "own.conf" holds "new_/);
+    }
+  });
+
   await t.step("and not at all once it has changed or gone", async () => {
     const sent = writesTo(tenant).length;
     for (

@@ -139,7 +139,8 @@ export class Work {
       await this.#audited("withdraw", undefined, (gate) => withdrawPending(progress, gate));
     }
     await rest();
-    if (!isWaiting() || isRevoked) return;
+    if (isRevoked) return this.#tell(plan.status);
+    if (!isWaiting()) return;
     await this.#audited("confirm", undefined, async (gate) => {
       for (let waitMs = POLL_MS.first; isWaiting(); waitMs = Math.min(1.5 * waitMs, POLL_MS.most)) {
         if ((await confirm(progress, gate)).length && isWaiting()) {

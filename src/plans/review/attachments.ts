@@ -2,11 +2,12 @@
 import { hash } from "node:crypto";
 import { binariesIn, type Binary, byteCount, Failure, oneLine } from "../../core/mod.ts";
 import { fileOpener, type FoundFile, sizeText, wholeOf } from "../../files/mod.ts";
+import type { Gate } from "../../gate/mod.ts";
 import { selectStepPart, type Store } from "../../store/mod.ts";
 import type { Attachment, PlanDetail, StepSecret } from "../plan.ts";
 
 /** A larger text is not shown, but downloaded. */
-export const MAX_TEXT_BYTES = 4 * 2 ** 20;
+const MAX_TEXT_BYTES = 4 * 2 ** 20;
 /** Compressed data has over twice this share of control characters. One odd byte must not hide a script. */
 const MAX_CONTROL_SHARE = 0.05;
 
@@ -24,6 +25,13 @@ export const attachmentOf = (binary: Binary & { filename?: string }): Attachment
   bytes: byteCount(binary),
   sha256: digestOf(binary),
 });
+
+/** While the plan is being made. */
+export async function textOf({ context: { openFile, signal } }: Gate, file: Binary): Promise<string | undefined> {
+  if (byteCount(file) > MAX_TEXT_BYTES) return undefined;
+  if ("base64" in file) return new TextDecoder().decode(Uint8Array.fromBase64(file.base64));
+  return new Response(ReadableStream.from((await openFile!(file.file, signal))())).text();
+}
 
 /** Each content once, however many steps send it. */
 export function attachmentsOf(steps: Pick<PlanDetail["steps"][number], "number" | "attachments">[]): Attached[] {
