@@ -85,7 +85,7 @@ export function inverseOfUpdate(
     field in taken && (!isMasked(taken[field]) || unknown.includes(field)) ? taken[field] : after;
   const misread = changes.filter((each) => differs(each) && !hasKeys(object[each.field], now(each), each.after));
   const lost = new Set([...unknown, ...misread.map(({ field }) => field)]);
-  const stays = lost.size > 0 ? `the new value of ${[...lost].join(", ")} stays` : undefined;
+  const stays = lost.size > 0 ? `the rest goes back, but the new value of ${[...lost].join(", ")} stays` : undefined;
   const goesBack = (change: Change) => differs(change) && !lost.has(change.field);
 
   const cleared = Object.entries(unsent).map(([field, before]) => ({ field, before, after: null }));
