@@ -103,7 +103,7 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
     const { id } = await call("POST", `${REPO}/milestones`, { title: "Spring" });
     async function state() {
       const { assignees, due_date, milestone } = await call("GET", issue);
-      return [assignees?.map(({ login }) => login).join(), due_date?.slice(0, 4), milestone?.id];
+      return [assignees?.map(({ login }) => login).sort().join(), due_date?.slice(0, 4), milestone?.id];
     }
     const first = await agent.execute(
       `${write("PATCH", issue, '{ assignees: ["ada"], due_date: "2040-05-01T10:00:00Z" }')};
