@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Catalog } from "../src/catalog/mod.ts";
 import { cumulocityPlatform } from "../src/platforms/cumulocity/mod.ts";
@@ -20,23 +20,27 @@ export interface Accuracy {
   top3: number;
 }
 
-const published = (file: string) => async (folder: string): Promise<Platform> =>
-  openApiPlatform(await readDocumentFiles([join(folder, "real", file)]), { url: "http://127.0.0.1" });
-
-/** Each has its model-labelled questions in `questions/`, under its name in lower case. */
-const APIS = {
-  Cumulocity: (folder: string) => cumulocityPlatform({ snapshots: { folder, cache: "", download: false } }),
-  DC3: async (folder: string) => dc3Platform(await readDocumentFiles([join(folder, "dc3")])),
-  hawkBit: published("hawkbit.json"),
-  ThingsBoard: published("thingsboard.json"),
-  InfluxDB: published("influxdb.yml"),
+/** Makers' documents, in `real/`. Each API has its model-labelled questions in `questions/`, under its name in lower case. */
+const PUBLISHED = {
+  hawkBit: "hawkbit.json",
+  InfluxDB: "influxdb.yml",
+  ThingsBoard: "thingsboard.json",
+  AAS: "aas",
+  Gitea: "gitea.json",
+  Traccar: "traccar.yaml",
 };
-type Api = keyof typeof APIS;
+type Api = "Cumulocity" | "DC3" | keyof typeof PUBLISHED;
+
+async function platformOf(api: Api, folder: string): Promise<Platform> {
+  if (api === "Cumulocity") return cumulocityPlatform({ snapshots: { folder, cache: "", download: false } });
+  if (api === "DC3") return dc3Platform(await readDocumentFiles([join(folder, "dc3")]));
+  return openApiPlatform(await readDocumentFiles([join(folder, "real", PUBLISHED[api])]), { url: "http://127.0.0.1" });
+}
 
 async function accuracyOn(api: Api, set: "tuning" | "held_out", folder: string): Promise<Accuracy> {
   const file = new URL(`questions/${set}/${api.toLowerCase()}.json`, import.meta.url);
   const questions: Question[] = JSON.parse(readFileSync(file, "utf8"));
-  const { catalog }: { catalog: Catalog } = await (await APIS[api](folder)).catalog();
+  const { catalog }: { catalog: Catalog } = await (await platformOf(api, folder)).catalog();
   const unknown = questions.flatMap(({ accepted }) => accepted).find((key) => catalog.find(key)?.key !== key);
   if (unknown) throw new Error(`Cannot measure search on ${api}: the label "${unknown}" names no operation`);
   const places: number[] = [];
@@ -59,8 +63,11 @@ export async function reportSearch(): Promise<void> {
   if (!folder) return console.log("Search accuracy is not measured: MC8YP_OPENAPI_DIR is not set.");
   const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
   console.log("| Held-out questions | Count | Right one first | Among the first three |\n|---|--:|--:|--:|");
-  for (const api of Object.keys(APIS) as Api[]) {
+  const missing = Object.entries(PUBLISHED).filter(([, file]) => !existsSync(join(folder, "real", file)));
+  for (const api of ["Cumulocity", "DC3", ...Object.keys(PUBLISHED)] as Api[]) {
+    if (missing.some(([name]) => name === api)) continue;
     const { questions, top1, top3 } = await accuracyOn(api, "held_out", folder);
     console.log(`| ${api} | ${questions} | ${percent(top1)} | ${percent(top3)} |`);
   }
+  for (const [api, file] of missing) console.log(`\n${api} is not measured: there is no real/${file}.`);
 }

@@ -18,6 +18,13 @@ const document = {
     "/v1/things/{id}/rpc": { post: answering("Send an RPC") },
     "/v1/thingtypes": { get: answering("") },
     "/v1/incidents": { get: answering("List incidents of any type") },
+    "/v1/containers": { get: answering("List containers"), post: answering("Create a container") },
+    "/v1/containers/{id}": { patch: answering("Update a container"), put: answering("Update a container") },
+    "/v1/containers/{id}/image": { put: answering("Update a container") },
+    "/v1/containers/{id}/lock": { put: answering("Lock a container"), delete: answering("Unlock a container") },
+    "/v1/containers/{id}/members": { get: answering("List members") },
+    "/v1/prefixes": { get: answering("List prefixes") },
+    "/v1/notes": { get: answering("List notes") },
     "/v1/east/tariffs": { get: answering("List tariffs") },
     "/v1/west/tariffs": { get: answering("List tariffs") },
   },
@@ -41,6 +48,23 @@ Deno.test("search on an API that has no hints", async (t) => {
     for (const [words, key] of Object.entries(expected)) assert.equal((await search(words)).split(":")[0], key, words);
   });
 
+  await t.step("prefers the API's own use of a word, and knows words that are akin", async () => {
+    const expected = {
+      "show the containers": "GET /v1/containers",
+      "unlock the container": "DELETE /v1/containers/{id}/lock",
+      "make the container private": "PATCH /v1/containers/{id}",
+      "who is in the container": "GET /v1/containers/{id}/members",
+      "which subnets are there": "GET /v1/prefixes",
+      "read the notes": "GET /v1/notes",
+    };
+    for (const [words, key] of Object.entries(expected)) assert.equal((await search(words)).split(":")[0], key, words);
+  });
+
+  await t.step("does not fill the first hits with variants of one operation", async () => {
+    const hits = await agent.value('return search("update a container").map((hit) => hit.operation)', "query");
+    assert.deepEqual(hits.slice(0, 2), ["PATCH /v1/containers/{id}", "PUT /v1/containers/{id}/image"]);
+  });
+
   await t.step("gives the first hit's types only when it is clear", async () => {
     assert.match(await search("telemetry"), /Call: [^]*type Result/);
     const close = await search("tariffs");
@@ -56,7 +80,7 @@ Deno.test("search on an API that has no hints", async (t) => {
       assert.doesNotMatch(text, /Call: /);
     }
     const { text, all } = await agent.query('search("zebra").map((hit) => hit.operation)');
-    assert.deepEqual(JSON.parse(text).slice(0, 3), ["GET /v1/things", "GET /v1/thingtypes", "GET /v1/incidents"]);
+    assert.deepEqual(JSON.parse(text).slice(0, 3), ["GET /v1/containers", "GET /v1/things", "GET /v1/thingtypes"]);
     assert.match(all, /Nothing matches "zebra"/);
   });
 });

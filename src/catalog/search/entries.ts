@@ -10,18 +10,24 @@ import { splitWords, stem, tellingTerms } from "./words.ts";
 export interface Entry {
   operation: Operation;
   actions: Action[];
+  /** What its summary and the end of its path begin with, which is the API's own verb for it if there is one. */
+  verbs: string[];
   scope: Question["scope"];
   /** A paged list, on a platform that has no jobs to say which lists are wanted. */
   isMainList: boolean;
   summary: string[];
   path: string[];
-  /** The last term of its path that names something: what it returns or acts on. */
+  /** How many ids stand before the last part of its path. */
+  parents: number;
+  /** The last term of its path, or else of its summary, that names something: what it returns or acts on. */
   subject: string;
   /** The jobs that the platform lists for it: the more, the more often it is wanted. */
   jobs: string[][];
   /** What a path such as `/{entityType}/{id}` can be about, by that parameter's description. */
   kinds: string[];
-  /** Its tags, its filters and the opening of its description. */
+  /** Its operation id and the names of its filters. */
+  labels: string[];
+  /** Its tags and the opening of its description. */
   context: string[];
   /** The rest of its description, and the names of the fields that it takes and gives. */
   details: string[];
@@ -29,12 +35,14 @@ export interface Entry {
 
 /** A summary that runs on is a description. */
 const MAX_SUMMARY_TERMS = 6;
+/** What follows a summary's first sentence, or stands in brackets, explains it. */
+const SUMMARY_END = /(?<=\w\w)\.\s|\s\(|\(\w+\)$| - /;
 const MAX_FIELDS = 60;
 /** Words at the end of a path that say how its subject is picked or what is done to it. */
-const QUALIFIERS = new Set(tellingTerms("name id info page update"));
+const QUALIFIERS = new Set(tellingTerms("name id info page update json batch bulk search filter details query"));
 
 export function entriesOf(operations: readonly Operation[], hints: CatalogHints): Entry[] {
-  const summaries = operations.map(({ summary }) => tellingTerms(summary.replace(/\(\w+\)$/, "")));
+  const summaries = operations.map(({ summary }) => tellingTerms(summary.split(SUMMARY_END)[0]!));
   const known = new Set(summaries.flat());
   const segments = new Map<string, string[]>();
   const termsIn = (segment: string) =>
@@ -53,22 +61,25 @@ export function entriesOf(operations: readonly Operation[], hints: CatalogHints)
     const filters = parameters.filter((parameter) => parameter.in === "query");
     const kinds = parameters.filter((each) => each.in === "path" && /(type|kind)$/i.test(each.name))
       .flatMap(({ description, schema }) => [description, ...listOf(schema.enum)]);
-    const opening = [operation.summary, raw.operationId, operation.path, description.slice(0, 160)];
+    const opening = [operation.summary, operation.path, description.slice(0, 160)];
+    const ending = operation.method === "GET" ? "" : /[^/}]*$/.exec(operation.path)![0];
     const schemas = [requestContent(operation), responseContent(operation)]
       .map((content) => flatten(spec, preferredMedia(content)?.media.schema));
     return {
       operation,
       actions: actionsDoneBy(operation),
+      verbs: [operation.summary, ending].flatMap((text) => splitWords(text).slice(0, 1)).map(stem),
       scope: scopeOf(operation),
       isMainList: !hints.purposes && !!hints.isCollection?.(operation),
       summary: summaries[index]!.slice(0, MAX_SUMMARY_TERMS),
       path: [...new Set(path.flat())],
-      subject: path.flat().findLast((term) => !QUALIFIERS.has(term)) ?? "",
+      parents: operation.path.match(/\}\/./g)?.length ?? 0,
+      subject: [...summaries[index]!, ...path.flat()].findLast((term) => !QUALIFIERS.has(term) && !/^\d/.test(term)) ??
+        "",
       jobs: hints.purposes?.(operation)?.split(";").map(tellingTerms) ?? [],
       kinds: tellingTerms(kinds.map(textOf).join(" ")),
-      context: tellingTerms(
-        [...listOf(raw.tags), ...opening, ...filters.map(({ name }) => name)].map(textOf).join(" "),
-      ),
+      labels: tellingTerms([textOf(raw.operationId), ...filters.map(({ name }) => name)].join(" ")),
+      context: tellingTerms([...listOf(raw.tags), ...opening].map(textOf).join(" ")),
       details: [
         ...tellingTerms([description, ...filters.flatMap(({ schema }) => listOf(schema.enum)).map(textOf)].join(" ")),
         ...schemas.flatMap((schema) => fields.getOrInsertComputed(schema, () => fieldTerms(spec, schema))),
@@ -106,6 +117,8 @@ function actionsDoneBy({ method, path, summary, document }: Operation): Action[]
   if (isSafeMethod(method) || objectOf(document.mcp?.tools[path]?.annotations).readOnlyHint === true) return ["read"];
   if (method === "DELETE") return ["delete"];
   const [verb, ...rest] = splitWords(summary);
+  // A generated summary such as "Put a rack" only repeats the method.
+  if (verb === "put" && method === "PUT") return ["update"];
   const said = actionsOf(verb)?.concat(rest[0] === "or" ? actionsOf(rest[1]) ?? [] : []);
   return method === "POST" ? said ?? ["create", "update"] : ["update", ...said ?? []];
 }

@@ -7,6 +7,8 @@ export interface Phrase {
   terms: string[];
   /** The documents' terms for each thing that it can mean. */
   meanings: string[][];
+  /** It stands where the verb of an order would. */
+  isVerb: boolean;
 }
 
 export interface Question {
@@ -15,6 +17,14 @@ export interface Question {
   /** What the asker wants done; empty when the words do not say. */
   actions: Action[];
   scope?: "one" | "many";
+}
+
+/** Words of the question from `start` up to `end`, and what the vocabulary has for them. */
+interface Span {
+  phrase: string;
+  meanings: string[];
+  start: number;
+  end: number;
 }
 
 const VERBS: [Action[], string][] = [
@@ -35,21 +45,22 @@ const VERBS: [Action[], string][] = [
     "update change edit modify patch rename replace overwrite adjust correct fix mark reset enable disable " +
     "activate deactivate toggle lock unlock block unblock suspend increase decrease extend reduce reschedule",
   ],
-  [["create", "update"], "set put write save store configure move place give turn enforce allow"],
+  [["create", "update"], "set put write save store configure move place give turn enforce allow let keep"],
   [
     ["delete"],
     "delete remove drop purge erase wipe destroy discard clean prune unassign detach unlink unbind " +
     "revoke dispose uninstall unsubscribe unregister deregister",
   ],
-  [["update", "delete"], "cancel stop abort clear reject withdraw"],
+  [["update", "delete"], "cancel stop abort clear reject withdraw end terminate"],
 ];
 const ACTIONS = new Map(VERBS.flatMap(([actions, verbs]) => verbs.split(" ").map((verb) => [verb, actions])));
 
 const WRITING: Action[] = ["create", "update"];
 const ASKING = /^(what|which|who|whose|when|where|why|how|is|are|was|were|did|does|do|has|have|any)$/;
+const INFLECTED = /([^e]ed|ing|[^s]s)$/;
 /** What people say before the verb. */
 const PREAMBLE =
-  /^(?:(?:please|just|now|then|can|could|would|should|will|you|i|we|d|let|s|us|me|help|like|want|need|try|to|how (?:do|to|can|would|should)|(?:is it possible|is there a way|endpoint|api) to|bulk|batch|mass|\w{4,}(?<!p)ly) )*/;
+  /^(?:(?:please|just|now|then|can|could|would|should|will|you|i|we|d|let (?:s|us|me(?! know))|s|us|me|help|like|want|need|try|to|how (?:do|to|can|would|should)|(?:is it possible|is there a way|endpoint|api) to|bulk|batch|mass|\w{4,}(?<!p)ly) )*/;
 /** A span of time is a filter's value, and names no operation. */
 const PERIOD =
   /\b(?:last|past|previous|this|next) (?:\w+ )?(?:minute|hour|day|night|week|weekend|month|quarter|year)s?\b/gi;
@@ -61,6 +72,11 @@ const SPLIT_VERB =
 const WHO_DID = /\bwho (?:has |last )?(?=\w+ed\b)/gi;
 /** A wish that something end is an order too: "the fan shouldn't be in this group". */
 const SHOULD_NOT = /\b(?:(?:should|must)(?:n t| not| no longer)|no longer (?:needs?|belongs?))\b/;
+/** "Make the project public" and "make logins expire" change what is there. "Make the lamp blink" is a command. */
+const MAKE_SO =
+  /\bmake(?= (?!(?:an?|new|another|the) )\w+ \w| the .* (?:public|private|default|only|\w+(?:ble|ive|ed))\b)/gi;
+/** "Set up a new site" changes nothing that is there. */
+const A_NEW_ONE = /^\w+ (?:\w+ )?(?:a new|another) /;
 /** The means is the order: "free space by deleting a file". */
 const BY_DOING = /\bby (creat|delet|remov|updat|chang|disabl|enabl|renam)ing\b/gi;
 const EMAIL = /\b[\w.+-]+@[\w.-]*\w/g;
@@ -68,6 +84,8 @@ const EMAIL = /\b[\w.+-]+@[\w.-]*\w/g;
 const PERSON = /(?<=\b(?:can|may|does|did|[Gg]ive|[Gg]rant|[Ll]et) )[A-Z][a-z]+(?= [a-z])|\b[A-Z][a-z]+(?=['’]s )/g;
 /** Equipment goes by labels such as "GW-07". */
 const LABEL = /\b[A-Z]{1,4}-\d+\b/g;
+
+const IP_ADDRESS = /\b\d{1,3}(?:\.\d{1,3}){3}\b/g;
 
 const MAX_PHRASE_WORDS = 4;
 const MAX_QUESTION_CHARS = 400;
@@ -84,15 +102,27 @@ export function understoodStems(vocabulary: Vocabulary): string[] {
 
 export function readQuestion(question: string, vocabulary: Vocabulary, respell: (word: string) => string): Question {
   const text = explainNames(question.slice(0, MAX_QUESTION_CHARS), vocabulary).replace(/\b[a-z]+\b/gi, respell)
-    .replace(PERIOD, "").replace(BY_DOING, ", $1e").replace(SPLIT_VERB, "$1 $3$2").replace(WHO_DID, "who did ");
+    .replace(PERIOD, "").replace(BY_DOING, ", $1e").replace(SPLIT_VERB, "$1 $3$2").replace(WHO_DID, "who did ")
+    .replace(MAKE_SO, "edit");
   const words = splitWords(text);
   const clauses = text.split(/[,;:.?!](?:\s|$)/).map((clause) => wantedActions(splitWords(clause), vocabulary));
+  const actions = [...new Set(clauses.flat())];
+  const bare = withoutPreamble(words);
+  const verbAt = ASKING.test(bare[0]!) || INFLECTED.test(bare[0]!) ? -1 : words.length - bare.length;
   return {
-    phrases: splitPhrases(words, vocabulary)
-      .map(({ phrase, meanings }) => ({ terms: tellingTerms(phrase), meanings: meanings.map(tellingTerms) })),
-    actions: [...new Set(clauses.flat())],
-    scope: scopeOf(words),
+    phrases: splitPhrases(words, vocabulary).map(({ phrase, meanings, start, end }) => ({
+      terms: tellingTerms(phrase),
+      meanings: meanings.map(tellingTerms),
+      isVerb: start <= verbAt && verbAt < end,
+    })),
+    actions,
+    // An order that names no number is for one thing: "retire the old compressor".
+    scope: scopeOf(words) ?? (actions.length > 0 && !actions.includes("read") ? "one" : undefined),
   };
+}
+
+function withoutPreamble(words: string[]): string[] {
+  return words.join(" ").replace(PREAMBLE, "").split(" ");
 }
 
 /** A name says nothing to the documents, but its kind does. */
@@ -100,11 +130,11 @@ function explainNames(text: string, vocabulary: Vocabulary): string {
   const isOrdinary = (word: string) =>
     tellingTerms(word).length === 0 || vocabulary.meanings.has(stem(word.toLowerCase()));
   return text.replace(EMAIL, "someone").replace(PERSON, (name) => isOrdinary(name) ? name : `${name} someone`)
-    .replace(LABEL, "$& equipment");
+    .replace(LABEL, "$& equipment").replace(IP_ADDRESS, "ip");
 }
 
 /** Takes the longest known phrase at each place. */
-function splitPhrases(words: string[], vocabulary: Vocabulary): { phrase: string; meanings: string[] }[] {
+function splitPhrases(words: string[], vocabulary: Vocabulary): Span[] {
   const stems = words.map(stem);
   const phrases = [];
   for (let start = 0, length; start < words.length; start += length) {
@@ -113,7 +143,8 @@ function splitPhrases(words: string[], vocabulary: Vocabulary): { phrase: string
       meanings = vocabulary.meanings.get(stems.slice(start, start + length).join(" "));
       if (meanings || length === 1) break;
     }
-    phrases.push({ phrase: words.slice(start, start + length).join(" "), meanings: meanings ?? [] });
+    const end = start + length;
+    phrases.push({ phrase: words.slice(start, end).join(" "), meanings: meanings ?? [], start, end });
   }
   return phrases;
 }
@@ -123,16 +154,17 @@ function wantedActions(clause: string[], vocabulary: Vocabulary): Action[] {
   const orderIn = (words: string[]) => {
     // Documents say "removes the device".
     if (/s$/.test(words[0] ?? "") && /^(an?|the)$/.test(words[1] ?? "")) return actionsOf(words[0]);
-    if (words.length === 0 || /([^e]ed|ing|[^s]s)$/.test(words[0]!)) return undefined;
+    if (words.length === 0 || INFLECTED.test(words[0]!)) return undefined;
     const { meanings } = splitPhrases(words, vocabulary)[0]!;
     const meant = meanings.flatMap((meaning) => ACTIONS.get(meaning.split(" ")[0]!) ?? []);
     return meant.length > 0 ? meant : ACTIONS.get(words[0]!) ?? (opensWithVerb(words) ? WRITING : undefined);
   };
-  const words = clause.join(" ").replace(PREAMBLE, "").split(" ");
+  const words = withoutPreamble(clause);
   if (ASKING.test(words[0]!)) return ["read"];
   if (SHOULD_NOT.test(words.join(" "))) return ["update", "delete"];
   // Keywords come in any order, as in "alarm delete".
-  return orderIn(words) ?? (words.length === 2 ? orderIn(words.slice(1)) : undefined) ?? [];
+  const actions = orderIn(words) ?? (words.length === 2 ? orderIn(words.slice(1)) : undefined) ?? [];
+  return actions.includes("create") && A_NEW_ONE.test(words.join(" ")) ? ["create"] : actions;
 }
 
 /** A word before an article is a verb, as in "dim the lights"; there are few verbs for reading, and we know them. */
@@ -142,6 +174,7 @@ function opensWithVerb([first = "", second = ""]: string[]): boolean {
 
 /** Judged by the first noun phrase: "alarms of a device" asks for many. */
 function scopeOf(words: string[]): Question["scope"] {
+  if (words[0] === "who" && words[1] !== "am") return "many";
   for (const word of words.join(" ").replace(/\ba (?=list|table|report|count|summary)/, "").split(" ")) {
     if (/^(a|an|this|that|one|single|specific|details?|\d+)$/.test(word)) return "one";
     if (/^(all|every|list|which|many|multiple|several|top)$/.test(word)) return "many";

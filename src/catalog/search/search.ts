@@ -3,6 +3,7 @@ import { entriesOf, type Entry } from "./entries.ts";
 import { type Action, type Question, readQuestion, understoodStems } from "./question.ts";
 import { speller } from "./spelling.ts";
 import { type Concept, Terms, type Wording } from "./terms.ts";
+import { varied } from "./variety.ts";
 import { vocabularyWith } from "./vocabulary.ts";
 
 /** "Device by serial number" and "serial number of a device" differ only in their order. */
@@ -13,11 +14,16 @@ const SECOND_NAME = 0.3;
 const PATH_NAME = 0.6;
 /** The gain of an operation whose subject is what the question names first: "alarms of a device" is about alarms. */
 const ON_TOPIC = 0.3;
+/** What is left for each word of an operation's name, and of its summary, that the question does not lead to. */
+const UNSAID = { name: 0.87, summary: 0.96 };
+/** The gain for having several of the question's phrases prominently, as a power of their number. */
+const BREADTH = 0.3;
+const PROMINENT = 0.6;
 const CANDIDATES = 80;
 /** How far ahead of the second a clear first is. */
 const CLEAR_LEAD = 1.15;
 /** A first that has less than this share of the question's phrases is a guess. */
-const WEAK_SHARE = 1 / 3;
+const WEAK_SHARE = 0.3;
 
 /** A wording as an operation has it. */
 interface Found {
@@ -44,14 +50,18 @@ export function indexOperations(operations: readonly Operation[], hints: Catalog
 
   return (words) => {
     const question = readQuestion(words, vocabulary, respell);
-    const phrases = question.phrases.map((phrase) => terms.conceptsOf(phrase)).filter(({ length }) => length > 0);
+    const concepts = question.phrases.map((phrase) => terms.conceptsOf(phrase));
+    const phrases = concepts.filter(({ length }) => length > 0);
+    const verb = weightsOf(concepts[question.phrases.findIndex(({ isVerb }) => isVerb)]?.flat() ?? []);
+    const said = weightsOf(phrases.flat(2));
     const topic = weightsOf(phrases[0]?.flat() ?? []);
     const ranked = [...matchesOf(phrases, terms)]
       .map(([entry, match]) => ({
         entry,
         match,
         score: [...match.values()].reduce((sum, { score }) => sum + score, 0),
-        factor: priors.get(entry)! * likelihood(entry, question) * (1 + ON_TOPIC * (topic.get(entry.subject) ?? 0)),
+        factor: priors.get(entry)! * likelihood(entry, question, verb) * coverage(entry, match, said) *
+          (1 + ON_TOPIC * (topic.get(entry.subject) ?? 0)),
       }))
       .sort((a, b) => b.score * b.factor - a.score * a.factor)
       .slice(0, CANDIDATES)
@@ -64,7 +74,7 @@ export function indexOperations(operations: readonly Operation[], hints: Catalog
     const [first, second] = ranked;
     const isWeak = !first || shareOf(question, first.match) < WEAK_SHARE;
     return {
-      operations: ranked.map(({ entry }) => entry.operation),
+      operations: varied(ranked).map(({ operation }) => operation),
       match: isWeak ? "weak" : first.score >= CLEAR_LEAD * (second?.score ?? 0) ? "clear" : "close",
     };
   };
@@ -118,6 +128,18 @@ function fitOf({ summary, path, jobs }: Entry, match: Match, terms: Terms): numb
   return best + SECOND_NAME * second;
 }
 
+/** Prefers an operation that has much of the question and little else. Jobs say what one is for better than its path. */
+function coverage({ path, summary, jobs }: Entry, match: Match, said: Map<string, number>): number {
+  const places = new Set<number>();
+  for (const { place, prominence } of match.values()) if (prominence >= PROMINENT) places.add(place);
+  const breadth = (1 + places.size) ** BREADTH;
+  if (jobs.length > 0) return breadth;
+  const unsaid = (name: string[]) => name.filter((term) => !said.has(term)).length;
+  // A long path costs nothing where the question says the whole summary.
+  const inName = summary.length > 0 ? Math.min(unsaid(path), unsaid(summary)) : unsaid(path);
+  return breadth * UNSAID.name ** inName * UNSAID.summary ** unsaid(summary);
+}
+
 /** How much of the question the match explains, from 0 to 1. */
 function shareOf({ phrases }: Question, match: Match): number {
   const byPhrase = Map.groupBy(match.values(), ({ place }) => place).values();
@@ -128,16 +150,24 @@ function shareOf({ phrases }: Question, match: Match): number {
   return explained.reduce((sum, share) => sum + share, 0) / Math.max(telling.length, 1);
 }
 
-/** People most want what serves many jobs, what the API has much of, and what has a short path. */
-function priorOf({ operation, jobs, path, subject }: Entry, terms: Terms): number {
-  return (1 + jobs.length) ** 0.1 * (terms.share(subject) + 0.001) ** 0.05 * 0.98 ** path.length *
+/** People most want what serves many jobs, what the API has much of, and a short path with few ids. */
+function priorOf({ operation, jobs, path, parents, subject }: Entry, terms: Terms): number {
+  return (1 + jobs.length) ** 0.1 * (terms.share(subject) + 0.001) ** 0.03 * 0.98 ** (path.length + parents) *
     (operation.raw.deprecated === true ? 0.8 : 1);
 }
 
 /** How well the operation suits what the asker wants done, and to how many. */
-function likelihood({ actions, scope, isMainList }: Entry, question: Question): number {
-  return agreement(question.actions, actions) * (question.scope && scope && scope !== question.scope ? 0.7 : 1) *
-    (question.scope === "many" && isMainList ? 1.25 : 1);
+function likelihood(entry: Entry, question: Question, verb: Map<string, number>): number {
+  // The API's own verb counts whatever its method: "export" may be a POST, and "unlock" a DELETE.
+  const suits = Math.max(agreement(question.actions, entry.actions), ...entry.verbs.map((own) => verb.get(own) ?? 0));
+  return suits * scopeAgreement(question.scope, entry);
+}
+
+function scopeAgreement(wanted: Question["scope"], { scope, isMainList, parents }: Entry): number {
+  const gain = wanted === "many" && isMainList ? 1.4 : 1;
+  if (!wanted || !scope || scope === wanted) return gain;
+  // The one that was named may be the parent: "temperature of a sensor".
+  return gain * (wanted === "one" && parents > 0 ? 0.85 : 0.7);
 }
 
 function agreement(wanted: Action[], done: Action[]): number {
@@ -145,5 +175,5 @@ function agreement(wanted: Action[], done: Action[]): number {
   if (wanted.some((action) => done.includes(action))) return 1;
   // People say "update the firmware" of what the API does by creating something.
   const changes = (actions: Action[]) => actions.includes("create") || actions.includes("update");
-  return changes(wanted) && changes(done) ? 0.65 : 0.35;
+  return changes(wanted) && changes(done) ? 0.65 : 0.3;
 }

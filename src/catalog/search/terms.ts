@@ -13,9 +13,22 @@ export interface Wording {
 export type Concept = [Wording, ...Wording[]];
 
 /** What a term counts for, by where the operation has it. */
-const FIELD_WEIGHTS = { title: 1, jobs: 0.7, kinds: 0.7, context: 0.35, details: 0.3 };
+const FIELD_WEIGHTS = { path: 1, summary: 0.7, jobs: 0.7, kinds: 0.7, labels: 0.55, context: 0.35, details: 0.3 };
 /** What a term counts for, by how the question leads to it. Each further meaning or name counts for less. */
-const WEIGHTS = { meaning: 0.9, otherName: 0.95, nextName: 0.8, relative: 0.7, lookalike: 0.8, beside: 0.6 };
+const WEIGHTS = {
+  meaning: 0.9,
+  otherName: 0.95,
+  nextName: 0.8,
+  /** Another name that no operation has in a prominent place. */
+  faintName: 0.6,
+  kin: 0.5,
+  relative: 0.7,
+  lookalike: 0.8,
+  /** Another name of a word that the API itself uses. */
+  beside: 0.7,
+  /** A meaning of such a word: where an API has containers, "container" does not stand for a device. */
+  overruled: 0.4,
+};
 /**
  * A word that one operation happens to use must not outweigh the subject of the question. Jobs have many such words; in
  * a document alone a rare one says more.
@@ -31,22 +44,24 @@ export class Terms {
   readonly #weights = new Map<string, Map<Entry, number>>();
   readonly #shares = new Map<string, number>();
   readonly #inJobs: Set<string>;
-  readonly #names: Vocabulary["names"];
+  readonly #vocabulary: Vocabulary;
 
-  constructor(entries: readonly Entry[], { names }: Vocabulary) {
+  constructor(entries: readonly Entry[], vocabulary: Vocabulary) {
     for (const entry of entries) {
-      const [title, jobs] = [[...entry.path, ...entry.summary], entry.jobs.flat()];
-      const { details, context, kinds } = entry;
+      const { details, context, labels, kinds, summary, path } = entry;
+      const jobs = entry.jobs.flat();
       // The weightiest field comes last.
-      for (const [field, terms] of Object.entries({ details, context, kinds, jobs, title })) {
+      for (const [field, terms] of Object.entries({ details, context, labels, kinds, jobs, summary, path })) {
         const weight = FIELD_WEIGHTS[field as keyof typeof FIELD_WEIGHTS];
         for (const term of terms) this.#weights.getOrInsertComputed(term, () => new Map()).set(entry, weight);
       }
-      for (const term of new Set([...title, ...jobs])) this.#shares.set(term, this.share(term) + 1 / entries.length);
+      for (const term of new Set([...path, ...summary, ...jobs])) {
+        this.#shares.set(term, this.share(term) + 1 / entries.length);
+      }
     }
     this.prominent = [...this.#shares.keys()];
     this.#inJobs = new Set(entries.flatMap(({ jobs }) => jobs.flat()));
-    this.#names = names;
+    this.#vocabulary = vocabulary;
   }
 
   has(term: string): boolean {
@@ -75,9 +90,12 @@ export class Terms {
 
   /** Only those that some operation has. */
   conceptsOf({ terms, meanings }: Phrase): Concept[] {
+    // A platform that lists jobs has its own sayings too, and they use the API's words on purpose.
+    const isOwnWord = this.#inJobs.size === 0 && terms.length === 1 && this.share(terms[0]!) > 0;
+    const scale = isOwnWord ? WEIGHTS.overruled : 1;
     const meant = meanings.flatMap((meaning, place) =>
       // One word must not count double because it takes two to explain it.
-      meaning.map((term) => this.#concept(term, WEIGHTS.meaning ** (place + 1) / meaning.length ** 0.25))
+      meaning.map((term) => this.#concept(term, scale * WEIGHTS.meaning ** (place + 1) / meaning.length ** 0.25))
     );
     const said = terms.map((term) => this.#concept(term, 1, meanings.length === 0));
     return [...said, ...meant].filter((concept) => concept.length > 1 || this.has(concept[0].terms[0]!));
@@ -86,16 +104,23 @@ export class Terms {
   #concept(term: string, weight: number, maySlip = false): Concept {
     // The platform has said where this word leads.
     if (this.#inJobs.has(term)) return [{ terms: [term], weight }];
-    const isTitle = (name: string[]) => [...this.holders(name)].some(([, weight]) => weight === FIELD_WEIGHTS.title);
-    const names = this.#names.get(term);
+    const isTitle = (name: string[]) =>
+      name.every((term) => this.share(term) > 0) &&
+      (name.length === 1 || [...this.holders(name)].some(([, weight]) => weight >= FIELD_WEIGHTS.summary));
+    const names = this.#vocabulary.names.get(term) ?? [];
+    const kin = this.#vocabulary.kin.get(term) ?? [];
+    const faint = names.filter((name) => !isTitle(name) && name.every((term) => this.has(term)));
+    const isStrange = maySlip && names.length + kin.length === 0 && !this.has(term);
     const scale = weight * (this.share(term) > IN_USE_SHARE ? WEIGHTS.beside : 1);
     const each = (terms: string[], share: number) => terms.map((other) => ({ terms: [other], weight: scale * share }));
     return [
       { terms: [term], weight },
-      ...(names ?? []).filter(isTitle)
+      ...names.filter(isTitle)
         .map((terms, place) => ({ terms, weight: scale * WEIGHTS.otherName * WEIGHTS.nextName ** place })),
+      ...faint.map((terms) => ({ terms, weight: scale * WEIGHTS.faintName })),
+      ...kin.filter(isTitle).map((terms) => ({ terms, weight: scale * WEIGHTS.kin })),
       ...each(relativesOf(term, this.prominent), WEIGHTS.relative),
-      ...maySlip && !names && !this.has(term) ? each(lookalikesOf(term, this.prominent), WEIGHTS.lookalike) : [],
+      ...isStrange ? each(lookalikesOf(term, this.prominent), WEIGHTS.lookalike) : [],
     ];
   }
 }

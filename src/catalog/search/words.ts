@@ -19,7 +19,7 @@ export function splitWords(text: string): string[] {
  * The result need not be a word.
  */
 export function stem(word: string): string {
-  if (/^(id|reading|setting|building|warning)s?$/.test(word)) return word.replace(/s$/, "");
+  if (/^(id|note|reading|setting|building|warning)s?$/.test(word)) return word.replace(/s$/, "");
   if (word.length <= 3) return word;
   return word
     .replace(/(?<=...[iy])s(?=ations?$|e[sd]?$|ing$)/, "z")
@@ -50,7 +50,7 @@ export function termsOf(text: string): string[] {
 
 /** Words that say no more than the method does, or nothing. */
 const UNTELLING = new Set(termsOf(
-  "get list show find retrieve fetch view see display look tell return create add make delete remove change edit " +
+  "get list show find retrieve fetch view see display look tell return create add make delete remove edit " +
     "modify give what which who whose when where why how me my all every each one up out not no yet still now " +
     "today yesterday tonight ago since before after between per most only top other another whether use more without new",
 ));
