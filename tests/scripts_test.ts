@@ -81,6 +81,7 @@ Deno.test("scripts run as models write them", async (t) => {
         "1;\nawait cumulocity.request({ path: '/alarm/alarms/9' })",
         /^Cumulocity request failed with 404.*\n +at line 2/,
       ],
+      ["enum A { B }\nconst x = null;\nx.a;\nreturn A.B", /^TypeError[^\n]*$/],
       ["let a;\nlet a;", /^SyntaxError.*\n +at line 2/],
       ["\nimport fs from 'node:fs'", /cannot import.*\n +at line 2/],
       ["fetch('/x')", /fetch is not defined[^]*cumulocity\.request/],

@@ -1,7 +1,7 @@
 import process from "node:process";
 import { type Comment, type Node, parse, type Token } from "acorn";
 import { entryAmong, type TopLevel, uncalledFunctions } from "./entry.ts";
-import { mayHaveTypeArguments } from "./unparsed.ts";
+import { LINES_MOVED, mayHaveTypeArguments } from "./unparsed.ts";
 
 export class SourceError extends SyntaxError {
   constructor(message: string, readonly line?: number) {
@@ -58,9 +58,9 @@ function withoutTypes(code: string): string {
   try {
     return stripTypeScriptTypes(code);
   } catch {
-    // Only this mode takes enums, and only it says where a syntax error is. It does not keep lines in place.
+    // Only this mode takes enums, and only it says where a syntax error is.
     try {
-      return stripTypeScriptTypes(code, { mode: "transform" as "strip" });
+      return `${stripTypeScriptTypes(code, { mode: "transform" as "strip" })}${LINES_MOVED}`;
     } catch (error) {
       const { message } = error as Error;
       const line = Number(/\.ts:(\d+):\d+/.exec(message)?.[1]) || undefined;

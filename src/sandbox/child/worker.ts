@@ -5,7 +5,7 @@ import guestSource from "../guest/bundle.min.ts";
 import type entrances from "../guest/mod.ts";
 import type { TurnReport } from "../guest/runtime.ts";
 import { bridge } from "./bridge.ts";
-import { prepareUnparsed } from "./unparsed.ts";
+import { LINES_MOVED, prepareUnparsed } from "./unparsed.ts";
 import type { SourceError } from "./prepare.ts";
 import type { ServerMessage, Setup } from "../protocol.ts";
 
@@ -39,8 +39,10 @@ const prepare = async (code: string): Promise<string> =>
 
 /** Returns once the script has ended. */
 function play({ context, guest }: Stage, body: string, setup: Setup): TurnReport {
+  // Only under the name "script" is an error given its line.
+  const filename = body.includes(LINES_MOVED) ? "transformed" : "script";
   // The function is the context's own, and only goes back into it.
-  const main = new vm.Script(`(async () => {${body}\n})`, { filename: "script" }).runInContext(context);
+  const main = new vm.Script(`(async () => {${body}\n})`, { filename }).runInContext(context);
   guest.start(main, JSON.stringify(setup));
   for (let seen = 1;; seen++) {
     nothing.runInContext(context);
