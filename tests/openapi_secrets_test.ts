@@ -74,6 +74,8 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
     ({ path }) =>
       path === "/large"
         ? typed("text/xml", `<a><token>4711</token>${" ".repeat(2 ** 21)}</a>`)
+        : path === "/clash"
+        ? Response.json({ password: "is too short", present: { token: "a4711" } }, { status: 409 })
         : answers[path.slice(2)]?.[1] ?? PROSE,
   );
   await using agent = await connect({ args: api.args });
@@ -84,6 +86,10 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
       assert.ok(!said.includes("4711") && /open[^]*are masked/.test(said), said);
     });
   }
+  await t.step("in an error too, where it is not a remark on the field", async () => {
+    const body = await agent.value('return api.request({ path: "/clash" }).catch((error) => error.body)');
+    assert.deepEqual(body, { password: "is too short", present: { token: "[redacted credential]" } });
+  });
   await t.step("also on its way to a file", async () => {
     const saving = 'await api.request({ path: "/large", saveAs: "a.xml" }); return files.text("a.xml").slice(0, 99)';
     assert.match(await agent.value(saving), /^<a><token>\[redacted/);

@@ -76,8 +76,7 @@ export class Sender {
         const response = { ...answer, status: platform.statusOf?.(answer) ?? answer.status };
         record.httpStatus = response.status;
         record.status = this.#statusOf(admission, response);
-        // An error's fields are named after what was wrong, and hold words about it.
-        return mask && response.status < 400 ? mask(response, operation) : response;
+        return mask?.(response, operation) ?? response;
       } catch (error) {
         if (error instanceof Unreachable) record.status = "not sent";
         throw error;

@@ -4,6 +4,8 @@ import { CREDENTIAL_MASK } from "../../core/mod.ts";
 export interface Secrecy {
   /** `marked` is the document's word, and holds for a value of any type. `named` is a guess, for texts alone. */
   of(name: string, isList?: boolean): "marked" | "named" | undefined;
+  /** Whether a value stays, whatever its name. */
+  spares?(value: string): boolean;
   /** The names whose values have been masked. */
   masked: Set<string>;
 }
@@ -47,6 +49,7 @@ export function maskJson(text: string, secrecy: Secrecy): string {
   const spans: Span[] = [];
   const holders: Holder[] = [];
   function hide(name: string, span: Span): void {
+    if (secrecy.spares?.(text.slice(span[0], span[1]))) return;
     secrecy.masked.add(name);
     spans.push(span);
   }
@@ -100,7 +103,7 @@ export function maskJson(text: string, secrecy: Secrecy): string {
 function maskMatches(text: string, pattern: RegExp, secrecy: Secrecy, mask = CREDENTIAL_MASK): string {
   return text.replace(pattern, (whole, ...rest) => {
     const { head, name } = rest.at(-1);
-    if (!secrecy.of(name)) return whole;
+    if (!secrecy.of(name) || secrecy.spares?.(whole.slice(head.length))) return whole;
     secrecy.masked.add(name);
     return head + mask;
   });

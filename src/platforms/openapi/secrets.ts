@@ -22,6 +22,9 @@ const GIVES_SECRETS = /(tokens?|credentials?|(api|access|private)keys?|(activati
 /** A write to these sets a secret, and does not answer with one. */
 const HOLDS_SECRETS = /(secrets?|password)$/;
 
+/** What a sentence seldom has. */
+const NO_WORDS = /\S{20}|[a-z]\d|\d[a-z]|\d{4}/i;
+
 const isSecretField = (name: string): boolean =>
   SECRET_FIELD.test(bareName(name)) && !CURSOR_FIELD.test(bareName(name));
 const isMarked = (schema: JsonObject): boolean =>
@@ -105,6 +108,8 @@ export function maskSecrets(response: ApiResponse, operation: Operation | undefi
   const byName = (name: string) => known.getOrInsertComputed(name, () => isSecretField(name) ? "named" : undefined);
   const secrecy: Secrecy = {
     masked: new Set(),
+    // An error's fields are named after what was wrong, and hold words about it.
+    spares: (value) => response.status >= 400 && !NO_WORDS.test(value),
     of: (name, isList) =>
       secrets?.has(name) ? secrets.get(name) : byName(name) ?? (isList ? byName(name.replace(/s$/, "")) : undefined),
   };
