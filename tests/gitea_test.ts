@@ -69,6 +69,10 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
     assert.equal(await title(), "Theirs");
 
     answer = approve;
+    const beside = await agent.execute(write("PATCH", `${REPO}/issues/1`, '{ title: "Theirs", body: "Ours" }'));
+    await rename("Theirs still");
+    await undo(beside);
+    assert.deepEqual([await title(), (await call("GET", `${REPO}/issues/1`)).body], ["Theirs still", ""]);
     const changed = await agent.execute(write("PATCH", `${REPO}/issues/1`, '{ title: "Ours after all" }'));
     await rename("Theirs again");
     assert.match((await undo(changed)).all, /title changed since/);
@@ -87,8 +91,9 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
     assert.equal((await call("GET", REPO)).name, "plant");
     const file = `${REPO}/contents/docs/a.txt`;
     const { content: { sha } } = await call("POST", file, { content: btoa("old") });
-    await call("POST", `${REPO}/branches`, { new_branch_name: "next" });
-    for (const [ref, more] of [["main", 'message: "Mend"'], ["next", 'branch: "next"']]) {
+    await call("POST", `${REPO}/branches`, { new_branch_name: "new/a" });
+    await undo(await agent.execute(write("PATCH", `${REPO}/branches/new/a`, '{ name: "new/b" }')));
+    for (const [ref, more] of [["main", 'message: "Mend"'], ["new/a", 'branch: "new/a"']]) {
       const content = async () => atob((await call("GET", `${file}?ref=${ref}`)).content);
       const changed = await agent.execute(write("PUT", file, `{ content: btoa("new"), sha: "${sha}", ${more} }`));
       assert.equal(await content(), "new", changed.all);
@@ -122,6 +127,27 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
     assert.deepEqual(await state(), [undefined, undefined, id], all);
     await call("DELETE", `${REPO}/collaborators/bob`);
   });
+
+  await t.step(
+    "what the API ignores or empties is said, and an undo leaves out nothing that the update sent",
+    async () => {
+      const { id } = await call("POST", `${REPO}/releases`, { tag_name: "v1", name: "One", body: "Notes" });
+      const ignored = await agent.execute(write("PATCH", `${REPO}/releases/${id}`, '{ body: "" }'));
+      assert.match(ignored.all, /still shows the old value of body/);
+
+      const config = { url, content_type: "json" };
+      await call("POST", `${REPO}/hooks`, { type: "gitea", config, authorization_header: "a", branch_filter: "main" });
+      const emptied = await agent.execute(write("PATCH", `${REPO}/hooks/1`, '{ events: ["create"] }'));
+      assert.match(emptied.all, /also emptied branch_filter, authorization_header/);
+      assert.match((await undo(emptied)).all, /value of authorization_header stays/);
+      assert.equal((await call("GET", `${REPO}/hooks/1`)).branch_filter, "main");
+
+      const page = `${REPO}/wiki/page/Home`;
+      await call("POST", `${REPO}/wiki/new`, { title: "Home", content_base64: btoa("old") });
+      await undo(await agent.execute(write("PATCH", page, '{ title: "Home", content_base64: btoa("new") }')));
+      assert.equal(atob((await call("GET", page)).content_base64), "old");
+    },
+  );
 
   await t.step("an issue that the script has listed is not taken for the one whose number is its id", async () => {
     await call("POST", "/user/repos", { name: "yard" });

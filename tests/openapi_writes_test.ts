@@ -186,6 +186,6 @@ Deno.test("an update that does not answer with its object is undone, though the 
   assert.equal(thing.name, "Pump", all);
 
   const replaced = await agent.execute(post('"/rules"', '{ id: "1", name: "Fan" }'));
-  assert.match((await agent.execute(`api.undo("${replaced.run}")`)).all, /replaced 1 with 10/);
+  assert.match((await agent.execute(`api.undo("${replaced.run}")`)).all, /replaced 1 with 10 /);
   assert.deepEqual([thing.id, thing.name], ["100", "Pump"]);
 });

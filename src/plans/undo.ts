@@ -154,11 +154,12 @@ export async function planUndo(store: Store, gate: Gate, named: string, only?: s
 }
 
 function conflictWith({ left, calls }: Inverse, state: unknown): string | undefined {
-  const { fields, only, shows } = left!;
+  const { fields, only, shows, carried } = left!;
   if (!fields) return state === undefined ? undefined : "it has been made again since";
   if (!isObject(state)) return "it is gone, or cannot be read";
   const sent = calls.length === 1 ? bodyOf(calls[0]!) : {};
   const changed = Object.entries(fields).flatMap(([field, value]) => {
+    if (carried?.includes(field)) return [];
     // Inside a fragment that goes back, others may have changed other values.
     if (!isObject(value) || !isObject(sent[field])) return sameJson(state[field], value) ? [] : field;
     const clashes: Clash[] = [];

@@ -29,7 +29,7 @@ export interface Impact {
   sends?: "fields" | "whole" | "state";
   /** Fields of the body that go as the platform has them at that moment, such as a version. */
   stamps?: JsonObject;
-  /** For a write that replaces its target: the present values of the fields that it leaves out. */
+  /** For a write that may replace its target: the present values of the fields that it leaves out. */
   unsent?: JsonObject;
   /** Fields that it does not set and that must be as they were shown, such as the name of what it deletes, with `null` for one that is absent or unreadable. */
   subject?: JsonObject;
@@ -87,6 +87,8 @@ export interface Inverse {
   left?: {
     read: ApiCall;
     fields?: Record<string, unknown>;
+    /** Those of `fields` that `calls` only carry along, so that a later change to them is kept. */
+    carried?: string[];
     /** Every field that it may have. */
     only?: string[];
     /** One value that it must have, where the rest of its field may be anything. */
@@ -131,6 +133,8 @@ export interface Writes {
   ): Inverse | Inverse[] | undefined;
   /** The read whose answer `inverse` needs, where the write's own does not show what it left. */
   readBack?(request: ApiRequest, impact: Impact, response: ApiResponse): ApiCall | undefined;
+  /** How what such a write left differs from what it was meant to do. */
+  surprisesOf?(request: ApiRequest, impact: Impact, response: ApiResponse, readBack: unknown): string[];
   /** The object in the form of the write's `Change`s, where the platform shows it in another. */
   asTaken?(write: ApiRequest, object: JsonObject): JsonObject;
   /** Where what it takes to undo a write depends on how far the platform has got: the calls for now, and what stays. */

@@ -44,7 +44,7 @@ export function credentialHeadersOf(schemes: JsonObject[]): string[] {
 export const isCredentialHeader = (name: string, schemes: JsonObject[]): boolean =>
   name.startsWith("?") || NAMES_A_CREDENTIAL.test(name) || credentialHeadersOf(schemes).includes(name);
 
-export const takesBearer = (schemes: JsonObject[]): boolean =>
+const takesBearer = (schemes: JsonObject[]): boolean =>
   schemes.some((scheme) => isHttp(scheme, "bearer") || scheme.type === "oauth2" || scheme.type === "openIdConnect");
 
 /** The query parameter that takes the token, where the document offers no header for one. */

@@ -2,10 +2,10 @@
 import { type ApiRequest, CREDENTIAL_MASK, isObject, type JsonObject } from "../../../core/mod.ts";
 import { mediaTypeOf, requestJson, sameJson } from "../../../core/mod.ts";
 import { differs, fieldChanges, withoutFields } from "../../shared/changes.ts";
-import { fitsSchema, kindOf, typesIn } from "../../shared/schemas.ts";
+import { kindOf, typesIn } from "../../shared/schemas.ts";
 import { bodyOf, listAt, objectAt } from "../../shared/values.ts";
 import type { Change, Impact } from "../../platform.ts";
-import { asTaken, clearingFlags, takesNull, type Update } from "./taken.ts";
+import { asTaken, clearingFlags, fitsBody, takesNull, type Update } from "./taken.ts";
 
 export type Form = "whole" | "merge patch" | "steps" | "fields";
 
@@ -49,7 +49,7 @@ export function withRemovals(before: unknown, after: unknown): unknown {
 
 export const isMasked = (value: unknown): boolean => JSON.stringify(value ?? null).includes(CREDENTIAL_MASK);
 
-function changesMask(before: unknown, after: unknown): boolean {
+export function changesMask(before: unknown, after: unknown): boolean {
   if (sameJson(before, after)) return false;
   if (isObject(before) && isObject(after)) {
     return Object.keys(before).some((key) => changesMask(before[key], after[key]));
@@ -58,7 +58,7 @@ function changesMask(before: unknown, after: unknown): boolean {
 }
 
 /** Whether sending the old value is sure to bring it back. */
-function canRestore({ field, before, after }: Change, present: JsonObject, form: Form, update: Update): boolean {
+export function canRestore({ field, before, after }: Change, present: JsonObject, form: Form, update: Update): boolean {
   if (changesMask(before, after)) return false;
   if (form === "steps") return true;
   const schemas = update.takes.get(field) ?? [];
@@ -70,7 +70,7 @@ function canRestore({ field, before, after }: Change, present: JsonObject, form:
   }
   // Nor does it say whether an object is merged, which would keep the keys that were added.
   if (form === "fields" && !sameJson(withRemovals(before, after), before)) return false;
-  return fitsSchema(update.operation?.document.spec ?? {}, before, schemas) &&
+  return fitsBody(update, field, before) &&
     (after === null || schemas.length > 0 || kindOf(before) === kindOf(after));
 }
 
@@ -96,11 +96,14 @@ export function impactOfUpdate(
     .map(({ field }) => field);
   const { takes } = update;
   const isWritable = (field: string) => takes.size === 0 || takes.get(field)?.every(({ readOnly }) => !readOnly);
-  const leftOut = Object.entries(form === "whole" ? present : {})
-    .filter(([field, value]) => value !== null && !(field in body!) && isWritable(field) && !STAMP.test(field));
+  const leftOut = Object.entries(form === "whole" || (form === "fields" && takes.size > 0) ? present : {})
+    .filter(([field, value]) =>
+      value !== null && !(field in body!) && !(field in sent) && isWritable(field) && !STAMP.test(field)
+    );
   const notes = [
     lost.length > 0 && `The old value of ${lost.join(", ")} cannot be read or sent back`,
-    leftOut.length > 0 && `The API may clear what is not sent: ${leftOut.map(([field]) => field).join(", ")}`,
+    form === "whole" && leftOut.length > 0 &&
+    `The API may clear what is not sent: ${leftOut.map(([field]) => field).join(", ")}`,
   ];
   return {
     changes,

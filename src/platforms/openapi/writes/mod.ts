@@ -1,22 +1,15 @@
-import {
-  type ApiRequest,
-  type ApiResponse,
-  isObject,
-  responseJson,
-  sameJson,
-  segmentsOf,
-  targetOf,
-} from "../../../core/mod.ts";
+import { type ApiRequest, type ApiResponse, isObject, responseJson, segmentsOf, targetOf } from "../../../core/mod.ts";
 import type { Catalog } from "../../../catalog/mod.ts";
 import { answerFields } from "../../shared/bodies.ts";
 import { differs } from "../../shared/changes.ts";
-import { bodyOf, objectAt, textAt } from "../../shared/values.ts";
+import { objectAt, textAt } from "../../shared/values.ts";
 import type { Impact, Writes } from "../../platform.ts";
 import { heldAnswer } from "./held_answer.ts";
 import { impactOfUpdate } from "./impact.ts";
-import { inverseOfUpdate, objectIn, pathAfter } from "./inverse.ts";
+import { inverseOfUpdate } from "./inverse.ts";
+import { emptiedIn, ignoredIn, type Left, leftBy } from "./left.ts";
 import { asTaken, type Update, updateOf } from "./taken.ts";
-import { idOf, operationAt, pathsIn, pathWritten, segmentFor, successorIn, targetIn } from "./target.ts";
+import { idOf, operationAt, pathsIn, pathWritten, targetIn } from "./target.ts";
 
 const NAMING_FIELDS = ["name", "title"];
 
@@ -27,17 +20,8 @@ export function writesOf(catalog: Catalog): Writes {
       Object.keys(answerFields(targetIn(catalog, request)?.operation)),
     );
 
-  /** What the answer to an update tells of its object, and where that is now. */
-  function leftBy(request: ApiRequest, { changes = [] }: Impact, response: ApiResponse) {
-    const target = targetIn(catalog, request)!;
-    const object = objectIn(response, changes);
-    const isById = request.method === "POST" && target.read.path !== request.path;
-    const successor = isById ? successorIn(object, target) : undefined;
-    const path = successor
-      ? target.read.path.replace(/[^/]*$/, segmentFor(successor))
-      : pathAfter(target.read.path, changes, object, operationAt(catalog, request.method, request.path));
-    return { ...target, read: { ...target.read, path }, object, successor };
-  }
+  const answered = (request: ApiRequest, impact: Impact, response: ApiResponse): Left =>
+    leftBy(request, impact, response, targetIn(catalog, request)!);
 
   return {
     standIn: heldAnswer,
@@ -75,25 +59,28 @@ export function writesOf(catalog: Catalog): Writes {
     asTaken: (write, object) => asTaken(updateIn(write), object),
 
     readBack(request, impact, response) {
-      const { read, object } = leftBy(request, impact, response);
+      const { read, object } = answered(request, impact, response);
       const isShown = impact.changes!.every(({ field }) => field in object || impact.lost?.includes(field));
       return isShown ? undefined : read;
     },
 
+    surprisesOf(request, impact, response, readBack) {
+      const { object } = answered(request, impact, response);
+      const taken = asTaken(updateIn(request), { ...object, ...objectAt(readBack) });
+      const [ignored, emptied] = [ignoredIn(taken, impact), emptiedIn(taken, impact)];
+      return [
+        ...ignored.length > 0 ? [`the API still shows the old value of ${ignored.join(", ")}`] : [],
+        ...emptied.length > 0 ? [`the API also emptied ${emptied.join(", ")}`] : [],
+      ];
+    },
+
     inverse(request, impact, response, readBack) {
-      const { successor, ...left } = leftBy(request, impact, response);
-      const update = updateIn(request);
+      const [left, update] = [answered(request, impact, response), updateIn(request)];
       // An API that stores a write later still shows the old values.
-      const seen = asTaken(update, objectAt(readBack));
-      const isBehind = impact.changes!.filter(differs).every(({ field, before }) => sameJson(seen[field], before));
+      const isBehind =
+        ignoredIn(asTaken(update, objectAt(readBack)), impact).length === impact.changes!.filter(differs).length;
       const object = { ...left.object, ...isBehind ? {} : objectAt(readBack) };
-      const selectors = { ...left.selectors, ...successor && { id: object.id ?? successor } };
-      const inverse = inverseOfUpdate(request, impact, response, update, { ...left, object, selectors });
-      if (!successor || !inverse) return inverse;
-      const replaced = `the API replaced ${
-        idOf(bodyOf(request))
-      } with ${successor}, so its values come back but not its id`;
-      return { ...inverse, stays: [replaced, inverse.stays].filter(Boolean).join("; ") };
+      return inverseOfUpdate(request, impact, response, update, { ...left, object });
     },
 
     affects: (write, read) => segmentsOf(write.path)[0] === segmentsOf(read.path)[0],

@@ -1,7 +1,7 @@
 /** APIs often show an object in another form than they take it in. This gives the form that an update takes. */
 import { bareName, isObject, type JsonObject, sameJson } from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
-import { bodySchemas, itemsOf, propertiesOf, typesIn } from "../../shared/schemas.ts";
+import { bodySchemas, fitsSchema, itemsOf, propertiesOf, typesIn } from "../../shared/schemas.ts";
 
 /** What the document says of an update. */
 export interface Update {
@@ -23,6 +23,9 @@ export const updateOf = (operation: Operation | undefined, shown: string[]): Upd
 
 export const takesNull = (schemas: JsonObject[]): boolean =>
   schemas.some(({ nullable, type }) => nullable || [type].flat().includes("null"));
+
+export const fitsBody = ({ operation, takes }: Update, field: string, value: unknown): boolean =>
+  fitsSchema(operation?.document.spec ?? {}, value, takes.get(field) ?? []);
 
 /** The flags that empty a field, such as `unset_deadline`, by that field. Only a PATCH has need of them. */
 export function clearingFlags({ operation, takes, shown }: Update): Map<string, string> {

@@ -1,5 +1,5 @@
 /** Which object a write is about, and the read that shows it. */
-import { type ApiRequest, bareName, type JsonObject, segmentsOf } from "../../../core/mod.ts";
+import { type ApiRequest, type JsonObject, segmentsOf } from "../../../core/mod.ts";
 import type { Catalog, Operation } from "../../../catalog/mod.ts";
 import { answerFields, bodyFields } from "../../shared/bodies.ts";
 import { bodyOf, textAt } from "../../shared/values.ts";
@@ -81,12 +81,4 @@ export function pathsIn(catalog: Catalog, path: string): (object: JsonObject) =>
     if (ownKey && path.endsWith(`/${segmentFor(ownKey)}`)) return path;
     return key ? `${home}/${segmentFor(key)}` : undefined;
   };
-}
-
-/** The id of the object that a POST has put in the place of the one that it was to update. */
-export function successorIn(answer: JsonObject, { read, operation }: Target): string | undefined {
-  const parameter = lastParameterOf(operation);
-  const field = parameter && Object.keys(answer).find((each) => bareName(each) === bareName(parameter));
-  const id = parameter && (idOf(answer) ?? (field && textAt(answer, field)));
-  return id && id.toLowerCase() !== segmentsOf(read.path).at(-1)!.toLowerCase() ? id : undefined;
 }

@@ -13,7 +13,7 @@ export interface Access {
 
 const MAX_DOCUMENT_MB = 64;
 
-export const isUrl = (source: string): boolean => /^https?:\/\//i.test(source);
+const isUrl = (source: string): boolean => /^https?:\/\//i.test(source);
 
 const isFolder = (path: string): Promise<boolean> => stat(path).then((found) => found.isDirectory(), () => false);
 
