@@ -146,6 +146,14 @@ Deno.test("a disabled service stays blocked under its other name when the servic
   const { text } = await agent.execute(`cumulocity.request({ path: "/service/billing/x" })`);
   assert.match(text, /^Request blocked.*\n.*may be another name for it/);
   assert.equal(await agent.value(`return typeof await cumulocity.request({ path: "/service/dtm/assets" })`), "object");
+
+  await using ruled = await connect({
+    tenant,
+    args: ["-r", "GET:/service/billing-service/pay/**", "-r", "/application/**"],
+  });
+  const read = async (path) => (await ruled.execute(`cumulocity.request({ path: "${path}" })`)).text;
+  assert.match(await read("/service/billing/pay/1"), /^Request blocked.*\n.*may be another name for it/);
+  assert.equal(await read("/service/billing/other"), "reached");
 });
 
 for (const first of ["admin", "reader"]) {

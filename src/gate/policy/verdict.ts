@@ -30,6 +30,14 @@ export function isServicePath({ platform, catalog }: Omit<PolicyContext, "policy
   return platform.familiesOf(reading, catalog).some((family) => isService(platform, family));
 }
 
+/** A path of a service as it would read under the name that the rule gives in that place. */
+function renamedAfter(rule: Rule, reading: Reading, context: PolicyContext): Reading[] {
+  const familiesOf = (each: Reading): string => context.platform.familiesOf(each, context.catalog).join();
+  const fixed = rule.segments.slice(0, rule.segments.includes("**") ? rule.segments.indexOf("**") : undefined);
+  return fixed.slice(0, reading.length).map((parts, index) => reading.with(index, [...parts].join("")))
+    .filter((each) => isServicePath(context, each) && familiesOf(each) !== familiesOf(reading));
+}
+
 export const mayReadUnder = (platform: Platform, policy: Policy): MayRead => async (path) => {
   const { catalog } = await platform.catalog();
   return judge({ platform, catalog, policy }, { method: "GET", path, query: [], headers: {} }).action === "send";
@@ -64,9 +72,12 @@ export function judge(policyContext: PolicyContext, request: ApiRequest): Verdic
       possible.some((reading) => platform.familiesOf(reading, catalog).includes(name))
     );
     if (family) return `${source} disabled the ${family} family`;
-    const service = policyContext.hasUnlistedServices && disabled.find((name) => isService(platform, name));
-    if (service && possible.some((reading) => isServicePath(policyContext, reading))) {
-      return `${source} disabled ${service}, and this may be another name for it: the tenant's services cannot be listed`;
+    for (const reading of policyContext.hasUnlistedServices ? possible : []) {
+      if (!isServicePath(policyContext, reading)) continue;
+      const service = disabled.find((name) => isService(platform, name));
+      const rule = deny.find((rule) => renamedAfter(rule, reading, policyContext).some((each) => denies(rule, each)));
+      const what = service ? `disabled ${service}` : rule && `denies ${oneLine(rule.text)}`;
+      if (what) return `${source} ${what}, and this may be another name for it: the tenant's services cannot be listed`;
     }
     if (allow.length && !grantIn(allow)) {
       const why = spelled.length > 1 ? "in every way that the path could be read" : "(letter case counts)";
