@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { parse } from "csv-parse/sync";
-import { saveCall, settleOutcomes } from "../src/audit/mod.ts";
+import { beginWrite, saveCall, settleOutcomes } from "../src/audit/mod.ts";
 import { manifestFor } from "../src/platforms/cumulocity/microservice/manifest.ts";
 import { startPlatform, startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
-import { machinesOf, restart, update } from "./support/held_writes.ts";
+import { groupOf, send } from "./support/fleet.ts";
+import { machinesOf, restart, stallRestart, update } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { signedIn, visitor } from "./support/oauth.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
@@ -21,7 +22,7 @@ const read = ({ id }) => `await cumulocity.request({ path: "/inventory/managedOb
 async function checkActivity(t, databaseUrl) {
   await using tenant = await startTenant();
   using home = scratch();
-  const options = { tenant, home: home.path, env: { MC8YP_DATABASE_URL: databaseUrl } };
+  const options = { tenant, home: home.path, env: { MC8YP_DATABASE_URL: databaseUrl, TZ: "UTC" } };
   const args = ["--allow-writes", "--approver-role", "Admins", "-r", "/audit/**"];
   await using server = await startServer({ ...options, args });
   await using store = new Store({ home: home.path, databaseUrl });
@@ -207,6 +208,80 @@ async function checkActivity(t, databaseUrl) {
     assert.deepEqual([await buttons.count(), await page.locator("dt", { hasText: "Undo" }).count()], [2, 1]);
     await page.setViewportSize({ width: 1000, height: 720 });
     await chromium.shoot("activity_one_undone");
+  });
+
+  await t.step(
+    "a run names the devices that it changes, and is found by those that it reaches in a group",
+    async () => {
+      await ran(agent, [pump, oven, press].map(read).join("") + update(fan, { note: "Read the others" }));
+      assert.match((await boss.open(activity)).text, /\d\d Update object Done &lt;img[^,]*&gt; admin in/);
+      const group = groupOf(tenant, oven.id);
+      const operation = { groupId: group, startDate: "2099-01-01T00:00:00Z", creationRamp: 1 };
+      const run = await decided(
+        send("POST", "/devicecontrol/bulkoperations", { ...operation, operationPrototype: { c8y_Restart: {} } }),
+        "approve",
+      );
+      const device = new URLSearchParams({ device: oven.name });
+      assert.equal((await found(device))[0], run);
+      await until(async () =>
+        /Only those to.* Bulk operation/.test((await boss.open(`${activity}/${run}?${device}`)).text)
+      );
+      assert.match((await boss.open(`${activity}/export.csv?${device}`)).html, RegExp(`${run}.*Bulk operation`));
+    },
+  );
+
+  await t.step("an undo waits for the run's plan to rest, and does not stand for what that sends later", async () => {
+    const objects = tenant.state.managedObjects;
+    const { plan } = await agent.execute(update(oven, { early: 1 }) + restart([press]) + update(fan, { late: 1 }));
+    const [run, address] = [`${activity}/${await latest()}`, `${server.url}/approvals/${plan}`];
+    const undo = async () => {
+      const { location } = await boss.submit(run, { undo: "run" });
+      await boss.submit(location, { intent: "approve" });
+    };
+    await undo();
+    await until(() => objects.get(oven.id).early === undefined);
+    const stall = stallRestart(tenant, 1);
+    await Promise.all([boss.submit(address, { intent: "approve" }), stall.reached]);
+    assert.match((await boss.submit(run, { undo: "run" })).text, /is still going on. Stop it first/);
+    stall.release();
+    await until(async () => /2 done/.test((await boss.open(address)).text));
+    const { text } = await boss.open(run);
+    assert.deepEqual(text.match(/Undo this \w+/g), ["Undo this run", "Undo this change", "Undo this change"]);
+    await undo();
+    await until(() => objects.get(fan.id).late === undefined);
+  });
+
+  await t.step("a run that has not ended has all its writes, and is not under way for ever", async () => {
+    const owner = { url: tenant.url, tenantId: tenant.tenantId, user: "crash" };
+    const record = { method: "PUT", target: "/a", kind: "Update object", rule: "", status: "done" };
+    const call = { id: "run_cut", at: Date.now(), client: "cron", tool: "execute", status: "running", requests: [] };
+    await saveCall(store, owner, call, [], { writes: [{ ...record, status: "not sent" }] });
+    for (const seq of [0, 1, 2]) await beginWrite(store, { callId: call.id, runId: call.id, seq, owner }, record);
+    const listed = async (outcome) => (await boss.open(`${activity}?user=crash&outcome=${outcome}`)).text;
+    await settleOutcomes(store);
+    assert.match(await listed("running"), /Update object × 3 Under way/);
+    const at = Date.now() - 3_600_000;
+    await store.use(({ db }) => db.updateTable("writes").set({ at }).where("call_id", "=", call.id).execute());
+    for (const _ of ["by its writes", "as stored"]) {
+      assert.match(await listed("partial"), /Update object × 3 Partly done/);
+      assert.match(await listed("running"), /No run matches/);
+      await settleOutcomes(store);
+    }
+  });
+
+  await t.step("only --unseal shows a secret in an argument, an error or an old value", async () => {
+    const script = `const { acme_Link } = ${read(pump)} /* ${"long ".repeat(100)} */ throw JSON.stringify(acme_Link)`;
+    await cli(["run", "--arg", "password=new-secret", "-e", script], options);
+    const run = await latest();
+    const audit = async (...flags) => (await cli(["audit", ...flags], options)).stdout;
+    const [{ text }, printed] = [await boss.open(`${activity}/${run}`), await audit("--run", run)];
+    assert.match(text, /password=\[redacted\].*interval/);
+    assert.ok(printed.includes(script), printed);
+    const history = JSON.stringify(await agent.value("return history({ limit: 1 })"));
+    assert.doesNotMatch(text + printed + history + await audit("--json", "--run", runs.unasked), SECRETS);
+    const today = new Date(Date.now() - 60_000).toISOString().slice(0, 10);
+    const last = new Date().toISOString().slice(0, 10);
+    assert.match(await audit("--json", "--unseal", "--run", run, "--since", today, "--until", last), /new-secret/);
   });
 
   await t.step("pages have each run of a day once, and a day is the reader's", async () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
-import { machinesOf, restart, restartsAt, stallRestart } from "./support/held_writes.ts";
+import { machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { codeFor, post, refresh, signedIn, statusWith, tokenFor } from "./support/oauth.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
@@ -93,6 +93,27 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
       assert.deepEqual(restartsAt(tenant), ids);
     },
   );
+
+  await t.step("a run on one is in the activity of another, and clicks on both make one undo", async () => {
+    const [{ id, name }] = machines;
+    const { plan, run } = await atA.execute(update({ id }, { name: "Renamed" }));
+    const listed = async (outcome) => {
+      const { html } = await person.open(`${b.url}/activity?${new URLSearchParams({ device: name, outcome })}`);
+      return html.includes(`${PUBLIC_URL}/activity/${run}`);
+    };
+    assert.deepEqual([await listed("pending"), await listed("done")], [true, false]);
+    await approveAt(a, plan);
+    await until(() => listed("done"));
+    assert.match((await person.open(`${b.url}/activity/export.csv`)).html, RegExp(`${run},.*,name,.*Renamed`));
+    const clicks = await Promise.all(
+      [a, b, a, b].map(({ url }) => person.submit(`${url}/activity/${run}`, { undo: "run" })),
+    );
+    const [undo, ...others] = new Set(clicks.map(({ location }) => /plan_\w+/.exec(location)[0]));
+    assert.deepEqual(others, []);
+    await approveAt(b, undo);
+    await until(async () => /Undo: Update object Done/.test((await person.open(`${a.url}/activity/${run}`)).text));
+    assert.equal(tenant.state.managedObjects.get(id).name, name);
+  });
 
   await t.step("a plan, a token and a session outlive the replica that made them", async () => {
     tenant.requests.length = 0;

@@ -1,9 +1,9 @@
 /** What is read of a call beyond its line in a list. */
 import { setTimeout as breathe } from "node:timers/promises";
-import type { ApiRequest, Owner } from "../core/mod.ts";
+import { type ApiRequest, isObject, type Owner } from "../core/mod.ts";
 import { ownerColumns, type Store } from "../store/mod.ts";
 import { leafChanges, type ShownChange } from "./leaf_changes.ts";
-import type { CallRecord, RequestRecord, WritePlace } from "./records.ts";
+import { type CallRecord, inversesOf, type RequestRecord, type WritePlace } from "./records.ts";
 import { fieldName, redact, redactBody } from "./redact.ts";
 import { redactText } from "./redact_text.ts";
 import { type AuditFilter, listCalls, type ListedCall } from "./search.ts";
@@ -34,10 +34,16 @@ export function recordOf(store: Store, id: string, { unseal = false } = {}): Pro
   });
 }
 
-/** The newest calls that match, oldest first, each with all its requests. */
+/** All of the record, without what looks secret. The script is as it was written. */
+export async function maskedRecordOf(store: Store, id: string): Promise<CallRecord | undefined> {
+  const call = await recordOf(store, id, { unseal: true });
+  return call && maskedCall(call);
+}
+
+/** The newest calls that match, oldest first, each with all its requests. `isMasked` is for what `unseal` opens. */
 export async function findCalls(
   store: Store,
-  { unseal, ...filter }: AuditFilter & { unseal?: boolean },
+  { unseal, isMasked, ...filter }: AuditFilter & { unseal?: boolean; isMasked?: boolean },
 ): Promise<FoundCall[]> {
   const calls = [];
   for (const { id, outcome, summary: { approver } } of (await listCalls(store, filter)).reverse()) {
@@ -52,7 +58,18 @@ export async function findCalls(
     });
     if (call) calls.push({ ...call, outcome, approver, requests: [...call.requests, ...writes] });
   }
-  return calls;
+  return unseal && isMasked ? calls.map(maskedCall) : calls;
+}
+
+function maskedCall<Call extends CallRecord>(call: Call): Call {
+  const { error, args, requests } = call;
+  const entries = args && Object.entries(args).map(([name, value]) => [name, redact(value, name)]);
+  return {
+    ...call,
+    error: error && redactText(error),
+    args: entries && Object.fromEntries(entries),
+    requests: requests.map(masked).map(({ differences: _, ...request }) => request),
+  };
 }
 
 function isJson(text: string): boolean {
@@ -64,7 +81,7 @@ function isJson(text: string): boolean {
 }
 
 /** Both sides of a change, and a body too, can hold what the platform had: an undo sends old values. */
-function masked(write: PastWrite): PastWrite {
+function masked<Write extends RequestRecord>(write: Write): Write & Pick<PastWrite, "differences"> {
   const { body: text, changes, target, note } = write;
   // A long body was cut, and is no longer JSON.
   const body = text && { kind: isJson(text) ? "json" : "text", text };
@@ -108,11 +125,13 @@ export async function* writesOfRun(
       const nameless = writes.flatMap(({ record }) => !record.deviceName && record.deviceId || []);
       const names = nameless.length === 0 ? [] : await db.selectFrom("call_devices").select(["device", "name"])
         .where("at", "=", run.at).where("call_id", "=", run.id).where("device", "in", nameless).execute();
-      return writes.map(({ row: { at, call_id: callId, seq, sealed, contents }, record }) =>
+      return writes.map(({ row: { at, call_id: callId, seq, sealed, seal_context, contents }, record }) =>
         masked({
           ...record,
           ...contents && JSON.parse(seal.open(contents, callId)),
-          ...{ at, callId, seq, hasInverse: sealed !== null },
+          ...{ at, callId, seq },
+          hasInverse: sealed !== null &&
+            inversesOf({ record, inverse: seal.open(sealed, seal_context) }).some(isObject),
           deviceName: record.deviceName ?? names.find(({ device }) => device === record.deviceId)?.name ?? undefined,
         })
       );

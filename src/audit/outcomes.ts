@@ -1,4 +1,4 @@
-/** What became of the runs that made a plan. */
+/** What became of the runs whose own record does not say: those that made a plan, and those that never ended. */
 import { setTimeout as delay } from "node:timers/promises";
 import {
   addTallies,
@@ -13,16 +13,23 @@ import {
   selectPlans,
   type StepStatus,
   type Store,
+  summarizeWrites,
   type Tally,
 } from "../store/mod.ts";
 
-export interface Summed {
+interface Summed {
   id: string;
+  at: number;
   outcome: string | null;
   summary: CallSummary;
 }
 
+/** What is stored in place of an outcome that is worked out on reading. */
+export const UNSETTLED = [PLANNED, "running"];
+
 const BATCH = 20;
+/** A run that has neither ended nor written for this long has lost its process. If it does end, its record says so. */
+const SILENCE_MS = 10 * 60_000;
 const AS_WRITE: Partial<Record<StepStatus, string>> = { waiting: "sent", passed: "unknown" };
 
 function outcomeOfPlan(status: PlanStatus, statuses: Tally): RunOutcome {
@@ -32,8 +39,28 @@ function outcomeOfPlan(status: PlanStatus, statuses: Tally): RunOutcome {
   return OPEN.includes(status) ? "running" : outcomeOfWrites(statuses);
 }
 
-/** Each call with its plan's part added. `isFinal` says that no plan can change it any more. */
-export async function withPlans<Call extends Summed>(
+/** A run's record is made at its first write, and not again before its end. */
+async function withWritesSoFar<Call extends Summed>(store: Store, call: Call): Promise<Call & { isFinal: boolean }> {
+  return await store.use(async ({ db, now }) => {
+    const rows = await db.selectFrom("writes").select(["at", "record"]).where("call_id", "=", call.id).orderBy("seq")
+      .execute();
+    const summary = { ...call.summary, ...summarizeWrites(rows.map(({ record }) => JSON.parse(record))).part };
+    const isFinal = (rows.at(-1) ?? call).at < now() - SILENCE_MS;
+    return { ...call, summary, outcome: isFinal ? outcomeOfWrites(summary.statuses ?? [], true) : "running", isFinal };
+  });
+}
+
+/** Each call as it stands now. `isFinal` says that nothing can change it any more. */
+export async function withOutcomes<Call extends Summed>(
+  store: Store,
+  calls: Call[],
+): Promise<(Call & { isFinal: boolean })[]> {
+  const planned = await withPlans(store, calls);
+  return Promise.all(calls.map((call, at) => call.outcome === "running" ? withWritesSoFar(store, call) : planned[at]!));
+}
+
+/** Each call with its plan's part added. */
+async function withPlans<Call extends Summed>(
   store: Store,
   calls: Call[],
 ): Promise<(Call & { isFinal: boolean })[]> {
@@ -68,24 +95,26 @@ export async function withPlans<Call extends Summed>(
   });
 }
 
-/** Stores the outcomes of plans that have ended, so that a filter by outcome has few plans to look at. */
+/** Stores the outcomes that are final, so that a filter by outcome has few to work out. */
 export async function settleOutcomes(store: Store, signal?: AbortSignal): Promise<void> {
   const { sql } = await import("kysely");
-  for (const tenant of await distinctInCalls(store, "tenant")) {
+  const tenants = await distinctInCalls(store, "tenant");
+  for (const { tenant, stored } of tenants.flatMap((tenant) => UNSETTLED.map((stored) => ({ tenant, stored })))) {
     for (let from = 0; !signal?.aborted; await delay(10)) {
       const rows = await store.use(({ db }) =>
         db.selectFrom("calls").select(["id", "at", "outcome", "summary"]).where("tenant", "=", tenant)
-          .where("outcome", "!=", sql.lit("ok")).where("outcome", "=", PLANNED).where("at", ">=", from).orderBy("at")
+          .where("outcome", "!=", sql.lit("ok")).where("outcome", "=", stored).where("at", ">=", from).orderBy("at")
           .limit(BATCH).execute()
       );
-      const calls = await withPlans(store, rows.map((row) => ({ ...row, summary: JSON.parse(row.summary) })));
+      const calls = await withOutcomes(store, rows.map((row) => ({ ...row, summary: JSON.parse(row.summary) })));
       for (const { id, outcome, summary } of calls.filter(({ isFinal }) => isFinal)) {
         await store.use(({ db }) =>
-          db.updateTable("calls").set({ outcome, summary: JSON.stringify(summary) }).where("id", "=", id).execute()
+          db.updateTable("calls").set({ outcome, summary: JSON.stringify(summary) }).where("id", "=", id)
+            .where("outcome", "=", stored).execute()
         );
       }
       if (rows.length < BATCH) break;
-      // One that is passed over in the same millisecond is still found by its plan.
+      // One that is passed over in the same millisecond is still worked out on reading.
       from = rows.at(-1)!.at + 1;
     }
   }

@@ -1,5 +1,5 @@
 import type { Method, Owner, Risk } from "../core/mod.ts";
-import type { Change } from "../platforms/mod.ts";
+import type { Change, Inverse } from "../platforms/mod.ts";
 import { addDeviceRows, deviceRows, type Devices, ownerColumns, ownerIn, type Store, summarize } from "../store/mod.ts";
 
 export type RequestStatus =
@@ -89,10 +89,17 @@ export interface StoredWrite {
   inverse?: string;
 }
 
+/** What takes the write back as it now stands. One that has no inverse may have the reason in its place. */
+export const inversesOf = ({ record, inverse = "[null]" }: StoredWrite): (Inverse | string | null)[] =>
+  (JSON.parse(inverse) as (Inverse | null)[]).map((each) => record.status === "done" && each?.onceDone || each);
+
 const openPart = ({ body: _, changes: __, note: ___, ...rest }: RequestRecord): RequestRecord => rest;
 const sealedPart = ({ body, changes, note }: Partial<RequestRecord>): string => JSON.stringify({ body, changes, note });
 
-/** Adds or replaces the call's record. `writes` were sent, have rows of their own, and are not in `requests`. */
+/**
+ * Adds or replaces the call's record. `writes` were sent, have rows of their own, and are not in `requests`. `names` has
+ * the devices of its plan.
+ */
 export async function saveCall(
   store: Store,
   owner: Owner,
@@ -102,7 +109,7 @@ export async function saveCall(
 ): Promise<void> {
   const { script, args, error, requests, ...open } = call;
   const bodies = requests.some(({ body }) => body) ? requests.map(({ body }) => body) : undefined;
-  const { columns, devices } = summarize(call, writes, new Map([...touched].map((id) => [id, names?.get(id)])));
+  const { columns, devices } = summarize(call, writes, touched, names);
   const key = { id: call.id, at: call.at, ...ownerColumns(owner) };
   await store.use(async ({ db, seal }) => {
     const changing = {
@@ -200,6 +207,14 @@ export function writesOf(
       inverse: withInverse && sealed ? seal.open(sealed, seal_context) : undefined,
     }));
   });
+}
+
+/** When the run or its plan last wrote, or 0. */
+export async function lastWriteAt(store: Store, runId: string): Promise<number> {
+  const row = await store.use(({ db }) =>
+    db.selectFrom("writes").select("at").where("run_id", "=", runId).orderBy("at", "desc").limit(1).executeTakeFirst()
+  );
+  return row?.at ?? 0;
 }
 
 export async function ownerOfRun(store: Store, id: string): Promise<Owner | undefined> {

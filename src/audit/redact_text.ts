@@ -13,12 +13,13 @@ export const isSecretName = (name: string): boolean =>
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)([^\s/@]{1,200})(?=@)/g;
 /** A name that may be a secret's, and what parts it from its value. */
 const LABEL =
-  /(?<![\w.-]|<\/)(?=[\w.-]{0,60}?(?:pass|pwd|secret|token|cred|auth|bearer|cookie|key|code|pin|otp))([\w.-]{1,80})["']?(?:[ \t]{0,20}([=:>])\s{0,20}|[ \t]{1,20})/gi;
+  /(?<![\w.-]|<\/)(?=[\w.-]{0,60}?(?:pass|pwd|secret|token|cred|auth|bearer|cookie|key|code|pin|otp))([\w.-]{1,80})(?:\\?["'])?(?:[ \t]{0,20}([=:>])\s{0,20}|[ \t]{1,20})/gi;
 /** With only a space after them, other names are words of a sentence. */
 const TAKES_NEXT_WORD = /^(-.*|passw(or)?d|passphrase|pwd|secret|token|api[-_]?key|bearer)$/i;
 /** A variable or an option, which is no secret. */
 const NO_VALUE = /"?\$([({]|[A-Z_]+([\s";]|$))|-{1,2}[a-z]+(\s|$)/y;
-const QUOTED = /"(?:\\.|[^"\\\n])*"|'[^'\n]*'/y;
+/** Also as in JSON that is itself quoted. */
+const QUOTED = /"(?:\\.|[^"\\\n])*"|\\"[^"\\\n]*\\"|'[^'\n]*'/y;
 /** Up to the next command or closing tag. */
 const REST_OF_LINE = /(?:(?!;\s|\s[&|]|<\/)[^\r\n])+/y;
 const WORD = /\S+/y;

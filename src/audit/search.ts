@@ -8,12 +8,11 @@ import {
   indexed,
   ownerColumns,
   ownerIn,
-  PLANNED,
   type RunOutcome,
   type Store,
   WEIGHTS,
 } from "../store/mod.ts";
-import { withPlans } from "./outcomes.ts";
+import { UNSETTLED, withOutcomes } from "./outcomes.ts";
 import { type CallRow, type Condition, type Path, type Position, probe, type Span, walk } from "./walk.ts";
 
 /** A whole tenant, or one of its users. */
@@ -93,6 +92,7 @@ async function criteriaFor(sql: Sql, store: Store, tenant: string, filter: Audit
     paths: values.map((value) => path(sql`${sql.ref(column)} = ${value}`)),
   });
   const ids = devices?.length && sql.join(devices.map(indexed));
+  const stored = [...new Set([outcome, ...UNSETTLED])];
   const mayOnlyRead = least !== "change" && (!outcome || outcome === "ok");
   const criteria: (Criterion | false | undefined | "")[] = [
     run !== undefined && {
@@ -110,8 +110,8 @@ async function criteriaFor(sql: Sql, store: Store, tenant: string, filter: Audit
         .flatMap((where) => mayOnlyRead ? [path(where, true), path(where)] : path(where, true)),
     },
     outcome && outcome !== "ok" && {
-      test: sql`outcome in (${outcome}, ${PLANNED})`,
-      paths: [outcome, PLANNED].map((each) => path(sql`outcome != 'ok' and outcome = ${each}`)),
+      test: sql`outcome in (${sql.join(stored)})`,
+      paths: stored.map((each) => path(sql`outcome != 'ok' and outcome = ${each}`)),
     },
     least === "change" && { test: sql`weight = 2`, paths: [path(sql`weight = 2`)] },
     scope?.user !== undefined && anyOf("user_name", [scope.user]),
@@ -184,7 +184,7 @@ export async function listCalls(store: Store, filter: AuditFilter): Promise<List
 }
 
 async function listed(store: Store, rows: CallRow[]): Promise<ListedCall[]> {
-  const calls = await withPlans(
+  const calls = await withOutcomes(
     store,
     rows.map((row) => ({ ...row, summary: JSON.parse(row.summary) as CallSummary })),
   );

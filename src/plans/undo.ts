@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { type RequestRecord, writesOf } from "../audit/mod.ts";
+import { inversesOf, type RequestRecord, writesOf } from "../audit/mod.ts";
 import {
   type ApiCall,
   type ApiRequest,
@@ -60,10 +60,9 @@ export class RunWrites {
     this.writes = stored.toReversed()
       .filter(({ record }) => !record.internal && ["done", "sent", "unknown"].includes(record.status))
       .flatMap(({ record, inverse }) =>
-        (JSON.parse(inverse ?? "[null]") as (Inverse | null)[]).map((inverse) => {
-          const fitting = record.status === "done" && inverse?.onceDone || inverse;
-          return typeof fitting === "string" ? { record, inverse: null, why: fitting } : { record, inverse: fitting };
-        })
+        inversesOf({ record, inverse }).map((fitting) =>
+          typeof fitting === "string" ? { record, inverse: null, why: fitting } : { record, inverse: fitting }
+        )
       );
     this.#touchedIds = new Set(stored.map(({ record }) => record.deviceId));
     this.#ownIds = new Set(stored.map(({ record }) => record.createdId));

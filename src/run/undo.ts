@@ -1,5 +1,6 @@
+import { recordOf } from "../audit/mod.ts";
 import { counted, Failure, grouped, oneLine } from "../core/mod.ts";
-import { getPlan, planUndo, type Undoing } from "../plans/mod.ts";
+import { getPlan, listPlans, planUndo, type Undoing } from "../plans/mod.ts";
 import { RUNNING } from "../store/mod.ts";
 import type { Requests } from "./requests.ts";
 
@@ -40,6 +41,11 @@ export async function undoRun(
 ): Promise<{ inverseWrites: number; cannotUndo: string[] }> {
   const { call: { deps, notices }, gate, draft } = requests;
   const { runId, calls, cannotUndo } = await planUndo(deps.store, gate, named, write);
+  const id = write ? undefined : (await recordOf(deps.store, runId))?.plan;
+  const [plan] = id ? await listPlans(deps.store, { id }) : [];
+  if (plan && RUNNING.includes(plan.status) && plan.status !== "confirming") {
+    throw new Failure("INVALID", `Nothing was undone: ${id} is still going on. Stop it first`);
+  }
   requests.call.journal.undoes = { run: runId, write };
   const lines = linesOf(cannotUndo);
   const staying = `${counted(cannotUndo.length, "write")} cannot be undone:`;
@@ -50,10 +56,7 @@ export async function undoRun(
     // A rollout's writes are taken back in the same waves and under the same rules.
     const { item: first } = stretch[0]!;
     if (first) {
-      const { id, status, rollouts } = await getPlan(deps.store, first.plan);
-      if (!write && RUNNING.includes(status) && status !== "confirming") {
-        throw new Failure("INVALID", `Nothing was undone: ${id} is still going on. Stop it first`);
-      }
+      const { rollouts } = await getPlan(deps.store, first.plan);
       requests.beginRollout(new Set(stretch.map(({ item }) => item!.number)).size, rollouts![first.rollout]!);
       stretch.sort((a, b) => a.item!.number - b.item!.number);
     }

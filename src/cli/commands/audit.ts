@@ -1,9 +1,9 @@
-import { counted, oneLine, parseTime } from "../../core/mod.ts";
+import { counted, Failure, oneLine, parseTime } from "../../core/mod.ts";
 import { outcomeNamed, setRetention } from "../../store/mod.ts";
 import { runNamedBy } from "../../plans/mod.ts";
 import { devicesMeantBy, findCalls, type FoundCall } from "../../audit/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
-import { log, print, printJson, printTable, showTime } from "../../core/terminal.ts";
+import { harmless, log, print, printJson, printTable, showTime } from "../../core/terminal.ts";
 import { openApp, openStore } from "../../app/app.ts";
 import { CLIENT } from "../terminal.ts";
 
@@ -41,6 +41,11 @@ export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
   const device = invocation.flags.device?.trim();
   const { since, until, user, client, outcome, changes, run, limit, json, keepDays } = invocation.flags;
   const times = { since: parseTime("--since", since, Date.now()), until: parseTime("--until", until, Date.now()) };
+  // As on the activity page, the last day counts.
+  if (until && /^\s*\d{4}-?\d\d-?\d\d\s*$/.test(until)) {
+    times.until = parseTime("--until", String(Temporal.PlainDate.from(until.trim()).add({ days: 1 })), 0);
+  }
+  if (times.since! >= times.until!) throw new Failure("INVALID", "--since must be earlier than --until");
   await using store = openStore(invocation);
   if (keepDays) {
     await setRetention(store, keepDays, { mayShorten: true });
@@ -60,6 +65,7 @@ export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
     devices,
     limit: limit + 1,
     unseal: Boolean(run) || invocation.flags.unseal,
+    isMasked: !invocation.flags.unseal,
   });
   const calls = found.slice(-limit);
   if (json) printJson(calls.map((call) => ({ ...call, at: new Date(call.at).toISOString() })));
@@ -99,7 +105,7 @@ function printCall(call: FoundCall): void {
   print(oneLine(`${facts.filter(Boolean).join(", ")}; by ${by ?? user} on ${tenant} through ${client}`, 600));
   if (call.outcome) print(oneLine(`Outcome: ${call.outcome}${call.approver ? `; approved by ${call.approver}` : ""}`));
   for (const text of [script, error]) {
-    if (text) print(text.split("\n").map((line) => `  | ${oneLine(line.trimEnd(), 400)}`).join("\n"));
+    if (text) print(harmless(text).split("\n").map((line) => `  | ${line}`.trimEnd()).join("\n"));
   }
   const rows = requests.map((
     each,

@@ -105,7 +105,7 @@ function defineWrites(program: Command, run: Run): void {
     .action(run(async () => (await import("./run.ts")).undo));
   program.command("audit").description("show the record of tool calls")
     .option("--since <time>", "an ISO date or time (local unless it has a zone), or an age such as 2h or 7d")
-    .option("--until <time>", "a date, time or age, as for --since")
+    .option("--until <time>", "a time or an age, as for --since, or the last day")
     .option("--user <name>", "only this account's calls")
     .option("--client <name>", "only calls from clients with this in their name")
     .option("--outcome <outcome>", "only runs that ended so, such as done, partial, failed, refused or rejected")

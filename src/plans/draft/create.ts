@@ -15,6 +15,7 @@ import { type Gate, samenessOf } from "../../gate/mod.ts";
 import { insertPlan, insertSteps, type Loan, movePlan, needFiles, type Store } from "../../store/mod.ts";
 import { getPlan, type Plan, type PlanDetail, type PlanSecret, type StepSecret } from "../plan.ts";
 import { attachmentOf, textOf } from "../review/attachments.ts";
+import { reachedBy } from "../review/reach.ts";
 import { review } from "../review/review.ts";
 import { showSteps } from "../review/show.ts";
 import { headlineOf, kindsOf } from "../review/summary.ts";
@@ -58,8 +59,8 @@ export async function createPlan(
   await refuseStandInsInFiles(gate, draft);
   const reviewed = await review(gate, draft.held, clock.now());
   const shown = await showSteps(gate, reviewed);
-  for (const { deviceId } of shown) if (deviceId) journal.devices.add(deviceId);
   for (const { deviceId, deviceName } of shown) if (deviceId) journal.deviceNames.set(deviceId, deviceName);
+  for (const { id, name } of reachedBy(shown, "devices")) journal.deviceNames.set(id, name);
   // Each run has stand-ins of its own.
   const run = draft.held[0]!.standIn.replace(/\d+$/, "");
   const secrets = reviewed.map(({ admission, request, standIn, impact, undoes, waitMs, item }): StepSecret => {

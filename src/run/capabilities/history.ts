@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { listCalls, type ListedCall, recordOf, writesOfRun } from "../../audit/mod.ts";
+import { listCalls, type ListedCall, maskedRecordOf, writesOfRun } from "../../audit/mod.ts";
 import { counted, Failure, grouped, type Owner, parseTime } from "../../core/mod.ts";
 import { listPlans } from "../../plans/mod.ts";
 import { retentionDays, type Store } from "../../store/mod.ts";
@@ -17,7 +17,7 @@ async function ownersOf({ caller, connection, requests }: ScriptContext): Promis
 }
 
 async function show(store: Store, run: ListedCall): Promise<{ writes: object[] } | undefined> {
-  const past = await recordOf(store, run.id, { unseal: true });
+  const past = await maskedRecordOf(store, run.id);
   if (!past) return undefined;
   const { id, at, tenant, client, tool, status, error, script, args } = past;
   const [plan] = past.plan ? await listPlans(store, { id: past.plan }) : [];

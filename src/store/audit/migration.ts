@@ -25,7 +25,7 @@ export async function summarizeCalls(db: Kysely<Tables>): Promise<void> {
       const { columns: { client, weight, outcome, device, summary }, devices } = summarize(
         { ...JSON.parse(call.record), run: call.run_id ?? undefined },
         byCall.get(call.id)?.map(({ record }) => JSON.parse(record)) ?? [],
-        new Map(call.devices.split(" ").filter(Boolean).map((id) => [decodeURIComponent(id), undefined])),
+        call.devices.split(" ").filter(Boolean).map(decodeURIComponent),
       );
       for (const each of [call, ...runs.filter(({ id }) => id === call.run_id)]) rows.push(deviceRows(each, devices));
       return sql`(${call.id}, ${client}, cast(${weight} as integer), ${outcome}, ${device}, ${summary})`;

@@ -47,7 +47,7 @@ export interface CallSummary {
   approver?: string;
   /** How many of its writes nobody was asked about. */
   unasked?: number;
-  /** The first few, by name where that is known. */
+  /** The first few that it wrote to or planned to, by name where that is known. */
   devices?: string[];
   deviceCount?: number;
   /** Where it is the undo of one write: which. */
@@ -102,11 +102,34 @@ export function outcomeOfWrites(statuses: Tally, isCut = false): RunOutcome {
   return has("sent") ? "sent" : "done";
 }
 
-/** The columns of `calls` that follow from the record, and the devices that need a row of `call_devices`. */
-export function summarize(call: CallFacts, writes: RequestFacts[], touched: Devices) {
+/** What a summary says of a run's own writes, and of the devices that those and its plan change. */
+export function summarizeWrites(writes: RequestFacts[], planned: Devices = new Map()) {
+  const changed = new Map(planned);
+  for (const { deviceId: id, deviceName } of writes) if (id) changed.set(id, deviceName ?? changed.get(id));
+  const part: Partial<CallSummary> = {
+    ...writes.length > 0 && {
+      approver: writes.find(({ approver }) => approver)?.approver,
+      kinds: addTallies(writes.map(({ kind, method }) => [kind ?? method, 1])),
+      unasked: writes.filter(({ approver }) => !approver).length,
+      statuses: addTallies(writes.map((write) => [write.status, 1])),
+    },
+    ...changed.size > 0 && {
+      devices: changed.entries().take(SUMMARIZED_DEVICES).map(([id, name]) => indexed(name ?? id)).toArray(),
+      deviceCount: changed.size,
+    },
+  };
+  return { part, changed };
+}
+
+/**
+ * The columns of `calls` that follow from the record, and the devices that need a row of `call_devices`. `touched` are
+ * the ids in any of its requests.
+ */
+export function summarize(call: CallFacts, writes: RequestFacts[], touched: Iterable<string>, planned?: Devices) {
   const { tool, status, undoes } = call;
-  const devices = new Map(touched);
-  for (const { deviceId: id, deviceName } of writes) if (id) devices.set(id, deviceName ?? devices.get(id));
+  const { part, changed } = summarizeWrites(writes, planned);
+  const devices = new Map(changed);
+  for (const id of touched) if (!devices.has(id)) devices.set(id, undefined);
   const asked = call.requests.filter(({ internal }) => !internal);
   const refused = asked.find((request) => request.status === "refused");
   const first = refused ?? asked[0];
@@ -119,17 +142,8 @@ export function summarize(call: CallFacts, writes: RequestFacts[], touched: Devi
     reads: asked.filter((request) => request.risk === "low" && request.status !== "refused").length,
     first: first && indexed(`${first.method} ${first.target}`),
     plan: call.plan,
-    approver: writes.find(({ approver }) => approver)?.approver,
     undoneWrite: undoes?.write,
-    ...writes.length > 0 && {
-      kinds: addTallies(writes.map(({ kind, method }) => [kind ?? method, 1])),
-      unasked: writes.filter(({ approver }) => !approver).length,
-      statuses: addTallies(writes.map((write) => [write.status, 1])),
-    },
-    ...isChange && {
-      devices: devices.entries().take(SUMMARIZED_DEVICES).map(([id, name]) => indexed(name ?? id)).toArray(),
-      deviceCount: devices.size,
-    },
+    ...part,
   };
   const ownOutcome = (): string => {
     if (status === "running") return status;

@@ -2,6 +2,7 @@ import { setTimeout as breathe } from "node:timers/promises";
 import { type AuditFilter, listCalls, type ListedCall, type PastWrite, writesOfRun } from "../../../audit/mod.ts";
 import { type SavedCell, tableBytes } from "../../../files/mod.ts";
 import type { Store } from "../../../store/mod.ts";
+import { devicesOrGroups } from "./query.ts";
 
 const BATCH = 50;
 const RUN_COLUMNS = ["time", "run", "user", "client", "tool", "outcome", "plan", "approver"];
@@ -26,9 +27,10 @@ async function* batchesOf(store: Store, filter: Omit<AuditFilter, "limit">): Asy
     let waiting: SavedCell[][] = [];
     for (const run of runs) {
       let hasRows = false;
-      // The summary of a run that is still going, or whose process died, does not have its writes yet.
-      const mayHaveWrites = run.summary.statuses || run.outcome === "running" || run.outcome === "unknown";
-      for await (const writes of mayHaveWrites ? writesOfRun(store, run, { devices: filter.devices }) : []) {
+      // A run whose plan is no longer kept has no count of that plan's writes.
+      const mayHaveWrites = run.summary.statuses || run.outcome === "unknown";
+      const devices = await devicesOrGroups(store, run, filter.devices);
+      for await (const writes of mayHaveWrites ? writesOfRun(store, run, { devices }) : []) {
         hasRows ||= writes.length > 0;
         yield [...waiting, ...writes.flatMap((write) => rowsOf(run, write))];
         waiting = [];

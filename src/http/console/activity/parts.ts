@@ -20,13 +20,18 @@ export const OUTCOME_WORDS: Record<RunOutcome, [label: string, tone: Tone]> = {
   expired: ["Expired", ""],
 };
 
+const TOOL_WORDS = new Map([["execute", "Script"], ["undo", "Undo that made no plan"], [
+  "audit",
+  "Search for a device",
+]]);
+
 export const outcomeTag = ({ outcome = "ok" }: ListedCall): Html => tag(...OUTCOME_WORDS[outcome]);
 
 export function titleOf({ summary: { tool, kinds = [], reads }, undoes }: ListedCall): string {
   const named = kinds.slice(0, 2).map(([kind, count]) => count > 1 ? `${kind} × ${grouped(count)}` : kind);
   if (kinds.length > 2) named.push(`and ${counted(kinds.length - 2, "more kind")}`);
   if (kinds.length) return `${undoes ? "Undo: " : ""}${named.join(", ")}`;
-  const name = tool === "execute" ? "Script" : tool === "undo" ? "Undo" : tool;
+  const name = TOOL_WORDS.get(tool) ?? tool;
   return reads ? `${name}: ${counted(reads, "read")}` : name;
 }
 

@@ -1,8 +1,9 @@
 /** What an activity page's address asks for. */
-import { type AuditFilter, devicesMeantBy, type Scope } from "../../../audit/mod.ts";
+import { type AuditFilter, devicesMeantBy, type ListedCall, type Scope } from "../../../audit/mod.ts";
 import { Failure, oneLine } from "../../../core/mod.ts";
+import { listPlans, withSteps } from "../../../plans/mod.ts";
 import type { Connection, Runner } from "../../../run/mod.ts";
-import { outcomeNamed } from "../../../store/mod.ts";
+import { outcomeNamed, type Store } from "../../../store/mod.ts";
 import type { PageRequest } from "../require_sign_in.ts";
 
 const FIELDS = ["from", "to", "user", "client", "device", "outcome", "show", "zone"] as const;
@@ -45,6 +46,19 @@ export function queryIn({ request }: PageRequest): Query {
 
 export function addressOf(path: string, fields: Record<string, string | undefined>): string {
   return `${path}?${new URLSearchParams(Object.entries(fields).filter(([, value]) => value) as string[][])}`;
+}
+
+/** The devices, and the groups through which the run's plan reaches any of them. */
+export async function devicesOrGroups(
+  store: Store,
+  run: ListedCall,
+  devices?: string[],
+): Promise<string[] | undefined> {
+  const [plan] = devices && run.summary.plan ? await listPlans(store, { id: run.summary.plan }) : [];
+  if (!devices || !plan) return devices;
+  const groups = (await withSteps(store, plan)).steps
+    .flatMap(({ deviceId, reached }) => reached?.devices?.some(({ id }) => devices.includes(id)) && deviceId || []);
+  return [...devices, ...groups];
 }
 
 function startOfDay(text: string, zone: string, days = 0): number | undefined {

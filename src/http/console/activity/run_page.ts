@@ -2,8 +2,8 @@ import { html } from "hono/html";
 import {
   type CallRecord,
   type ListedCall,
+  maskedRecordOf,
   type PastWrite,
-  recordOf,
   writeId,
   writesOfRun,
 } from "../../../audit/mod.ts";
@@ -15,8 +15,8 @@ import { changesView, code, lineView } from "../changes.ts";
 import { type Html, type HtmlPage, notice, tag, text, type Tone } from "../layout.ts";
 import type { PageRequest } from "../require_sign_in.ts";
 import { ADD_ZONE, approvalOf, outcomeTag, statusesOf, STYLE, timeView, titleOf } from "./parts.ts";
-import { addressOf, queryIn, searchFor } from "./query.ts";
-import { standingUndo, undosOf } from "./undo.ts";
+import { addressOf, devicesOrGroups, queryIn, searchFor } from "./query.ts";
+import { undosOf } from "./undo.ts";
 
 const WRITES_PER_PAGE = 100;
 const MAX_REQUESTS = 200;
@@ -98,8 +98,9 @@ export async function runPage(
   const linkTo = (run: string, more = {}): string => addressOf(`${base}/activity/${run}`, { zone, ...more });
   const page = Number(/^[1-9]\d{0,6}$/.exec(new URL(request.url).searchParams.get("page") ?? "")?.[0] ?? 1);
   const [record, writes, undos, decisions] = await Promise.all([
-    recordOf(store, id, { unseal: true }),
-    searchFor(runner, visit, query).then(({ filter }) => writesOn(store, run, page, filter.devices)),
+    maskedRecordOf(store, id),
+    searchFor(runner, visit, query).then(({ filter }) => devicesOrGroups(store, run, filter.devices))
+      .then((devices) => writesOn(store, run, page, devices)),
     undosOf(store, run),
     plan ? selectDecisions<DecisionRecord>(store, plan) : [],
   ]);
@@ -118,7 +119,7 @@ export async function runPage(
     fact("Plan", plan && html`<a href="${base}/approvals/${plan}">${plan}</a>`),
     ...decisions.map(({ decision, by, at }) => fact("Decision", html`${decision}: ${text(by)}, ${timeView(at, zone)}`)),
     fact("Undo of", undoes && html`<a href="${linkTo(undoes)}">${undoes}</a>`),
-    ...undos.toReversed().map((undo) =>
+    ...undos.all.toReversed().map((undo) =>
       fact("Undo", html`<a href="${linkTo(undo.id)}">${text(titleOf(undo))}</a> ${outcomeTag(undo)}`)
     ),
     ...Object.entries(args).map(([name, value]) => fact("Argument", text(`${name}=${value}`))),
@@ -137,9 +138,9 @@ export async function runPage(
     : html`<p class="quiet">Only ${text(owner.user)} can undo it, since an undo is sent with their credential.</p>`;
   const isLasting = page === 1 && !device && writes.length <= WRITES_PER_PAGE && !writes.some(canBeUndone);
   const offer = isLasting ? html`<p class="quiet">None of its writes can be undone.</p>` : undoButton;
-  const undoForm = html`<form method="post" id="undo">${formToken}</form>${!standingUndo(undos) && offer}`;
+  const undoForm = html`<form method="post" id="undo">${formToken}</form>${!undos.standing() && offer}`;
   const shown = writes.slice(0, WRITES_PER_PAGE).map((write) => {
-    const undo = standingUndo(undos, writeId(write));
+    const undo = undos.standing(writeId(write));
     const button = html`<button class="small" form="undo" name="undo" value="${
       writeId(write)
     }">Undo this change</button>`;

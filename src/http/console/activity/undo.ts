@@ -1,4 +1,4 @@
-import { listCalls, type ListedCall } from "../../../audit/mod.ts";
+import { lastWriteAt, listCalls, type ListedCall } from "../../../audit/mod.ts";
 import { Failure } from "../../../core/mod.ts";
 import type { Runner } from "../../../run/mod.ts";
 import { countAttempt, forgetAttempts, type RunOutcome, type Store } from "../../../store/mod.ts";
@@ -8,13 +8,23 @@ import { connectionOf } from "./query.ts";
 const MAX_UNDOS = 200;
 const STANDING: RunOutcome[] = ["pending", "running", "paused", "sent", "done"];
 
-/** Newest first. */
-export const undosOf = (store: Store, { id, owner }: ListedCall): Promise<ListedCall[]> =>
-  listCalls(store, { scope: owner, undoes: id, least: "change", limit: MAX_UNDOS });
+interface Undos {
+  /** Newest first. */
+  all: ListedCall[];
+  /** The undo, open or carried out, of this write or of the whole run. */
+  standing(write?: string): ListedCall | undefined;
+}
 
-/** The undo, open or carried out, of this write or of the whole run. */
-export const standingUndo = (undos: ListedCall[], write?: string): ListedCall | undefined =>
-  undos.find(({ outcome, summary }) => STANDING.includes(outcome!) && [undefined, write].includes(summary.undoneWrite));
+export async function undosOf(store: Store, { id, owner }: ListedCall): Promise<Undos> {
+  const all = await listCalls(store, { scope: owner, undoes: id, least: "change", limit: MAX_UNDOS });
+  // A run's plan can write on after an undo, which is then no longer that of the whole run.
+  const wroteAt = await lastWriteAt(store, id);
+  const standing = (write?: string): ListedCall | undefined =>
+    all.find(({ at, outcome, summary: { undoneWrite } }) =>
+      STANDING.includes(outcome!) && (undoneWrite ? undoneWrite === write : at >= wroteAt)
+    );
+  return { all, standing };
+}
 
 /**
  * Makes the plan that takes back the run, or one write of it, and gives the path of its page. Clicks take turns, on any
@@ -26,7 +36,7 @@ export async function undo(runner: Runner, visit: PageRequest, run: ListedCall, 
   const turn = `undo ${run.id}`;
   while ((await countAttempt(store, turn, limits.timeoutMs)).tally > 1) await clock.sleep(100);
   try {
-    const earlier = standingUndo(await undosOf(store, run), write);
+    const earlier = (await undosOf(store, run)).standing(write);
     if (earlier) return earlier.summary.plan ? `/approvals/${earlier.summary.plan}` : `/activity/${earlier.id}`;
     // Without the request's signal, since a second click ends the first one's request.
     const outcome = await runner.undo(connectionOf(visit), run.id, { write });
