@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
+import { getPlan } from "../src/plans/mod.ts";
 import { startTenant } from "../src/simulator/mod.ts";
+import { insertPlan, Store } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
 import { groupOf, send } from "./support/fleet.ts";
 import { machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { signedIn, visitor } from "./support/oauth.ts";
-import { basic, until } from "./support/program.ts";
+import { basic, cli, until } from "./support/program.ts";
 
 const isOnline = (device) => device.c8y_Availability.status === "AVAILABLE";
 const MARKUP = `<img src=x onerror="alert(1)">`;
@@ -177,6 +179,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
       const restarts = restartsAt(tenant).length;
       await choose("Approve 4 of 7 and apply");
       await chromium.sees("4 done 3 skipped");
+      assert.match(await chromium.text(), /leaving out 3 steps.* 4 writes 2 devices/);
       assert.deepEqual([first, second, third].map(({ id }) => tenant.state.managedObjects.get(id).b), [
         2,
         undefined,
@@ -212,6 +215,21 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     assert.equal(restartsAt(tenant).length - before, 4);
     await chromium.press("Go on");
     await chromium.sees("6 done");
+  });
+
+  await t.step("a tab drops its own choice once another has approved, and counts only what is sent", async () => {
+    await open(restart(machines.slice(0, 4)));
+    const [address, stall] = [page.url(), stallRestart(tenant, 2)];
+    await page.goto(`${address}?out=step:1&out=step:2`);
+    await chromium.sees("Left out: 2 steps");
+    const other = await signedIn(agent.server.url, tenant.accounts.admin);
+    await other.submit(address, { intent: "approve", out: "step:4" });
+    await page.getByRole("link", { name: "1 sending" }).waitFor();
+    await chromium.sees("1 of 3 steps sent");
+    assert.match(await chromium.text(), /3 writes 3 devices/);
+    assert.doesNotMatch(await chromium.text(), /Left out: /);
+    stall.release();
+    await chromium.sees("3 done");
   });
 
   await t.step("the list has what waits above what has ended, until the person signs out", async () => {
@@ -287,6 +305,27 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
     );
   });
 
+  await t.step("in a tab that is behind, Reject ends no plan that has begun, and End and undo… ends it", async () => {
+    const address = await hold(update(machines[11], { a: 1 }) + update(machines[12], { name: "Planned" }));
+    const { shown } = await owner.open(address);
+    tenant.state.managedObjects.get(machines[12].id).name = "Changed by hand";
+    await owner.submit(address, approve);
+    await until(async () => /Paused/.test((await owner.open(address)).text));
+    assert.match((await owner.submit(address, { intent: "reject", shown })).text, /Paused.*Nothing was done/);
+    assert.equal((await owner.submit(address, { intent: "end-and-undo", shown })).location, null);
+    const { location } = await owner.submit(address, { intent: "end-and-undo" });
+    assert.match((await owner.open(location)).text, /Undo: Approve 1 write\?/);
+    assert.match((await owner.open(address)).text, /Ended\./);
+  });
+
+  await t.step("the link to the devices in no group leads to their steps", async () => {
+    const loose = { id: "77", name: "Spare", c8y_IsDevice: {}, owner: "admin" };
+    tenant.state.managedObjects.set(loose.id, loose);
+    const address = await hold(update(machines[13], { note: "in no group" }) + update(loose, { a: 1 }));
+    assert.ok((await owner.open(address)).html.includes("?q=in+no+group"));
+    assert.match((await owner.open(`${address}?q=in+no+group`)).text, /1 step of 2.* 2 Spare \(77\)/);
+  });
+
   await t.step("what needs a step that is left out goes with it, and a group's reach is not hidden", async () => {
     const { id } = machines[8];
     const address = await hold(
@@ -345,6 +384,15 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
       text.split("Every step")[1],
       new RegExp(` 205 ${machines[204].name} \\(${machines[204].id}\\) Restart`),
     );
+  });
+
+  await t.step("no open plan drops out of a list without a word", async () => {
+    await using store = new Store({ home: agent.home });
+    const plan = await getPlan(store, address.split("/").at(-1));
+    for (let n = 0; n < 500; n++) await insertPlan(store, `plan_${n}`, plan.owner, plan, {});
+    assert.match((await owner.open(`${url}/approvals`)).text, /These are the newest 500 open plans/);
+    const listed = JSON.parse((await cli(["plans", "list", "--json"], { home: agent.home })).stdout);
+    assert.ok(listed.length > 500, String(listed.length));
   });
 
   await t.step("a cookie is worthless once its session is signed out", async () => {

@@ -180,7 +180,9 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
     const [kept, ended] = [await tokenFor(url, ann), await tokenFor(url, ann, { name: "Ann's <laptop>" })];
     const [revoke] = idsIn(await (await signedIn(url, ann)).open(page));
     const peer = await signedIn(url, bob);
-    for (const fields of [{ revoke }, { "cut-off": "ann" }]) await peer.submit(page, fields);
+    for (const fields of [{ revoke }, { "cut-off": "ann" }]) {
+      assert.match((await peer.submit(page, fields)).text, /Nothing was done/);
+    }
     assert.doesNotMatch((await peer.open(`${page}?person=ann`)).text, /laptop|Cut off/);
     assert.match((await boss.open(page)).text, /ann 2 clients and 3 browser sessions.*Ann&#39;s &lt;laptop&gt;/);
     await boss.submit(page, { revoke });

@@ -10,10 +10,12 @@ import { ownerTest } from "../../run/mod.ts";
 import { HELD_UP, OPEN, RUNNING, type Store } from "../../store/mod.ts";
 import { applyHere, askToDecide, CLIENT, deciderAtTerminal } from "../terminal.ts";
 
+const EVERY = Number.MAX_SAFE_INTEGER;
+
 /** The plan that was named, or the only open one that is in one of these statuses. */
 async function choosePlan(store: Store, id: string | undefined, fitting: readonly Plan["status"][]): Promise<Plan> {
   if (id) return getPlan(store, id);
-  const open = (await listPlans(store, { open: true })).filter(({ status }) => fitting.includes(status));
+  const open = (await listPlans(store, { open: true, limit: EVERY })).filter(({ status }) => fitting.includes(status));
   if (open.length === 1) return open[0]!;
   throw new Failure(
     "INVALID",
@@ -24,7 +26,8 @@ async function choosePlan(store: Store, id: string | undefined, fitting: readonl
 export async function list(invocation: Invocation<{ all?: boolean; json?: boolean }>): Promise<void> {
   await using store = openStore(invocation);
   const { all, json } = invocation.flags;
-  const rows = (await listPlans(store, { open: !all })).map(({ id, status, createdAt, runId, tenant, user, kinds }) => {
+  const plans = await listPlans(store, { open: !all, limit: EVERY });
+  const rows = plans.map(({ id, status, createdAt, runId, tenant, user, kinds }) => {
     const summary = kinds.map(([kind, count]) => `${kind} × ${count}`).join(", ");
     return { id, status, created: showTime(createdAt), run: runId, tenant, user, summary };
   });
@@ -80,7 +83,12 @@ export async function approve(invocation: Invocation): Promise<number> {
   await using app = await openApp(invocation);
   const { store } = app.runner.deps;
   const plan = await choosePlan(store, invocation.args[0], ["pending", "approved"]);
-  // One from the terminal that could not begin, for want of a credential perhaps, can be tried again.
+  const connection = app.localConnection(CLIENT);
+  if (plan.fromTerminal && plan.status === "pending" && !await ownerTest(connection)(plan.owner)) {
+    const lack = `${plan.id} is sent with the login of ${plan.user} on ${plan.tenant}, which this terminal lacks`;
+    throw new Failure("AUTHENTICATION", `${lack}: use the variables and platform flags with which it was made`);
+  }
+  // One from the terminal that could not begin can be tried again.
   const isApproved = plan.status === "approved" && plan.fromTerminal;
   if (!isApproved && !await askToDecide(app, await withSteps(store, plan), "approve")) return 1;
   if (plan.fromTerminal) return await applyHere(app, plan);

@@ -1,8 +1,9 @@
 import { html } from "hono/html";
 import { connectedPeople, revokeConnection } from "../../auth/oauth/mod.ts";
 import { Journal } from "../../audit/mod.ts";
+import type { Owner } from "../../core/mod.ts";
 import { cutOff } from "../../store/mod.ts";
-import { type HtmlPage, seeOther, text } from "../console/layout.ts";
+import { type HtmlPage, problemPage, seeOther, text } from "../console/layout.ts";
 import type { PageRequest } from "../console/require_sign_in.ts";
 import type { HttpDeps } from "../deps.ts";
 import { cutOffPage, endedPage, listPage } from "./connections_page.ts";
@@ -11,15 +12,13 @@ import { cutOffPage, endedPage, listPage } from "./connections_page.ts";
 export async function showConnections({ store, runner }: HttpDeps, page: PageRequest): Promise<HtmlPage | Response> {
   const { access: { caller, isApprover = false }, form, base, request } = page;
   const { principal } = caller;
-  const people = await connectedPeople(
-    store,
-    ({ url, tenantId, user }) =>
-      url === principal.url && tenantId === principal.tenantId && (isApprover || user === principal.user),
-  );
+  const inTenant = ({ url, tenantId }: Owner): boolean => url === principal.url && tenantId === principal.tenantId;
+  const people = await connectedPeople(store, (each) => inTenant(each) && (isApprover || each.user === principal.user));
   const own = people.find(({ id }) => id === principal.id)?.connections ?? [];
   const others = people.filter(({ id }) => id !== principal.id);
   const named = (user?: string | null) => others.find((person) => person.user === user);
-  const holderOf = (id?: string | null) => people.find(({ connections }) => connections.some((each) => each.id === id));
+  const holderOf = (id?: string | null, among = people) =>
+    among.find(({ connections }) => connections.some((each) => each.id === id));
 
   if (form) {
     const record = (script: string): Promise<void> =>
@@ -33,6 +32,8 @@ export async function showConnections({ store, runner }: HttpDeps, page: PageReq
     } else if (person) {
       await cutOff(store, person.id);
       await record(`Cut off ${person.user}`);
+    } else if (!isApprover && (user || holderOf(id, await connectedPeople(store, inTenant)))) {
+      return problemPage(403, "Nothing was done", "That needs the approver role, which you do not hold now");
     }
     return seeOther(`${base}/connections?${new URLSearchParams(id ? { revoked: id } : { person: user ?? "" })}`);
   }

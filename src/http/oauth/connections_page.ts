@@ -98,6 +98,7 @@ export function endedPage(
   const body = html`
     <h1>${title}</h1>
     ${notice("good", news)}
+    <p>Only a rollout withdraws what it has queued on devices. The <a href="${base}/approvals">plans</a> show what stays.</p>
     <p>${left}</p>
     <p><a href="${base}/connections" autofocus>Back to the list</a></p>
   `;

@@ -1,7 +1,7 @@
 /** Finding steps, and leaving some out before a yes. */
 import { standInsIn, stepOfStandIn } from "../../core/mod.ts";
 import type { Step } from "../plan.ts";
-import { deviceOf, devicesIn } from "./reach.ts";
+import { deviceOf, devicesIn, NO_SITE } from "./reach.ts";
 
 export interface LeftOut {
   /** As it was given. */
@@ -29,6 +29,7 @@ export function searchSteps(steps: Step[], search: string): Step[] {
   if (!wanted) return steps;
   if (/^#\d+$/.test(wanted)) return steps.filter(({ number }) => number === Number(wanted.slice(1)));
   if (wanted.startsWith("is:")) return steps.filter(({ status }) => status === wanted.slice(3).trim());
+  if (wanted === NO_SITE) return steps.filter((step) => devicesIn(step).some(({ places }) => !places));
   const texts = steps.map(textOf);
   const having = (words: string[]): Step[] =>
     steps.filter((_, index) => words.every((word) => texts[index]!.includes(word)));

@@ -1,9 +1,10 @@
 /** What `/approvals` shows and does. */
+import { hash } from "node:crypto";
 import { listCalls } from "../../../audit/mod.ts";
 import { Failure, messageOf, principalId } from "../../../core/mod.ts";
 import { decide, type Decider, type Decision, getPlan, leaveOut, listPlans } from "../../../plans/mod.ts";
-import { maySee, type Plan, withSteps } from "../../../plans/mod.ts";
-import { countSteps, HELD_UP } from "../../../store/mod.ts";
+import { maySee, type Plan, type PlanDetail, versionOf, withSteps } from "../../../plans/mod.ts";
+import { countSteps, OPEN } from "../../../store/mod.ts";
 import type { ConsoleDeps } from "../../deps.ts";
 import { undo } from "../activity/undo.ts";
 import { type HtmlPage, problemPage, seeOther } from "../layout.ts";
@@ -14,19 +15,24 @@ import { planPage } from "./plan_page.ts";
 
 /** A short plan is over by then, and a long one shows its progress. */
 const APPLY_WAIT_MS = 1200;
-const MAX_OPEN = 200;
+const MAX_OPEN = 500;
 const MAX_EARLIER = 20;
+/** The same decision of the same person within this time is taken for a double click. */
+const REPEAT_MS = 10_000;
+/** For another request to note the decision by which it has just moved the plan. */
+const NOTING_MS = 300;
 
 const unchanged = (): Response => new Response(null, { status: 204 });
 
 export async function showPlans({ store }: ConsoleDeps, visit: PageRequest): Promise<HtmlPage | Response> {
   const { access: { caller: { principal }, isApprover }, form } = visit;
   const whose = isApprover ? { tenantOf: principal } : { owner: principal };
-  const open = await listPlans(store, { ...whose, open: true, limit: MAX_OPEN });
+  const open = await listPlans(store, { ...whose, open: true, limit: MAX_OPEN + 1 });
   const recent = await listPlans(store, { ...whose, limit: open.length + MAX_EARLIER });
-  const state = [...open, ...recent].map(({ id, status }) => id.slice(-4) + status[0] + status[2]).join("");
+  const earlier = recent.filter(({ status }) => !OPEN.includes(status)).slice(0, MAX_EARLIER);
+  const state = hash("sha256", [...open, ...earlier].map(({ id, status }) => id + status).join());
   if (form?.get("state") === state) return unchanged();
-  return { ...listPage(visit, open, recent.filter((plan) => !open.some(({ id }) => id === plan.id))), state };
+  return { ...listPage(visit, open.slice(0, MAX_OPEN), earlier, open.length > MAX_OPEN), state };
 }
 
 function deciderAt({ access: { caller: { principal }, policy, isApprover } }: PageRequest): Decider {
@@ -42,7 +48,7 @@ function deciderAt({ access: { caller: { principal }, policy, isApprover } }: Pa
 async function decisionIn({ store }: ConsoleDeps, form: URLSearchParams, plan: Plan): Promise<Decision | undefined> {
   const [kind, shown] = [form.get("intent"), form.get("shown") ?? ""];
   if (kind === "stop" || kind === "reject") return { kind };
-  if (kind === "undo") return HELD_UP.includes(plan.status) ? { kind: "reject" } : undefined;
+  if (kind === "end-and-undo") return OPEN.includes(plan.status) ? { kind: "reject" } : undefined;
   if (kind === "retry" || kind === "skip") return { kind, shown };
   if (kind === "retry-alone") return { kind: "retry", shown, failedOnly: true };
   if (kind !== "approve") return undefined;
@@ -53,13 +59,14 @@ async function decisionIn({ store }: ConsoleDeps, form: URLSearchParams, plan: P
 
 /** Why the decision was not made, unless the very same one just was, as by a double click. */
 async function refusalOf(deps: ConsoleDeps, decider: Decider, id: string, decision: Decision): Promise<string | void> {
+  const { store, clock } = deps;
+  const read = async (): Promise<PlanDetail> => withSteps(store, await getPlan(store, id));
   const refusal = await decide(deps.runner.deps, decider, id, decision).catch(messageOf);
   if (!refusal) return;
-  const plan = await withSteps(deps.store, await getPlan(deps.store, id));
-  // The other request may have moved the plan, and have yet to note its decision.
-  if (plan.decisions.length < plan.revision && plan.approver === decider.name) return;
-  const { decision: kind, by, steps = [] } = plan.decisions.at(-1) ?? {};
-  const isSame = kind === decision.kind && by === decider.name &&
+  let plan = await read();
+  if (plan.decisions.length < plan.revision) plan = await clock.sleep(NOTING_MS).then(read);
+  const { decision: kind, by, at = 0, steps = [] } = plan.decisions.at(-1) ?? {};
+  const isSame = kind === decision.kind && by === decider.name && clock.now() - at < REPEAT_MS &&
     (decision.kind !== "approve" || String(steps) === String(decision.leaveOut ?? []));
   return isSame ? undefined : refusal;
 }
@@ -68,18 +75,24 @@ async function refusalOf(deps: ConsoleDeps, decider: Decider, id: string, decisi
 async function undoRunOf({ store, runner }: ConsoleDeps, visit: PageRequest, plan: Plan): Promise<Response | string> {
   const [run] = await listCalls(store, { scope: plan.owner, run: plan.runId, least: "call", limit: 1 });
   if (!run) return "The record of its run is no longer kept";
-  return undo(runner, visit, run).then((path) => seeOther(visit.base + path), messageOf);
+  return undo(runner, visit, run)
+    .then((path) => seeOther(visit.base + path), (error) => `No undo was made.\n${messageOf(error)}`);
 }
 
 /** Returns where to go next, or why the click came to nothing. */
 async function act(deps: ConsoleDeps, visit: PageRequest, decider: Decider, plan: Plan): Promise<Response | string> {
-  const { runner, clock } = deps;
-  const decision = await decisionIn(deps, visit.form!, plan);
+  const [{ runner, clock, store }, form] = [deps, visit.form!];
+  const decision = await decisionIn(deps, form, plan);
+  // Else Reject, in a tab that is behind, would end for good a plan that is half sent.
+  const endsMidway = decision?.kind === "reject" && plan.startedAt && OPEN.includes(plan.status);
+  if (endsMidway && form.get("shown") !== versionOf(await withSteps(store, plan))) {
+    return "Nothing was done: the plan has gone on since it was shown, so look at it again";
+  }
   const refusal = decision && await refusalOf(deps, decider, plan.id, decision);
   if (refusal) return refusal;
   // Anyone else only decides: the plan is sent with the credential that its owner has lent to it.
   if (await decider.isOwner(plan.owner)) {
-    if (visit.form!.get("intent") === "undo") return undoRunOf(deps, visit, plan);
+    if (["undo", "end-and-undo"].includes(form.get("intent")!)) return undoRunOf(deps, visit, plan);
     const outcome = await runner.apply(visit.connection, plan.id, { deadline: clock.now() + APPLY_WAIT_MS });
     if (outcome.kind === "failed") return outcome.failure.message;
   }

@@ -52,14 +52,15 @@ export async function planPage(
   const query = new URL(request.url).searchParams;
   const view = new View(`${base}/approvals/${plan.id}`, query, plan, !obstacleTo("approve", decider, plan));
   const whole = summarize(plan);
-  const summary = view.out.numbers.size ? summarize(plan, view.out.kept) : whole;
+  const { numbers, kept } = view.out;
+  const summary = numbers.size ? summarize(plan, kept) : whole;
   const writes = counted(plan.stepCount, "write");
   const title = isPending ? `Approve ${writes}?` : `${STATUSES[plan.status][0]}: ${writes}`;
   const lines = (all: string[]): Html[] => all.map((line) => html`<div>${text(line)}</div>`);
   // Steps that are left out are in no wave.
   const pace = describeRollouts({
     ...plan,
-    steps: plan.steps.map((step) => view.out.numbers.has(step.number) ? { ...step, item: undefined } : step),
+    steps: plan.steps.map((step) => numbers.has(step.number) ? { ...step, item: undefined } : step),
   });
   const isOwner = principalId(plan.owner) === caller.principal.id;
   const { ways, bar } = decisionViews(plan, decider, isOwner, view, formToken);
@@ -78,10 +79,12 @@ export async function planPage(
     </div>
     ${ways}
     ${problem && notice("bad", html`${problem.split("\n").map((line) => html`<p>${text(line)}</p>`)}`)}
-    ${figuresView(summary, view.out.kept.length)} ${leftOutView(view)} ${findingsView(whole.findings, view)}
-    ${groupsView(summary.groups, view)} ${await attachmentsView(store, plan, view)}
-    ${whereView(summary.devices, view)} ${stepsView(plan, whole.findings, view)}
-    ${bar}
+    <div id="summary" data-live="${isPending ? "proposed" : "decided"}">
+      ${figuresView(summary, kept.length)} ${leftOutView(view)} ${findingsView(whole.findings, view)}
+      ${groupsView(summary.groups, view)} ${await attachmentsView(store, plan, view)}
+      ${whereView(summary.devices, view)}
+    </div>
+    ${stepsView(plan, whole.findings, view)} ${bar}
   `;
   return { title, body };
 }

@@ -2,7 +2,7 @@
 import { html } from "hono/html";
 import { counted, grouped } from "../../../core/mod.ts";
 import { describeTrouble } from "../../../output/mod.ts";
-import { type Decider, obstacleTo, type PlanDetail, versionOf } from "../../../plans/mod.ts";
+import { type Decider, obstacleTo, type PlanDetail, type Step, versionOf } from "../../../plans/mod.ts";
 import { HELD_UP } from "../../../store/mod.ts";
 import { type Html, notice, tag, text, when } from "../layout.ts";
 import type { View } from "./view.ts";
@@ -32,7 +32,8 @@ export function standingView(plan: PlanDetail, pace: Html[], view: View): Html {
   const { status, stepCount, startedAt, hasCredential, holder } = plan;
   const [label, tone, meaning] = STATUSES[status];
   const counts = Map.groupBy(plan.steps, ({ status }) => status);
-  const settled = stepCount - (counts.get("not sent")?.length ?? 0) - (counts.get("sending")?.length ?? 0);
+  const count = (...statuses: Step["status"][]): number => statuses.flatMap((each) => counts.get(each) ?? []).length;
+  const [settled, sent] = [stepCount - count("not sent", "sending"), count("done", "sent", "failed", "unknown")];
   const tally = [...counts].map(([status, { length }]) =>
     html`
       <a href="${view.steps({ q: `is:${status}` })}">${tag(`${grouped(length)} ${status}`, STEP_TONES[status])}</a>
@@ -48,7 +49,7 @@ export function standingView(plan: PlanDetail, pace: Html[], view: View): Html {
       ${startedAt && html`
         <progress max="${stepCount}" value="${settled}" aria-label="Progress"></progress>
         <p class="row">${tally}${status === "applying" &&
-          html`<span class="grow"></span>${grouped(settled)} of ${counted(stepCount, "step")} sent`}</p>
+          html`<span class="grow"></span>${grouped(sent)} of ${counted(sent + stepCount - settled, "step")} sent`}</p>
       `}
       ${!HELD_UP.includes(status) && pace} ${lines?.map((line) => html`<p>${text(line)}</p>`)} ${historyOf(plan)}
     `,
@@ -75,12 +76,14 @@ function buttonsFor(plan: PlanDetail, decider: Decider, isOwner: boolean, view: 
   const gap = html`<span class="grow"></span>`;
   if (status === "pending") return approval(plan, obstacleTo("approve", decider, plan), view);
   if (status === "applying" || status === "approved" || status === "interrupted") {
-    return html`${button("stop", "Stop", "bad")}<small>It stops between two steps, and can go on later.</small>${gap}${
+    const effect = startedAt ? "It stops between two steps, and can go on later." : "Until it begins, this rejects it.";
+    return html`${button("stop", "Stop", "bad")}<small>${effect}</small>${gap}${
       isOwner && !plan.holder && button("apply", "Apply")
     }`;
   }
-  const hasSent = sentBefore > 0 || (startedAt && steps.some(({ status }) => status === "done" || status === "sent"));
-  const mayUndo = isOwner && Boolean(hasSent);
+  const mayGoBack = (step: Step): boolean =>
+    ["done", "sent"].includes(step.status) && step.reversibility !== "irreversible";
+  const mayUndo = isOwner && (sentBefore > 0 || steps.some(mayGoBack));
   if (!HELD_UP.includes(status)) {
     return mayUndo &&
       html`${gap}<small>You see the undo as a plan before it is sent.</small>${button("undo", "Undo…")}`;
@@ -97,7 +100,7 @@ function buttonsFor(plan: PlanDetail, decider: Decider, isOwner: boolean, view: 
   const mayWithdraw = isOwner && !plan.holder &&
     steps.some(({ item, isWatched, isKept }) => item && isWatched && !isKept);
   return html`${mayWithdraw && button("apply", "Withdraw", "main")}${ways}${button("reject", "End the plan")}${
-    mayUndo && button("undo", "End and undo…")
+    mayUndo && button("end-and-undo", "End and undo…")
   }`;
 }
 

@@ -7,6 +7,7 @@ export class View {
   /** The number of the finding whose steps are listed. */
   readonly finding: number;
   readonly choices: string[];
+  /** By these choices, or by the approver. */
   readonly out: ReturnType<typeof leaveOut>;
 
   /** `mayChoose` is set while steps can be left out. */
@@ -21,7 +22,10 @@ export class View {
     this.page = numberIn("page") || 1;
     this.finding = numberIn("finding");
     this.choices = mayChoose ? query.getAll("out") : [];
-    this.out = leaveOut(plan.steps, this.choices);
+    const numbers = new Set(plan.decisions.find(({ decision }) => decision === "approve")?.steps);
+    this.out = numbers.size
+      ? { left: [], numbers, kept: plan.steps.filter(({ number }) => !numbers.has(number)) }
+      : leaveOut(plan.steps, this.choices);
   }
 
   /** The list of steps, under other filters. */
