@@ -230,13 +230,14 @@ Deno.test("mc8yp run prints the whole value, and exits with the contract's codes
     "\uFEFFconst n: number = 30_000;\r\nreturn { text: 'x'.repeat(n) };\r\n",
   );
   const READ = ["run", "-e", `cumulocity.request({ path: "/alarm/alarms" })`];
+  const WRITE = ["run", "-e", `cumulocity.request({ method: "DELETE", path: "/event/events/1" })`];
   const gone = await startTenant({ devices: 5 });
   await gone.close();
   const [file, piped, ...failures] = await Promise.all([
     cli(["run", `${folder.path}/job.ts`, "--json"], { tenant }),
     cli(["run", "--demo"], { stdin: "({ a: [1, 2] })" }),
     cli(["run", "-e", "null.x"], { tenant }),
-    cli(["run", "-e", `cumulocity.request({ method: "DELETE", path: "/event/events/1" })`], { tenant }),
+    cli(WRITE, { tenant, home: folder.path }),
     cli(READ, { tenant: gone }),
     cli(READ, { tenant, env: { C8Y_PASSWORD: "wrong" } }),
     cli(READ),
@@ -244,6 +245,13 @@ Deno.test("mc8yp run prints the whole value, and exits with the contract's codes
   assert.deepEqual([file.code, JSON.parse(file.stdout).text.length, piped.stdout], [0, 30_000, "a[2]: 1,2\n"]);
   assert.deepEqual(failures.map(({ code, stdout }) => [code, stdout]), [[1, ""], [1, ""], [2, ""], [3, ""], [3, ""]]);
   assert.match(failures[1].stderr, /NOT DONE[^]*plans approve plan_/);
+  const [withoutLogin, simulated] = await Promise.all([
+    cli(["plans", "approve"], { home: folder.path }),
+    cli([...WRITE, "--demo"]),
+  ]);
+  assert.match(withoutLogin.stderr, /sent with the login of admin on .*, which this terminal lacks/);
+  assert.match(simulated.stderr, /NOT DONE[^]*The simulated tenant ends with this command/);
+  assert.doesNotMatch(simulated.stderr, /plans approve/);
 });
 
 Deno.test("the demo shows a plan, its approval and its undo", async () => {

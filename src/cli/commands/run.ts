@@ -1,6 +1,6 @@
 import { Failure, messageOf, oneLine } from "../../core/mod.ts";
 import { runNamedBy } from "../../plans/mod.ts";
-import { type Outcome, reportPlan, reportRun } from "../../output/mod.ts";
+import { briefPlan, type Outcome, reportPlan, reportRun } from "../../output/mod.ts";
 import { ownerOfRun } from "../../audit/mod.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { exitCodeOf, log, print } from "../../core/terminal.ts";
@@ -87,9 +87,12 @@ async function conclude(app: App, outcome: Outcome, mayAsk: boolean): Promise<nu
   const { plan } = outcome;
   if (plan.status !== "pending") return await applyHere(app, plan);
   if (mayAsk && hasPerson()) return await askToDecide(app, plan, "approve") ? applyHere(app, plan) : 1;
-  log(reportPlan(plan, app.localConnection(CLIENT, { isTerminal: true })).main);
-  if (app.target.platform.name !== "cumulocity") {
-    log("\nGive plans approve the same platform flags as this command.");
+  if (app.target.simulator) {
+    log(`NOT DONE: its writes are held.\n\n${briefPlan(plan)}`);
+    log("\nThe simulated tenant ends with this command. To be asked, run it at a terminal and without --dry-run.");
+  } else {
+    log(reportPlan(plan, app.localConnection(CLIENT, { isTerminal: true })).main);
+    if (app.target.platform.name !== "cumulocity") log("\nGive plans approve the same platform flags as this command.");
   }
   // Held writes have not happened, which a calling script must not take for success.
   return mayAsk ? 1 : 0;
