@@ -54,7 +54,7 @@ export function fillAudit(store: Store, tenant: Omit<Owner, "user">, count: numb
         requests,
       };
       const sent = Array.from({ length: writes }, (_, seq) => requestTo(isFleet ? seq + 1 : number, "PUT"));
-      const { columns, devices } = summarize(call, sent, new Map([[`9${isJob ? 0 : number}`, undefined]]));
+      const { columns, devices } = summarize(call, sent, [`9${isJob ? 0 : number}`]);
       const sealed = seal.close(JSON.stringify({ script: SCRIPT }), key.id);
       add("calls", { ...key, ...columns, record: JSON.stringify(call), sealed });
       add("call_devices", ...deviceRows(key, devices));
