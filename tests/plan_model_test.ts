@@ -138,7 +138,7 @@ Deno.test("thousands of plans keep their promises amid edits, faults, stops and 
     for (const each of world.met) met.add(each);
     for (const { status, steps } of ended) {
       for (const each of [status, ...steps.map(({ status }) => status)]) met.add(each);
-      if (steps.some(({ outcome }) => outcome?.includes("has been withdrawn"))) met.add("unknown, and withdrawn");
+      if (steps.some(({ alike }) => alike)) met.add("unknown, and pending");
     }
   }
   if (CHOSEN_SEEDS) return;
@@ -146,7 +146,7 @@ Deno.test("thousands of plans keep their promises amid edits, faults, stops and 
     ...["store", "read", "write", "answer"].flatMap((where) => [`crash at ${where}`, `freeze at ${where}`]),
     ...["error at store", "401", "429", "500, stored", "answer lost", "login page", "no connection"],
     ...["applied", "ended", "rejected", "done", "unchanged", "conflict", "failed", "unknown", "skipped", "not sent"],
-    "unknown, and withdrawn",
+    "unknown, and pending",
   ];
   assert.deepEqual(expected.filter((each) => !met.has(each)), [], "The seeds no longer lead to these");
 });

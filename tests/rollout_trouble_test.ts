@@ -72,45 +72,27 @@ Deno.test("a rollout on a platform that is in trouble", async (t) => {
     assert.ok(text.includes(`1 command has NOT been withdrawn, and can still be carried out: ${away[1].name}`), text);
   });
 
-  await t.step(
-    "withdraws a command that was stored though its answer was a 500, and none of a colleague's",
-    async () => {
-      const [device] = away;
-      const colleagues = (fields, agoMs) => {
-        const creationTime = new Date(Date.now() - agoMs).toISOString();
-        tenant.state.operations.push({
-          id: tenant.state.nextId(),
-          deviceId: device.id,
-          status: "PENDING",
-          creationTime,
-          ...fields,
-        });
-        return tenant.state.operations.at(-1);
-      };
-      /** `meanwhile` happens at the tenant in place of an answer. */
-      async function unanswered(name, meanwhile, options) {
-        const remove = tenant.intercept(async (request, next) =>
-          request.method === "POST" ? (remove(), await meanwhile(next), new Response(null, { status: 500 })) : next()
-        );
-        const { plan } = await agent.send(rolloutOf([device], operation({ [name]: {} }), options));
-        return await reported(agent, plan, /is paused/);
-      }
-      const others = [colleagues({ acme_A: {} }, 60_000)];
-      for (const maxFailures of [0, 1]) {
-        const text = await unanswered(
-          "acme_A",
-          (store) => (others.push(colleagues({ acme_A: {}, acme_B: {} }, 0)), store()),
-          { maxFailures },
-        );
-        assert.match(text, /unknown: .*was pending, and has been withdrawn/);
-        assert.equal(lastOperationOf(device).status, "FAILED");
-      }
-      assert.match(await unanswered("acme_A", () => {}), /unknown: .*no command like it was pending/);
-      const text = await unanswered("acme_C", (store) => (others.push(colleagues({ acme_C: {} }, 0)), store()));
-      assert.ok(text.includes(`may be pending. Look on the platform: ${device.name}`), text);
-      assert.ok(others.every(({ status }) => status === "PENDING"));
-    },
-  );
+  await t.step("names what is like a command whose answer was a 500, and touches none of it", async () => {
+    const [device] = away;
+    const colleagues = (fields) => {
+      const operation = { id: tenant.state.nextId(), deviceId: device.id, creationTime: new Date().toISOString() };
+      tenant.state.operations.push({ ...operation, status: "PENDING", ...fields });
+    };
+    /** `meanwhile` happens at the tenant in place of an answer. */
+    async function unanswered(name, meanwhile, options) {
+      const remove = tenant.intercept(async (request, next) =>
+        request.method === "POST" ? (remove(), await meanwhile(next), new Response(null, { status: 500 })) : next()
+      );
+      const { plan } = await agent.send(rolloutOf([device], operation({ [name]: {} }), options));
+      const text = await reported(agent, plan, /is paused/);
+      assert.deepEqual(tenant.requests.filter(({ method }) => method === "PUT"), []);
+      return /may be pending.*NOT withdrawn. Look on the platform: (.*)/.exec(text)?.[1];
+    }
+    const withLast = () => `${device.name} (pending and like it: ${lastOperationOf(device).id})`;
+    assert.equal(await unanswered("acme_A", () => colleagues({ acme_A: {} })), withLast());
+    assert.equal(await unanswered("acme_B", (store) => store(), { maxFailures: 1 }), withLast());
+    assert.equal(await unanswered("acme_C", () => colleagues({ acme_C: {}, acme_D: {} })), device.name);
+  });
 
   await t.step("cannot be ended before its pending commands are withdrawn", async () => {
     const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];

@@ -119,8 +119,8 @@ export interface StepOutcome {
   /** The device's. */
   result: unknown;
   sentAt: number;
-  /** For a rollout's command with no sure answer: when it left, until it has been looked for on the platform. */
-  leftAt: number;
+  /** For a rollout's command with no sure answer: the ids of those like it that were pending at the last look. */
+  alike: string;
   /** When its device reported. */
   endedAt: number;
   /** In a rollout that halts on alarms: the platform's time from which one counts, and the one that has. */
@@ -150,9 +150,10 @@ export interface Lent {
   credential: Credential;
 }
 
+type Told = "httpStatus" | "createdId" | "answer" | "result" | "alarm" | "isKept" | "alike";
+
 /** A step with what became of it, as people and agents are told. */
-export interface Step
-  extends ShownStep, Partial<Pick<StepOutcome, "httpStatus" | "createdId" | "answer" | "result" | "alarm" | "isKept">> {
+export interface Step extends ShownStep, Partial<Pick<StepOutcome, Told>> {
   number: number;
   status: Exclude<StepStatus, "waiting" | "passed">;
   outcome?: string;
@@ -160,8 +161,6 @@ export interface Step
   isTrouble: boolean;
   /** Whether its device's report is still being waited for. */
   isWatched?: boolean;
-  /** Whether it is a rollout's command with no sure answer, which could be pending. */
-  mayBePending?: boolean;
 }
 
 export interface DecisionRecord {
@@ -178,8 +177,8 @@ export const TROUBLE: readonly StepStatus[] = ["conflict", "failed", "unknown"];
 
 export async function withSteps(store: Store, plan: Plan): Promise<PlanDetail> {
   const steps = (await selectSteps<ShownStep, StepOutcome>(store, plan.id, "shown")).map((step): Step => {
-    const { number, contents, outcome: { httpStatus, createdId, answer, result, note, alarm, isLeftOut } } = step;
-    const { isKept, leftAt } = step.outcome;
+    const { number, contents, outcome } = step;
+    const { httpStatus, createdId, answer, result, note, alarm, alike, isKept, isLeftOut, wasUnknown } = outcome;
     const stored = step.status === "sending" && !plan.holder ? "unknown" : step.status;
     const status = stored === "waiting" ? "sent" : stored === "passed" ? "unknown" : stored;
     return {
@@ -190,14 +189,13 @@ export async function withSteps(store: Store, plan: Plan): Promise<PlanDetail> {
       isTrouble: TROUBLE.includes(stored) || alarm !== undefined,
       isWatched: stored === "waiting" || undefined,
       isKept,
-      mayBePending: status === "unknown" && Boolean(leftAt ?? isKept) || undefined,
+      alike,
       alarm,
       httpStatus,
       createdId,
       answer,
       result,
-      outcome:
-        [note, alarm, step.outcome.wasUnknown && "an earlier try may have happened"].filter(Boolean).join("; ") ||
+      outcome: [note, alarm, wasUnknown && "an earlier try may have happened"].filter(Boolean).join("; ") ||
         undefined,
     };
   });

@@ -172,14 +172,8 @@ export interface Queue {
   poll(tickets: JsonObject[], read: Read): Promise<(Confirmation | undefined)[]>;
   /** The write that takes it back while the device has not begun, with the fields that must still hold; or that it has been. */
   withdrawal?(ticket: JsonObject, read: Read): Promise<{ call: ApiCall; basis?: JsonObject } | "withdrawn" | undefined>;
-  /**
-   * For a command that got no sure answer: those that wait for the same device with the same content, each with its age
-   * by the platform's clock. `undefined` where that cannot be known.
-   */
-  pendingLike?(
-    request: ApiRequest,
-    send: Send,
-  ): Promise<{ id: string; ticket: JsonObject; ageMs: number }[] | undefined>;
+  /** For a command that got no sure answer: the ids of those that wait for the same device with the same content. */
+  pendingLike?(request: ApiRequest, read: Read): Promise<string[]>;
 }
 
 /** For a rollout that halts on alarms. Times are the platform's, whose clock may differ from ours. */

@@ -39,8 +39,7 @@ export class Progress {
     // Whoever marked these has gone. The attempt stays, so that a late answer can still be recorded.
     for (const step of progress.steps.filter(({ status }) => status === "sending")) {
       const note = "Its process stopped while it was on its way";
-      const outcome = { note, sentAt: lease.deps.clock.now(), leftAt: step.outcome.leftAt };
-      await progress.set(step, "unknown", outcome, step.attempt);
+      await progress.set(step, "unknown", { note, sentAt: lease.deps.clock.now() }, step.attempt);
     }
     return progress;
   }
@@ -104,8 +103,8 @@ export class Progress {
   }
 
   /** The last thing before a step leaves. The attempt is noted first, since a mark that fails may still be stored. */
-  mark(step: LiveStep, leftAt?: number): Promise<void> {
-    return this.set(step, "sending", leftAt ? { ...step.outcome, leftAt } : undefined, step.attempt = newId("attempt"));
+  mark(step: LiveStep): Promise<void> {
+    return this.set(step, "sending", undefined, step.attempt = newId("attempt"));
   }
 
   /** Records what became of a marked step, however long the store is away: nobody else knows. */

@@ -91,7 +91,6 @@ export class StepSender {
       ticket,
       place,
       sentAt,
-      leftAt: record.status === "unknown" ? step.outcome.leftAt : undefined,
       alarmsFrom: isWatched ? this.gate.context.platform.alarms!.timeOf(answer!) ?? sentAt : undefined,
     });
   }
@@ -137,9 +136,7 @@ export class StepSender {
         ? [...found.clashes, ...renamesOf(Object.fromEntries(meant), found.impact.subject)].map(clashDifference)
         : differencesOf(seen, found, () => this.#idsBefore(step));
       this.#refuse(step, [...differences, ...undoes ? await this.#undoDifferences(undoes, found) : []]);
-      const { queue, writes } = gate.context.platform;
-      const canBeFound = item && queue?.pendingLike && writes.isCommand?.(request);
-      await progress.mark(step, canBeFound ? progress.lease.deps.clock.now() : undefined);
+      await progress.mark(step);
     };
     return await gate.write(await gate.admit(request), {
       approver,

@@ -10,7 +10,7 @@ import { isOpen, type Item, ItemQueue, lastActive, nextOf } from "./item_queue.t
 import { isTroubled, type LiveStep, type Progress } from "./progress.ts";
 import type { StepSender } from "./step.ts";
 import { turnOf, withDueTimes } from "./waits.ts";
-import { reopenWithdrawn, withdrawUnanswered } from "./withdraw.ts";
+import { reopenWithdrawn } from "./withdraw.ts";
 
 /** Between two looks at the platform: while things happen, and at most. */
 const LOOK_MS = { least: 200, most: 30_000 };
@@ -182,7 +182,6 @@ export class Waves {
       for (const item of this.#waves.flat()) if (item.some(isTroubled)) this.#failed.add(item);
       this.#isHeldUp = Boolean(progress.trouble);
     }
-    await withdrawUnanswered(progress, this.gate, timeoutMs);
     this.#lookedAt = start;
     const most = Math.min(LOOK_MS.most, timeoutMs / 4, soakMs / 4 || Infinity);
     this.#lookMs = Math.max(LOOK_MS.least, changed.length ? this.#lookMs / 2 : Math.min(1.5 * this.#lookMs, most));

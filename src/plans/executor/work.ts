@@ -4,15 +4,16 @@ import { counted, Failure, messageOf, oneLine } from "../../core/mod.ts";
 import { fileOpener } from "../../files/mod.ts";
 import { type Caller, fingerprintOf, Gate, type Limits, type Policy, type TenantServices } from "../../gate/mod.ts";
 import type { Platform } from "../../platforms/mod.ts";
-import { HELD_UP, lendToPlan, planSecrets, type PlanStatus, RUNNING } from "../../store/mod.ts";
+import { HELD_UP, lendToPlan, planSecrets, type PlanStatus, RUNNING, type StepStatus } from "../../store/mod.ts";
 import { type Lent, type PlanSecret, TROUBLE } from "../plan.ts";
 import { confirm } from "./confirm.ts";
 import { type Lease, OVERTAKEN } from "./lease.ts";
 import { isTroubled, Progress } from "./progress.ts";
 import { StepSender, TurnedAway } from "./step.ts";
+import { noteAlikeCommands } from "./unanswered.ts";
 import { turnsOf, withDueTimes } from "./waits.ts";
 import { Waves } from "./waves.ts";
-import { isUnanswered, withdrawPending, withdrawUnanswered } from "./withdraw.ts";
+import { withdrawPending } from "./withdraw.ts";
 
 const DAY_MS = 86_400_000;
 const MAX_RETRY_MS = 60_000;
@@ -115,7 +116,8 @@ export class Work {
     const { lease, onChange } = this;
     const plan = await lease.reload();
     const progress = await Progress.load(lease);
-    const isWaiting = (): boolean => progress.steps.some(({ status }) => status === "waiting");
+    const has = (wanted: StepStatus): boolean => progress.steps.some(({ status }) => status === wanted);
+    const isWaiting = (): boolean => has("waiting");
     let halt: string | undefined;
     const rest = async (): Promise<void> => {
       if (!RUNNING.includes(lease.plan.status)) return onChange();
@@ -133,10 +135,14 @@ export class Work {
     if (RUNNING.includes(plan.status) && plan.status !== "confirming") {
       await this.#audited("send", progress, async (gate) => {
         halt = await this.#send(progress, gate);
-        await (halt || progress.trouble ? withdrawPending : withdrawUnanswered)(progress, gate);
+        if (halt || progress.trouble) await withdrawPending(progress, gate);
+        await noteAlikeCommands(progress, gate);
       });
-    } else if (HELD_UP.includes(plan.status) && plan.rollouts && (isWaiting() || progress.steps.some(isUnanswered))) {
-      await this.#audited("withdraw", undefined, (gate) => withdrawPending(progress, gate));
+    } else if (HELD_UP.includes(plan.status) && plan.rollouts && (isWaiting() || has("unknown"))) {
+      await this.#audited("withdraw", undefined, async (gate) => {
+        await withdrawPending(progress, gate);
+        await noteAlikeCommands(progress, gate);
+      });
     }
     await rest();
     if (isRevoked) return this.#tell(plan.status);

@@ -1,5 +1,5 @@
 /** A rollout in words: what it will do, and how far it has got. */
-import { commandLine, counted, grouped, oneLine } from "../../core/mod.ts";
+import { commandLine, counted, grouped, isStandIn, oneLine } from "../../core/mod.ts";
 import { HELD_UP, RUNNING } from "../../store/mod.ts";
 import type { PlanDetail, Step } from "../plan.ts";
 import { wavesOf } from "./items.ts";
@@ -22,11 +22,14 @@ function stateOf(steps: Step[]): ItemState {
 
 function nameOf(steps: Step[]): string {
   const { deviceName, deviceId } = steps.find((step) => step.deviceName) ?? steps[0]!;
-  return oneLine(deviceName ?? (/^new_/.test(deviceId ?? "new_") ? `step ${steps[0]!.number}` : deviceId!), 60);
+  return oneLine(deviceName ?? (deviceId && !isStandIn(deviceId) ? deviceId : `step ${steps[0]!.number}`), 60);
 }
 
-const withCommand = (steps: Step[]): string =>
-  nameOf(steps) + (steps[0]!.createdId ? ` (command ${oneLine(steps[0]!.createdId, 60)})` : "");
+function withCommand(steps: Step[]): string {
+  const { createdId, alike } = steps[0]!;
+  if (createdId) return `${nameOf(steps)} (command ${oneLine(createdId, 60)})`;
+  return nameOf(steps) + (alike ? ` (pending and like it: ${alike})` : "");
+}
 
 const named = (items: Step[][], name = nameOf): string =>
   items.slice(0, MAX_NAMED).map(name).join(", ") +
@@ -107,7 +110,7 @@ function progressOf({ rollouts = [], steps }: PlanDetail): RolloutProgress[] {
 function stillPending({ id, status, holder, steps }: PlanDetail): string[] {
   if (RUNNING.includes(status) && (holder || status !== "interrupted")) return [];
   const pending = steps.filter(({ item, isWatched }) => item && isWatched);
-  const unsure = steps.filter(({ mayBePending }) => mayBePending);
+  const unsure = steps.filter((step) => step.status === "unknown" && step.item && step.isCommand && !step.createdId);
   const who = (steps: Step[]): string => named(steps.map((step) => [step]), withCommand);
   const way = status === "interrupted"
     ? "Nothing times out or is withdrawn until it goes on, or is stopped by its owner."
@@ -121,7 +124,10 @@ function stillPending({ id, status, holder, steps }: PlanDetail): string[] {
     `${counted(pending.length, "command")} ${have} NOT been withdrawn, and can still be carried out: ${who(pending)}`,
     pending.length > 0 && way,
     unsure.length > 0 &&
-    `${counted(unsure.length, "command")} got no sure answer, and may be pending. Look on the platform: ${who(unsure)}`,
+    `${
+        counted(unsure.length, "command")
+      } got no sure answer, and may be pending. What is like it can be a colleague's, ` +
+      `and is NOT withdrawn. Look on the platform: ${who(unsure)}`,
   ].filter((line) => line !== false);
 }
 

@@ -9,8 +9,8 @@ export class ModelTenant {
   #lastId = 0;
 
   /** `onOperation` is the device. */
-  constructor(clock, onOperation) {
-    Object.assign(this, { clock, onOperation });
+  constructor(onOperation) {
+    this.onOperation = onOperation;
   }
 
   add(fields) {
@@ -42,8 +42,7 @@ export class ModelTenant {
   #operation(method, id, body) {
     if (method === "POST") {
       if (!this.objects.has(body.deviceId)) return [422, { message: "No such device" }];
-      const creationTime = new Date(this.clock.now()).toISOString();
-      const operation = { ...body, id: String(++this.#lastId), status: "PENDING", creationTime };
+      const operation = { ...body, id: String(++this.#lastId), status: "PENDING" };
       this.operations.set(operation.id, operation);
       this.onOperation(operation);
       return [201, operation];

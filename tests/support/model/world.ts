@@ -51,7 +51,7 @@ export class World {
 
   constructor(seed) {
     this.random = new Random(seed);
-    this.tenant = new ModelTenant(this.clock, (operation) => this.#carryOut(operation));
+    this.tenant = new ModelTenant((operation) => this.#carryOut(operation));
     this.desk = this.#start("desk");
   }
 
@@ -140,8 +140,7 @@ export class World {
         if (!isStored) return;
         const [status, value] = this.tenant.answer(request);
         onAnswer?.(status, value);
-        const headers = { date: new Date(this.clock.now()).toUTCString() };
-        return value ? Response.json(value, { status, headers }) : new Response(null, { status });
+        return value ? Response.json(value, { status }) : new Response(null, { status });
       } catch (error) {
         throw this.fail(error), error;
       }

@@ -129,24 +129,16 @@ export const queue: Queue = {
     return status === "FAILED" && textAt(operation, "failureReason") === WITHDRAWN ? "withdrawn" : undefined;
   },
 
-  async pendingLike(request, send) {
+  async pendingLike(request, read) {
     const sent = bodyOf(request) ?? {};
     const deviceId = textAt(sent, "deviceId");
-    if (!deviceId || /bulk/i.test(request.path)) return undefined;
-    const response = await send({ path: OPERATIONS, query: { deviceId, status: "PENDING", pageSize: MAX_PAGE_SIZE } });
-    const [pending, now] = [
-      listAt(responseJson(response), "operations"),
-      Date.parse(response.headers.get("date") ?? ""),
-    ];
-    if (!pending || pending.length >= MAX_PAGE_SIZE || !now) return undefined;
+    if (!deviceId) return [];
+    const page = await read({ path: OPERATIONS, query: { deviceId, status: "PENDING", pageSize: MAX_PAGE_SIZE } });
     // An operation with one more command is another.
     const contentOf = (operation: JsonObject) =>
       Object.fromEntries(Object.entries(withoutFields(operation, STAMPS)).filter(([, value]) => value !== null));
-    return pending.filter(isObject).filter((each) => sameJson(contentOf(each), contentOf(sent))).map((each) => {
-      const id = textAt(each, "id") ?? "";
-      const ticket: Ticket = { kind: "operation", path: `${OPERATIONS}/${encodeURIComponent(id)}` };
-      return { id, ticket, ageMs: now - Date.parse(textAt(each, "creationTime") ?? "") };
-    });
+    return (listAt(page, "operations") ?? []).filter(isObject)
+      .flatMap((each) => sameJson(contentOf(each), contentOf(sent)) && textAt(each, "id") || []);
   },
 };
 
