@@ -217,7 +217,7 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
     const [person, other] = [await signedIn(url, nobody), await signedIn(url, admin)];
     const address = `${url}/connections`;
     const revoke = /name="revoke" value="(\w+)"/.exec((await person.open(address)).html)[1];
-    assert.equal((await other.submit(address, { revoke })).status, 303);
+    assert.equal((await other.submit(address, { revoke })).status, 403);
     assert.ok((await person.open(address)).html.includes(revoke));
     await person.submit(address, { revoke });
     assert.match(await people(), /nobody/);
