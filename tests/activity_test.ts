@@ -279,7 +279,7 @@ async function checkActivity(t, databaseUrl) {
     assert.ok(printed.includes(script), printed);
     const history = JSON.stringify(await agent.value("return history({ limit: 1 })"));
     assert.doesNotMatch(text + printed + history + await audit("--json", "--run", runs.unasked), SECRETS);
-    const today = new Date(Date.now() - 60_000).toISOString().slice(0, 10);
+    const today = new Date(Date.now() - 3_600_000).toISOString().slice(0, 10);
     const last = new Date().toISOString().slice(0, 10);
     assert.match(await audit("--json", "--unseal", "--run", run, "--since", today, "--until", last), /new-secret/);
   });

@@ -222,6 +222,10 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     const [address, stall] = [page.url(), stallRestart(tenant, 2)];
     await page.goto(`${address}?out=step:1&out=step:2`);
     await chromium.sees("Left out: 2 steps");
+    await using store = new Store({ home: agent.home });
+    const row = { expires_at: Date.now() + 600_000, ending: "Makes the page look again before the next minute" };
+    await store.use(({ db }) => db.updateTable("plans").set(row).where("id", "=", address.split("/").at(-1)).execute());
+    await chromium.sees(/Expires in (10|\d) minutes/);
     const other = await signedIn(agent.server.url, tenant.accounts.admin);
     await other.submit(address, { intent: "approve", out: "step:4" });
     await page.getByRole("link", { name: "1 sending" }).waitFor();

@@ -20,7 +20,7 @@ document.addEventListener("change", async ({ target }) => {
     const fits = file.size <= target.dataset.room;
     const response = !fits ? undefined : await fetch(target.dataset.url + encodeURIComponent(file.name), {
       method: "PUT",
-      headers: { accept: "text/html", "X-XSRF-TOKEN": /(?:^|; )XSRF-TOKEN=([^;]*)/.exec(document.cookie)?.[1] ?? "" },
+      headers: { accept: "text/html", ...xsrf() },
       body: file,
     }).catch(() => undefined);
     if (response?.status === 201) continue;

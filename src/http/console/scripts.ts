@@ -2,10 +2,11 @@
 
 /** A proxy that logs people in wants its XSRF cookie repeated in a header, which a plain form cannot do. */
 export const COMMON = `
+const xsrf = () => ({ "X-XSRF-TOKEN": /(?:^|; )XSRF-TOKEN=([^;]*)/.exec(document.cookie)?.[1] ?? "" });
 const post = (body) => fetch(location.href, {
   method: "POST",
   redirect: "manual",
-  headers: { "X-XSRF-TOKEN": /(?:^|; )XSRF-TOKEN=([^;]*)/.exec(document.cookie)?.[1] ?? "", "X-From-Script": "1" },
+  headers: { ...xsrf(), "X-From-Script": "1" },
   body: new URLSearchParams(body),
 }).catch(() => undefined);
 const pageIn = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");

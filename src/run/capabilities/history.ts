@@ -39,7 +39,11 @@ async function show(store: Store, run: ListedCall): Promise<{ writes: object[] }
   ];
   return {
     ...{ run: id, at: new Date(at), tenant, client, tool, what: what.join(", ") || "no writes" },
-    ...{ outcome: plan?.status ?? status, reason: plan?.ending ?? error, plan: past.plan },
+    ...{
+      outcome: plan?.status ?? (status === "running" ? run.outcome : status),
+      reason: plan?.ending ?? error,
+      plan: past.plan,
+    },
     ...{ approver: plan?.approver ?? writes.find(({ approver }) => approver)?.approver ?? null, script, args, writes },
   };
 }

@@ -3,7 +3,7 @@
 import { Failure, oneLine } from "../../core/mod.ts";
 
 /** What became of a run. `docs/activity.md` says what each means. */
-export const OUTCOMES = [
+const OUTCOMES = [
   "ok",
   "done",
   "sent",

@@ -22,15 +22,20 @@ const REPEAT_MS = 10_000;
 /** For another request to note the decision by which it has just moved the plan. */
 const NOTING_MS = 300;
 
+/** A page's state has the minute in it, since its times are such as `in 5 minutes`. */
+const stateOf = ({ clock }: ConsoleDeps, ...facts: unknown[]): string =>
+  hash("sha256", JSON.stringify([Math.floor(clock.now() / 60_000), facts]));
+
 const unchanged = (): Response => new Response(null, { status: 204 });
 
-export async function showPlans({ store }: ConsoleDeps, visit: PageRequest): Promise<HtmlPage | Response> {
+export async function showPlans(deps: ConsoleDeps, visit: PageRequest): Promise<HtmlPage | Response> {
+  const { store } = deps;
   const { access: { caller: { principal }, isApprover }, form } = visit;
   const whose = isApprover ? { tenantOf: principal } : { owner: principal };
   const open = await listPlans(store, { ...whose, open: true, limit: MAX_OPEN + 1 });
   const recent = await listPlans(store, { ...whose, limit: open.length + MAX_EARLIER });
   const earlier = recent.filter(({ status }) => !OPEN.includes(status)).slice(0, MAX_EARLIER);
-  const state = hash("sha256", [...open, ...earlier].map(({ id, status }) => id + status).join());
+  const state = stateOf(deps, [...open, ...earlier].map(({ id, status }) => id + status));
   if (form?.get("state") === state) return unchanged();
   return { ...listPage(visit, open.slice(0, MAX_OPEN), earlier, open.length > MAX_OPEN), state };
 }
@@ -114,7 +119,7 @@ export async function showPlan(deps: ConsoleDeps, visit: PageRequest, id: string
   const problem = form?.has("intent") ? await act(deps, visit, decider, plan) : undefined;
   if (problem instanceof Response) return problem;
   if (problem) plan = await getPlan(store, id);
-  const state = JSON.stringify([plan.status, plan.revision, plan.ending, await countSteps(store, plan.id)]);
+  const state = stateOf(deps, plan.status, plan.revision, plan.ending, !plan.holder, await countSteps(store, plan.id));
   if (!problem && form?.get("state") === state) return unchanged();
   return { ...await planPage(store, visit, decider, await withSteps(store, plan), problem), state };
 }

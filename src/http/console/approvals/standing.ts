@@ -64,7 +64,7 @@ function approval(plan: PlanDetail, obstacle: string | undefined, { out: { kept 
       ${obstacle
         ? html`You cannot approve it: ${text(obstacle)}.`
         : lasting > 0 && tag(`${counted(lasting, "write")} cannot be undone`, "bad")}
-      <small>Expires ${when(plan.expiresAt)}</small>
+      <small id="expiry" data-live>Expires ${when(plan.expiresAt)}</small>
     </span>
     ${button("reject", "Reject")}
     ${!obstacle && kept.length > 0 && button("approve", `Approve${part} and apply`, lasting ? "main bad" : "main")}
