@@ -137,6 +137,10 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
       }
       assert.match(stdout, /more than 4 MB\. To get it: .*--file [\da-f]{16} > FILE/);
       assert.equal((await show("--file", hash("sha256", "<p>").slice(0, 16))).stdout, "<p>");
+      const named = (filename, data) => post("/inventory/binaries", JSON.stringify({ file: { filename, data } }));
+      const two = await agent.execute(`${named("a", "first")}; ${named(hash("sha256", "first"), "second")}`);
+      const byDigest = ["plans", "show", two.plan, "--file", hash("sha256", "first")];
+      assert.equal((await cli(byDigest, { home: agent.home })).stdout, "first");
       put("wide.txt", "another text");
       assert.match((await show("--file", "wide.txt")).stderr, /has changed since the script chose it/);
     },
@@ -144,10 +148,22 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
 
   await t.step("but never with a stand-in where the id of something new should be", async () => {
     const create = `const { id } = ${post("/inventory/managedObjects", '{ name: "New" }')};`;
-    const inline = post("/inventory/binaries", '{ file: { filename: "own.conf", data: "id=" + id } }');
-    for (const rest of [inline, `await files.save("own.conf", "id=" + id); ${upload("own.conf")}`]) {
-      assert.match((await agent.execute(create + rest)).text, /No plan was made: the file "own.conf" holds "new_/);
-    }
+    const inline = (file) => post("/inventory/binaries", `{ file: { ${file} } }`);
+    const saved = (name, data) => `await files.save("${name}", ${data}); ${upload(name)}`;
+    for (
+      const script of [
+        create + inline('filename: "own.conf", data: "id=" + id'),
+        create + saved("own.xlsx", "[...Array(9).fill({ id: 1 }), { id }]"),
+        create + saved("own.conf", '"x".repeat(5 * 2 ** 20 - 9) + id'),
+        upload("own.xlsx"),
+      ]
+    ) assert.match((await agent.execute(script)).text, /The file "own.\w+" cannot be sent: it holds "new_/);
+
+    const { plan } = await agent.execute(create + inline('filename: id + ".conf", data: "a"'), { dryRun: true });
+    const [, id] = /id (\d+)/.exec((await apply(plan)).text);
+    const [, binary] = await agent.value(`return result("${plan}")`);
+    assert.equal(binary.answer.name, `${id}.conf`);
+    assert.doesNotMatch(JSON.stringify([stored().name, writesTo(tenant).at(-1)]), /new_mc8yp/);
   });
 
   await t.step("and not at all once it has changed or gone", async () => {

@@ -80,6 +80,18 @@ Deno.test("a held answer has the declared shape, and later steps get the real va
       assert.ok(api.targets.every((target) => !/^\/use\/(3|7|8\d+)/.test(target)));
     },
   );
+  await t.step("a saved file holds no made-up number, and so cannot be sent later", async () => {
+    for (
+      const [name, data] of [["v.csv", "[{ v: made.version }]"], ["v.json", "[made.version]"], [
+        "v.txt",
+        '"v" + made.version',
+      ]]
+    ) {
+      await agent.execute(`${made()} await files.save("${name}", ${data})`);
+      assert.match((await agent.execute(`files.ref("${name}")`)).text, /cannot be sent: it holds "new_.*version/);
+    }
+    assert.match(await agent.value('return JSON.parse(files.text("v.json"))[0]'), /^new_/);
+  });
   await t.step("real data that looks like a stand-in goes as it is", async () => {
     const real = '{"n":8123456700000050,"text":"new_abcdef_1 8123456700000050"}';
     await agent.execute(`${made()} ${post('"/use/4"', real)}`);

@@ -31,9 +31,11 @@ export const textStandInFor = (standIn: string): string => standIn.replace("_num
 
 export const standInsIn = (value: unknown): string[] => JSON.stringify(value)?.match(STAND_IN) ?? [];
 
+export const standInInText = (text: string): string | undefined => text.match(STAND_IN)?.[0];
+
 export const replaceStandIns = (text: string, by: (standIn: string) => string): string => text.replace(STAND_IN, by);
 
-export const isStandIn = (id: string | undefined): boolean => id !== undefined && standInsIn(id)[0] === id;
+export const isStandIn = (id: string | undefined): boolean => id !== undefined && standInInText(id) === id;
 
 /** The number of the step that will give it. */
 export const stepOfStandIn = (standIn: string): number => Number(standIn.split("_").at(-1));

@@ -1,4 +1,5 @@
 /** A file that a request will send, fixed as it was when the script named it. */
+import { Buffer } from "node:buffer";
 import { createHash, hash } from "node:crypto";
 import { dirname } from "node:path";
 import { redact } from "../audit/mod.ts";
@@ -13,6 +14,8 @@ import { isGuarded } from "./tables/guards.ts";
 import { readTable } from "./tables/read.ts";
 
 const PIECE_BYTES = 2 ** 20;
+/** What is looked for in a file can lie across two pieces. */
+const OVERLAP_CHARS = 1000;
 const SHOWN = { rows: 3, columns: 20, chars: 200 };
 
 async function digestOf(file: FoundFile, signal: AbortSignal, onPiece?: (piece: Uint8Array) => void): Promise<string> {
@@ -25,7 +28,11 @@ async function digestOf(file: FoundFile, signal: AbortSignal, onPiece?: (piece: 
   return whole.digest("hex");
 }
 
-async function outlineOf(file: FoundFile, maxBytes: number): Promise<FilePin["table"]> {
+async function outlineOf(
+  file: FoundFile,
+  maxBytes: number,
+  onRow: (row: unknown[]) => void,
+): Promise<FilePin["table"]> {
   if (!isTableName(file.name)) return undefined;
   try {
     // A platform takes a CSV's first line for its header, so nothing of it may be left out as a title.
@@ -33,7 +40,9 @@ async function outlineOf(file: FoundFile, maxBytes: number): Promise<FilePin["ta
     const { columns, count, rows } = await readTable(file, isCsv ? { header: 1, isExact: true } : {}, maxBytes);
     const start = [];
     let guarded = 0;
+    onRow(columns);
     for (const row of rows) {
+      onRow(row);
       if (start.length < SHOWN.rows) start.push(row);
       if (isCsv && !file.savedFrom) guarded += row.filter((cell) => isGuarded(String(cell))).length;
     }
@@ -55,12 +64,23 @@ async function outlineOf(file: FoundFile, maxBytes: number): Promise<FilePin["ta
 const changed = (name: string): Failure =>
   new Failure("INVALID", `The file "${name}" was not sent: it has changed since the script chose it`);
 
-/** A table is outlined if it is within `maxTableBytes`. */
-export async function pinFile(file: FoundFile, maxTableBytes: number, signal: AbortSignal): Promise<FilePin> {
+/** A table is outlined if it is within `maxTableBytes`. `check` is given all its text, in parts, and may throw. */
+export async function pinFile(
+  file: FoundFile,
+  maxTableBytes: number,
+  signal: AbortSignal,
+  check?: (text: string) => void,
+): Promise<FilePin> {
   const { name, source } = file;
-  let bytes = 0;
-  const sha256 = await digestOf(file, signal, (piece) => bytes += piece.length);
-  const table = await outlineOf(file, maxTableBytes);
+  let [bytes, text] = [0, ""];
+  const sha256 = await digestOf(file, signal, (piece) => {
+    bytes += piece.length;
+    check?.(text = text.slice(-OVERLAP_CHARS) + Buffer.from(piece).toString("latin1"));
+  });
+  // A workbook's bytes are compressed.
+  const lines: string[] = [];
+  const table = await outlineOf(file, maxTableBytes, (row) => isCsvName(name) || lines.push(row.join()));
+  for (const line of lines) check?.(line);
   // The outline must be of the bytes that the digest is of.
   if (table && await digestOf(file, signal) !== sha256) throw changed(name);
   return {

@@ -1,5 +1,6 @@
 import { counted, Failure, oneLine } from "../core/mod.ts";
 import { forSpreadsheets, type FoundFile, isCsvName, isTableName, type SavedCell, tableBytes } from "../files/mod.ts";
+import type { Draft } from "../plans/mod.ts";
 import type { RunFiles, ShownFile } from "./run_files.ts";
 
 export type Batch = { text: string } | { base64: string } | { columns: string[]; rows: SavedCell[][] };
@@ -12,7 +13,7 @@ export class Saving {
   #empty?: [number, string][];
   #madeFrom: FoundFile["savedFrom"];
 
-  constructor(files: RunFiles, name: string) {
+  constructor(files: RunFiles, readonly name: string, readonly numbers?: Draft["numbers"]) {
     const { signal, notices } = files.call;
     let queue: TransformStreamDefaultController<Batch>;
     const { readable, writable } = new TransformStream<Batch, Batch>({ start: (own) => void (queue = own) });
@@ -45,7 +46,15 @@ export class Saving {
       this.#empty = (this.#empty ?? [...batch.columns.entries()])
         .filter(([at]) => batch.rows.every((row) => (row[at] ?? null) === null));
     }
-    await this.#input.write(batch).catch(() => this.#saved);
+    await this.#input.write(this.#withoutMadeUpNumbers(batch)).catch(() => this.#saved);
+  }
+
+  /** Outside its run, nobody could tell such a number from a real one. */
+  #withoutMadeUpNumbers(batch: Batch): Batch {
+    const { numbers, name } = this;
+    if (!numbers?.hasGiven || "base64" in batch) return batch;
+    if ("rows" in batch) return JSON.parse(numbers.inJson(JSON.stringify(batch)));
+    return { text: /\.json\s*$/i.test(name) ? numbers.inJson(batch.text) : numbers.inText(batch.text) };
   }
 
   async end(): Promise<ShownFile> {

@@ -1,20 +1,8 @@
 import { sentSince } from "../../audit/mod.ts";
-import {
-  binariesIn,
-  type Clock,
-  counted,
-  Failure,
-  grouped,
-  newId,
-  oneLine,
-  pinsIn,
-  RISKS,
-  standInsIn,
-} from "../../core/mod.ts";
+import { type Clock, counted, grouped, newId, oneLine, pinsIn, RISKS } from "../../core/mod.ts";
 import { type Gate, samenessOf } from "../../gate/mod.ts";
 import { insertPlan, insertSteps, type Loan, movePlan, needFiles, type Store } from "../../store/mod.ts";
 import { getPlan, type Plan, type PlanDetail, type PlanSecret, type StepSecret } from "../plan.ts";
-import { attachmentOf, textOf } from "../review/attachments.ts";
 import { reachedBy } from "../review/reach.ts";
 import { review } from "../review/review.ts";
 import { showSteps } from "../review/show.ts";
@@ -32,22 +20,6 @@ export interface PlanOptions {
   linkTo?(plan: Pick<Plan, "id" | "owner">): string;
 }
 
-/** A file goes exactly as it was approved, so no real value could take a stand-in's place in it. */
-async function refuseStandInsInFiles(gate: Gate, { held, numbers }: Draft): Promise<void> {
-  const binaries = held.flatMap(({ admission }) => binariesIn(admission.request.body));
-  for (const binary of new Map(binaries.map((each) => ["file" in each ? each.file.sha256 : each, each])).values()) {
-    const [standIn] = standInsIn(numbers.inText(await textOf(gate, binary) ?? ""));
-    if (!standIn) continue;
-    throw new Failure(
-      "INVALID",
-      `No plan was made: the file "${
-        attachmentOf(binary).name
-      }" holds "${standIn}", which stands in for a value that ` +
-        "a held write has not given yet. Make the file in a new run, with the real value that apply reports",
-    );
-  }
-}
-
 /** Looks at what the held writes would do, and stores them as a pending plan. */
 export async function createPlan(
   { store, clock }: { store: Store; clock: Clock },
@@ -56,7 +28,6 @@ export async function createPlan(
   { fromTerminal, loan, linkTo }: PlanOptions,
 ): Promise<PlanDetail> {
   const { caller: { principal, credential }, journal, policy, signal } = gate.context;
-  await refuseStandInsInFiles(gate, draft);
   const reviewed = await review(gate, draft.held, clock.now());
   const shown = await showSteps(gate, reviewed);
   for (const { deviceId, deviceName } of shown) if (deviceId) journal.deviceNames.set(deviceId, deviceName);

@@ -1,8 +1,11 @@
+import { Buffer } from "node:buffer";
 import {
   type ApiRequest,
   type ApiResponse,
+  binariesIn,
   Failure,
   oneLine,
+  standInInText,
   standInMaker,
   standInsIn,
   stepOfStandIn,
@@ -146,12 +149,27 @@ export class Draft {
 
   /** Only a later write of the same run can use a stand-in id. Throws `INVALID`. */
   checkStandIns({ request, verdict }: Admission): void {
+    for (const binary of binariesIn(request.body)) {
+      if (!("base64" in binary)) continue;
+      this.checkFile(binary.filename ?? "body", Buffer.from(binary.base64, "base64").toString("latin1"));
+    }
     const id = standInsIn(request).find((id) => verdict.risk === "low" || !this.#standIns.has(textStandInFor(id)));
     if (!id) return;
     throw new Failure(
       "INVALID",
       `Nothing was sent: "${id}" stands in for the id of something that a held write has not created yet. ` +
         "apply waits for devices and reports what they say, and a rollout goes on only if they succeed; or read it in a new run, with the real id that apply reports",
+    );
+  }
+
+  /** A file goes byte for byte, so no real value could take a stand-in's place in it. Throws `INVALID`. */
+  checkFile(name: string, text: string): void {
+    const standIn = standInInText(this.numbers.inText(text));
+    if (!standIn) return;
+    throw new Failure(
+      "INVALID",
+      `The file "${oneLine(name)}" cannot be sent: it holds "${standIn}", which stands in for a value that a held ` +
+        "write had not given yet. Make the file in a new run, with the real value that apply reports",
     );
   }
 

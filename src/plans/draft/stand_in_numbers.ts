@@ -18,6 +18,10 @@ export class StandInNumbers {
     return new RegExp(`${this.#start}(\\d{6})(\\d\\d)`, "g");
   }
 
+  get hasGiven(): boolean {
+    return this.#standIns.length > 0;
+  }
+
   /** A held answer as the script gets it. */
   give(json: string): string {
     return json.replace(NUMBER_STAND_IN, (_quoted, standIn) => {
@@ -45,7 +49,7 @@ export class StandInNumbers {
 
   /** A script's call, not yet checked. Throws `INVALID` for a number that was worked out from a stand-in. */
   inCall(call: unknown): unknown {
-    if (this.#standIns.length === 0 || !isObject(call)) return call;
+    if (!this.hasGiven || !isObject(call)) return call;
     const { body } = call;
     const isJson = isObject(body) && typeof body.text === "string" &&
       (body.kind === "json" || /^\s*[{[]/.test(body.text));

@@ -1,7 +1,7 @@
 /** Puts what earlier steps really answered in the place of their stand-ins. */
 import { type ApiRequest, type Body, Failure, isObject, mediaTypeOf, parseJson, rawNumber } from "../../core/mod.ts";
 import { isStandIn, keysOfStandIn, NUMBER_STAND_IN, replaceStandIns, standInsIn } from "../../core/mod.ts";
-import { oneLine, stepOfStandIn } from "../../core/mod.ts";
+import { type FormPart, oneLine, stepOfStandIn } from "../../core/mod.ts";
 import type { StepOutcome } from "../plan.ts";
 
 /** That of the step which a stand-in is from. */
@@ -73,11 +73,14 @@ export function withRealIds(request: ApiRequest, outcomeOf: OutcomeOf): ApiReque
     /^[{[].*"new_/s.test(text) ? inJson(text, real) : replaceStandIns(text, (standIn) => String(real(standIn)));
   const fillPairs = (pairs: Iterable<[string, string]>) =>
     [...pairs].map(([name, value]): [string, string] => [fill(name), fill(value)]);
+  const fillPart = (part: FormPart): FormPart => ({
+    ...part,
+    name: fill(part.name),
+    ..."text" in part ? { text: fill(part.text) } : { filename: fill(part.filename) },
+  });
   function fillBody(body: Body): Body {
     if (body.kind === "json") return { ...body, text: inJson(withoutAbsentFields(body.text, outcomeOf), real) };
-    if (body.kind === "form") {
-      return { ...body, parts: body.parts.map((part) => "text" in part ? { ...part, text: fill(part.text) } : part) };
-    }
+    if (body.kind === "form") return { ...body, parts: body.parts.map(fillPart) };
     if (body.kind !== "text") return body;
     const isForm = mediaTypeOf(request.headers["content-type"]) === "application/x-www-form-urlencoded";
     const text = isForm ? String(new URLSearchParams(fillPairs(new URLSearchParams(body.text)))) : fill(body.text);

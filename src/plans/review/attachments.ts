@@ -2,12 +2,11 @@
 import { hash } from "node:crypto";
 import { binariesIn, type Binary, byteCount, Failure, oneLine } from "../../core/mod.ts";
 import { fileOpener, type FoundFile, sizeText, wholeOf } from "../../files/mod.ts";
-import type { Gate } from "../../gate/mod.ts";
 import { selectStepPart, type Store } from "../../store/mod.ts";
 import type { Attachment, PlanDetail, StepSecret } from "../plan.ts";
 
 /** A larger text is not shown, but downloaded. */
-const MAX_TEXT_BYTES = 4 * 2 ** 20;
+export const MAX_TEXT_BYTES = 4 * 2 ** 20;
 /** Compressed data has over twice this share of control characters. One odd byte must not hide a script. */
 const MAX_CONTROL_SHARE = 0.05;
 
@@ -17,7 +16,7 @@ export type Attached = Attachment & { step: number };
 /** A file's text, or why it is not shown. */
 export type Reading = { text: string; encoding: string } | { why: string };
 
-export const digestOf = (binary: Binary): string =>
+const digestOf = (binary: Binary): string =>
   "file" in binary ? binary.file.sha256 : hash("sha256", Uint8Array.fromBase64(binary.base64));
 
 export const attachmentOf = (binary: Binary & { filename?: string }): Attachment => ({
@@ -25,13 +24,6 @@ export const attachmentOf = (binary: Binary & { filename?: string }): Attachment
   bytes: byteCount(binary),
   sha256: digestOf(binary),
 });
-
-/** While the plan is being made. */
-export async function textOf({ context: { openFile, signal } }: Gate, file: Binary): Promise<string | undefined> {
-  if (byteCount(file) > MAX_TEXT_BYTES) return undefined;
-  if ("base64" in file) return new TextDecoder().decode(Uint8Array.fromBase64(file.base64));
-  return new Response(ReadableStream.from((await openFile!(file.file, signal))())).text();
-}
 
 /** Each content once, however many steps send it. */
 export function attachmentsOf(steps: Pick<PlanDetail["steps"][number], "number" | "attachments">[]): Attached[] {
@@ -45,6 +37,9 @@ export function attachmentsOf(steps: Pick<PlanDetail["steps"][number], "number" 
 /** `wanted` is a file's name or the start of its SHA-256. Throws `INVALID`. */
 export function findAttachment({ id, steps }: PlanDetail, wanted: string): Attached {
   const digest = wanted.trim().toLowerCase();
+  // Another file can have this one's digest for its name.
+  const exact = attachmentsOf(steps).find(({ sha256 }) => sha256 === digest);
+  if (exact) return exact;
   const [found, another] = attachmentsOf(steps.map(({ number, attachments }) => ({
     number,
     attachments: attachments?.filter(({ name, sha256 }) => name === wanted || sha256.startsWith(digest)),

@@ -1,9 +1,15 @@
-import { isStandIn, oneLine, PlatformError } from "../../core/mod.ts";
+import { type Binary, byteCount, isStandIn, oneLine, PlatformError } from "../../core/mod.ts";
 import type { Gate } from "../../gate/mod.ts";
 import type { Circumstances, PlannedWrite, Read } from "../../platforms/mod.ts";
-import { textOf } from "./attachments.ts";
+import { MAX_TEXT_BYTES } from "./attachments.ts";
 
 const UNREAD = "The platform did not say where the device is, or in what state";
+
+async function textOf({ context: { openFile, signal } }: Gate, file: Binary): Promise<string | undefined> {
+  if (byteCount(file) > MAX_TEXT_BYTES) return undefined;
+  if ("base64" in file) return new TextDecoder().decode(Uint8Array.fromBase64(file.base64));
+  return new Response(ReadableStream.from((await openFile!(file.file, signal))())).text();
+}
 
 /** For a platform that can say no more than the devices' names. */
 async function namesOf({ context: { platform } }: Gate, writes: PlannedWrite[], read: Read): Promise<Circumstances[]> {

@@ -80,6 +80,7 @@ export const files: Capability[] = [
         await filesOfScript(script).find(name),
         script.deps.limits.responseBytes,
         script.signal,
+        (text) => script.requests?.draft.checkFile(name, text),
       );
       script.requests?.pins.add(JSON.stringify(pin));
       return { value: { $bytes: pin, name: pin.name, bytes: pin.bytes, sha256: pin.sha256 } };
@@ -93,7 +94,9 @@ export const files: Capability[] = [
 - Rows (objects, in an array or an async iterable such as \`paginate\`) become .xlsx, .csv or .json, by the name. A generator's rows are never all in memory. Text and bytes are taken too.
 - For people prefer .xlsx, which keeps an id's zeros and takes a \`Date\` as a date. \`{ columns }\` as a third argument chooses the columns.
 - Nothing is replaced: a name that is taken gets a number.`,
-    handle: (name, script) => ({ value: savings(script).push(new Saving(filesOfScript(script), name)) - 1 }),
+    handle: (name, script) => ({
+      value: savings(script).push(new Saving(filesOfScript(script), name, script.requests?.draft.numbers)) - 1,
+    }),
   }),
   capability({
     name: "addToFile",
