@@ -159,11 +159,15 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
       ]
     ) assert.match((await agent.execute(script)).text, /The file "own.\w+" cannot be sent: it holds "new_/);
 
-    const { plan } = await agent.execute(create + inline('filename: id + ".conf", data: "a"'), { dryRun: true });
-    const [, id] = /id (\d+)/.exec((await apply(plan)).text);
-    const [, binary] = await agent.value(`return result("${plan}")`);
-    assert.equal(binary.answer.name, `${id}.conf`);
-    assert.doesNotMatch(JSON.stringify([stored().name, writesTo(tenant).at(-1)]), /new_mc8yp/);
+    const named = '{ file: { filename: id + ".csv", data: "ID;CREDENTIALS\\nnamed-1;a-Passw0rd!" } }';
+    const { plan } = await agent.execute(create + post("/devicecontrol/bulkNewDeviceRequests", named));
+    let form;
+    const remove = tenant.intercept(async (request, next) => {
+      if (request.url.endsWith("Requests")) form = await request.clone().formData();
+      return next();
+    });
+    const [, id] = /id (\d+)/.exec((await apply(plan).finally(remove)).text);
+    assert.equal(form.get("file").name, `${id}.csv`);
   });
 
   await t.step("and not at all once it has changed or gone", async () => {

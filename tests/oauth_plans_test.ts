@@ -10,7 +10,12 @@ import { onlineDevices, operation, rolloutOf } from "./support/rollouts.ts";
 
 Deno.test("a rollout on the gateway outlasts the token that it began with", async (t) => {
   await using tenant = await startTenant({ devices: 20, operationDelayMs: 20 });
-  await using server = await startServer({ tenant, args: ["--oauth"] });
+  const messages = [];
+  await using hook = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    async (request) => (messages.push(await request.json()), new Response()),
+  );
+  await using server = await startServer({ tenant, args: ["--oauth", "--notify", `127.0.0.1:${hook.addr.port}`] });
   await using store = new Store({ home: server.home });
   const account = tenant.accounts.totp;
   const devices = onlineDevices(tenant).slice(0, 3);
@@ -76,6 +81,8 @@ Deno.test("a rollout on the gateway outlasts the token that it began with", asyn
     assert.deepEqual(operations.map(({ status }) => status), ["EXECUTING", "FAILED", "FAILED"]);
     const { stdout } = await cli(["plans", "show", plan], { home: server.home });
     assert.ok(stdout.includes(`(command ${operations[0].id})\nThose that no device has begun`), stdout);
+    const { steps } = await until(() => messages.find((each) => each.plan === plan && each.status === "stopped"));
+    assert.deepEqual(steps, { sent: 1, withdrawn: 2 });
   });
 });
 

@@ -2,16 +2,17 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { getPlan } from "../src/plans/mod.ts";
 import { startTenant } from "../src/simulator/mod.ts";
-import { Store } from "../src/store/mod.ts";
+import { countSteps, Store } from "../src/store/mod.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
 import { put, restartAll, send } from "./support/fleet.ts";
-import { restartsAt } from "./support/held_writes.ts";
+import { approveInStore, restartsAt } from "./support/held_writes.ts";
 import { program, testWith } from "./support/needs.ts";
 import { post, signedIn, tokenFor } from "./support/oauth.ts";
 import { atWrite, connectWithPerson, holdWrite, onlineDevices, YES } from "./support/plans.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
-import { basic, cli, inTerminal, scratch, startServer, until } from "./support/program.ts";
+import { basic, cli, inTerminal, scratch, spawn, startServer, until } from "./support/program.ts";
 import { operation, rolloutOf } from "./support/rollouts.ts";
 
 async function startFleet(options) {
@@ -24,6 +25,14 @@ const stepsOf = (t, tenant) => (name, work) => t.step(name, () => (tenant.reques
 const operationsSince = (tenant, count) => tenant.state.operations.slice(count).map(({ deviceId }) => deviceId);
 const shown = async (plan, options) => JSON.parse((await cli(["plans", "show", plan, "--json"], options)).stdout);
 const refusal = () => Response.json({ message: "No" }, { status: 422 });
+
+/** Until it is disposed of, the store has no room for a stop. */
+function refusingStops(home) {
+  const database = new DatabaseSync(join(home, "mc8yp.db"), { timeout: 20_000 });
+  database.exec(`create trigger no_room before update on plans when new.status = 'stopped'
+    begin select raise(fail, 'database or disk is full'); end`);
+  return { [Symbol.dispose]: () => (database.exec("drop trigger no_room"), database.close()) };
+}
 
 Deno.test("a mere interruption takes no person", async (t) => {
   await using tenant = await startFleet();
@@ -136,6 +145,44 @@ testWith(program("script"), "anyone stops a plan, and a person makes it go on", 
     assert.deepEqual(restartsAt(tenant), ids);
   });
 
+  for (const isFull of [false, true]) {
+    await step(`Ctrl-C ends the sending${isFull ? ", even if the stop cannot be stored" : ""}`, async () => {
+      const { plan } = await agent.plan(script);
+      await using store = new Store({ home });
+      await approveInStore(store, plan, "a person");
+      using _full = isFull ? refusingStops(home) : undefined;
+      const held = holdWrite(tenant, 2);
+      await using sending = spawn(["plans", "resume", plan], { tenant, home });
+      await held.reached;
+      sending.process.kill("SIGINT");
+      await until(async () => /NOT stopped/.test(sending.stderr) || (await getPlan(store, plan)).status === "stopped")
+        .finally(held.release);
+      assert.equal(await sending.ended, 1);
+      assert.match(
+        sending.stderr,
+        isFull ? /disk is full[^]*is interrupted[^]*4 not sent/ : /is stopped[^]*4 not sent/,
+      );
+      assert.deepEqual(restartsAt(tenant), ids.slice(0, 2));
+    });
+  }
+
+  await step("plans stop withdraws what a stop with no credential had to leave pending", async () => {
+    const away = tenant.devices.slice(0, 2);
+    for (const { id } of away) tenant.fleet.setOnline(id, false);
+    const { plan } = await agent.plan(rolloutOf(away, operation()));
+    await using store = new Store({ home });
+    await approveInStore(store, plan, "a person");
+    await using sending = spawn(["plans", "resume", plan], { tenant, home });
+    await until(async () => (await countSteps(store, plan)).waiting === 2);
+    await sending.stop("SIGKILL");
+    await store.use(({ db }) => db.updateTable("plans").set({ lease_until: 0 }).where("id", "=", plan).execute());
+    const stop = async (options) => (await cli(["plans", "stop", plan], { home, ...options })).stderr;
+    assert.match(await stop(), /is stopped[^]*2 commands have NOT been withdrawn[^]*plans stop/);
+    assert.match(await stop({ tenant }), /is stopped[^]*Wave 1: 2 withdrawn\n$/);
+    assert.deepEqual(tenant.state.operations.slice(-2).map(({ status }) => status), ["FAILED", "FAILED"]);
+    for (const { id } of away) tenant.fleet.setOnline(id, true);
+  });
+
   await step("at a terminal, a failed step is retried or skipped", async () => {
     const [{ plan }, before] = [await agent.plan(script), tenant.state.operations.length];
     atWrite(tenant, 2, refusal);
@@ -213,16 +260,13 @@ Deno.test("a server goes on by itself", async (t) => {
     const held = holdWrite(tenant, 2);
     const applying = own.apply(plan, YES);
     await held.reached;
-    using database = new DatabaseSync(join(home, "mc8yp.db"), { timeout: 20_000 });
-    database.exec(`create trigger no_room before update on plans when new.status = 'stopped'
-      begin select raise(fail, 'database or disk is full'); end`);
     try {
+      using _full = refusingStops(home);
       const { code, message } = await rest(`${plan}/stop`);
       assert.deepEqual([code, /disk is full/.test(message)], [503, true], message);
       const { text, isError } = await own.call("apply", { plan, stop: true });
       assert.ok(isError && /NOT stopped[^]*disk is full/.test(text), text);
     } finally {
-      database.exec("drop trigger no_room");
       held.release();
     }
     await applying;
