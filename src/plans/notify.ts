@@ -1,8 +1,8 @@
 /** Tells people, through a webhook, that a plan waits, has halted or has ended. */
 import type { AuditSink } from "../audit/mod.ts";
 import { counted, Failure, grouped, isLoopback, messageOf, oneLine, within } from "../core/mod.ts";
-import { countSteps, type PlanStatus, type Store } from "../store/mod.ts";
-import { getPlan } from "./plan.ts";
+import { addTallies, countSteps, type PlanStatus, type StepStatus, type Store } from "../store/mod.ts";
+import { getPlan, toldAs } from "./plan.ts";
 
 const TIMEOUT_MS = 10_000;
 /** How long a command that has finished stays for the hook. */
@@ -32,13 +32,12 @@ export function notifier(address: string, store: Store, warn: (message: string) 
 
   async function send(id: string, status: PlanStatus): Promise<void> {
     const { user, tenant, stepCount, risk, link, runId } = await getPlan(store, id);
-    const { waiting = 0, ...steps } = await countSteps(store, id);
-    if (waiting) steps.sent = (steps.sent ?? 0) + waiting;
+    const counts = Object.entries(await countSteps(store, id)) as [StepStatus, number][];
+    const tally = addTallies(counts.map(([status, count]) => [toldAs(status), count]));
+    const steps = Object.fromEntries(tally);
     const facts = status === "pending"
       ? `${counted(stepCount, "write")}, ${risk} risk`
-      : Object.entries(steps).map(([name, count]) => `${grouped(count)} ${name.replace("passed", "unknown")}`).join(
-        ", ",
-      );
+      : tally.map(([name, count]) => `${grouped(count)} ${name}`).join(", ");
     const text = `${id} of ${asText(user)} on ${asText(tenant)} ${NEWS[status]}: ${facts}.${link ? ` ${link}` : ""}`;
     const response = await fetch(url!, {
       method: "POST",

@@ -175,16 +175,19 @@ export type PlanDetail = Plan & { steps: Step[]; decisions: DecisionRecord[] };
 
 export const TROUBLE: readonly StepStatus[] = ["conflict", "failed", "unknown"];
 
+/** Only the executor tells `waiting` from `sent`, and `passed` from `unknown`. */
+export const toldAs = (status: StepStatus): Step["status"] =>
+  status === "waiting" ? "sent" : status === "passed" ? "unknown" : status;
+
 export async function withSteps(store: Store, plan: Plan): Promise<PlanDetail> {
   const steps = (await selectSteps<ShownStep, StepOutcome>(store, plan.id, "shown")).map((step): Step => {
     const { number, contents, outcome } = step;
     const { httpStatus, createdId, answer, result, note, alarm, alike, isKept, isLeftOut, wasUnknown } = outcome;
     const stored = step.status === "sending" && !plan.holder ? "unknown" : step.status;
-    const status = stored === "waiting" ? "sent" : stored === "passed" ? "unknown" : stored;
     return {
       ...contents,
       number,
-      status,
+      status: toldAs(stored),
       item: isLeftOut ? undefined : contents.item,
       isTrouble: TROUBLE.includes(stored) || alarm !== undefined,
       isWatched: stored === "waiting" || undefined,
@@ -227,9 +230,6 @@ export async function runNamedBy(store: Store, id: string): Promise<string> {
 }
 
 /** Newest first. `open` leaves out those that have ended. */
-export function listPlans(
-  store: Store,
-  filter: PlanFilter = {},
-): Promise<Plan[]> {
+export function listPlans(store: Store, filter: PlanFilter = {}): Promise<Plan[]> {
   return selectPlans<Contents>(store, filter);
 }
