@@ -3,7 +3,7 @@ import { oneLine } from "./text.ts";
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
-/** An ISO date or time, in UTC unless it has a zone, or an age. `name` is for the message. Throws `INVALID`. */
+/** An ISO date or time, local unless it has a zone, or an age. `name` is for the message. Throws `INVALID`. */
 export function parseTime(name: string, written: string | undefined, now: number): number | undefined {
   if (written === undefined) return undefined;
   const text = written.trim();

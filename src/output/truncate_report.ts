@@ -1,3 +1,4 @@
+import { grouped } from "../core/mod.ts";
 import { type Cut, cutText, type Path } from "./truncate_cutter.ts";
 
 const MAX_LINES = 10;
@@ -12,15 +13,15 @@ export function describeCuts(cuts: readonly Cut[]): string[] {
   const where = nameOf(others.map((cut) => cut.path).reduce(sharedStart));
   return [
     ...sorted.slice(0, MAX_LINES - 1).map(describeCut),
-    `${where}: ${count(others.length)} more lists, objects or strings inside it are also cut short`,
+    `${where}: ${grouped(others.length)} more lists, objects or strings inside it are also cut short`,
   ];
 }
 
 function describeCut({ path, of, shown, total, missing }: Cut): string {
-  const amount = `${count(shown)} of ${count(total)} ${of}`;
+  const amount = `${grouped(shown)} of ${grouped(total)} ${of}`;
   if (!missing) return `${nameOf(path)}: showing the first ${amount}`;
   const more = total - shown - missing.length;
-  const names = missing.map(quote).join(", ") + (more > 0 ? ` and ${count(more)} more` : "");
+  const names = missing.map(quote).join(", ") + (more > 0 ? ` and ${grouped(more)} more` : "");
   return `${nameOf(path)}: showing ${amount}, without ${names}`;
 }
 
@@ -41,8 +42,4 @@ function nameOf(path: Path): string {
 
 function quote(key: string): string {
   return JSON.stringify(key.length > MAX_KEY_CHARS ? cutText(key, MAX_KEY_CHARS) : key);
-}
-
-function count(amount: number): string {
-  return amount.toLocaleString("en-US");
 }

@@ -1,4 +1,4 @@
-import { setTimeout as breathe } from "node:timers/promises";
+import { setTimeout as letOthersRun } from "node:timers/promises";
 import { z } from "zod";
 import { Failure, isObject, oneLine } from "../../core/mod.ts";
 import { CHART_FORM, LIMITS } from "./guide.ts";
@@ -110,7 +110,7 @@ function readThreshold({ value, label, unit }: z.infer<typeof threshold>, series
 async function placeAll(xs: Columns["xs"], place: Place): Promise<Float64Array> {
   const placed = new Float64Array(xs.length);
   for (let start = 0; start < xs.length; start += BATCH_POINTS) {
-    await breathe();
+    await letOthersRun();
     placed.set(xs.slice(start, start + BATCH_POINTS).map(place), start);
   }
   return placed;

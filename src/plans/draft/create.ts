@@ -35,19 +35,12 @@ export async function createPlan(
   // Each run has stand-ins of its own.
   const run = draft.held[0]!.standIn.replace(/\d+$/, "");
   const secrets = reviewed.map(({ admission, request, standIn, impact, undoes, waitMs, item }): StepSecret => {
-    return {
-      request,
-      standIn,
-      impact,
-      undoes,
-      waitMs,
-      item,
-      sameness: samenessOf(admission.request).replaceAll(run, ""),
-    };
+    const sameness = samenessOf(admission.request).replaceAll(run, "");
+    return { request, standIn, impact, undoes, waitMs, item, sameness };
   });
 
   const repeats = (await sentSince(store, principal, clock.now() - DAY_MS, secrets.map(({ sameness }) => sameness!)))
-    .flatMap((isRepeat, index) => isRepeat && !(reviewed[index]!.impact.sends) ? index + 1 : []);
+    .flatMap((isRepeat, index) => isRepeat && !reviewed[index]!.impact.sends ? index + 1 : []);
   const warnings = [
     ...draft.warnings.values(),
     repeats.length > 0 &&

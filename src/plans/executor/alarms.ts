@@ -23,10 +23,8 @@ export class AlarmWatch {
     const alarms = await gate.context.platform.alarms!.raisedSince(since, this.severity, gate.fetch);
     for (const { at } of alarms) this.#seenUntil = Math.max(this.#seenUntil, at);
 
-    const [byDevice, marked] = [
-      Map.groupBy(alarms.sort((a, b) => a.at - b.at), ({ deviceId }) => deviceId),
-      [] as LiveStep[],
-    ];
+    const byDevice = Map.groupBy(alarms.sort((a, b) => a.at - b.at), ({ deviceId }) => deviceId);
+    const marked: LiveStep[] = [];
     for (const step of written) {
       const raised = byDevice.get(deviceOf(step) ?? "")?.filter(({ at }) => at >= step.outcome.alarmsFrom!);
       if (!raised?.length || step.outcome.alarm) continue;

@@ -1,6 +1,5 @@
-import { Failure, within } from "../../core/mod.ts";
+import { Failure, type Principal, within } from "../../core/mod.ts";
 import { callerFor, type Policy } from "../../gate/mod.ts";
-import type { Principal } from "../../core/mod.ts";
 import { planSecrets } from "../../store/mod.ts";
 import { type Lent, listPlans, type Plan } from "../plan.ts";
 import { Lease } from "./lease.ts";
@@ -39,10 +38,8 @@ export class Executor {
   /** Has the work on a plan start again from the store, if it is in this process and behind, or only waiting. */
   nudge({ id, revision, status }: Plan): void {
     const lease = this.#working.get(id)?.lease;
-    if (
-      lease &&
-      (revision > lease.plan.revision || (status !== "applying" && status !== "approved" && status !== "interrupted"))
-    ) lease.overtake();
+    const isSending = ["approved", "applying", "interrupted"].includes(status);
+    if (lease && (revision > lease.plan.revision || !isSending)) lease.overtake();
   }
 
   /** Calls `listener` whenever this executor has moved the plan. */

@@ -55,27 +55,26 @@ export class Progress {
 
   /** Carries out what a person decided about single steps. Doing it twice changes nothing more. */
   async follow({ retry = [], skip = [] }: { retry?: number[]; skip?: number[] }): Promise<void> {
-    const [retried, skipped] = [retry, skip].map((numbers) =>
-      numbers.flatMap((number) => this.steps[number - 1] ?? [])
-    );
+    const stepsAt = (numbers: number[]): LiveStep[] => numbers.flatMap((number) => this.steps[number - 1] ?? []);
+    const [retried, skipped] = [stepsAt(retry), stepsAt(skip)];
     // What follows in an item rests on the step before.
     const itemOf = ({ number, contents: { item } }: LiveStep): string =>
       `${rolloutAt(this.lease.plan.rollouts, number)?.first} ${item}`;
-    const givenUp = new Set(skipped!.filter((step) => step.contents.item && isTroubled(step)).map(itemOf));
+    const givenUp = new Set(skipped.filter((step) => step.contents.item && isTroubled(step)).map(itemOf));
     for (const step of this.steps) {
       if (["not sent", "withdrawn"].includes(step.status) && givenUp.has(itemOf(step))) {
         await this.set(step, "skipped", { note: "its item has failed" });
       }
     }
-    for (const step of [...retried!, ...skipped!]) {
+    for (const step of [...retried, ...skipped]) {
       const { note, alarm } = step.outcome;
       if (alarm) await this.amend(step, { alarm: undefined, note: [note, alarm].filter(Boolean).join("; ") });
     }
-    for (const step of retried!) {
+    for (const step of retried) {
       const [{ differences }, wasUnknown] = [step.outcome, step.status === "unknown"];
       if (TROUBLE.includes(step.status)) await this.set(step, "not sent", { differences, wasUnknown, isAgain: true });
     }
-    for (const step of skipped!) {
+    for (const step of skipped) {
       const { status, outcome } = step;
       if (status === "unknown") await this.set(step, "passed");
       else if (status === "not sent") {

@@ -74,15 +74,11 @@ export class StepSender {
     // A rollout cannot go on as though it had succeeded.
     const isUnreported = record.status === "sent" && !ticket && step.contents.item &&
       this.gate.context.platform.writes.isCommand?.(step.contents.request);
-    const status = isUnreported
-      ? "unknown"
-      : record.status === "sent" && ticket
-      ? "waiting"
-      : record.status as StepStatus;
+    const status = record.status === "sent" && ticket ? "waiting" : record.status as StepStatus;
     const { deps: { clock }, plan } = progress.lease;
     const sentAt = clock.now();
     const isWatched = rolloutAt(plan.rollouts, step.number)?.haltOnAlarm && !failure;
-    await progress.settle(step, status, {
+    await progress.settle(step, isUnreported ? "unknown" : status, {
       httpStatus,
       createdId,
       note: isUnreported ? "it was accepted, but no report on it can be had" : note,

@@ -98,7 +98,7 @@ export function renderPlan(plan: PlanDetail, whereAll?: string): string {
   const shown = groups.reduce((sum, { variants }) => sum + Math.min(variants.length, maxVariants), 0);
   const cut = new Cutter(!whereAll, Math.max(300, Math.floor(BUDGET_CHARS / 4 / shown) * 2));
   const unusual = cut.list(findings, 10, "finding", ({ text, steps }) => {
-    const where = cut.list(steps, 5, "step", (step) => `${[...deviceOf(step), `step ${step.number}`].join(" in ")}`);
+    const where = cut.list(steps, 5, "step", (step) => [...deviceOf(step), `step ${step.number}`].join(" in "));
     return `UNUSUAL: ${withStepNumbers(text)}. ${where.join(", ")}`;
   });
   const blocks = [

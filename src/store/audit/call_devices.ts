@@ -1,4 +1,4 @@
-import { setTimeout as breathe } from "node:timers/promises";
+import { setTimeout as letOthersRun } from "node:timers/promises";
 import type { Kysely } from "kysely";
 import type { OwnerColumns, Tables } from "../tables.ts";
 import { type Devices, folded, indexed } from "./summary.ts";
@@ -22,7 +22,7 @@ export async function addDeviceRows(db: Kysely<Tables>, given: Tables["call_devi
   const rows = [...Map.groupBy(given, (row) => `${row.call_id} ${row.device}`).values()]
     .map((same) => same.find(({ name }) => name) ?? same[0]!);
   for (let start = 0; start < rows.length; start += BATCH) {
-    if (start) await breathe();
+    if (start) await letOthersRun();
     await db.insertInto("call_devices").values(rows.slice(start, start + BATCH)).onConflict((conflict) =>
       conflict.columns(["at", "call_id", "device"])
         .doUpdateSet((eb) => ({ name: eb.ref("excluded.name"), folded_name: eb.ref("excluded.folded_name") }))

@@ -154,13 +154,11 @@ export function movePlan(store: Store, plan: PlanState, change: PlanChange, hold
     const lifeMs = LIFE_MS[status === "approved" && plan.startedAt ? "interrupted" : status] ?? 0;
     let update = open.durable.updateTable("plans").where("id", "=", plan.id).where("revision", "=", plan.revision)
       .where("status", "in", OPEN).set({
-        ...{
-          status,
-          approver,
-          ending,
-          expires_at: now + lifeMs,
-          directive: directive ? JSON.stringify(directive) : null,
-        },
+        status,
+        approver,
+        ending,
+        expires_at: now + lifeMs,
+        directive: directive ? JSON.stringify(directive) : null,
         ...status === "applying" && { started_at: plan.startedAt ?? now },
       });
     // An executor that has begun meanwhile makes "nothing was sent" untrue.

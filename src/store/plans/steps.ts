@@ -1,4 +1,4 @@
-import { setTimeout as breathe } from "node:timers/promises";
+import { setTimeout as letOthersRun } from "node:timers/promises";
 import { isRevoked } from "./lapse.ts";
 import type { PlanState } from "./state.ts";
 import type { Store } from "../store.ts";
@@ -29,7 +29,7 @@ const contextOf = (planId: string, number: number): string => `${planId} ${numbe
 export function insertSteps(store: Store, planId: string, steps: { shown: object; secret: object }[]): Promise<void> {
   return store.use(async ({ db, seal, now }) => {
     for (let start = 0; start < steps.length; start += BATCH) {
-      if (start) await breathe();
+      if (start) await letOthersRun();
       const rows = steps.slice(start, start + BATCH).map(({ shown, secret }, offset) => {
         const number = start + offset + 1;
         const close = (value: object): string => seal.close(JSON.stringify(value), contextOf(planId, number));
@@ -49,7 +49,7 @@ export function selectSteps<Contents, Outcome>(
   return store.use(async ({ db, seal }) => {
     const steps = [];
     for (let after = 0; steps.length === after; after += BATCH) {
-      if (after) await breathe();
+      if (after) await letOthersRun();
       const rows = await db.selectFrom("steps").select([
         "number",
         "status",
