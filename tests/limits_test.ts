@@ -45,6 +45,15 @@ Deno.test("each limit ends that run alone, and is named", async (t) => {
     );
   });
 
+  await t.step("what a run leaves behind, in memory or rejected, does not end the next", async () => {
+    const next = "const own = new Uint8Array(3e7).fill(1); await new Promise((go) => setTimeout(go, 50)); own[0]";
+    const late = `Promise.reject({ toJSON: () => void Promise.reject(new Error("late")) }); 1`;
+    for (const code of [late, ...Array(3).fill("globalThis.kept = new Uint8Array(6e7).fill(1); 1")]) {
+      await agent.execute(code);
+      assert.equal((await agent.execute(next)).text, "1", code);
+    }
+  });
+
   await t.step("a promise that can never settle, and endless recursion", async () => {
     await assertEndsAlone(agent, `await ${GET}; await new Promise(() => {})`, /can never settle/);
     await assertEndsAlone(agent, "const f = () => f(); f()", /Maximum call stack/);

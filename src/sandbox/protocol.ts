@@ -59,6 +59,9 @@ export interface LooseEnds {
   timers: number;
 }
 
+/** What the process has grown by when a run ends, where the run was long enough to have changed it. */
+type Growth = { grownBytes?: number };
+
 export type SandboxMessage =
   | { type: "echo"; token: string }
   /** The script has yielded, having handled `seen` messages of this run. */
@@ -67,8 +70,8 @@ export type SandboxMessage =
   | { type: "ask"; call: GuestCall }
   | { type: "log"; text: string }
   /** The payload is the value as JSON; it is empty for `undefined`. */
-  | LooseEnds & { type: "done"; calls: GuestCall[] }
-  | { type: "failed"; message: string; code?: string; line?: number };
+  | LooseEnds & Growth & { type: "done"; calls: GuestCall[] }
+  | Growth & { type: "failed"; message: string; code?: string; line?: number };
 
 /** The child's exit code when it has passed its memory limit. */
 export const OUT_OF_MEMORY_EXIT = 86;

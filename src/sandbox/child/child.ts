@@ -35,7 +35,9 @@ function startWorker(): void {
   // What earlier callers have left resident would count against the next one's limit.
   if (grownBytes() > 1.5 * WORKER_BYTES) Deno.exit(OUT_OF_MEMORY_EXIT);
   const url = new URL(import.meta.url.endsWith(".ts") ? "worker.ts" : "worker.js", import.meta.url);
-  const worker = new Worker(url, { type: "module", deno: { permissions: "none" } } as WorkerOptions);
+  // Its name tells it the baseline, since it is sent no message.
+  const options = { type: "module", name: String(baselineBytes), deno: { permissions: "none" } };
+  const worker = new Worker(url, options as WorkerOptions);
   worker.onerror = (event) => {
     console.error(event.message);
     Deno.exit(1);

@@ -57,20 +57,33 @@ function play({ context, guest }: Stage, body: string, setup: Setup): TurnReport
   }
 }
 
+/** A shorter run cannot have filled much memory. */
+const MEASURED_RUN_MS = 4;
+
+/** The main thread's next report may come only once the next run has begun, which would be ended for this one's use. */
+function growthSince(startedAt: number): number | undefined {
+  return performance.now() - startedAt < MEASURED_RUN_MS ? undefined : Deno.memoryUsage().rss - Number(self.name);
+}
+
 async function serveRun(stage: Stage, code: string, setup: Setup): Promise<void> {
+  const startedAt = performance.now();
   try {
     let report = play(stage, await prepare(code), setup);
     // The runtime reports rejected promises only between turns of its event loop.
     await new Promise(setImmediate);
     // Work that failed where the script did not await it must not pass for done.
     if (rejections.length) {
-      stage.guest.fail(rejections.splice(0)[0]);
+      stage.guest.fail(rejections[0]);
       report = JSON.parse(stage.guest.endTurn());
+      // Describing the reason runs the script's code, and what that rejects must not reach the next run.
+      await new Promise(setImmediate);
+      rejections.length = 0;
     }
     const { ending, calls, early, timers } = report;
-    if (ending === "done") {
-      post({ type: "done", calls, early, timers }, new TextEncoder().encode(stage.guest.valueJson()));
-    } else post({ type: "failed", ...ending! });
+    const value = ending === "done" ? new TextEncoder().encode(stage.guest.valueJson()) : undefined;
+    const grownBytes = growthSince(startedAt);
+    if (ending === "done") post({ type: "done", calls, early, timers, grownBytes }, value);
+    else post({ type: "failed", ...ending!, grownBytes });
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw new Error("The script broke its context");
     post({ type: "failed", message: `SyntaxError: ${error.message}`, line: (error as SourceError).line });

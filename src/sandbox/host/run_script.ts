@@ -90,7 +90,8 @@ export function runScript(sandbox: Sandbox, script: Script): Promise<Ending> {
 
   function onFrame({ message, payload }: Frame): void {
     if (!isObject(message)) return malformed();
-    const { type, calls, call, text, seen, wakeMs, line, code, early, timers } = message;
+    const { type, calls, call, text, seen, wakeMs, line, code, early, timers, grownBytes } = message;
+    if (typeof grownBytes === "number") sandbox.grownBytes = Math.max(grownBytes, sandbox.grownBytes);
     if (type === "log" && typeof text === "string") return script.onLog(text);
     if (type === "ask" && isCall(call) && call.id === 0 && !asking) {
       asking = true;
