@@ -91,6 +91,14 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
     ]);
   });
 
+  await t.step("saved rows come back one for one, under their own names", async () => {
+    for (const [name, empty] of [["gaps.csv", ""], ["gaps.xlsx", null]]) {
+      const rows = [empty, "a\0b", empty, " c", empty].map((cell) => ({ "serial  no": cell }));
+      const script = `await files.save("${name}", ${JSON.stringify(rows)}); return files.rows("${name}")`;
+      assert.deepEqual(await agent.value(script), rows);
+    }
+  });
+
   await t.step("a column that stays empty is pointed out", async () => {
     const { all } = await agent.execute(
       `await files.save("e.csv", [{ a: { b: 1 }, c: 0 }], { columns: ["a.b", "c"] })`,

@@ -73,6 +73,7 @@ Deno.test("a CSV as people save it", async (t) => {
       ["Pump,north\nFan,south\nValve,north\n", /row 1 \(Pump, north\) looks like data/],
       ["Pump North\nPump South\nPump East\n", /looks like data/],
       ["Ann,ann@example.com\nBob,bob@example.com\n", /looks like data/],
+      ["budi@acme.co.id\nsari@acme.co.id\n", /looks like data/],
       ["Pump,Device\nFan,Device\n", /looks like data/],
       ["AB12CD,Pump\n7F3K9Q,Fan\n", /looks like data/],
       ["Pump,00042\nFan,00043\n", /looks like data/],

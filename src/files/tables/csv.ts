@@ -40,16 +40,16 @@ function* piecesOf(bytes: Uint8Array): Generator<Uint8Array> {
 }
 
 export async function* csvRows(reading: Reading, text: string, given?: string): AsyncGenerator<GridRow> {
-  const { name, isExact, keepsSpaces } = reading;
+  const { name, isExact, isVerbatim } = reading;
   if (/^\s*<(!doctype|\?xml|html|table)\b/i.test(text)) {
     throw unreadable(name, "it is a web page or XML. Save it as .xlsx or .csv");
   }
   const [hint = "", declared] = /^"?sep=(.)"?[,;\t]*(?:\r\n?|\n)/i.exec(text) ?? [];
   // Fixed-width exports pad with NUL.
-  const body = text.slice(hint.length).replaceAll("\0", "");
+  const body = isVerbatim ? text : text.slice(hint.length).replaceAll("\0", "");
   const delimiter = given ?? declared ?? delimiterOf(name, body);
   // Spaces before a quote must not keep it from opening. Trimming would take tabs for spaces too.
-  const parser = parse({ ...DIALECT, delimiter, ltrim: delimiter !== "\t" && !keepsSpaces });
+  const parser = parse({ ...DIALECT, delimiter, ltrim: delimiter !== "\t" && !isVerbatim });
   const unclosed = (row: number): Error => unreadable(name, `a quote in row ${row} is never closed`);
   let [number, searched] = [0, 0];
   function meant(cell: string): string {
@@ -59,14 +59,14 @@ export async function* csvRows(reading: Reading, text: string, given?: string): 
       if (!searched) throw unclosed(number);
     }
     const value = isExact ? cell : withoutGuards(cell.replace(TEXT_FORMULA, "$1"));
-    return keepsSpaces ? value : value.trim();
+    return isVerbatim ? value : value.trim();
   }
   try {
     for await (const record of Readable.from(piecesOf(new TextEncoder().encode(body))).pipe(parser)) {
       // Other callers must be served meanwhile.
       if (++number % 2000 === 0) await new Promise((resolve) => setTimeout(resolve));
       const cells = (record as string[]).map(meant);
-      if (cells.some(isFilled)) yield { number, cells };
+      if (isVerbatim || cells.some(isFilled)) yield { number, cells };
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;

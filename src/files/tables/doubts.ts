@@ -33,7 +33,7 @@ export function remarkOnDoubts({ remark }: Reading, columns: Map<number, string>
     }
   }
   const named = [...columns];
-  const again = body.find(({ cells }) => named.every(([at, name]) => cells[at] === name));
+  const again = body.find(({ cells }) => named.length && named.every(([at, name]) => cells[at] === name));
   if (again) remark("header", `row ${again.number} repeats the header, and is included`);
   if (body.length < 3) return;
   const [first, second, before, last] = [body[0]!, body[1]!, body.at(-2)!, body.at(-1)!];
@@ -45,5 +45,7 @@ export function remarkOnDoubts({ remark }: Reading, columns: Map<number, string>
   const isNumber = (cell?: Cell): boolean => isFilled(cell) && /^-?[\d.,]+$/.test(String(cell));
   const isUnit = (cell: Cell, at: number): boolean =>
     !isFilled(cell) || (!isNumber(cell) && isNumber(second.cells[at]));
-  if (first.cells.every(isUnit)) remark("units", `row ${first.number} is included, but may hold units and not data`);
+  if (filled(first).length && first.cells.every(isUnit)) {
+    remark("units", `row ${first.number} is included, but may hold units and not data`);
+  }
 }

@@ -1,6 +1,6 @@
 export type Cell = string | number | boolean | null;
 
-/** A row that is not empty. `cells` may have holes. */
+/** A row, which is empty only in a verbatim reading. `cells` may have holes. */
 export interface GridRow {
   /** As a spreadsheet program shows it. */
   number: number;
@@ -13,8 +13,8 @@ export interface Reading {
   maxBytes: number;
   /** Leaves in a CSV's cells what was put there for spreadsheet programs, as a platform would find it. */
   isExact?: boolean;
-  /** Spaces around a cell's text are a slip only where a person typed it. */
-  keepsSpaces?: boolean;
+  /** A script saved these rows, so spaces around a text and empty rows are meant. */
+  isVerbatim?: boolean;
   /** Of something that the reader should know. Only the first on each topic is kept. */
   remark(topic: string, text: string): void;
 }

@@ -52,7 +52,10 @@ function isHeader({ cells }: GridRow, below: GridRow[]): boolean | undefined {
   const recurs = (at: number, rows: GridRow[]): boolean => rows.some((row) => row.cells[at] === cells[at]);
   // Two exports that were joined repeat their header.
   const others = below.filter((row) => places.some((at) => row.cells[at] !== cells[at]));
-  const named = places.filter((at) => isColumnName(cells[at]!) && !recurs(at, others));
+  // An address may end in .id or .name, as those below it then do.
+  const endsAsOthers = (at: number): boolean =>
+    isMostly(others, (row) => wordsOf(row.cells[at] ?? "").at(-1) === wordsOf(cells[at]!).at(-1));
+  const named = places.filter((at) => isColumnName(cells[at]!) && !recurs(at, others) && !endsAsOthers(at));
   if (named.length > 0) {
     const isOverNumbers = (at: number): boolean =>
       isMostly(below, (row) => isFilled(row.cells[at]) && isNumeric(row.cells[at]!));

@@ -27,14 +27,18 @@ export interface Table {
 }
 
 const SAMPLE_ROWS = 50;
+/** How a ZIP begins, and the container of .xls files and of workbooks with a password. */
+const [ZIP, COMPOUND_FILE] = ["504b0304", "d0cf11e0"];
+
+const startOf = (bytes: Uint8Array): string => bytes.subarray(0, 4).toHex();
 
 async function gridOf(reading: Reading, bytes: Uint8Array, options: RowsOptions): Promise<AsyncIterable<GridRow>> {
   const { name } = reading;
-  const start = bytes.subarray(0, 4).toHex();
-  if (start === "d0cf11e0") {
+  const start = startOf(bytes);
+  if (start === COMPOUND_FILE) {
     throw unreadable(name, "it is in Excel's old format, or has a password. Save it as .xlsx, without one");
   }
-  if (start === "504b0304") return (await import("./xlsx_read.ts")).xlsxRows(reading, bytes, options.sheet);
+  if (start === ZIP) return (await import("./xlsx_read.ts")).xlsxRows(reading, bytes, options.sheet);
   const extension = extensionOf(name);
   if (extension === "json") throw unreadable(name, "it is JSON, for which there is JSON.parse(files.text(name))");
   if (extension.startsWith("xls")) throw unreadable(name, "it is not an XLSX workbook. Save it as .xlsx or .csv");
@@ -70,7 +74,7 @@ async function tableOf(file: FoundFile, given: RowsOptions, maxBytes: number): P
     name,
     maxBytes,
     isExact: options.isExact || Boolean(savedFrom),
-    keepsSpaces: savedFrom === "rows",
+    isVerbatim: savedFrom === "rows",
     remark: (topic, text) => remarks.getOrInsert(topic, `In "${name}", ${text}`),
   };
   if (file.bytes === 0) throw unreadable(name, "it has 0 bytes, as after an export that failed");
@@ -78,7 +82,7 @@ async function tableOf(file: FoundFile, given: RowsOptions, maxBytes: number): P
   const grid = await collect(reading, await gridOf(reading, bytes, options));
   if (grid.length === 0) return { columns: [], count: 0, rows: [].values(), remarks: [...remarks.values()] };
 
-  const isCsv = bytes.subarray(0, 4).toHex() !== "504b0304";
+  const isCsv = startOf(bytes) !== ZIP;
   const header = options.header === undefined
     ? findHeader(reading, grid.slice(0, SAMPLE_ROWS))
     : options.header === 0
@@ -96,9 +100,8 @@ async function tableOf(file: FoundFile, given: RowsOptions, maxBytes: number): P
   const used = new Set<number>();
   for (const { cells } of [header, ...body]) cells.forEach((cell, at) => isFilled(cell) && used.add(at));
   const places = [...used].sort((a, b) => a - b);
-  const columns = places.map((at) =>
-    isFilled(header.cells[at]) ? String(header.cells[at]).replace(/\s+/g, " ") : columnLetters(at)
-  );
+  const nameOf = (cell: Cell): string => reading.isVerbatim ? String(cell) : String(cell).replace(/\s+/g, " ");
+  const columns = places.map((at) => isFilled(header.cells[at]) ? nameOf(header.cells[at]!) : columnLetters(at));
   const [twice] = [...Map.groupBy(columns, String)].find(([, same]) => same.length > 1) ?? [];
   if (twice !== undefined) {
     throw unreadable(name, `two columns are named "${oneLine(twice, 60)}". Rename one, or read it with { header: 0 }`);

@@ -45,7 +45,7 @@ function meaningOf(pattern: string, from1904: boolean): (value: number) => Cell 
 }
 
 /** Gathers the runs of a text, without the phonetic guide that Japanese Excel adds. */
-function textListener({ keepsSpaces }: Reading, onText: (text: string) => void): Required<XmlListener> {
+function textListener({ isVerbatim }: Reading, onText: (text: string) => void): Required<XmlListener> {
   let [whole, isPhonetic] = ["", false];
   return {
     open: (tag) => isPhonetic ||= tag === "rPh",
@@ -53,7 +53,8 @@ function textListener({ keepsSpaces }: Reading, onText: (text: string) => void):
       if (tag === "rPh") isPhonetic = false;
       else if (tag === "t" && !isPhonetic) whole += text;
       else if (tag === "si" || tag === "is") {
-        whole = (onText(keepsSpaces ? unescaped(whole) : unescaped(whole).trim()), "");
+        onText(isVerbatim ? unescaped(whole) : unescaped(whole).trim());
+        whole = "";
       }
     },
   };
@@ -110,7 +111,7 @@ function valueOf({ parts, strings, styles }: Workbook, { t: type, s }: Attribute
 }
 
 async function* rowsOf(workbook: Workbook, { path }: Sheet): AsyncGenerator<GridRow> {
-  const { name, remark } = workbook.parts.reading;
+  const { name, remark, isVerbatim } = workbook.parts.reading;
   const done: GridRow[] = [];
   let row: GridRow = { number: 0, cells: [] };
   let [column, isHidden, isUnsolved, firstRow] = [-1, false, false, Infinity];
@@ -146,7 +147,7 @@ async function* rowsOf(workbook: Workbook, { path }: Sheet): AsyncGenerator<Grid
       if (tag === "v" && text.trim()) put(valueOf(workbook, cell, text, place()));
       else if (tag === "c" && isUnsolved) {
         remark("formula", `${place()} is a formula with no value: open the file in a spreadsheet program and save it`);
-      } else if (tag === "row" && row.cells.length > 0) {
+      } else if (tag === "row" && (isVerbatim || row.cells.length > 0)) {
         if (isHidden) remark("hidden", `rows that are hidden or filtered out are included, such as row ${row.number}`);
         firstRow = Math.min(firstRow, row.number);
         done.push(row);
