@@ -42,6 +42,24 @@ Deno.test("Cumulocity as it is", async (t) => {
       assert.deepEqual([isError, /PU-9/.test(all), /-secret/.test(all)], [false, true, false], all);
     }
     assert.equal(state.deviceRequests[0].status, "ACCEPTED");
+    assert.match((await agent.execute(get("/devicecontrol%2FnewDeviceRequests"))).text, /--allow-secrets/);
+
+    // An answer this long would go straight to the file.
+    state.deviceRequests.push({ id: "x".repeat(2 ** 21) });
+    const saved = await agent.value(`await cumulocity.request({ path: "${path}", saveAs: "requests.json" });
+      return JSON.parse(files.text("requests.json")).newDeviceRequests[0].enrollmentToken`);
+    assert.equal(saved, "[redacted]");
+    state.deviceRequests.pop();
+  });
+
+  await t.step("an attachment that is not UTF-8 is not misread in silence", async () => {
+    const path = `/event/events/${state.events[0].id}/binaries`;
+    const file = `{ filename: "a.txt", type: "text/plain", data: Uint8Array.of(71, 114, 246) }`;
+    await agent.value(`await cumulocity.request({ method: "POST", path: "${path}", body: { file: ${file} } })`);
+    assert.match((await agent.execute(get(path))).all, /is not UTF-8, so characters were lost. Give saveAs/);
+    const exact = await agent.value(`await cumulocity.request({ path: "${path}", saveAs: "a.txt" });
+      return files.text("a.txt", { encoding: "windows-1252" })`);
+    assert.equal(exact, "Grö");
   });
 
   await t.step("a failed row of a bulk registration does not give its password back", async () => {
@@ -123,6 +141,10 @@ Deno.test("Cumulocity as it is", async (t) => {
 
   await t.step("an alarm count that stops at 100 says so", async () => {
     await using siteUser = await connect({ tenant, account: tenant.accounts.siteUser });
+    const saved = await siteUser.execute(`cumulocity.request({ path: "/alarm/alarms/count", saveAs: "count.txt" })`);
+    assert.match(saved.all, /stops at 100/);
+    await using byTools = await connect({ tenant, account: tenant.accounts.siteUser, args: ["--tools", "catalog"] });
+    assert.match((await byTools.call("get_alarm_alarms_count", {})).all, /^100\n[^]*stops at 100/);
     const { text, all } = await siteUser.execute(get("/alarm/alarms/count"));
     assert.deepEqual([text, /Notice: .*stops at 100/.test(all)], ["100", true]);
     assert.doesNotMatch((await agent.execute(get("/alarm/alarms/count"))).all, /Notice/);
@@ -166,6 +188,7 @@ Deno.test("--allow-writes holds what hides alarms, publishes an object or points
   for (
     const [isHeld, method, path, body] of [
       [true, "PUT", oven, interval(-1)],
+      [true, "PUT", oven, interval(0)],
       [true, "PUT", oven, interval("-30")],
       [true, "PUT", version, { c8y_Firmware: { version: "1.8.2", url } }],
       [true, "PUT", version, { c8y_Software: { url } }],

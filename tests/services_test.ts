@@ -103,7 +103,10 @@ Deno.test("discovery among hundreds of applications uses small pages, and gets o
   const manifest = { description: "x".repeat(10_000) };
   const many = (length, type) => Array.from({ length }, (_, n) => ({ name: `${type}-${n}`, type, manifest }));
   await using tenant = await startTenant({
-    applications: [...many(300, "HOSTED"), ...many(129, "MICROSERVICE"), service("last", "/parcels", "List parcels")],
+    applications: [...many(300, "HOSTED"), ...many(129, "MICROSERVICE"), {
+      ...service("last-service", "/parcels", "List parcels"),
+      contextPath: "last",
+    }],
   });
   let dropsLeft = 1;
   tenant.intercept(async (request, next) => {
@@ -122,6 +125,10 @@ Deno.test("discovery among hundreds of applications uses small pages, and gets o
   for (const { query } of listings(tenant)) {
     assert.ok(query.get("type") === "MICROSERVICE" && Number(query.get("pageSize")) <= 100);
   }
+
+  dropsLeft = Infinity;
+  await using partly = await connect({ tenant, args: ["-r", "/service/last-service/pay/**"] });
+  assert.match((await get(partly, "/service/last/pay/1")).text, /^Request blocked.*\n.*may be another name for it/);
 });
 
 Deno.test("a stalled discovery does not hold up the core API", async () => {

@@ -63,9 +63,9 @@ export class Gate {
       throw new Failure("INVALID", `Nothing was sent: ${readFor} only reads, and ${what} is a write`);
     }
     const { spendUnasked } = this.context;
-    const judge = (): ReturnType<RunHolds["judge"]> => this.#holds.judge(judged.verdict, filters.blank[0]);
+    const judgeInRun = (): ReturnType<RunHolds["judge"]> => this.#holds.judge(judged.verdict, filters.blank[0]);
     const { verdict, notice } = judged.verdict.risk === "low"
-      ? judge()
+      ? judgeInRun()
       : await (this.#inTurn ??= pLimit(1))(async () => {
         const spend = (): Promise<boolean> =>
           spendUnasked!(1).catch((cause) => {
@@ -73,7 +73,7 @@ export class Gate {
             throw new Failure("STORE", message, { cause });
           });
         if (spendUnasked && !isForPlan) await this.#holds.charge(judged.verdict, spend);
-        return judge();
+        return judgeInRun();
       });
     const notices = [...judged.notices.map((text) => `${what}: ${text}`), ...notice ? [notice] : []];
     const admission = { ...judged, verdict, notices };

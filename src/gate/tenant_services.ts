@@ -17,6 +17,8 @@ interface Entry {
   catalog?: Catalog;
   freshUntil: number;
   problems: string[];
+  /** Whether some discovery has listed every service. The catalog keeps their names through later failures. */
+  hasAllNames?: boolean;
   pending?: Promise<true>;
   /** Whether a call has already waited for this discovery in vain. */
   isSlow?: boolean;
@@ -57,11 +59,11 @@ export class TenantServices {
     return {
       known: () => known,
       withServices: async ({ waitMs = 5000, refresh = false } = {}) => {
-        const { catalog = base, problems } = await this.#discover(asker, base, waitMs, refresh);
+        const { catalog = base, problems, hasAllNames } = await this.#discover(asker, base, waitMs, refresh);
         if (problems.length && waitMs > BRIEF_MS) {
           onProblem(`The tenant's own services may be missing: ${oneLine(problems.join("; "), 600)}`);
         }
-        return known = { catalog, hasUnlistedServices: problems.length > 0 && catalog === base };
+        return known = { catalog, hasUnlistedServices: !hasAllNames };
       },
     };
   }
@@ -86,7 +88,7 @@ export class TenantServices {
     const earlierProblems = entry.problems.join();
     try {
       const gate = new Gate({ ...asker, catalogs: fixedCatalog(base), signal });
-      const { documents, problems } = await asker.platform.discover!(
+      const { documents, problems, hasAllNames } = await asker.platform.discover!(
         gate.fetch,
         (names) => usesMcp(asker.policy, names),
       );
@@ -99,6 +101,7 @@ export class TenantServices {
       const digest = hash("sha256", JSON.stringify(all));
       this.#catalogs.set(digest, entry.catalog = this.#catalogs.get(digest) ?? base.with(all));
       entry.problems = problems;
+      entry.hasAllNames ||= hasAllNames;
     } catch (error) {
       entry.problems = [messageOf(error).replaceAll("\n", " ")];
     }

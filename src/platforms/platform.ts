@@ -93,13 +93,14 @@ export interface Platform {
   /** Globals of `query` that stand for one document each, by family, such as `{ core: "coreSpec" }`. */
   specGlobals: Record<string, string>;
   /**
-   * Finds the documents of the tenant's own services. `problems` names those that could not be had this time.
+   * Finds the documents of the tenant's own services. `problems` names those that could not be had this time, and
+   * `hasAllNames` is whether every service was at least listed.
    * `usesMcp` says whether to list the MCP tools of the service with these names.
    */
   discover?(
     send: Send,
     usesMcp: (names: string[]) => boolean,
-  ): Promise<{ documents: ApiDocument[]; problems: string[] }>;
+  ): Promise<{ documents: ApiDocument[]; problems: string[]; hasAllNames: boolean }>;
   /** The families that a path belongs to, in lower case. Must not depend on which snapshot is loaded. */
   familiesOf(reading: Reading, catalog: Catalog): string[];
   /** The same path under a service's other names. */
@@ -127,6 +128,8 @@ export interface Platform {
   errorIn(response: ApiResponse): string | undefined;
   /** The response as scripts should see it, such as without an envelope. */
   unwrap?(response: ApiResponse, request: ApiRequest): ApiResponse;
+  /** Whether `unwrap` takes secrets out of this request's answer, so that it cannot go to a file unseen. */
+  hidesSecretsOf?(request: ApiRequest): boolean;
   /** Takes secrets out of an answer to a call that `--allow-secrets` does not cover. */
   maskSecrets?(response: ApiResponse, operation: Operation | undefined): ApiResponse;
   /** Whether the answer is JSON even when it is labelled as text, as a bare count may be. */

@@ -1,5 +1,5 @@
 import { outlineOf, responseJson } from "../core/mod.ts";
-import { formatOf } from "./reply.ts";
+import { answerFormat, formatOf } from "./reply.ts";
 import type { Requests } from "./requests.ts";
 import type { RunFiles, ShownFile } from "./run_files.ts";
 
@@ -22,7 +22,7 @@ export async function download(
   const { headers } = response;
   if (saved && formatOf({ ...response, body: Uint8Array.of(0) }) === "json") {
     notices.add(`"${saved.name}" is one answer, which may be one page. files.save takes a whole list from paginate`);
-  } else if (formatOf(response) === "json") {
+  } else if (answerFormat(platform, request, response) === "json") {
     notices.remark(platform.remarkOn({ request, headers, outline: outlineOf(responseJson(response)) }, operation));
   } else {
     // Without its type, since the rows of what was diverted cannot be counted.

@@ -1,4 +1,6 @@
-import { type ApiResponse, Failure, isJsonType, mediaTypeOf } from "../core/mod.ts";
+import { isUtf8 } from "node:buffer";
+import { type ApiRequest, type ApiResponse, Failure, isJsonType, mediaTypeOf } from "../core/mod.ts";
+import type { Platform } from "../platforms/mod.ts";
 import type { ResponseReply, Served } from "../sandbox/mod.ts";
 
 const TEXT = /^text\/|[/+](xml|yaml|toml|json-stream|x-ndjson|javascript|x-www-form-urlencoded|x-pem-file)$/;
@@ -12,15 +14,28 @@ export function formatOf({ body, headers }: ApiResponse): ResponseReply["format"
   return type === "multipart/form-data" ? "form" : body.length || type ? "bytes" : "none";
 }
 
+/** Some platforms label a JSON answer as text. */
+export function answerFormat(platform: Platform, request: ApiRequest, response: ApiResponse): ResponseReply["format"] {
+  const format = formatOf(response);
+  return format === "text" && platform.answersJson?.(request) ? "json" : format;
+}
+
 export function visibleHeaders({ headers }: ApiResponse, hide: (text: string) => string): Record<string, string> {
   const visible = [...headers].filter(([name]) => !HIDDEN_HEADERS.test(name));
   return Object.fromEntries(visible.map(([name, value]) => [name, hide(value)]));
 }
 
-export function textPayload({ body, headers }: ApiResponse): Served {
-  const charset = /charset="?([\w-]+)/i.exec(headers.get("content-type") ?? "")?.[1] ?? "utf-8";
+const charsetOf = ({ headers }: ApiResponse): string =>
+  /charset="?([\w-]+)/i.exec(headers.get("content-type") ?? "")?.[1] ?? "utf-8";
+
+/** Whether reading it as text loses characters, as with a device's file in an encoding that nobody named. */
+export const isMisread = (response: ApiResponse): boolean =>
+  /^utf-?8$/i.test(charsetOf(response)) && !isUtf8(response.body);
+
+export function textPayload(response: ApiResponse): Served {
+  const charset = charsetOf(response);
   try {
-    return { payload: body, decoding: { charset: new TextDecoder(charset).encoding } };
+    return { payload: response.body, decoding: { charset: new TextDecoder(charset).encoding } };
   } catch {
     throw new Failure("PLATFORM", `The request was sent, but its answer is in the unknown character set "${charset}"`);
   }

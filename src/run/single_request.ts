@@ -1,11 +1,10 @@
 /** One request with no script, whose answer is given as a script's value would be. */
 import { type ApiCall, type ApiResponse, outlineOf, responseJson } from "../core/mod.ts";
-import { formatOf } from "./reply.ts";
+import { answerFormat } from "./reply.ts";
 import type { Requests } from "./requests.ts";
 
-function valueOf(response: ApiResponse): unknown {
+function valueOf(response: ApiResponse, format: string): unknown {
   const { status, headers, body } = response;
-  const [format, type] = [formatOf(response), headers.get("content-type")];
   if (format === "none" || body.length === 0) return { status };
   const json = format === "json" ? responseJson(response) : undefined;
   if (json !== undefined) return json;
@@ -14,7 +13,7 @@ function valueOf(response: ApiResponse): unknown {
   } catch {
     // Text in another encoding is given as the bytes that it is.
   }
-  return { type, bytes: body.length, base64: body.toBase64() };
+  return { type: headers.get("content-type"), bytes: body.length, base64: body.toBase64() };
 }
 
 /** The answer as JSON. */
@@ -23,10 +22,11 @@ export async function requestValue(requests: Requests, call: ApiCall): Promise<s
   const admission = await requests.admit(call);
   const { request, operation, verdict } = admission;
   const response = await requests.pass(admission);
-  const value = valueOf(response);
+  const format = answerFormat(platform, request, response);
+  const value = valueOf(response, format);
   const remark = verdict.risk !== "low"
     ? undefined
-    : formatOf(response) === "json"
+    : format === "json"
     ? platform.remarkOn({ request, headers: response.headers, outline: outlineOf(value) }, operation)?.text
     : platform.remarkOnExport?.(request, response)?.text;
   // A script is pointed to `paginate`, which this caller lacks.

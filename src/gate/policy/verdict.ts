@@ -20,7 +20,7 @@ export interface PolicyContext {
   platform: Platform;
   catalog: Catalog;
   policy: Policy;
-  /** Set when the tenant's own services could not be listed, so that their other names are not known. */
+  /** Set when the tenant's own services could not all be listed, so that their other names are not known. */
   hasUnlistedServices?: boolean;
 }
 

@@ -57,7 +57,7 @@ export class Sender {
           upload: request === admission.request && upload ||
             await prepareUpload(request, signal, this.context.openFile),
           divert: request === admission.request ? admission.divert : undefined,
-          keepsFields: !!mask,
+          keepsFields: admission.divert && (!!mask || platform.hidesSecretsOf?.(request)),
           operation,
           isRead: isRead || isPreliminary,
           isUnmasked: admission.isUnmasked,

@@ -6,7 +6,7 @@ import { check } from "./requests/checks.ts";
 import { devicesIn, devicesNamed } from "./devices.ts";
 import { discover } from "./specs/discovery.ts";
 import { emptyAnswers } from "./requests/empty_answers.ts";
-import { withoutPasswords } from "./requests/passwords.ts";
+import { hasPasswords, withoutPasswords } from "./requests/passwords.ts";
 import { errorIn } from "./requests/errors.ts";
 import { validQuery } from "./requests/filters.ts";
 import { HINTS } from "./specs/hints.ts";
@@ -81,6 +81,7 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     relayFor: relayToTool,
     errorIn,
     unwrap: withoutPasswords,
+    hidesSecretsOf: hasPasswords,
     answersJson,
     pager,
     remarkOn,

@@ -1,6 +1,7 @@
 import { type ApiRequest, isSafeMethod, type Risk } from "../../core/mod.ts";
 import type { Classification, Reading } from "../platform.ts";
 import { routeSet } from "./routes.ts";
+import { hasPasswords } from "./requests/passwords.ts";
 import { serviceOf } from "./requests/services.ts";
 import { WRITES } from "./writes/write_table.ts";
 
@@ -34,6 +35,8 @@ const PLAIN_OPTIONS = routeSet(`GET,PUT ${PLAIN_CATEGORIES}`, `GET ${PLAIN_CATEG
 
 function isSecret(request: ApiRequest, reading: Reading): boolean {
   if (PLAIN_OPTIONS.find(request, reading)) return false;
+  // The answer is masked only under the path's plain spelling.
+  if (hasPasswords(request, reading)) return !hasPasswords(request);
   return SECRET_CALLS.find(request, reading) ??
     reading.slice(0, DEEPEST_TREE).some((_, index) => SECRET_TREES.find(request, reading.slice(0, index + 1)));
 }

@@ -2,13 +2,16 @@ import * as z from "zod/mini";
 import type { Admission } from "../../gate/mod.ts";
 import type { ResponseReply } from "../../sandbox/mod.ts";
 import { download } from "../download.ts";
-import { formatOf, payloadOf, visibleHeaders } from "../reply.ts";
+import { answerFormat, isMisread, payloadOf, visibleHeaders } from "../reply.ts";
+import { describe } from "../requests.ts";
 import { type Capability, capability, perScript } from "./capability.ts";
 import { noteIfEmpty } from "./empty_answers.ts";
 import { filesOfScript } from "./files.ts";
 
 /** Reads whose outline the sandbox has yet to send, by number. */
 const awaited = perScript(() => ({ last: 0, reads: new Map<number, { admission: Admission; headers: Headers }>() }));
+
+const READ_EXACTLY = 'Give saveAs, and read the file with files.text(name, { encoding: "windows-1252" }) or the like';
 
 const guide = (client: string): string =>
   `\`await ${client}.request({ method, path, params, query, body, headers, as, saveAs })\`. \`method\` defaults to GET. Independent requests run side by side under \`Promise.all\`.
@@ -30,15 +33,20 @@ export const request: Capability[] = [
       const { requests, journal, notices, deps: { platform } } = script;
       const admission = await requests.admit(call);
       const response = await requests.pass(admission, { item });
-      const value: ResponseReply = { status: response.status, format: formatOf(response), unknown: response.unknown };
-      if (value.format === "text" && platform.answersJson?.(admission.request)) value.format = "json";
+      const format = answerFormat(platform, admission.request, response);
+      const value: ResponseReply = { status: response.status, format, unknown: response.unknown };
+      if (format === "text" && isMisread(response)) {
+        notices.add(
+          `The answer to ${describe(admission.request)} is not UTF-8, so characters were lost. ${READ_EXACTLY}`,
+        );
+      }
       if (withHeaders) value.headers = visibleHeaders(response, (text) => journal.hideSecrets(text));
-      if (value.format === "json" && admission.verdict.risk === "low") {
+      if (format === "json" && admission.verdict.risk === "low") {
         awaited(script).reads.set(value.outline = ++awaited(script).last, { admission, headers: response.headers });
       } else if (admission.verdict.risk === "low") {
         notices.remark(platform.remarkOnExport?.(admission.request, response));
       }
-      return { value, ...await payloadOf(response, value.format) };
+      return { value, ...await payloadOf(response, format) };
     },
   }),
   capability({

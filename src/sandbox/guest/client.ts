@@ -37,7 +37,10 @@ function decodeBody({ value: { format, outline, unknown = [] }, content }: Answe
   if (format === "text") return content;
   if (format === "bytes") return Uint8Array.fromBase64(content);
   if (format === "form") {
-    return JSON.parse(content, (_key, part) => part?.$bytes ? Uint8Array.fromBase64(part.$bytes) : part);
+    return JSON.parse(
+      content,
+      (_key, part) => typeof part?.$bytes === "string" ? Uint8Array.fromBase64(part.$bytes) : part,
+    );
   }
   let body;
   try {

@@ -114,7 +114,7 @@ export async function discover(
   send: Send,
   ownNames: ReadonlySet<string>,
   usesMcp: (names: string[]) => boolean,
-): Promise<{ documents: ApiDocument[]; problems: string[] }> {
+): Promise<{ documents: ApiDocument[]; problems: string[]; hasAllNames: boolean }> {
   const skipped = new Set([...ownNames, "core", "dtm"]);
   const services: Service[] = [];
   const sources = new Map<string, Source>();
@@ -135,6 +135,7 @@ export async function discover(
   } catch (error) {
     problems.push(`Cannot list all of the tenant's microservices: ${reasonOf(error)}`);
   }
+  const hasAllNames = problems.length === 0;
   if (sources.size > MAX_DOCUMENTS) {
     problems.push(`Only ${MAX_DOCUMENTS} of ${sources.size} service documents are read`);
   }
@@ -156,5 +157,5 @@ export async function discover(
   // A rule about one of a service's names must cover the other, even when no document can be had.
   const namesOnly = services.filter(({ contextPath, aliases }) => aliases.length > 0 && !described.has(contextPath))
     .map(({ contextPath: family, aliases }) => ({ family, aliases, spec: { paths: {} } }));
-  return { documents: [...documents.flat(), ...namesOnly], problems };
+  return { documents: [...documents.flat(), ...namesOnly], problems, hasAllNames };
 }

@@ -10,9 +10,9 @@ const TAKING_OVER = ["owner", "com_cumulocity_model_Agent"];
 /** Where the repositories of firmware, software, configurations and profiles say what devices will download. */
 const DOWNLOADS = [["c8y_Firmware", "url"], ["c8y_Software", "url"], ["url"], ["c8y_DeviceProfile"]];
 
-/** A negative interval is maintenance mode, in which the platform drops the device's alarms. */
+/** An interval of 0 or less is maintenance mode, in which the platform drops the device's alarms. */
 const hidesAlarms = (body: JsonObject): boolean =>
-  Number(valueAt(body, "c8y_RequiredAvailability", "responseInterval")) < 0;
+  Number(valueAt(body, "c8y_RequiredAvailability", "responseInterval")) < 1;
 
 export const isPlainCreation = (body: JsonObject): boolean =>
   !OPENING.some((field) => field in body) && !hidesAlarms(body) &&

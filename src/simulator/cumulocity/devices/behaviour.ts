@@ -9,7 +9,7 @@ export const isOnline = (device: ManagedObject): boolean =>
 
 /** The platform drops the new alarms of such a device. */
 export const isInMaintenance = (device: ManagedObject): boolean =>
-  (device.c8y_RequiredAvailability?.responseInterval ?? 0) < 0;
+  (device.c8y_RequiredAvailability?.responseInterval ?? 1) <= 0;
 
 export function openAlarm({ alarms }: TenantState, deviceId: string, type: string): Alarm | undefined {
   return ofSource(alarms, deviceId).find((alarm) => alarm.type === type && alarm.status !== "CLEARED");
