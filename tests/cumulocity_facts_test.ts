@@ -48,7 +48,9 @@ Deno.test("Cumulocity as it is", async (t) => {
     state.deviceRequests.push({ id: "x".repeat(2 ** 21) });
     const saved = await agent.value(`await cumulocity.request({ path: "${path}", saveAs: "requests.json" });
       return JSON.parse(files.text("requests.json")).newDeviceRequests[0].enrollmentToken`);
-    assert.equal(saved, "[redacted]");
+    assert.equal(saved, "[redacted credential]");
+    const copy = await agent.execute(send("POST", path, { id: "PU-10", enrollmentToken: saved }));
+    assert.match(copy.text, /Nothing was sent: it would store the text/);
     state.deviceRequests.pop();
   });
 

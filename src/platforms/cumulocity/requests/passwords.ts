@@ -1,4 +1,4 @@
-import { type ApiRequest, type ApiResponse, isObject, responseJson } from "../../../core/mod.ts";
+import { type ApiRequest, type ApiResponse, CREDENTIAL_MASK, isObject, responseJson } from "../../../core/mod.ts";
 import type { Reading } from "../../platform.ts";
 import { routeSet } from "../routes.ts";
 
@@ -18,6 +18,6 @@ export const hasPasswords = (request: ApiRequest, reading?: Reading): boolean =>
 export function withoutPasswords(response: ApiResponse, request: ApiRequest): ApiResponse {
   const answer = hasPasswords(request) && responseJson(response);
   if (!isObject(answer)) return response;
-  const text = JSON.stringify(answer, (name, value) => FIELDS.includes(name) ? "[redacted]" : value);
+  const text = JSON.stringify(answer, (name, value) => FIELDS.includes(name) ? CREDENTIAL_MASK : value);
   return { ...response, body: new TextEncoder().encode(text) };
 }
