@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { Chunks } from "./space.ts";
 
 /** The same bytes in pieces of `size`, of which only the last may be shorter. */
@@ -15,4 +16,19 @@ export async function* inPieces(content: Chunks, size: number): AsyncGenerator<U
     }
   }
   if (filled) yield piece.subarray(0, filled);
+}
+
+/** SHA-256, in hex. */
+export async function digestOf(
+  content: Chunks,
+  signal: AbortSignal,
+  onChunk?: (chunk: Uint8Array) => void,
+): Promise<string> {
+  const digest = createHash("sha256");
+  for await (const chunk of content) {
+    signal.throwIfAborted();
+    digest.update(chunk);
+    onChunk?.(chunk);
+  }
+  return digest.digest("hex");
 }

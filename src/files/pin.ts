@@ -1,15 +1,16 @@
 /** A file that a request will send, fixed as it was when the script named it. */
 import { Buffer } from "node:buffer";
-import { createHash, hash } from "node:crypto";
+import { hash } from "node:crypto";
 import { dirname } from "node:path";
 import { redact } from "../audit/mod.ts";
 import { counted, Failure, type FilePin, oneLine } from "../core/mod.ts";
 import { fileWithId, planThatNeeds, type Store } from "../store/mod.ts";
-import { inPieces } from "./chunks.ts";
+import { digestOf, inPieces } from "./chunks.ts";
 import { Folder } from "./folder.ts";
 import { isCsvName, isTableName, restored } from "./originals.ts";
 import { FileConflict, type FileSpace, type FoundFile, NoSuchFile } from "./space.ts";
 import { storedFile } from "./stored.ts";
+import type { Cell } from "./tables/grid.ts";
 import { isGuarded } from "./tables/guards.ts";
 import { readTable } from "./tables/read.ts";
 
@@ -18,14 +19,10 @@ const PIECE_BYTES = 2 ** 20;
 const OVERLAP_CHARS = 1000;
 const SHOWN = { rows: 3, columns: 20, chars: 200 };
 
-async function digestOf(file: FoundFile, signal: AbortSignal, onPiece?: (piece: Uint8Array) => void): Promise<string> {
-  const whole = createHash("sha256");
-  for await (const piece of inPieces(file.read(), PIECE_BYTES)) {
-    signal.throwIfAborted();
-    whole.update(piece);
-    onPiece?.(piece);
-  }
-  return whole.digest("hex");
+/** Only its start, and nothing that looks like a password. */
+function shownRow(columns: string[], row: Cell[]): Record<string, unknown> {
+  const cut = (cell?: Cell): string => String(cell ?? "").slice(0, SHOWN.chars);
+  return Object.fromEntries(columns.slice(0, SHOWN.columns).map((name, at) => [cut(name), redact(cut(row[at]), name)]));
 }
 
 async function outlineOf(
@@ -38,22 +35,14 @@ async function outlineOf(
     // A platform takes a CSV's first line for its header, so nothing of it may be left out as a title.
     const isCsv = isCsvName(file.name);
     const { columns, count, rows } = await readTable(file, isCsv ? { header: 1, isExact: true } : {}, maxBytes);
-    const start = [];
+    const first = [];
     let guarded = 0;
     onRow(columns);
     for (const row of rows) {
       onRow(row);
-      if (start.length < SHOWN.rows) start.push(row);
+      if (first.length < SHOWN.rows) first.push(shownRow(columns, row));
       if (isCsv && !file.savedFrom) guarded += row.filter((cell) => isGuarded(String(cell))).length;
     }
-    const first = start.map((row) =>
-      Object.fromEntries(
-        columns.slice(0, SHOWN.columns).map((
-          name,
-          at,
-        ) => [name.slice(0, SHOWN.chars), redact(String(row[at] ?? "").slice(0, SHOWN.chars), name)]),
-      )
-    );
     return { rows: count, first, ...guarded && { guarded } };
   } catch (error) {
     if (error instanceof Failure && error.code !== "STORE") return "unreadable";
@@ -73,7 +62,7 @@ export async function pinFile(
 ): Promise<FilePin> {
   const { name, source } = file;
   let [bytes, text] = [0, ""];
-  const sha256 = await digestOf(file, signal, (piece) => {
+  const sha256 = await digestOf(inPieces(file.read(), PIECE_BYTES), signal, (piece) => {
     bytes += piece.length;
     check?.(text = text.slice(-OVERLAP_CHARS) + Buffer.from(piece).toString("latin1"));
   });
@@ -82,7 +71,7 @@ export async function pinFile(
   const table = await outlineOf(file, maxTableBytes, (row) => isCsvName(name) || lines.push(row.join()));
   for (const line of lines) check?.(line);
   // The outline must be of the bytes that the digest is of.
-  if (table && await digestOf(file, signal) !== sha256) throw changed(name);
+  if (table && await digestOf(file.read(), signal) !== sha256) throw changed(name);
   return {
     name,
     bytes,
@@ -112,7 +101,9 @@ async function openPinned(store: Store, pin: FilePin, signal: AbortSignal): Prom
   const digests: string[] = [];
   const note = (piece: Uint8Array): number => digests.push(hash("sha256", piece));
   const hasOtherSize = !pin.isRestored && file.bytes !== pin.bytes;
-  if (hasOtherSize || await digestOf(file, signal, note) !== pin.sha256) throw changed(pin.name);
+  if (hasOtherSize || await digestOf(inPieces(file.read(), PIECE_BYTES), signal, note) !== pin.sha256) {
+    throw changed(pin.name);
+  }
   return async function* () {
     let index = 0;
     for await (const piece of inPieces(file.read(), PIECE_BYTES)) {

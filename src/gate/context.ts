@@ -1,6 +1,5 @@
 import type { Journal } from "../audit/mod.ts";
-import type { Relay } from "../core/mod.ts";
-import type { Exchange, FilePin } from "../core/mod.ts";
+import type { Exchange, FilePin, Relay } from "../core/mod.ts";
 import type { Platform } from "../platforms/mod.ts";
 import type { Caller } from "./caller.ts";
 import type { Limits } from "./limits.ts";

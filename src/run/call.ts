@@ -59,7 +59,7 @@ export interface CallWork<Kind extends Result["kind"]> {
 
 export const ENDED = new Failure("CANCELLED", "The run has ended");
 
-export const failureOf = (error: unknown): Failure =>
+const failureOf = (error: unknown): Failure =>
   error instanceof Failure ? error : new Failure("SCRIPT", `Internal error: ${messageOf(error)}`, { cause: error });
 
 export function gateContextOf(call: CallContext): GateContext {

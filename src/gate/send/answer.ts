@@ -74,12 +74,8 @@ export function accepted(context: PolicyContext, prepared: Prepared, response: A
   if (words !== undefined) throw errorFor(context, prepared, response, words);
   const strangeness = strangenessOf(context, prepared, response);
   if (strangeness) {
-    throw errorFor(
-      context,
-      prepared,
-      response,
-      `${strangeness}, which is not what the operation gives. A proxy or a login page may be in the way`,
-    );
+    const reason = `${strangeness}, which is not what the operation gives. A proxy or a login page may be in the way`;
+    throw errorFor(context, prepared, response, reason);
   }
   return context.platform.unwrap?.(response, prepared.request) ?? response;
 }

@@ -1,9 +1,9 @@
 /** Lays what a write changes onto the values that its target has now, so that it undoes nobody's edit. */
 import { redact } from "../../audit/mod.ts";
-import { CREDENTIAL_MASK } from "../../core/mod.ts";
 import {
   type ApiRequest,
   type Clash,
+  CREDENTIAL_MASK,
   isObject,
   type JsonObject,
   mergeChange,

@@ -60,7 +60,7 @@ export class ReadValues {
   #collect(value: unknown, targetOf: (object: JsonObject) => string | undefined, depth: number): void {
     if (typeof value !== "object" || value === null) return;
     const target = isObject(value) && "id" in value && targetOf(value);
-    if (target) this.#add(target, value);
-    else if (depth > 0) { for (const part of Object.values(value)) this.#collect(part, targetOf, depth - 1); }
+    if (target) return this.#add(target, value);
+    for (const part of depth > 0 ? Object.values(value) : []) this.#collect(part, targetOf, depth - 1);
   }
 }

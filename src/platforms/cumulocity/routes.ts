@@ -40,6 +40,7 @@ export function routeSet(...keys: string[]): Routes<true> {
 
 export const OBJECTS = "/inventory/managedObjects";
 export const CHILDREN = `${OBJECTS}/{id}/childAdditions|childAssets|childDevices`;
+export const OPERATIONS = "/devicecontrol/operations";
 export const DTM = "/service/dtm";
 
 export function objectPath(id: string): string {

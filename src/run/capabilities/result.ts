@@ -16,19 +16,8 @@ export const result = capability({
     if (!/^\s*plan_/i.test(id)) return jsonPayload(await keptValue(store, connection, id));
     const { steps } = await withSteps(store, await getPlan(store, id, ownerTest(connection)));
     return jsonPayload(JSON.stringify(steps.map((step) => {
-      const {
-        number,
-        status,
-        method,
-        target,
-        deviceName: device,
-        deviceId,
-        httpStatus,
-        createdId,
-        outcome: note,
-        answer,
-        result,
-      } = step;
+      const { number, status, method, target, deviceName: device, deviceId } = step;
+      const { httpStatus, createdId, outcome: note, answer, result } = step;
       return { step: number, status, method, target, device, deviceId, httpStatus, createdId, note, answer, result };
     })));
   },

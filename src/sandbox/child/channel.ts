@@ -42,7 +42,7 @@ export function receive(wanted: (message: ServerMessage) => boolean = () => true
 
 export const isForScript = ({ type }: ServerMessage): boolean => type === "reply" || type === "wake";
 
-export function hasMail(): boolean {
+export function hasMessageForScript(): boolean {
   return inbox.some(({ message }) => isForScript(message));
 }
 

@@ -1,25 +1,25 @@
 /** The Worker: runs one script after another, each in a context of its own that was made ahead of time. */
 import vm from "node:vm";
-import { hasMail, isForScript, post, receive } from "./channel.ts";
+import { hasMessageForScript, isForScript, post, receive } from "./channel.ts";
 import guestSource from "../guest/bundle.min.ts";
-import type entrances from "../guest/mod.ts";
+import type guestExports from "../guest/mod.ts";
 import type { TurnReport } from "../guest/runtime.ts";
 import { bridge } from "./bridge.ts";
 import { LINES_MOVED, prepareUnparsed } from "./unparsed.ts";
 import type { SourceError } from "./prepare.ts";
 import type { ServerMessage, Setup } from "../protocol.ts";
 
-/** Evaluates to a function that takes the bridge and returns the entrances. */
+/** Evaluates to a function that takes the bridge and returns the guest's exports. */
 const guestScript = new vm.Script(guestSource, { filename: "mc8yp" });
 // A context runs its pending promise jobs after each evaluation, so evaluating nothing runs them.
 const nothing = new vm.Script("");
 
-interface Stage {
+interface ScriptRealm {
   context: vm.Context;
-  guest: typeof entrances;
+  guest: typeof guestExports;
 }
 
-function makeStage(): Stage {
+function makeRealm(): ScriptRealm {
   const context = vm.createContext(vm.constants.DONT_CONTEXTIFY, {
     microtaskMode: "afterEvaluate",
     codeGeneration: { strings: false, wasm: false },
@@ -38,7 +38,7 @@ const prepare = async (code: string): Promise<string> =>
   prepareUnparsed(code) ?? (await import("./prepare.ts")).prepareScript(code);
 
 /** Returns once the script has ended. */
-function play({ context, guest }: Stage, body: string, setup: Setup): TurnReport {
+function runToEnd({ context, guest }: ScriptRealm, body: string, setup: Setup): TurnReport {
   // Only under the name "script" is an error given its line.
   const filename = body.includes(LINES_MOVED) ? "transformed" : "script";
   // The function is the context's own, and only goes back into it.
@@ -46,7 +46,7 @@ function play({ context, guest }: Stage, body: string, setup: Setup): TurnReport
   guest.start(main, JSON.stringify(setup));
   for (let seen = 1;; seen++) {
     nothing.runInContext(context);
-    if (!hasMail()) {
+    if (!hasMessageForScript()) {
       const report: TurnReport = JSON.parse(guest.endTurn());
       if (report.ending) return report;
       post({ type: "turn", seen, calls: report.calls, wakeMs: report.wakeMs });
@@ -65,22 +65,22 @@ function growthSince(startedAt: number): number | undefined {
   return performance.now() - startedAt < MEASURED_RUN_MS ? undefined : Deno.memoryUsage().rss - Number(self.name);
 }
 
-async function serveRun(stage: Stage, code: string, setup: Setup): Promise<void> {
+async function serveRun(realm: ScriptRealm, code: string, setup: Setup): Promise<void> {
   const startedAt = performance.now();
   try {
-    let report = play(stage, await prepare(code), setup);
+    let report = runToEnd(realm, await prepare(code), setup);
     // The runtime reports rejected promises only between turns of its event loop.
     await new Promise(setImmediate);
     // Work that failed where the script did not await it must not pass for done.
     if (rejections.length) {
-      stage.guest.fail(rejections[0]);
-      report = JSON.parse(stage.guest.endTurn());
+      realm.guest.fail(rejections[0]);
+      report = JSON.parse(realm.guest.endTurn());
       // Describing the reason runs the script's code, and what that rejects must not reach the next run.
       await new Promise(setImmediate);
       rejections.length = 0;
     }
     const { ending, calls, early, timers } = report;
-    const value = ending === "done" ? new TextEncoder().encode(stage.guest.valueJson()) : undefined;
+    const value = ending === "done" ? new TextEncoder().encode(realm.guest.valueJson()) : undefined;
     const grownBytes = growthSince(startedAt);
     if (ending === "done") post({ type: "done", calls, early, timers, grownBytes }, value);
     else post({ type: "failed", ...ending!, grownBytes });
@@ -91,10 +91,10 @@ async function serveRun(stage: Stage, code: string, setup: Setup): Promise<void>
 }
 
 /** A script of our own, after which a caller's first finds most of the code that it needs compiled. */
-async function rehearse(stage: Stage): Promise<void> {
+async function rehearse(realm: ScriptRealm): Promise<void> {
   const code = `const list = await Promise.all([{ id: "1" }].map(async ({ id }) => \`\${id}\`)); return { list }`;
   const stubs = [{ name: "search", at: ["search"] }];
-  play(stage, await prepare(code), { client: "api", stubs, maxOpenCalls: 1, maxLogChars: 1, maxValueChars: 100 });
+  runToEnd(realm, await prepare(code), { client: "api", stubs, maxOpenCalls: 1, maxLogChars: 1, maxValueChars: 100 });
   await new Promise(setImmediate);
 }
 
@@ -107,7 +107,7 @@ function nextOrder(): Exclude<ServerMessage, { type: "reply" | "wake" }> {
 }
 
 async function serve(): Promise<void> {
-  let stage = makeStage();
+  let realm = makeRealm();
   let isWatched = false;
   for (;;) {
     const order = nextOrder();
@@ -116,12 +116,14 @@ async function serve(): Promise<void> {
       if (order.type === "leave") break;
       continue;
     }
-    if (order.type === "rehearse") await rehearse(stage);
+    if (order.type === "rehearse") await rehearse(realm);
     else {
-      if (!isWatched) (globalThis as unknown as Worker).postMessage(isWatched = true);
-      await serveRun(stage, order.code, order.setup);
+      // The main thread watches memory only from the first script on.
+      if (!isWatched) (globalThis as unknown as Worker).postMessage("first script");
+      isWatched = true;
+      await serveRun(realm, order.code, order.setup);
     }
-    stage = makeStage();
+    realm = makeRealm();
   }
   close();
 }

@@ -78,7 +78,10 @@ export function runScript(sandbox: Sandbox, script: Script): Promise<Ending> {
       if (id > 0) {
         openCalls--;
         expectTurn();
-      } else [asking, busySince] = [false, performance.now()];
+      } else {
+        asking = false;
+        busySince = performance.now();
+      }
       await sandbox.post({ type: "reply", id, value: served.value, decoding: served.decoding, error }, served.payload);
     }
     served.onTaken?.();

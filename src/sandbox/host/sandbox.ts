@@ -32,7 +32,7 @@ export class Sandbox {
   #awaited?: { token: string; resolve(): void };
   /** The threads that the process had before its first Worker. */
   #ownThreads?: Set<string>;
-  #lastWords = "";
+  #errorOutput = "";
 
   constructor(launch: Launch, readonly maxRunBytes: number, readonly isReused: boolean) {
     this.#process = new Deno.Command(launch.command, {
@@ -68,14 +68,14 @@ export class Sandbox {
     const timer = setTimeout(giveUp, RENEWAL_MS);
     try {
       await this.#exchange("leave");
-      do await new Promise((resolve) => setTimeout(resolve, 1)); while (
-        !this.failure && !hasOnly(this.#process.pid, this.#ownThreads!)
-      );
+      do {
+        await new Promise((resolve) => setTimeout(resolve, 1));
+      } while (!this.failure && !hasOnly(this.#process.pid, this.#ownThreads!));
       if (this.failure) return;
       this.#process.kill(NEXT_WORKER_SIGNAL);
       await this.#exchange("enter");
-      // They would be quoted to the next caller after a crash.
-      this.#lastWords = "";
+      // It would be quoted to the next caller after a crash.
+      this.#errorOutput = "";
     } catch {
       giveUp();
     } finally {
@@ -150,20 +150,20 @@ export class Sandbox {
         else if (this.isReused && !this.#ownThreads) this.#startFirstWorker();
         return "";
       });
-      if (this.#lastWords.length < 2000) this.#lastWords += other.slice(0, 2000);
+      if (this.#errorOutput.length < 2000) this.#errorOutput += other.slice(0, 2000);
       this.onMemory?.();
     }
   }
 
   #explain(status: Deno.CommandStatus): Failure {
-    if (status.code === OUT_OF_MEMORY_EXIT || /out of memory|Fatal JavaScript invalid size/i.test(this.#lastWords)) {
+    if (status.code === OUT_OF_MEMORY_EXIT || /out of memory|Fatal JavaScript invalid size/i.test(this.#errorOutput)) {
       return new Failure(
         "LIMIT",
         `The script was ended: it used more than ${this.maxRunBytes / 2 ** 20} MB of memory (--max-run-memory-mb). ` +
           "Reduce items as they arrive instead of collecting them",
       );
     }
-    const reason = this.#lastWords.trim().split("\n")[0]?.slice(0, 200) ||
+    const reason = this.#errorOutput.trim().split("\n")[0]?.slice(0, 200) ||
       (status.signal ?? `exit code ${status.code}`);
     return new Failure("SCRIPT", `The script's sandbox crashed (${reason})`);
   }

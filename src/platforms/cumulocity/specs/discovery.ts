@@ -1,8 +1,7 @@
 /** Finds the OpenAPI documents and the MCP servers that the tenant's microservices declare in their manifests. */
 
 import pLimit from "p-limit";
-import { type ApiRequest, messageOf, oneLine, PlatformError, responseJson } from "../../../core/mod.ts";
-import { type Send } from "../../../core/mod.ts";
+import { type ApiRequest, messageOf, oneLine, PlatformError, responseJson, type Send } from "../../../core/mod.ts";
 import { type ApiDocument, basePathOf, parseDocument } from "../../../catalog/mod.ts";
 import { pagesOf } from "../../shared/pages.ts";
 import { describeServer, fetchTools, isUsableTool } from "../../shared/mcp/tools.ts";

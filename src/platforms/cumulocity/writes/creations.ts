@@ -133,9 +133,7 @@ export const raiseAlarm: Effect = {
 /** The size of the file in a body, and its name in a form. */
 function fileIn(body: Body | undefined): { filename?: string; length: number } | undefined {
   if (body?.kind !== "form") {
-    return {
-      length: body?.kind === "bytes" ? byteCount(body) : Buffer.byteLength(body?.text ?? ""),
-    };
+    return { length: body?.kind === "bytes" ? byteCount(body) : Buffer.byteLength(body?.text ?? "") };
   }
   const file = body.parts.find((part) => "filename" in part);
   return file && { filename: file.filename, length: byteCount(file) };

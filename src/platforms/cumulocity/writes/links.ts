@@ -64,16 +64,11 @@ const linkPath = ({ path }: Links, child: string) => `${path}/${encodeURICompone
 export const childLink: Effect = {
   inspect(write, read) {
     const links = linksOf(write, 2);
-    return inspectLinks(
-      write,
-      read,
-      links,
-      async (child) => {
-        if (await read({ path: linkPath(links, child) })) return true;
-        // A link that is about to be removed, yet cannot be seen, is more likely hidden than missing.
-        return write.request.method === "POST" ? false : undefined;
-      },
-    );
+    return inspectLinks(write, read, links, async (child) => {
+      if (await read({ path: linkPath(links, child) })) return true;
+      // A link that is about to be removed, yet cannot be seen, is more likely hidden than missing.
+      return write.request.method === "POST" ? false : undefined;
+    });
   },
   inverse(write, impact) {
     const links = linksOf(write, 2);

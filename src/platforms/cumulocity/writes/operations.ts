@@ -3,12 +3,10 @@ import { fieldChanges, withoutFields } from "../../shared/changes.ts";
 import type { Inverse, Read, Writes } from "../../platform.ts";
 import { countAt, listAt, objectAt, textAt } from "../../shared/values.ts";
 import { MAX_PAGE_SIZE } from "../requests/collections.ts";
-import { OBJECTS } from "../routes.ts";
+import { OBJECTS, OPERATIONS } from "../routes.ts";
 import { createdId, type Effect, type Findings } from "./effect.ts";
 import { count, membersOf } from "./reach.ts";
 import { stateRead } from "./updates.ts";
-
-const OPERATIONS = "/devicecontrol/operations";
 
 const COMMANDS = new Map(Object.entries({
   c8y_Restart: "Restart device",

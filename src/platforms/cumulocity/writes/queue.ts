@@ -5,12 +5,11 @@ import { withoutFields } from "../../shared/changes.ts";
 import { countAt, listAt, objectAt, textAt } from "../../shared/values.ts";
 import { MAX_PAGE_SIZE } from "../requests/collections.ts";
 import { pager } from "../requests/paging.ts";
-import { bodyOf, OBJECTS, routeSet } from "../routes.ts";
+import { bodyOf, OBJECTS, OPERATIONS, routeSet } from "../routes.ts";
 import { createdId } from "./effect.ts";
 import { withdrawal } from "./operations.ts";
 import { readObjects } from "./updates.ts";
 
-const OPERATIONS = "/devicecontrol/operations";
 const BULK = "/devicecontrol/bulkoperations";
 /** So many are read one by one. More are found in the list of all that were created in their time. */
 const FEW = 8;
