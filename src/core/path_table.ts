@@ -3,7 +3,7 @@ import { splitPath } from "./request.ts";
 interface Node<T> {
   literals: Map<string, Node<T>>;
   /** Segments such as `{id}.json` and `{id}`, the more specific first. */
-  patterns: { source: string; expression: RegExp; node: Node<T> }[];
+  patterns: { source: string; expression?: RegExp; node: Node<T> }[];
   value?: T;
 }
 
@@ -44,7 +44,8 @@ export class PathTable<T> {
     const source = `^${parts.map(RegExp.escape).join(".+")}$`;
     let pattern = parent.patterns.find((candidate) => candidate.source === source);
     if (!pattern) {
-      pattern = { source, expression: new RegExp(source, "s"), node: emptyNode() };
+      // A placeholder alone takes any segment.
+      pattern = { source, expression: source === "^.+$" ? undefined : new RegExp(source, "s"), node: emptyNode() };
       parent.patterns.push(pattern);
       parent.patterns.sort((a, b) => b.source.length - a.source.length);
     }
@@ -58,7 +59,7 @@ function descend<T>(node: Node<T>, segments: readonly string[], index: number, i
   const literal = node.literals.get(segment);
   let found = literal && descend(literal, segments, index + 1, ignoreCase);
   for (const pattern of node.patterns) {
-    if (found === undefined && pattern.expression.test(segment)) {
+    if (found === undefined && (pattern.expression?.test(segment) ?? segment !== "")) {
       found = descend(pattern.node, segments, index + 1, ignoreCase);
     }
   }

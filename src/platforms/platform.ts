@@ -150,7 +150,9 @@ export interface Platform {
    * A later remark on the same `topic` replaces this one, and one without `text` withdraws it.
    */
   remarkOn(page: CollectionPage, operation: Operation | undefined): { topic: string; text?: string } | undefined;
-  /** The same for an answer that is not JSON, such as a page of CSV. */
+  /** Whether a read is of one object, which is never remarked on and never empty. It then needs no outline. */
+  isOneObject?(request: ApiRequest, operation: Operation | undefined): boolean;
+  /** `remarkOn` for an answer that is not JSON, such as a page of CSV. */
   remarkOnExport?(request: ApiRequest, response: ApiResponse): ReturnType<Platform["remarkOn"]>;
   /** What the tenant holds, as a small JSON value, in a bounded number of reads. */
   overview?(read: Read): Promise<unknown>;

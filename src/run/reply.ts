@@ -28,12 +28,14 @@ export function visibleHeaders({ headers }: ApiResponse, hide: (text: string) =>
 const charsetOf = ({ headers }: ApiResponse): string =>
   /charset="?([\w-]+)/i.exec(headers.get("content-type") ?? "")?.[1] ?? "utf-8";
 
+const isUtf8Name = (charset: string): boolean => /^utf-?8$/i.test(charset);
+
 /** Whether reading it as text loses characters, as with a device's file in an encoding that nobody named. */
-export const isMisread = (response: ApiResponse): boolean =>
-  /^utf-?8$/i.test(charsetOf(response)) && !isUtf8(response.body);
+export const isMisread = (response: ApiResponse): boolean => isUtf8Name(charsetOf(response)) && !isUtf8(response.body);
 
 export function textPayload(response: ApiResponse): Served {
   const charset = charsetOf(response);
+  if (isUtf8Name(charset)) return { payload: response.body };
   try {
     return { payload: response.body, decoding: { charset: new TextDecoder(charset).encoding } };
   } catch {

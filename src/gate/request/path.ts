@@ -8,9 +8,12 @@ export const notSent = (reason: string): Failure => new Failure("INVALID", `Noth
 
 const isDots = (segment: string): boolean => segment === "." || segment === "..";
 
+/** As most are: with nothing to fill, decode or encode. */
+const isPlain = (segment: string): boolean => /^\w+$/.test(segment);
+
 /** `:` and `@` mean nothing special in a path, and some APIs route on them. */
 const encodeSegment = (segment: string): string =>
-  encodeURIComponent(segment.toWellFormed()).replaceAll("%3A", ":").replaceAll("%40", "@");
+  isPlain(segment) ? segment : encodeURIComponent(segment.toWellFormed()).replaceAll("%3A", ":").replaceAll("%40", "@");
 
 /**
  * The one spelling of a path, which has no query string: placeholders filled, and each segment encoded once.
@@ -41,7 +44,9 @@ export function canonicalPath(path: string, params: Record<string, unknown> = {}
     return String(value);
   };
   const segments = written.filter(Boolean).map((segment) =>
-    segment.split(/\{([^{}]+)\}/).map((part, index) => index % 2 ? fill(part) : decodeLoosely(part)).join("")
+    isPlain(segment)
+      ? segment
+      : segment.split(/\{([^{}]+)\}/).map((part, index) => index % 2 ? fill(part) : decodeLoosely(part)).join("")
   );
   if (unused.size) throw wrong(`has no placeholder {${oneLine([...unused][0]!)}}: filters go in query`);
   if (segments.some(isDots)) throw wrong(`cannot have a "." or ".." segment`);

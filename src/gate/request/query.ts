@@ -21,8 +21,7 @@ export const queryParametersOf = (operation?: Operation): Parameter[] =>
 const isBlank = (value: unknown): boolean =>
   value === undefined || value === null || (typeof value === "string" && /^\s*$|^undefined$/.test(value));
 
-/** The call's query string and `query` together, encoded as the operation declares. */
-export function encodeFilters(search: string, query: ApiCall["query"] = {}, operation?: Operation): Filters {
+function pairsIn(search: string): [string, string][] {
   const encoded = search.replace(/(?<=\d\d:\d\d(?:\.\d{1,9})?)\+(?=\d\d:?\d\d)/g, "%2B");
   // Outside a time zone a plus stands for a space, which is in doubt beside real spaces or within raw quotes.
   const isInDoubt = (pair: string): boolean =>
@@ -30,7 +29,12 @@ export function encodeFilters(search: string, query: ApiCall["query"] = {}, oper
   if (encoded.split("&").some(isInDoubt)) {
     throw notSent(`a "+" in the path's query string would be read as a space: pass the filter in query`);
   }
-  const inPath = [...new URLSearchParams(encoded)];
+  return [...new URLSearchParams(encoded)];
+}
+
+/** The call's query string and `query` together, encoded as the operation declares. */
+export function encodeFilters(search: string, query: ApiCall["query"] = {}, operation?: Operation): Filters {
+  const inPath = search ? pairsIn(search) : [];
   const given: [string, unknown][] = Array.isArray(query) ? query : Object.entries(query);
   const twice = inPath.find(([name]) => given.some(([other]) => other === name));
   if (twice) throw notSent(`"${oneLine(twice[0])}" is given both in the path and in query`);

@@ -68,8 +68,9 @@ export async function transmit(transmission: Transmission): Promise<ApiResponse>
         renewed = true;
         continue;
       }
-      waitMs = retryAfterMs(response.headers) ?? waitMs;
-      if (!mayRetry || !PASSING_STATUSES.includes(response.status) || waitMs > MAX_RETRY_AFTER_MS) {
+      const mayPass = mayRetry && PASSING_STATUSES.includes(response.status);
+      if (mayPass) waitMs = retryAfterMs(response.headers) ?? waitMs;
+      if (!mayPass || waitMs > MAX_RETRY_AFTER_MS) {
         return transmission.isUnmasked && response.status < 300
           ? response
           : withoutCredential(response, caller.authorizer.secrets());

@@ -13,7 +13,7 @@ import { HINTS } from "./specs/hints.ts";
 import { SERVICE_NAME } from "./microservice/manifest.ts";
 import { overview } from "./overview/overview.ts";
 import { pager } from "./requests/paging.ts";
-import { remarkOn, remarkOnExport } from "./requests/remarks.ts";
+import { isOneObject, remarkOn, remarkOnExport } from "./requests/remarks.ts";
 import { quote } from "./requests/query_language.ts";
 import { classify } from "./risk.ts";
 import { aliasesOf, familiesOf, serviceOf } from "./requests/services.ts";
@@ -84,6 +84,7 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     hidesSecretsOf: hasPasswords,
     answersJson,
     pager,
+    isOneObject,
     remarkOn,
     remarkOnExport,
     emptyAnswers,

@@ -41,10 +41,11 @@ export const request: Capability[] = [
         );
       }
       if (withHeaders) value.headers = visibleHeaders(response, (text) => journal.hideSecrets(text));
-      if (format === "json" && admission.verdict.risk === "low") {
-        awaited(script).reads.set(value.outline = ++awaited(script).last, { admission, headers: response.headers });
-      } else if (admission.verdict.risk === "low") {
-        notices.remark(platform.remarkOnExport?.(admission.request, response));
+      if (admission.verdict.risk === "low") {
+        if (format !== "json") notices.remark(platform.remarkOnExport?.(admission.request, response));
+        else if (!platform.isOneObject?.(admission.request, admission.operation)) {
+          awaited(script).reads.set(value.outline = ++awaited(script).last, { admission, headers: response.headers });
+        }
       }
       return { value, ...await payloadOf(response, format) };
     },

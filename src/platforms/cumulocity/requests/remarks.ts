@@ -22,6 +22,9 @@ function mayHaveMore({ length, isFull, current, next, totalPages }: Position, re
   return isFull || next !== current + 1;
 }
 
+export const isOneObject: Platform["isOneObject"] = (request, operation) =>
+  /\/\d+$/.test(request.path) && !collectionOf(request, operation);
+
 export const remarkOn: Platform["remarkOn"] = (page, operation) => {
   const { request, outline } = page;
   if (SERIES.find(request)) {
