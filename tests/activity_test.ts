@@ -6,8 +6,8 @@ import { startPlatform, startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
-import { groupOf, send } from "./support/fleet.ts";
-import { machinesOf, restart, stallRestart, update } from "./support/held_writes.ts";
+import { devicesOf, groupOf, put, restartAll, send } from "./support/fleet.ts";
+import { stallRestart } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { signedIn, visitor } from "./support/oauth.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
@@ -39,7 +39,7 @@ async function checkActivity(t, databaseUrl) {
     runsIn(await person.open(`${activity}?${new URLSearchParams(fields)}`));
   const latest = async () => (await found({}))[0];
   const ran = (by, script) => by.execute(script).then(latest);
-  const [pump, fan, oven, press, mixer] = machinesOf(tenant);
+  const [pump, fan, oven, press, mixer] = devicesOf(tenant);
   Object.assign(pump, { name: FORMULA, acme_Link: { interval: 60, password: "old-secret", token: "kept-secret" } });
   fan.name = MARKUP;
 
@@ -52,20 +52,20 @@ async function checkActivity(t, databaseUrl) {
     read: await ran(agent, read(oven)),
     refused: await ran(agent, `await cumulocity.request({ path: "/audit/auditRecords" })`),
     failed: await ran(agent, "null.x"),
-    partial: await ran(agent, update(press, { note: "Oiled" }) + "null.x"),
-    rejected: await decided(restart([mixer]), "reject"),
-    pending: await decided(restart([mixer, oven, press, fan])),
+    partial: await ran(agent, put(press.id, { note: "Oiled" }) + "null.x"),
+    rejected: await decided(restartAll([mixer]), "reject"),
+    pending: await decided(restartAll([mixer, oven, press, fan])),
     approved: await decided(
       `await cumulocity.request({ method: "DELETE", path: "/inventory/managedObjects/${mixer.id}" })`,
       "approve",
     ),
-    theirs: await ran(colleague, update(oven, { note: "Cleaned" })),
+    theirs: await ran(colleague, put(oven.id, { note: "Cleaned" })),
     unasked: await ran(
       agent,
       `const link = (${read(pump).slice(0, -1)}).acme_Link;
       await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/${pump.id}",
         body: { acme_Link: { ...link, interval: 30, password: "new-" + "secret" } } });\n` +
-        update(fan, { name: "Fan 1" }),
+        put(fan.id, { name: "Fan 1" }),
     ),
   };
   await agent.query("1");
@@ -193,7 +193,7 @@ async function checkActivity(t, databaseUrl) {
     const notes = () => [oven, fan].map(({ id }) => objects.get(id).note);
     const run = await ran(
       agent,
-      update(oven, { note: "A" }) + update(fan, { note: "B" }) + update(oven, { note: "C" }),
+      put(oven.id, { note: "A" }) + put(fan.id, { note: "B" }) + put(oven.id, { note: "C" }),
     );
     const buttons = page.getByRole("button", { name: "Undo this change" });
     await page.goto(`${activity}/${run}?zone=UTC`);
@@ -213,7 +213,7 @@ async function checkActivity(t, databaseUrl) {
   await t.step(
     "a run names the devices that it changes, and is found by those that it reaches in a group",
     async () => {
-      await ran(agent, [pump, oven, press].map(read).join("") + update(fan, { note: "Read the others" }));
+      await ran(agent, [pump, oven, press].map(read).join("") + put(fan.id, { note: "Read the others" }));
       assert.match((await boss.open(activity)).text, /\d\d Update object Done &lt;img[^,]*&gt; admin in/);
       const group = groupOf(tenant, oven.id);
       const operation = { groupId: group, startDate: "2099-01-01T00:00:00Z", creationRamp: 1 };
@@ -232,7 +232,7 @@ async function checkActivity(t, databaseUrl) {
 
   await t.step("an undo waits for the run's plan to rest, and does not stand for what that sends later", async () => {
     const objects = tenant.state.managedObjects;
-    const { plan } = await agent.execute(update(oven, { early: 1 }) + restart([press]) + update(fan, { late: 1 }));
+    const { plan } = await agent.execute(put(oven.id, { early: 1 }) + restartAll([press]) + put(fan.id, { late: 1 }));
     const [run, address] = [`${activity}/${await latest()}`, `${server.url}/approvals/${plan}`];
     const undo = async () => {
       const { location } = await boss.submit(run, { undo: "run" });
@@ -320,8 +320,8 @@ testWith(browser, "behind the microservice's proxy a run is found, exported and 
   platform.routeTo(server.url);
   const [{ page }, [tenant], base] = [chromium, platform.tenants, `${platform.url}/service/${manifest.contextPath}`];
   await using agent = await connect({ tenant, url: `${base}/mcp` });
-  const [{ id, name }] = machinesOf(tenant);
-  const { plan } = await agent.execute(update({ id }, { name: "Renamed" }));
+  const [{ id, name }] = devicesOf(tenant);
+  const { plan } = await agent.execute(put(id, { name: "Renamed" }));
   const { user: username, password } = tenant.accounts.admin;
   const form = { grant_type: "PASSWORD", username, password };
   const login = await fetch(`${platform.url}/tenant/oauth?tenant_id=${tenant.tenantId}`, {

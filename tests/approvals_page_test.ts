@@ -4,8 +4,8 @@ import { startTenant } from "../src/simulator/mod.ts";
 import { insertPlan, Store } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
-import { groupOf, send } from "./support/fleet.ts";
-import { machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
+import { devicesOf, groupOf, put, restartAll, send } from "./support/fleet.ts";
+import { restartsAt, stallRestart } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { signedIn, visitor } from "./support/oauth.ts";
 import { basic, cli, until } from "./support/program.ts";
@@ -18,7 +18,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
   await using agent = await connect({ tenant, transport: "http" });
   await using chromium = await openBrowser();
   const { page } = chromium;
-  const machines = machinesOf(tenant).filter(isOnline);
+  const machines = devicesOf(tenant).filter(isOnline);
   const open = async (script) => {
     const held = await agent.execute(script);
     await page.goto(/http\S+\/approvals\/plan_\w+/.exec(held.text)[0]);
@@ -27,7 +27,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
   machines[1].name = MARKUP;
   const oldName = machines[30].name;
   const { plan } = await open(
-    restart(machines.slice(0, 24)) + update(machines[30], { name: "Press 7", note: "in \u202eservice" }) +
+    restartAll(machines.slice(0, 24)) + put(machines[30].id, { name: "Press 7", note: "in \u202eservice" }) +
       `await cumulocity.request({ method: "DELETE", path: "/alarm/alarms", query: { source: "${machines[5].id}" } });`,
   );
 
@@ -99,7 +99,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
   });
 
   await t.step("a rejected plan sends nothing, and the agent is told", async () => {
-    const { plan } = await open(restart(machines.slice(0, 1)));
+    const { plan } = await open(restartAll(machines.slice(0, 1)));
     await chromium.press("Reject");
     await chromium.sees("Rejected by admin");
     assert.match((await agent.call("apply", { plan })).text, /^NOT DONE. Rejected by admin/);
@@ -136,7 +136,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
   });
 
   await t.step("a plan that pauses says at which step and why", async () => {
-    await open(restart(machines.slice(0, 3)));
+    await open(restartAll(machines.slice(0, 3)));
     let count = 0;
     const remove = tenant.intercept((request, next) =>
       request.method === "POST" && ++count === 2
@@ -157,8 +157,8 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
     async () => {
       const [first, second, third] = machines.slice(10);
       await open(
-        [first, second, third].map((each) => update(each, { a: 1 }) + update(each, { b: 2 })).join("") +
-          restart([first]),
+        [first, second, third].map((each) => put(each.id, { a: 1 }) + put(each.id, { b: 2 })).join("") +
+          restartAll([first]),
       );
       const choose = async (name) => {
         for (let tabs = 0; await page.evaluate("document.activeElement.innerText") !== name; tabs++) {
@@ -198,7 +198,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
   });
 
   await t.step("progress leaves the focus and a half-typed search alone, and Stop stops", async () => {
-    await open(restart(machines.slice(0, 6)));
+    await open(restartAll(machines.slice(0, 6)));
     const [early, late] = [stallRestart(tenant, 2), stallRestart(tenant, 4)];
     const before = restartsAt(tenant).length;
     await chromium.press("Approve and apply");
@@ -218,7 +218,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
   });
 
   await t.step("a tab drops its own choice once another has approved, and counts only what is sent", async () => {
-    await open(restart(machines.slice(0, 4)));
+    await open(restartAll(machines.slice(0, 4)));
     const [address, stall] = [page.url(), stallRestart(tenant, 2)];
     await page.goto(`${address}?out=step:1&out=step:2`);
     await chromium.sees("Left out: 2 steps");
@@ -237,7 +237,7 @@ testWith(browser, "a person judges and approves plans in Chromium", async (t) =>
   });
 
   await t.step("the list has what waits above what has ended, until the person signs out", async () => {
-    await open(update(machines[2], { name: "Mixer" }));
+    await open(put(machines[2].id, { name: "Mixer" }));
     await page.getByRole("link", { name: "Approvals" }).click();
     await chromium.sees("Earlier");
     assert.match(await chromium.text(), /To decide.*Waiting.*Earlier.*Applied.*Rejected.*Applied/i);
@@ -253,9 +253,9 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
   await using agent = await connect({ tenant, transport: "http" });
   const { url } = agent.server;
   const { admin, operator, reader } = tenant.accounts;
-  const machines = machinesOf(tenant);
+  const machines = devicesOf(tenant);
   const hold = async (script) => `${url}/approvals/${(await agent.execute(script)).plan}`;
-  const address = await hold(restart(machines.slice(0, 2)));
+  const address = await hold(restartAll(machines.slice(0, 2)));
   const owner = await signedIn(url, admin);
   const approve = { intent: "approve" };
 
@@ -271,7 +271,7 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
     const list = await other.open(`${url}/approvals`);
     assert.match(list.text, /Nothing is waiting/);
     const own = await connect({ url: `${url}/mcp`, tenant, account: operator });
-    const { token } = await other.open(`${url}/approvals/${(await own.execute(update(machines[0], { a: 1 }))).plan}`);
+    const { token } = await other.open(`${url}/approvals/${(await own.execute(put(machines[0].id, { a: 1 }))).plan}`);
     await own[Symbol.asyncDispose]();
     assert.equal((await other.open(address)).status, 404);
     assert.equal((await other.submit(address, { ...approve, token })).status, 404);
@@ -300,7 +300,7 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
   });
 
   await t.step("a second tab that wanted to leave a step out is told that it came too late", async () => {
-    const address = await hold(update(machines[6], { a: 1 }) + update(machines[7], { a: 1 }));
+    const address = await hold(put(machines[6].id, { a: 1 }) + put(machines[7].id, { a: 1 }));
     const { shown } = await owner.open(address);
     assert.equal((await owner.submit(address, approve)).status, 303);
     assert.match(
@@ -310,7 +310,7 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
   });
 
   await t.step("in a tab that is behind, Reject ends no plan that has begun, and End and undo… ends it", async () => {
-    const address = await hold(update(machines[11], { a: 1 }) + update(machines[12], { name: "Planned" }));
+    const address = await hold(put(machines[11].id, { a: 1 }) + put(machines[12].id, { name: "Planned" }));
     const { shown } = await owner.open(address);
     tenant.state.managedObjects.get(machines[12].id).name = "Changed by hand";
     await owner.submit(address, approve);
@@ -325,7 +325,7 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
   await t.step("the link to the devices in no group leads to their steps", async () => {
     const loose = { id: "77", name: "Spare", c8y_IsDevice: {}, owner: "admin" };
     tenant.state.managedObjects.set(loose.id, loose);
-    const address = await hold(update(machines[13], { note: "in no group" }) + update(loose, { a: 1 }));
+    const address = await hold(put(machines[13].id, { note: "in no group" }) + put(loose.id, { a: 1 }));
     assert.ok((await owner.open(address)).html.includes("?q=in+no+group"));
     assert.match((await owner.open(`${address}?q=in+no+group`)).text, /1 step of 2.* 2 Spare \(77\)/);
   });
@@ -335,7 +335,7 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
     const address = await hold(
       `const { id } = ${send("POST", "/inventory/managedObjects", { name: "G" })}
       await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/" + id, body: { a: 1 } });` +
-        update({ id }, { a: 1 }) +
+        put(id, { a: 1 }) +
         send("DELETE", `/inventory/managedObjects/${groupOf(tenant, id)}`, undefined, { cascade: true }),
     );
     const { text } = await owner.open(`${address}?out=step:1&out=device:${id}`);
@@ -344,10 +344,10 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
 
   await t.step("the page does not grow with the plan, and plans that are alike can be told apart", async () => {
     const rename = (count) =>
-      hold(machines.slice(0, count).map((each, n) => update(each, { name: `Unit ${n}` })).join(""));
+      hold(machines.slice(0, count).map((each, n) => put(each.id, { name: `Unit ${n}` })).join(""));
     const [some, many] = [await owner.open(await rename(60)), await owner.open(await rename(210))];
     assert.ok(many.html.length < 1.1 * some.html.length && many.html.length < 100_000, String(many.html.length));
-    await hold(machines.slice(0, 60).map((each) => update(each, { interval: 30 })).join(""));
+    await hold(machines.slice(0, 60).map((each) => put(each.id, { interval: 30 })).join(""));
     const { text } = await owner.open(`${url}/approvals`);
     assert.match(text, /× 60 interval → 30 · 60 devices · \w+ plant.*× 210 name · 210 devices.*× 60 name · 60 devices/);
   });
@@ -355,14 +355,14 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
   await t.step("the end of a long value is marked, and all of a very long one can be read", async () => {
     tenant.state.managedObjects.get(machines[9].id).config = `${"x".repeat(500)}=on`;
     const long = `${"a".repeat(3000)}MIDDLE${"b".repeat(3000)}`;
-    const page = await owner.open(await hold(update(machines[9], { config: `${"x".repeat(500)}=off`, long })));
+    const page = await owner.open(await hold(put(machines[9].id, { config: `${"x".repeat(500)}=off`, long })));
     assert.match(page.html, /<mark><code><bdi>ff</);
     assert.match(page.text, /A long value is cut here/);
     assert.ok(page.text.includes(long));
   });
 
   await t.step("a plan whose field has changed since sends nothing, and says what changed", async () => {
-    const address = await hold(update(machines[3], { name: "Planned" }));
+    const address = await hold(put(machines[3].id, { name: "Planned" }));
     tenant.state.managedObjects.get(machines[3].id).name = "Changed by hand";
     await owner.submit(address, approve);
     await until(async () => /Paused.*conflict.*name was/.test((await owner.open(address)).text));
@@ -370,7 +370,7 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
   });
 
   await t.step("a plan that is interrupted says why, and goes on by itself", async () => {
-    const address = await hold(update(machines[4], { name: "Later" }));
+    const address = await hold(put(machines[4].id, { name: "Later" }));
     const remove = tenant.intercept((request, next) =>
       request.url.includes("/inventory/") ? new Response("Down for repair", { status: 500 }) : next()
     );
@@ -381,7 +381,7 @@ Deno.test("only the plan's owner, signed in and on our own page, can approve", a
   });
 
   await t.step("every step of a long plan can be reached", async () => {
-    const address = await hold(restart(machines.slice(0, 205)));
+    const address = await hold(restartAll(machines.slice(0, 205)));
     assert.ok((await owner.open(address)).html.includes(`${address}?page=5`));
     const { text } = await owner.open(`${address}?page=5`);
     assert.match(

@@ -6,7 +6,8 @@ import { Store } from "../src/store/mod.ts";
 import { Seal } from "../src/store/seal.ts";
 import { SEALED } from "../src/store/sealed_columns.ts";
 import { approve, connect } from "./support/agent.ts";
-import { approveInStore, machinesOf, restart, restartsAt, update } from "./support/held_writes.ts";
+import { devicesOf, put, restartAll } from "./support/fleet.ts";
+import { approveInStore, restartsAt } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { refresh, signedIn, statusWith, tokenFor } from "./support/oauth.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
@@ -60,17 +61,17 @@ function opensWith(secret, { table, column, row, value }) {
 /** Leaves something in every sealed column, and returns a check that it can all still be used at a server. */
 async function fill(tenant, { url }, store) {
   const { admin } = tenant.accounts;
-  const machines = machinesOf(tenant).slice(-3);
+  const machines = devicesOf(tenant).slice(-3);
   const [tokens, person] = [await tokenFor(url, admin, { consent: "allow-writes" }), await signedIn(url, admin)];
   const agentAt = (more) => connect({ url: `${url}/mcp`, headers: tokens.headers, ...more });
   await using agent = await agentAt();
-  await agent.execute(update(machines[0], { name: "Renamed" }).repeat(60));
-  const { run: renaming } = await agent.execute(update(machines[0], { name: "Renamed again" }));
+  await agent.execute(put(machines[0].id, { name: "Renamed" }).repeat(60));
+  const { run: renaming } = await agent.execute(put(machines[0].id, { name: "Renamed again" }));
   const { run: large } = await agent.execute(`return Array.from({ length: 30000 }, (_, n) => n)`);
   await agent.value(`await files.save("note.txt", "Größe")`);
-  const { plan } = await agent.execute(restart(machines.slice(1)));
+  const { plan } = await agent.execute(restartAll(machines.slice(1)));
   await using asked = await agentAt({ era: "modern", elicit: approve });
-  await asked.execute(restart(machines.slice(0, 1)));
+  await asked.execute(restartAll(machines.slice(0, 1)));
   await store.use(({ db, seal }) =>
     db.insertInto("questions").values({ id: "open", expires_at: 2 ** 50, sealed: seal.close("{}", "open") }).execute()
   );

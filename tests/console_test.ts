@@ -6,7 +6,8 @@ import { startPlatform, startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { approve, connect, writesTo } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
-import { restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
+import { put, restartAll } from "./support/fleet.ts";
+import { restartsAt, stallRestart } from "./support/held_writes.ts";
 import { program, testWith } from "./support/needs.ts";
 import { post, signedIn, visitor } from "./support/oauth.ts";
 import { onlineDevices } from "./support/plans.ts";
@@ -26,7 +27,7 @@ testWith([browser, program("script")], "on stdio a person approves in the browse
   await using chromium = await openBrowser();
   const { page } = chromium;
   const devices = onlineDevices(tenant);
-  const held = await agent.execute(restart(devices.slice(0, 2)));
+  const held = await agent.execute(restartAll(devices.slice(0, 2)));
   const link = linkIn(held);
 
   await t.step("the link alone shows nothing, and neither does another account or an agent's endpoint", async () => {
@@ -49,7 +50,7 @@ testWith([browser, program("script")], "on stdio a person approves in the browse
   });
 
   await t.step("no credential reaches the store, not even for an undo", async () => {
-    await page.goto(linkIn(await agent.execute(update(devices[0], { a: 1 }))));
+    await page.goto(linkIn(await agent.execute(put(devices[0].id, { a: 1 }))));
     await chromium.press("Approve and apply");
     await chromium.press("Undo…");
     await chromium.sees("Undo: Approve 1 write?");
@@ -64,7 +65,7 @@ testWith([browser, program("script")], "on stdio a person approves in the browse
   });
 
   await t.step("the command in the result works as it stands, and its address signs in once", async () => {
-    const next = await agent.execute(restart(devices.slice(2, 3)));
+    const next = await agent.execute(restartAll(devices.slice(2, 3)));
     const [, line] = /they run `([^`]+)`/.exec(next.text);
     await using terminal = typed(`${line} --no-browser`);
     assert.equal(await terminal.ended, 0, terminal.stdout);
@@ -86,7 +87,7 @@ testWith([browser, program("script")], "on stdio a person approves in the browse
   });
 
   await t.step("by itself the command serves a console, with the terminal's credential", async () => {
-    await agent.execute(restart(devices.slice(3, 4)));
+    await agent.execute(restartAll(devices.slice(3, 4)));
     const wrap = (line) => ["script", "-qec", `exec ${line.join(" ")}`, "/dev/null"];
     await using own = spawn(["console", "--no-browser"], { tenant, home: agent.home, wrap });
     await page.goto(await until(() => own.stdout.includes("Ctrl-C") && ticketIn(own.stdout)));
@@ -120,7 +121,7 @@ for (const [transport, era] of [["stdio", "legacy"], ["stdio", "modern"], ["http
     let [answer, opened] = ["decline"];
     const elicit = (question) => (opened = question, { action: answer, content: { approve: true } });
     await using agent = await connect({ tenant, transport, era, elicit, elicitMode: "url" });
-    const { text, plan } = await agent.execute(restart([device]));
+    const { text, plan } = await agent.execute(restartAll([device]));
     assert.match(text, /^NOT DONE.*held for approval/);
     assert.match(opened.url, RegExp(`^http://127.0.0.1:\\d+/approvals/${plan}$`));
 
@@ -150,7 +151,7 @@ testWith(browser, "on the gateway, other people approve", async (t) => {
     return connect({ url: `${url}/mcp`, headers: { authorization: `Bearer ${access_token}` } });
   }
   await using job = await jobOf(admin);
-  const held = await job.execute(restart(devices.slice(0, 2)));
+  const held = await job.execute(restartAll(devices.slice(0, 2)));
   const link = linkIn(held);
 
   await t.step("the owner cannot approve a high-risk plan, and a colleague without the role sees none", async () => {
@@ -161,7 +162,7 @@ testWith(browser, "on the gateway, other people approve", async (t) => {
     assert.equal((await colleague.open(link)).status, 404);
     assert.match((await colleague.open(`${url}/approvals`)).text, /Nothing is waiting/);
     assert.deepEqual(restartsAt(tenant), []);
-    const modest = linkIn(await job.execute(update(devices[0], { a: 1 })));
+    const modest = linkIn(await job.execute(put(devices[0].id, { a: 1 })));
     await owner.submit(modest, { intent: "approve" });
     await until(async () => /1 done/.test((await owner.open(modest)).text));
   });
@@ -189,7 +190,7 @@ testWith(browser, "on the gateway, other people approve", async (t) => {
 
   await t.step("the role does not let its holder approve their own, on the page or at a terminal", async () => {
     await using own = await jobOf(operator);
-    const held = await own.execute(restart(devices.slice(0, 1)));
+    const held = await own.execute(restartAll(devices.slice(0, 1)));
     await page.goto(linkIn(held));
     await chromium.sees("You cannot approve it");
     assert.match((await cli(["plans", "approve", held.plan], { tenant, home })).stderr, /other than operator/);
@@ -208,8 +209,8 @@ Deno.test("under --two-person a client does not ask its user about a high-risk p
   const args = ["--approver-role", "operators", "--two-person"];
   await using agent = await connect({ tenant, transport: "http", era: "modern", args, elicit: approve });
   const [device] = onlineDevices(tenant);
-  assert.match((await agent.execute(restart([device]))).text, /^NOT DONE/);
-  assert.match((await agent.execute(update(device, { a: 1 }))).text, /^Applied/);
+  assert.match((await agent.execute(restartAll([device]))).text, /^NOT DONE/);
+  assert.match((await agent.execute(put(device.id, { a: 1 }))).text, /^Applied/);
   assert.deepEqual(restartsAt(tenant), []);
 });
 
@@ -226,7 +227,7 @@ testWith(browser, "behind the microservice's proxy, each tenant's own approvers 
   const url = `${platform.url}/service/${manifest.contextPath}/mcp`;
   await using agent = await connect({ tenant: north, account: north.accounts.admin, url });
   const devices = onlineDevices(north).slice(0, 3);
-  const link = linkIn(await agent.execute(restart(devices) + update(devices[0], { a: 1 })));
+  const link = linkIn(await agent.execute(restartAll(devices) + put(devices[0].id, { a: 1 })));
   const visitAs = (tenant, account) => chromium.logInAt(platform, tenant, account).then(() => page.goto(link));
 
   await visitAs(south, south.accounts.operator);
@@ -283,7 +284,7 @@ testWith([browser, postgres], "a plan that one replica sends is watched, stopped
   await using agent = await connect({ url: `${a.url}/mcp`, tenant, account: admin });
   await using chromium = await openBrowser();
   const devices = onlineDevices(tenant).slice(0, 4);
-  const held = await agent.execute(restart(devices));
+  const held = await agent.execute(restartAll(devices));
   await chromium.page.goto(`${b.url}/approvals/${held.plan}`);
   await chromium.signIn(operator);
   await chromium.sees("Approve 4 writes?");

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { approve, connect } from "./support/agent.ts";
-import { approveInStore, machinesOf, update } from "./support/held_writes.ts";
+import { devicesOf, put } from "./support/fleet.ts";
+import { approveInStore } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
 import { cli, scratch } from "./support/program.ts";
@@ -12,8 +13,8 @@ async function checkHistory(t, databaseUrl) {
   using home = scratch();
   const options = { tenant, home: home.path, env: { MC8YP_DATABASE_URL: databaseUrl } };
   await using store = new Store({ home: home.path, databaseUrl });
-  const [pump, fan] = machinesOf(tenant);
-  const [oldName, script] = [pump.name, update(pump, { name: "Renamed" })];
+  const [pump, fan] = devicesOf(tenant);
+  const [oldName, script] = [pump.name, put(pump.id, { name: "Renamed" })];
   {
     await using earlier = await connect(options);
     await earlier.query("1");
@@ -21,7 +22,7 @@ async function checkHistory(t, databaseUrl) {
     const { plan } = await earlier.execute(script);
     await approveInStore(store, plan, "Ann");
     await earlier.call("apply", { plan });
-    await earlier.execute(update(fan, { name: "Waiting" }));
+    await earlier.execute(put(fan.id, { name: "Waiting" }));
   }
   await cli(["run", "-e", "args.site", "--arg", "site=North"], options);
   await using agent = await connect({ ...options, elicit: approve });

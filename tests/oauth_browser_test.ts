@@ -4,7 +4,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { startTenant } from "../src/simulator/mod.ts";
 import { browser, openBrowser } from "./support/browser.ts";
-import { machinesOf, restart, restartsAt } from "./support/held_writes.ts";
+import { devicesOf, restartAll } from "./support/fleet.ts";
+import { restartsAt } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { authorization, register, statusWith, tokenFor } from "./support/oauth.ts";
 import { cli, startServer } from "./support/program.ts";
@@ -63,7 +64,7 @@ testWith(browser, "the official SDK's client, knowing only /mcp, gets through lo
   });
 
   await t.step("the same login approves a plan, with no further session on the tenant", async () => {
-    await page.goto(/http\S+\/approvals\/plan_\w+/.exec(await execute(restart(machinesOf(tenant).slice(0, 1))))[0]);
+    await page.goto(/http\S+\/approvals\/plan_\w+/.exec(await execute(restartAll(devicesOf(tenant).slice(0, 1))))[0]);
     await chromium.sees("Plant assistant");
     await chromium.press("Approve and apply");
     await chromium.sees("1 done");

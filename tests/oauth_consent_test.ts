@@ -3,7 +3,8 @@ import { SCOPES } from "../src/auth/mod.ts";
 import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { approve, connect } from "./support/agent.ts";
-import { machinesOf, restart, restartsAt, update } from "./support/held_writes.ts";
+import { devicesOf, put, restartAll } from "./support/fleet.ts";
+import { restartsAt } from "./support/held_writes.ts";
 import { authorization, post, refresh, register, signedIn, statusWith, tokenFor, visitor } from "./support/oauth.ts";
 import { cli, startServer } from "./support/program.ts";
 
@@ -18,7 +19,7 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
   await using server = await startServer({ tenant, args: ["--oauth", ...widening, "-r", "/retention/**"] });
   const { url } = server;
   const { admin, reader, operator, nobody, totp, siteUser } = tenant.accounts;
-  const [machine] = machinesOf(tenant);
+  const [machine] = devicesOf(tenant);
   const agentFor = async (account, options, search) =>
     connect({ url: `${url}/mcp`, search, headers: (await tokenFor(url, account, options)).headers });
   const fate = async (agent, script) => {
@@ -27,9 +28,9 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
   };
   const fates = async (agent) => {
     const scripts = [
-      update(machine, { note: "x" }),
+      put(machine.id, { note: "x" }),
       CREATE_EVENT(machine),
-      restart([machine]),
+      restartAll([machine]),
       `await cumulocity.request({ method: "DELETE", path: "/inventory/managedObjects/${machine.id}" })`,
       `await cumulocity.request({ path: "/retention/retentions" })`,
     ];
@@ -76,7 +77,7 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
   await t.step("an access token does not approve its own plan", async () => {
     const { headers } = await tokenFor(url, admin);
     await using agent = await connect({ url: `${url}/mcp`, headers });
-    const { plan } = await agent.execute(restart([machine]));
+    const { plan } = await agent.execute(restartAll([machine]));
     const answer = await visitor().submit(`${url}/approvals/${plan}`, { intent: "approve" }, {
       ...headers,
       origin: url,
@@ -113,7 +114,7 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
   const yes = ({ requestState, inputRequests }) => {
     return { requestState, inputResponses: { [Object.keys(inputRequests)[0]]: approve() } };
   };
-  const code = restart([machine]);
+  const code = restartAll([machine]);
 
   await t.step("a client without a person is never asked, and no answer of its own approves", async () => {
     const client = JSON.parse((await cli(["clients", "add", "Night job"], { tenant, home: server.home })).stdout);
@@ -178,7 +179,7 @@ Deno.test("roles, consent and the operator each limit a connection", async (t) =
       url: `${url}/mcp`,
       headers: { authorization: `Bearer ${tokens.access_token}` },
     });
-    assert.equal(await fate(agent, update(machine, { note: "y" })), "refused");
+    assert.equal(await fate(agent, put(machine.id, { note: "y" })), "refused");
   });
 
   await t.step("a connection outlasts a platform that is down, and ends with its account", async () => {

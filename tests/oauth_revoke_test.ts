@@ -3,7 +3,8 @@ import { manifestFor } from "../src/platforms/cumulocity/microservice/manifest.t
 import { startPlatform, startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect, writesTo } from "./support/agent.ts";
-import { approveInStore, machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
+import { devicesOf, put, restartAll } from "./support/fleet.ts";
+import { approveInStore, restartsAt, stallRestart } from "./support/held_writes.ts";
 import { authorization, post, REDIRECT, refresh, register, signedIn, statusWith } from "./support/oauth.ts";
 import { tokenFor, visitor } from "./support/oauth.ts";
 import { basic, cli, scratch, startServer, until } from "./support/program.ts";
@@ -25,7 +26,7 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
   const { url, home } = server;
   await using store = new Store({ home });
   const page = `${url}/connections`;
-  const [machine] = machinesOf(tenant);
+  const [machine] = devicesOf(tenant);
   const agentWith = ({ headers }) => connect({ url: `${url}/mcp`, headers });
   const boss = await signedIn(url, tenant.accounts.admin);
   async function lastRecordOf(user, tool) {
@@ -50,7 +51,7 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
     tenant.requests.length = 0;
     const { all } = await agent.execute(`let refusal;
       for (let turn = 0; turn < 20; turn++) {
-        try { ${update(machine, { turn: "TURN" }).replace('"TURN"', "turn")} } catch (error) { refusal = error.message }
+        try { ${put(machine.id, { turn: "TURN" }).replace('"TURN"', "turn")} } catch (error) { refusal = error.message }
         await cumulocity.request({ path: "/alarm/alarms" }).catch(() => {});
       }
       return refusal`);
@@ -94,10 +95,10 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
     const { siteUser } = tenant.accounts;
     await using agent = await agentWith(await tokenFor(url, siteUser, { consent: "allow-writes" }));
     const isAtSite = ({ id }) => tenant.state.hierarchy.lineageOf(id).has(siteUser.siteId);
-    const [own, foreign] = [machinesOf(tenant).find(isAtSite), machinesOf(tenant).find((each) => !isAtSite(each))];
-    await agent.execute(update(own, { note: "mine" }));
+    const [own, foreign] = [devicesOf(tenant).find(isAtSite), devicesOf(tenant).find((each) => !isAtSite(each))];
+    await agent.execute(put(own.id, { note: "mine" }));
     assert.equal(tenant.state.managedObjects.get(own.id).note, "mine");
-    assert.match((await agent.execute(update(foreign, { note: "mine" }))).all, /403/);
+    assert.match((await agent.execute(put(foreign.id, { note: "mine" }))).all, /403/);
   });
 
   await t.step(
@@ -113,7 +114,7 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
       );
       assert.deepEqual(statuses, [401, 200, 200]);
       await using agent = await agentWith(narrow);
-      assert.match((await agent.execute(update(machine, { note: "x" }))).text, /read-only.*signs this client in again/);
+      assert.match((await agent.execute(put(machine.id, { note: "x" }))).text, /read-only.*signs this client in again/);
     },
   );
 
@@ -237,7 +238,7 @@ Deno.test("access to the gateway ends when it should, and only then", async (t) 
       tenant.state.users.get(account.user).groups = [1];
       const [tokens, person] = [await tokenFor(url, account), await signedIn(url, account)];
       await using agent = await agentWith(tokens);
-      const script = restart(machinesOf(tenant).slice(-4));
+      const script = restartAll(devicesOf(tenant).slice(-4));
       const [{ plan: pending }, { plan: running }] = [await agent.execute(script), await agent.execute(script)];
       await tokenFor(url, account, { clientId: tokens.client_id });
       for (const id of [pending, running]) {

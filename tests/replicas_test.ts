@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
-import { machinesOf, restart, restartsAt, stallRestart, update } from "./support/held_writes.ts";
+import { devicesOf, put, restartAll } from "./support/fleet.ts";
+import { restartsAt, stallRestart } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { codeFor, post, refresh, signedIn, statusWith, tokenFor } from "./support/oauth.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
@@ -19,7 +20,7 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
   await using stack = new AsyncDisposableStack();
   const [a, b, c] = await Promise.all([1, 2, 3].map(async () => stack.use(await startServer({ tenant, args, env }))));
   const { admin } = tenant.accounts;
-  const machines = machinesOf(tenant).slice(0, 6);
+  const machines = devicesOf(tenant).slice(0, 6);
   const ids = machines.map(({ id }) => id);
   const { headers } = await tokenFor(a.url, admin);
   const person = await signedIn(a.url, admin);
@@ -58,7 +59,7 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
   });
 
   await t.step("a plan made on one and approved on both is applied once", async () => {
-    const { plan, text } = await atA.execute(restart(machines));
+    const { plan, text } = await atA.execute(restartAll(machines));
     assert.ok(text.includes(`${PUBLIC_URL}/approvals/${plan}`), text);
     await Promise.all([
       approveAt(b, plan),
@@ -74,7 +75,7 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
     "a replica that is killed while it applies leaves a true account, and nothing is sent twice",
     async () => {
       tenant.requests.length = 0;
-      const { plan } = await atA.execute(restart(machines));
+      const { plan } = await atA.execute(restartAll(machines));
       const stall = stallRestart(tenant, 3);
       const approving = approveAt(c, plan).catch(() => {});
       await stall.reached;
@@ -96,7 +97,7 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
 
   await t.step("a run on one is in the activity of another, and clicks on both make one undo", async () => {
     const [{ id, name }] = machines;
-    const { plan, run } = await atA.execute(update({ id }, { name: "Renamed" }));
+    const { plan, run } = await atA.execute(put(id, { name: "Renamed" }));
     const listed = async (outcome) => {
       const { html } = await person.open(`${b.url}/activity?${new URLSearchParams({ device: name, outcome })}`);
       return html.includes(`${PUBLIC_URL}/activity/${run}`);
@@ -117,7 +118,7 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
 
   await t.step("a plan, a token and a session outlive the replica that made them", async () => {
     tenant.requests.length = 0;
-    const { plan } = await atA.execute(restart(machines));
+    const { plan } = await atA.execute(restartAll(machines));
     await a.stop("SIGKILL");
     await approveAt(b, plan);
     await until(async () => /^Applied plan_.*6 done/.test((await atB.call("apply", { plan })).text));

@@ -6,7 +6,8 @@ import { startTenant } from "../src/simulator/mod.ts";
 import { Store } from "../src/store/mod.ts";
 import { connect } from "./support/agent.ts";
 import { browser, openBrowser } from "./support/browser.ts";
-import { approveInStore, machinesOf, restart, stallRestart } from "./support/held_writes.ts";
+import { devicesOf, restartAll } from "./support/fleet.ts";
+import { approveInStore, stallRestart } from "./support/held_writes.ts";
 import { CLIENT_SECRET, node, signInAtProvider, startProvider } from "./support/identity_provider.ts";
 import { keyringPrograms, startKeyring } from "./support/keyring.ts";
 import { testWith } from "./support/needs.ts";
@@ -131,8 +132,8 @@ testWith([browser, node, postgres], "people use a gateway of two replicas by sin
   });
 
   await t.step("another replica goes on with a plan after its maker and the token have ended", async () => {
-    const machines = machinesOf(tenant).slice(-3);
-    const { plan } = await admin.agents[1].execute(restart(machines));
+    const machines = devicesOf(tenant).slice(-3);
+    const { plan } = await admin.agents[1].execute(restartAll(machines));
     await b.stop();
     const known = tenant.state.operations.length;
     const before = await renewals();

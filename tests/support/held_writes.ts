@@ -1,18 +1,5 @@
-/** Scripts whose writes are held, for the tests of approval. */
+/** Approving held writes, and watching them reach the tenant. */
 import { decide, getPlan, versionOf, withSteps } from "../../src/plans/mod.ts";
-
-export const machinesOf = (tenant) =>
-  tenant.state.managedObjects.values().filter((object) => object.c8y_IsDevice).toArray();
-
-export const restart = (devices) =>
-  `for (const deviceId of ${JSON.stringify(devices.map(({ id }) => id))}) {
-    await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body: { deviceId, c8y_Restart: {} } });
-  }`;
-
-export const update = ({ id }, body) =>
-  `await cumulocity.request({ method: "PUT", path: "/inventory/managedObjects/${id}", body: ${
-    JSON.stringify(body)
-  } });`;
 
 /** The device of each restart that has reached the tenant. */
 export const restartsAt = (tenant) =>
