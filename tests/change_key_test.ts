@@ -159,8 +159,11 @@ testWith(postgres, "a key in a variable is changed, and no process goes on with 
   assert.match((await change("second")).stderr, /MC8YP_OLD_SECRET_KEY to the present one/);
   assert.match((await change("second", "frist")).stderr, /Nothing was changed/);
   assert.equal(await statusWith(before.url, access_token), 200);
+  assert.equal((await fetch(`${before.url}/health`, { method: "HEAD" })).status, 200);
   assert.equal((await change("second", "first")).code, 0);
   assert.equal(await statusWith(before.url, access_token), 503);
+  const health = await fetch(`${before.url}/health`);
+  assert.deepEqual([health.status, (await health.json()).status], [503, "DOWN"]);
   await assert.rejects(oldStore.use(() => {}), /key has been changed/);
   assert.match((await change("second", "first")).stderr, /Encrypted 0 values/);
 

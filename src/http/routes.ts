@@ -10,8 +10,11 @@ import { restRoutes } from "./rest/routes.ts";
 
 export function createRoutes(deps: HttpDeps, report: (error: Error) => void): Hono {
   const app = new Hono({ strict: false });
-  // Probes reach the container by its own address, and learn nothing.
-  app.get("/health", (context) => context.json({ status: "UP", version: VERSION }));
+  // Probes reach the container by its own address. They restart what is down, which would not mend a database's outage.
+  app.get("/health", (context) => {
+    if (!deps.store.hasOldKey) return context.json({ status: "UP", version: VERSION });
+    return context.json({ status: "DOWN", version: VERSION, reason: "Restart it with the store's new key" }, 503);
+  });
   app.use(async (context, next) => {
     const refusal = deps.site.refusalOf(context.req.raw);
     if (refusal) context.res = rpcError(403, refusal);

@@ -28,16 +28,19 @@ export async function claimKey({ db }: Database, seal: Seal): Promise<boolean> {
   return (await db.selectFrom("key_check").select("sealed").execute()).every(({ sealed }) => opens(seal, sealed));
 }
 
+/** Only a start with another key mends it. */
+export class OldKey extends Failure {}
+
 /**
  * What a process wrote under a key that has been given up would be lost. So after a change it `reload`s its keys, and
- * throws `STORE` if they are not the right ones.
+ * throws `OldKey` if they are not the right ones.
  */
 export async function followKeyChange({ db }: Database, seal: Seal, reload: () => Promise<void>): Promise<void> {
   const rows = await db.selectFrom("key_check").selectAll().execute();
   if (!rows.some(({ id }) => id === ROWS.newest)) return;
   await reload();
   if (rows.every(({ sealed }) => opens(seal, sealed))) return;
-  throw new Failure(
+  throw new OldKey(
     "STORE",
     "The store's key has been changed: start mc8yp with the new one in MC8YP_SECRET_KEY and, until " +
       "mc8yp store change-key has finished, the old one in MC8YP_OLD_SECRET_KEY",

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Clock, Failure, messageOf, systemClock } from "../core/mod.ts";
 import type { Database } from "./tables.ts";
-import { claimKey, followKeyChange } from "./key_check.ts";
+import { claimKey, followKeyChange, OldKey } from "./key_check.ts";
 import type { KeySource } from "./keys.ts";
 import type { Seal } from "./seal.ts";
 
@@ -30,6 +30,7 @@ export class Store {
   readonly #options: StoreOptions;
   #opening?: Promise<OpenStore>;
   #keyCheck?: { done: Promise<void>; until: number };
+  #hasOldKey = false;
 
   constructor(options: StoreOptions) {
     this.#options = options;
@@ -44,6 +45,11 @@ export class Store {
 
   get keySource(): KeySource {
     return this.#options;
+  }
+
+  /** Whether the last use found that the store's key has been changed to one that this process lacks. */
+  get hasOldKey(): boolean {
+    return this.#hasOldKey;
   }
 
   get isLasting(): boolean {
@@ -87,7 +93,10 @@ export class Store {
     if (this.#keyCheck && now < this.#keyCheck.until) return this.#keyCheck.done;
     const reload = async () => open.seal.useKeys(await (await import("./keys.ts")).readKeys(this.#options));
     const check = this.#keyCheck = { done: followKeyChange(open, open.seal, reload), until: now + KEY_CHECK_MS };
-    check.done.catch(() => check.until = 0);
+    check.done.then(() => this.#hasOldKey = false, (error) => {
+      check.until = 0;
+      this.#hasOldKey ||= error instanceof OldKey;
+    });
     return check.done;
   }
 
