@@ -251,6 +251,19 @@ async function checkActivity(t, databaseUrl) {
     await until(() => objects.get(fan.id).late === undefined);
   });
 
+  await t.step("an undo also waits for the write that a stopped plan still has on its way", async () => {
+    const { plan } = await agent.execute(put(oven.id, { first: 1 }) + restartAll([press, fan]));
+    const address = `${server.url}/approvals/${plan}`;
+    const stall = stallRestart(tenant, 1);
+    await Promise.all([boss.submit(address, { intent: "approve" }), stall.reached]);
+    await boss.submit(address, { intent: "stop" });
+    const { text } = await boss.submit(address, { intent: "end-and-undo" });
+    stall.release();
+    assert.match(text, /No undo was made.*still on its way/);
+    const location = await until(async () => (await boss.submit(address, { intent: "undo" })).location);
+    await boss.submit(location, { intent: "reject" });
+  });
+
   await t.step("a run that has not ended has all its writes, and is not under way for ever", async () => {
     const owner = { url: tenant.url, tenantId: tenant.tenantId, user: "crash" };
     const record = { method: "PUT", target: "/a", kind: "Update object", rule: "", status: "done" };

@@ -1,7 +1,7 @@
 import { recordOf } from "../audit/mod.ts";
 import { counted, Failure, grouped, oneLine } from "../core/mod.ts";
-import { getPlan, listPlans, planUndo, type Undoing } from "../plans/mod.ts";
-import { RUNNING } from "../store/mod.ts";
+import { getPlan, listPlans, planUndo, runNamedBy, type Undoing } from "../plans/mod.ts";
+import { countSteps, RUNNING, type Store } from "../store/mod.ts";
 import type { Requests } from "./requests.ts";
 
 const MAX_LISTED = 20;
@@ -33,6 +33,16 @@ function stretchesOf(calls: Undoing["calls"]): Undoing["calls"][] {
   return stretches;
 }
 
+/** An undo that is made while the run's plan still writes would leave those writes out. */
+async function whyNotYet(store: Store, runId: string): Promise<string | undefined> {
+  const id = (await recordOf(store, runId))?.plan;
+  const [plan] = id ? await listPlans(store, { id }) : [];
+  if (!plan || plan.status === "confirming") return undefined;
+  if (RUNNING.includes(plan.status)) return `${id} is still going on. Stop it first`;
+  const isSending = plan.holder && (await countSteps(store, plan.id)).sending;
+  return isSending ? `a write of ${id} is still on its way. Try again in a moment` : undefined;
+}
+
 /** Takes back a run, or one write of it, through the same rules as any other writes. */
 export async function undoRun(
   requests: Requests,
@@ -40,12 +50,10 @@ export async function undoRun(
   write?: string,
 ): Promise<{ inverseWrites: number; cannotUndo: string[] }> {
   const { call: { deps, notices }, gate, draft } = requests;
+  // Asked first, so that no write is missed that ends meanwhile. It is told only to the owner, whom `planUndo` checks.
+  const obstacle = write ? undefined : await whyNotYet(deps.store, await runNamedBy(deps.store, named));
   const { runId, calls, cannotUndo } = await planUndo(deps.store, gate, named, write);
-  const id = write ? undefined : (await recordOf(deps.store, runId))?.plan;
-  const [plan] = id ? await listPlans(deps.store, { id }) : [];
-  if (plan && RUNNING.includes(plan.status) && plan.status !== "confirming") {
-    throw new Failure("INVALID", `Nothing was undone: ${id} is still going on. Stop it first`);
-  }
+  if (obstacle) throw new Failure("INVALID", `Nothing was undone: ${obstacle}`);
   requests.call.journal.undoes = { run: runId, write };
   const lines = linesOf(cannotUndo);
   const staying = `${counted(cannotUndo.length, "write")} cannot be undone:`;
