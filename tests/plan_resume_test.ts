@@ -306,9 +306,16 @@ Deno.test("a server goes on by itself", async (t) => {
     assert.match(message, /Its owner withdraws them with apply/);
     person = await signedIn(server.url, tenant.accounts.admin);
     assert.match((await person.open(page())).text, /Withdraw\s*Go on/);
-    await person.submit(page(), { intent: "apply" });
+    const [, intent] = /value="([\w-]+)">Withdraw/.exec((await person.open(page())).html);
+    await person.submit(page(), { intent });
     await reaches("withdrawn,withdrawn,not sent");
     assert.deepEqual(pending.map(({ status }) => status), ["FAILED", "FAILED"]);
+
+    // Withdraw, in a tab that has not seen a colleague's Go on, must not be what sends the commands again.
+    await approveInStore(store, plan, "a colleague", "retry");
+    assert.match((await person.submit(page(), { intent })).text, /Nothing was done/);
+    assert.deepEqual(tenant.state.operations.slice(-2), pending);
+    await person.submit(page(), { intent: "stop" });
     for (const id of away) tenant.fleet.setOnline(id, true);
   });
 

@@ -66,7 +66,9 @@ Deno.test("people are told when a plan waits, halts and ends, and a hook that ha
     await person.submit(link, { intent: "approve" });
     await until(async () => /Halted in wave 1.*Wave 2.*2 not started/.test((await person.open(link)).text));
     assert.match((await person.open(link)).text, /Retry the failed items alone/);
+    const { shown } = await person.open(link);
     await person.submit(link, { intent: "retry-alone" });
+    assert.match((await person.submit(link, { intent: "retry", shown })).text, /Cannot retry/, "it is no double click");
     await until(() => messages.length === 3);
     assert.deepEqual(restartsAt(tenant), [devices[0].id, devices[0].id]);
     await person.submit(link, { intent: "skip" });
@@ -219,7 +221,10 @@ Deno.test("a rollout on any OpenAPI service passes over a row that fails, and gr
 });
 
 Deno.test("the demo shows a rollout that halts on its first wave", async () => {
-  const { code, stdout } = await cli(["demo"]);
+  let told = 0;
+  await using hook = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => (told++, new Response()));
+  const { code, stdout } = await cli(["demo"], { env: { MC8YP_NOTIFY: `127.0.0.1:${hook.addr.port}` } });
   assert.equal(code, 0, stdout);
+  assert.equal(told, 0, "the team's hook hears nothing of a tour");
   assert.match(stdout, /Halted in wave 1 of 3[^]*Wave 2: \d+ not started/);
 });

@@ -4,7 +4,7 @@ import { type AuditDeps, Journal } from "../audit/mod.ts";
 import { Failure, oneLine, type Owner, principalId, RISKS } from "../core/mod.ts";
 import type { Policy } from "../gate/mod.ts";
 import { HELD_UP, insertDecision, movePlan, type PlanChange, type PlanStatus } from "../store/mod.ts";
-import { getPlan, type Plan, type PlanDetail, withSteps } from "./plan.ts";
+import { getPlan, isToWithdraw, type Plan, type PlanDetail, withSteps } from "./plan.ts";
 import { needsSecondPerson } from "./review/summary.ts";
 
 /** Someone who wants to decide, as one way of asking has come to know them. */
@@ -82,8 +82,7 @@ async function changeFor(
     if (!plan.startedAt) return { status: "rejected", ending: `Rejected by ${by}` };
     if (decision.kind === "stop") return { status: "stopped", ending: `Stopped by ${by}` };
     // No executor works on a plan that has ended.
-    const isWithdrawing = plan.rollouts && plan.holder &&
-      (await withSteps(store, plan)).steps.some(({ item, isWatched, isKept }) => item && isWatched && !isKept);
+    const isWithdrawing = plan.rollouts && plan.holder && (await withSteps(store, plan)).steps.some(isToWithdraw);
     return isWithdrawing
       ? "its pending commands are still being withdrawn, so try again in a moment"
       : { status: "ended", ending: `Ended by ${by}` };
@@ -119,7 +118,8 @@ export async function decide(deps: AuditDeps, decider: Decider, planId: string, 
     await journal.finish(error ? "refused" : "ok", { error });
     if (typeof change === "string") throw new Failure("POLICY_DENIED", error!);
     const steps = change.directive?.retry ?? change.directive?.skip;
+    const failedOnly = change.directive?.only && true;
     for (const sink of deps.sinks) sink.onPlan?.(plan.id, change.status);
-    return await insertDecision(store, plan.id, plan.revision + 1, { decision: kind, by, steps });
+    return await insertDecision(store, plan.id, plan.revision + 1, { decision: kind, by, steps, failedOnly });
   }
 }

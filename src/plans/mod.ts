@@ -4,7 +4,7 @@ export { Draft } from "./draft/draft.ts";
 export { Executor } from "./executor/executor.ts";
 export { realValue } from "./executor/real_ids.ts";
 export { watchPlan } from "./executor/watch.ts";
-export { getPlan, listPlans, runNamedBy, withSteps } from "./plan.ts";
+export { getPlan, isToWithdraw, listPlans, runNamedBy, withSteps } from "./plan.ts";
 export type { Attachment, DecisionRecord, Lent, Plan, PlanDetail, ShownStep, Step, Undone } from "./plan.ts";
 export { type Attached, attachmentsOf, findAttachment, openAttachment } from "./review/attachments.ts";
 export { describeAttachment, readAttachment, type Reading } from "./review/attachments.ts";

@@ -169,6 +169,8 @@ export interface DecisionRecord {
   at: number;
   /** The steps that it sent again or left out. */
   steps?: number[];
+  /** It was a retry of a rollout's failed items alone. */
+  failedOnly?: boolean;
 }
 
 export type PlanDetail = Plan & { steps: Step[]; decisions: DecisionRecord[] };
@@ -178,6 +180,9 @@ export const TROUBLE: readonly StepStatus[] = ["conflict", "failed", "unknown"];
 /** Only the executor tells `waiting` from `sent`, and `passed` from `unknown`. */
 export const toldAs = (status: StepStatus): Step["status"] =>
   status === "waiting" ? "sent" : status === "passed" ? "unknown" : status;
+
+/** Whether it is a rollout's command that a halt or a stop has yet to take back. */
+export const isToWithdraw = ({ item, isWatched, isKept }: Step): boolean => Boolean(item && isWatched && !isKept);
 
 export async function withSteps(store: Store, plan: Plan): Promise<PlanDetail> {
   const steps = (await selectSteps<ShownStep, StepOutcome>(store, plan.id, "shown")).map((step): Step => {

@@ -21,8 +21,8 @@ export function stallRestart(tenant, nth) {
 }
 
 /** Approves as a new way of asking would: by saying who is there. */
-export async function approveInStore(store, plan, name) {
+export async function approveInStore(store, plan, name, kind = "approve") {
   const decider = { name, client: "a test", policy: { layers: [] }, isOwner: () => true };
   const shown = versionOf(await withSteps(store, await getPlan(store, plan)));
-  return decide({ store, clock: Date, sinks: [] }, decider, plan, { kind: "approve", shown });
+  return decide({ store, clock: Date, sinks: [] }, decider, plan, { kind, shown });
 }

@@ -12,7 +12,7 @@ function indented(text: string, margin: string, maxLines = Infinity): string {
   return [...lines.slice(0, maxLines), ...lines.length > maxLines ? ["…"] : []].map((line) => margin + line).join("\n");
 }
 
-/** The tour runs against this same program, started as a client would start it, with a store that is thrown away. */
+/** The tour runs against this same program, started as a client would start it, with no hook or store of the user's. */
 export async function demo({ flags, variables, installation: { self } }: Invocation): Promise<void> {
   const { platform, demoDevices } = flags;
   const size = demoDevices ? [`--demo-devices=${demoDevices}`] : [];
@@ -27,7 +27,7 @@ export async function demo({ flags, variables, installation: { self } }: Invocat
     return { action: "accept", content: { approve: true } };
   });
   try {
-    const env = { ...variables, MC8YP_HOME: home, MC8YP_DATABASE_URL: "" } as Record<string, string>;
+    const env = { ...variables, MC8YP_HOME: home, MC8YP_DATABASE_URL: "", MC8YP_NOTIFY: "" } as Record<string, string>;
     await client.connect(
       new StdioClientTransport({ command: command[0]!, args: command.slice(1), env, stderr: "ignore" }),
     );

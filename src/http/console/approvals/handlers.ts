@@ -2,9 +2,9 @@
 import { hash } from "node:crypto";
 import { listCalls } from "../../../audit/mod.ts";
 import { Failure, messageOf, principalId } from "../../../core/mod.ts";
-import { decide, type Decider, type Decision, getPlan, leaveOut, listPlans } from "../../../plans/mod.ts";
-import { maySee, type Plan, type PlanDetail, versionOf, withSteps } from "../../../plans/mod.ts";
-import { countSteps, OPEN } from "../../../store/mod.ts";
+import { decide, type Decider, type Decision, type DecisionRecord, getPlan, leaveOut } from "../../../plans/mod.ts";
+import { listPlans, maySee, type Plan, type PlanDetail, versionOf, withSteps } from "../../../plans/mod.ts";
+import { countSteps, HELD_UP, OPEN } from "../../../store/mod.ts";
 import type { ConsoleDeps } from "../../deps.ts";
 import { undo } from "../activity/undo.ts";
 import { type HtmlPage, problemPage, seeOther } from "../layout.ts";
@@ -62,6 +62,12 @@ async function decisionIn({ store }: ConsoleDeps, form: URLSearchParams, plan: P
   return { kind, shown, leaveOut: [...numbers].sort((a, b) => a - b) };
 }
 
+function isSame({ decision: kind, steps = [], failedOnly }: DecisionRecord, decision: Decision): boolean {
+  if (kind !== decision.kind) return false;
+  if (decision.kind === "approve") return String(steps) === String(decision.leaveOut ?? []);
+  return decision.kind !== "retry" || failedOnly === decision.failedOnly;
+}
+
 /** Why the decision was not made, unless the very same one just was, as by a double click. */
 async function refusalOf(deps: ConsoleDeps, decider: Decider, id: string, decision: Decision): Promise<string | void> {
   const { store, clock } = deps;
@@ -70,10 +76,9 @@ async function refusalOf(deps: ConsoleDeps, decider: Decider, id: string, decisi
   if (!refusal) return;
   let plan = await read();
   if (plan.decisions.length < plan.revision) plan = await clock.sleep(NOTING_MS).then(read);
-  const { decision: kind, by, at = 0, steps = [] } = plan.decisions.at(-1) ?? {};
-  const isSame = kind === decision.kind && by === decider.name && clock.now() - at < REPEAT_MS &&
-    (decision.kind !== "approve" || String(steps) === String(decision.leaveOut ?? []));
-  return isSame ? undefined : refusal;
+  const last = plan.decisions.at(-1);
+  const isRepeat = last?.by === decider.name && clock.now() - last.at < REPEAT_MS && isSame(last, decision);
+  return isRepeat ? undefined : refusal;
 }
 
 /** Leads to the plan that takes this one's run back. It sends no write. */
@@ -88,11 +93,12 @@ async function undoRunOf({ store, runner }: ConsoleDeps, visit: PageRequest, pla
 async function act(deps: ConsoleDeps, visit: PageRequest, decider: Decider, plan: Plan): Promise<Response | string> {
   const [{ runner, clock, store }, form] = [deps, visit.form!];
   const decision = await decisionIn(deps, form, plan);
-  // Else Reject, in a tab that is behind, would end for good a plan that is half sent.
+  // In a tab that is behind, Reject would end for good a plan that is half sent, and Withdraw would send the rest.
   const endsMidway = decision?.kind === "reject" && plan.startedAt && OPEN.includes(plan.status);
-  if (endsMidway && form.get("shown") !== versionOf(await withSteps(store, plan))) {
-    return "Nothing was done: the plan has gone on since it was shown, so look at it again";
-  }
+  const isBehind = endsMidway
+    ? form.get("shown") !== versionOf(await withSteps(store, plan))
+    : form.get("intent") === "withdraw" && !HELD_UP.includes(plan.status);
+  if (isBehind) return "Nothing was done: the plan has gone on since it was shown, so look at it again";
   const refusal = decision && await refusalOf(deps, decider, plan.id, decision);
   if (refusal) return refusal;
   // Anyone else only decides: the plan is sent with the credential that its owner has lent to it.

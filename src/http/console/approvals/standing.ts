@@ -2,7 +2,7 @@
 import { html } from "hono/html";
 import { counted, grouped } from "../../../core/mod.ts";
 import { describeTrouble } from "../../../output/mod.ts";
-import { type Decider, obstacleTo, type PlanDetail, type Step, versionOf } from "../../../plans/mod.ts";
+import { type Decider, isToWithdraw, obstacleTo, type PlanDetail, type Step, versionOf } from "../../../plans/mod.ts";
 import { HELD_UP } from "../../../store/mod.ts";
 import { type Html, notice, tag, text, when } from "../layout.ts";
 import type { View } from "./view.ts";
@@ -20,9 +20,9 @@ const button = (intent: string, label: string, style = ""): Html =>
   html`<button id="${intent}" class="${style}" name="intent" value="${intent}">${label}</button>`;
 
 function historyOf({ decisions, startedAt }: PlanDetail): Html[] {
-  return (startedAt ? decisions : []).map(({ decision, by, at, steps = [] }) => {
+  return (startedAt ? decisions : []).map(({ decision, by, at, steps = [], failedOnly }) => {
     const how = { approve: "leaving out", skip: "skipping", retry: "retrying" }[decision];
-    const which = steps.length > 0 && `, ${how} ${counted(steps.length, "step")}`;
+    const which = steps.length > 0 && `, ${how} ${counted(steps.length, "step")}${failedOnly ? " alone" : ""}`;
     return html`<div><small>${DECISIONS[decision]} by ${text(by)} ${when(at)}${which}</small></div>`;
   });
 }
@@ -97,9 +97,8 @@ function buttonsFor(plan: PlanDetail, decider: Decider, isOwner: boolean, view: 
       mayRetryAlone && button("retry-alone", "Retry the failed items alone")
     }${button("retry", "Retry and go on")}`
     : button("retry", "Go on", "main");
-  const mayWithdraw = isOwner && !plan.holder &&
-    steps.some(({ item, isWatched, isKept }) => item && isWatched && !isKept);
-  return html`${mayWithdraw && button("apply", "Withdraw", "main")}${ways}${button("reject", "End the plan")}${
+  const mayWithdraw = isOwner && !plan.holder && steps.some(isToWithdraw);
+  return html`${mayWithdraw && button("withdraw", "Withdraw", "main")}${ways}${button("reject", "End the plan")}${
     mayUndo && button("end-and-undo", "End and undo…")
   }`;
 }
