@@ -119,8 +119,12 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
 
   const closing = new AbortController();
   const chores: ((store: Store, signal: AbortSignal) => Promise<void>)[] = [
-    ...[forgetOldRecords, settleOutcomes],
-    ...[forgetLapsedResults, forgetLapsedFiles, forgetLapsedAccess, closeLapsedPlans],
+    forgetOldRecords,
+    settleOutcomes,
+    forgetLapsedResults,
+    forgetLapsedFiles,
+    forgetLapsedAccess,
+    closeLapsedPlans,
   ];
   // A store that was down at the start must learn how long to keep its records before any is erased.
   const tidy = () =>

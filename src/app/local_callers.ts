@@ -25,26 +25,15 @@ export async function savedCredentials(
   isKeyringOn: boolean,
 ): Promise<{ account: string; credential: Credential }[]> {
   if (!isKeyringOn) throw new Failure("STORE", KEYRING_OFF);
-  return (await listKeyringEntries(keyringService(platform))).flatMap(
-    ({ account, entry: { tenantUrl, user, password, tenantId, token, expiresAt, signOn } }) => {
-      try {
-        return {
-          account,
-          credential: {
-            url: platform.accounts.normalizeUrl(tenantUrl),
-            user,
-            password,
-            tenantId,
-            token,
-            expiresAt,
-            signOn,
-          },
-        };
-      } catch {
-        return [];
-      }
-    },
-  );
+  return (await listKeyringEntries(keyringService(platform))).flatMap(({ account, entry }) => {
+    const { tenantUrl, user, password, tenantId, token, expiresAt, signOn } = entry;
+    try {
+      const url = platform.accounts.normalizeUrl(tenantUrl);
+      return { account, credential: { url, user, password, tenantId, token, expiresAt, signOn } };
+    } catch {
+      return [];
+    }
+  });
 }
 
 /** The callers that this machine's variables and keyring stand for. */
@@ -63,9 +52,8 @@ export class LocalCallers {
   get help(): string {
     const { variables, withoutKeyring } = this.#target.platform.accounts;
     if (withoutKeyring) return `Give ${variables}`;
-    return `${
-      this.#keyringProblem ? `${this.#keyringProblem}, so` : `Run \`${commandLine("creds add")}\`, or`
-    } set ${variables}`;
+    if (this.#keyringProblem) return `${this.#keyringProblem}, so set ${variables}`;
+    return `Run \`${commandLine("creds add")}\`, or set ${variables}`;
   }
 
   /** Read again now and then, so that `creds add` and `creds remove` need no restart. */

@@ -88,8 +88,8 @@ function adapterFor(flags: Flags): Adapter {
     throw new Failure("INVALID", `There is no platform "${oneLine(name)}": choose ${Object.keys(ADAPTERS).join(", ")}`);
   }
   const adapter = ADAPTERS[name]!;
-  const idle = flags.demo && !adapter.simulate ? "demo" : adapter.refuses.find((flag) => flags[flag]);
-  if (idle) throw new Failure("INVALID", `Cannot use --${idle} with --platform ${name}`);
+  const refused = flags.demo && !adapter.simulate ? "demo" : adapter.refuses.find((flag) => flags[flag]);
+  if (refused) throw new Failure("INVALID", `Cannot use --${refused} with --platform ${name}`);
   if (flags.demoDevices && name !== "cumulocity") {
     throw new Failure("INVALID", `Cannot use --demo-devices with --platform ${name}`);
   }

@@ -1,7 +1,6 @@
 import { Buffer } from "node:buffer";
 import { counted, oneLine, pause, within } from "../core/mod.ts";
-import type { AuditSink } from "../audit/mod.ts";
-import type { CallRecord } from "../audit/mod.ts";
+import type { AuditSink, CallRecord } from "../audit/mod.ts";
 
 const GATHER_MS = 50;
 const MAX_WAITING_LINES = 20_000;

@@ -1,5 +1,5 @@
 /** What is read of a call beyond its line in a list. */
-import { setTimeout as breathe } from "node:timers/promises";
+import { setTimeout as letOthersRun } from "node:timers/promises";
 import { type ApiRequest, isObject, type Owner } from "../core/mod.ts";
 import { ownerColumns, type Store } from "../store/mod.ts";
 import { leafChanges, type ShownChange } from "./leaf_changes.ts";
@@ -136,6 +136,6 @@ export async function* writesOfRun(
         })
       );
     });
-    if (!isLast) await breathe();
+    if (!isLast) await letOthersRun();
   }
 }

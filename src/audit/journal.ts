@@ -70,12 +70,10 @@ export class Journal {
 
   /** `caller` is absent where nobody is known to be calling. */
   constructor(deps: AuditDeps, readonly facts: CallFacts, caller?: { principal: NamedOwner; authorizer?: Authorizer }) {
-    [this.#deps, this.#at, this.#principal, this.#authorizer] = [
-      deps,
-      deps.clock.now(),
-      caller?.principal,
-      caller?.authorizer,
-    ];
+    this.#deps = deps;
+    this.#at = deps.clock.now();
+    this.#principal = caller?.principal;
+    this.#authorizer = caller?.authorizer;
     this.id = runIdAt(this.#at);
   }
 

@@ -179,11 +179,8 @@ export function amendWrite(
 /** For each request: whether the owner has sent the same since that time, and it happened or may have. */
 export function sentSince(store: Store, owner: Owner, since: number, requests: string[]): Promise<boolean[]> {
   return store.use(async ({ db, seal }) => {
-    const rows = await db.selectFrom("writes").select("digest").where((eb) => eb.and(ownerColumns(owner))).where(
-      "at",
-      ">=",
-      since,
-    )
+    const rows = await db.selectFrom("writes").select("digest").where((eb) => eb.and(ownerColumns(owner)))
+      .where("at", ">=", since)
       .where((eb) => eb.or(["done", "sent", "unknown"].map((status) => eb("record", "like", `%"status":"${status}"%`))))
       .execute();
     const sent = new Set(rows.map(({ digest }) => digest));

@@ -3,7 +3,7 @@
  * of the index. The slice's limit also keeps both engines' planners to that index.
  */
 // Not `setImmediate`: in Deno a chain of those keeps requests waiting.
-import { setTimeout as breathe } from "node:timers/promises";
+import { setTimeout as letOthersRun } from "node:timers/promises";
 import type { RawBuilder, Sql } from "kysely";
 import type { Store, Tables } from "../store/mod.ts";
 
@@ -41,7 +41,7 @@ export type CallRow = Position & Pick<Tables["calls"], typeof COLUMNS[number]>;
 
 const MAX_SLICE = 1000;
 
-function stretch(sql: Sql, { where, isByDevice }: Path, { since, before }: Span, columns: Condition): Condition {
+function selectAlong(sql: Sql, { where, isByDevice }: Path, { since, before }: Span, columns: Condition): Condition {
   const [table, id] = isByDevice ? [sql`call_devices`, sql`call_id`] : [sql`calls`, sql`id`];
   return sql`select at, ${id} as id ${columns} from ${table}
     where ${where} and at >= ${since} and at <= ${before.at} and (at < ${before.at} or ${id} < ${before.id})
@@ -49,9 +49,9 @@ function stretch(sql: Sql, { where, isByDevice }: Path, { since, before }: Span,
 }
 
 /** Where the path is after `count` calls, if it has so many. */
-async function reach(store: Store, path: Path, span: Span, count: number): Promise<Position | undefined> {
+async function positionAfter(store: Store, path: Path, span: Span, count: number): Promise<Position | undefined> {
   const { sql } = await import("kysely");
-  const query = sql<Position>`${stretch(sql, path, span, sql``)} limit 1 offset ${count - 1}`;
+  const query = sql<Position>`${selectAlong(sql, path, span, sql``)} limit 1 offset ${count - 1}`;
   return (await store.use(({ db }) => query.execute(db))).rows[0];
 }
 
@@ -73,17 +73,17 @@ export async function* walk(
 ): AsyncGenerator<CallRow[]> {
   const { sql } = await import("kysely");
   const columns = sql.raw(COLUMNS.join(", "));
-  for (let size = batch;; size = Math.max(batch, Math.min(4 * size, MAX_SLICE)), await breathe()) {
+  for (let size = batch;; size = Math.max(batch, Math.min(4 * size, MAX_SLICE)), await letOthersRun()) {
     const span = { since, before };
     const slice = sql`(${
-      stretch(sql, path, span, path.isByDevice ? sql`` : sql`, ${columns}`)
+      selectAlong(sql, path, span, path.isByDevice ? sql`` : sql`, ${columns}`)
     } limit ${size}) as slice`;
     const query = sql<CallRow>`select slice.at, slice.id, ${columns}
       from ${slice} ${path.isByDevice ? sql`left join calls on calls.id = slice.id` : sql``}
       where summary is not null and ${rest} order by slice.at desc, slice.id desc limit ${batch}`;
     const { rows } = await store.use(({ db }) => query.execute(db));
     if (rows.length) yield rows;
-    const next = rows.length === batch ? rows.at(-1) : await reach(store, path, span, size);
+    const next = rows.length === batch ? rows.at(-1) : await positionAfter(store, path, span, size);
     if (!next) return;
     before = next;
   }

@@ -35,12 +35,12 @@ export async function checkLogin(
     await attempt(deps, "failed logins from this address", address),
     await attempt(deps, "failed logins for this account", account),
   ];
-  const forgive = (): Promise<unknown> => Promise.all(counts.map((uncount) => uncount()));
+  const uncountAll = (): Promise<unknown> => Promise.all(counts.map((uncount) => uncount()));
   const credential = await platform.accounts.signIn({ ...form, url }).catch(async (error) => {
-    if (!(error instanceof Failure && error.code === "AUTHENTICATION")) await forgive();
+    if (!(error instanceof Failure && error.code === "AUTHENTICATION")) await uncountAll();
     throw error;
   });
-  await forgive();
+  await uncountAll();
   return credential;
 }
 

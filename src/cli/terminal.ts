@@ -41,6 +41,15 @@ export async function attended<Result>(work: (options: CallOptions) => Promise<R
   }
 }
 
+function questionFor({ steps }: PlanDetail, kind: "approve" | "retry" | "skip", failedOnly?: boolean): string {
+  if (kind === "approve") return "Approve these writes?";
+  const { length } = steps.filter((step) => step.isTrouble);
+  if (length === 0) return "Go on?";
+  return `${kind === "skip" ? "Skip" : "Retry"} ${counted(length, "troubled step")} ${
+    failedOnly ? "alone" : "and go on"
+  }?`;
+}
+
 /** Shows the plan and asks y/N. Anything but yes leaves it as it is. */
 export async function askToDecide(
   app: App,
@@ -53,19 +62,13 @@ export async function askToDecide(
     decide(app.runner.deps, decider, plan.id, { kind, shown: versionOf(plan), failedOnly });
   // Refused and audited, without a question.
   if (obstacleTo(kind, decider, plan)) await agree();
-  const troubled = counted(plan.steps.filter((step) => step.isTrouble).length, "troubled step");
-  const question = kind === "approve"
-    ? "Approve these writes?"
-    : plan.steps.some((step) => step.isTrouble)
-    ? `${kind === "skip" ? "Skip" : "Retry"} ${troubled}${failedOnly ? " alone" : " and go on"}?`
-    : "Go on?";
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
   // What was typed before the plan could be seen is no answer to it.
   await pause(200);
   await Promise.try(() => terminal.write(null as never, { ctrl: true, name: "u" })).catch(() => {});
   log(`${briefPlan(plan)}\n${kind === "approve" ? "" : `\n${describeTrouble(plan)}\n`}`);
-  const asked = Promise.try(() => terminal.question(`${question} [y/N] `)).catch(() => "");
+  const asked = Promise.try(() => terminal.question(`${questionFor(plan, kind, failedOnly)} [y/N] `)).catch(() => "");
   const answer = await Promise.race([asked, closed]);
   terminal.close();
   if (!/^y(es)?$/i.test(answer.trim())) {

@@ -59,14 +59,14 @@ function trimming(store: Store, maxBytes: number): AuditSink {
 /** Serves every tenant that subscribes, from behind Cumulocity's proxy. */
 export function microserviceMode(invocation: Invocation<ServeFlags>): ServeMode {
   const { flags, variables } = invocation;
-  const misfit = [
+  const refused = [
     flags.oauth && "--oauth",
     flags.ssoIssuer && "--sso-issuer",
     flags.demo && "--demo",
     flags.publicUrl && "--public-url",
     flags.platform !== "cumulocity" && "--platform",
   ].find(Boolean);
-  if (misfit) throw new Failure("INVALID", `Cannot use ${misfit} in a microservice (C8Y_BOOTSTRAP_USER is set)`);
+  if (refused) throw new Failure("INVALID", `Cannot use ${refused} in a microservice (C8Y_BOOTSTRAP_USER is set)`);
   const required = (name: string): string => {
     const value = variables[name]?.trim();
     if (value) return value;

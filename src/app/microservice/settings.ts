@@ -22,8 +22,8 @@ function unusable(key: string, reason: string): Failure {
 export function parseSettings(given: unknown): TenantSettings {
   if (!isObject(given)) throw new Failure("INVALID", "Cannot use the application's settings: they are not an object");
   const values = given;
-  const stranger = Object.keys(values).find((key) => !Object.hasOwn(DEFAULT_SETTINGS, key));
-  if (stranger !== undefined) throw unusable(stranger, `there is no such setting, only ${KEYS.join(", ")}`);
+  const unknown = Object.keys(values).find((key) => !Object.hasOwn(DEFAULT_SETTINGS, key));
+  if (unknown !== undefined) throw unusable(unknown, `there is no such setting, only ${KEYS.join(", ")}`);
 
   function textOf(key: Key): string {
     const value = values[key] ?? "";

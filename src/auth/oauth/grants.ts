@@ -101,12 +101,8 @@ export class Grants {
       `grant_${hash("sha256", JSON.stringify([client.id, form.token, granted, binding])).slice(0, 16)}`;
     // A form that is sent again after Revoke must not bring the revoked tokens back.
     if (await hadRefreshToken(store, id) && !await stillStands(store, "grants", id)) id = newId("grant");
-    await this.#open(
-      client,
-      person,
-      { ...granted, id, credentialId: person.credentialId, origin: form.origin },
-      CODE_MS,
-    );
+    const { credentialId } = person;
+    await this.#open(client, person, { ...granted, id, credentialId, origin: form.origin }, CODE_MS);
     for (const grant of earlier) {
       const isReplaced = grant.clientId === client.id || (form.endsNamesakes && isNamesake(grant, client));
       if (isReplaced && grant.id !== id) await deleteGrant(store, { id: grant.id });

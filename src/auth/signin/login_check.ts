@@ -16,7 +16,7 @@ export class LoginCheck {
   #own: Authorizer;
   #asking?: Promise<Identity>;
   /** The check that a 401 has caused. */
-  #doubt?: Promise<unknown>;
+  #recheck?: Promise<unknown>;
   #refusal?: { failure: Failure; waitMs: number; until: number };
 
   constructor(
@@ -35,7 +35,7 @@ export class LoginCheck {
 
   readonly authorizer: Authorizer = {
     headers: async () => {
-      await this.#doubt;
+      await this.#recheck;
       if (this.refusal) throw this.refusal;
       return await this.#own.headers();
     },
@@ -43,7 +43,7 @@ export class LoginCheck {
       if (this.refusal) return false;
       if (await this.#own.renew?.(rejected)) return true;
       // One service may answer 401 to a login that is good.
-      await (this.#doubt = this.identify().catch(() => {}));
+      await (this.#recheck = this.identify().catch(() => {}));
       return false;
     },
     secrets: () => this.#own.secrets(),

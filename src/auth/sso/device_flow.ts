@@ -45,11 +45,8 @@ export function signInByDevice(
       await pause(seconds * 1000);
       const response = await oauth.deviceCodeGrantRequest(server, client, proof, device.device_code, REQUEST_OPTIONS);
       try {
-        return tokensFrom(
-          { server, clientId },
-          await oauth.processDeviceCodeResponse(server, client, response),
-          clock.now(),
-        );
+        const tokens = await oauth.processDeviceCodeResponse(server, client, response);
+        return tokensFrom({ server, clientId }, tokens, clock.now());
       } catch (error) {
         const { error: code } = error as oauth.ResponseBodyError;
         if (code === "slow_down") seconds += INTERVAL_STEP_SECONDS;

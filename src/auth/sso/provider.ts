@@ -91,10 +91,8 @@ export function tokensFrom(
 export function refreshed(tokens: ProviderTokens, now: number, configured?: SsoClient): Promise<ProviderTokens> {
   const { server, clientId, refreshToken } = tokens;
   const isConfigured = configured?.clientId === clientId && configured.issuer === normalizeIssuer(server.issuer);
-  const [client, proof] = [
-    { client_id: clientId },
-    proofOf(server, isConfigured ? configured.clientSecret : undefined),
-  ];
+  const client = { client_id: clientId };
+  const proof = proofOf(server, isConfigured ? configured.clientSecret : undefined);
   return askProvider("renew the single sign-on", async () => {
     const response = await oauth.refreshTokenGrantRequest(server, client, proof, refreshToken!, REQUEST_OPTIONS);
     return tokensFrom(tokens, await oauth.processRefreshTokenResponse(server, client, response), now);

@@ -77,26 +77,11 @@ export async function audit(invocation: Invocation<AuditFlags>): Promise<void> {
 
 const HEADING = ["TIME", "RUN", "USER", "TENANT", "CLIENT", "TOOL", "STATUS", "OUTCOME", "APPROVER", "REQUESTS"];
 
-function rowOf(
-  { at, id, user, tenant, client, tool, status, outcome, approver, requests }: FoundCall,
-): string[] {
-  const kinds = Map.groupBy(
-    requests,
-    (request) => request.risk === "low" && request.status !== "refused" ? "read" : request.status,
-  );
-  const summary = [...kinds].map(([kind, { length }]) => kind === "read" ? counted(length, kind) : `${length} ${kind}`);
-  return [
-    showTime(at),
-    id,
-    user,
-    tenant,
-    oneLine(client, 30),
-    tool,
-    status,
-    outcome ?? "",
-    approver ?? "",
-    summary.join(", "),
-  ];
+function rowOf({ at, id, user, tenant, client, tool, status, outcome, approver, requests }: FoundCall): string[] {
+  const kinds = Map.groupBy(requests, ({ risk, status }) => risk === "low" && status !== "refused" ? "read" : status);
+  const tally = [...kinds].map(([kind, { length }]) => kind === "read" ? counted(length, kind) : `${length} ${kind}`);
+  const call = [showTime(at), id, user, tenant, oneLine(client, 30), tool, status];
+  return [...call, outcome ?? "", approver ?? "", tally.join(", ")];
 }
 
 function printCall(call: FoundCall): void {
@@ -107,17 +92,9 @@ function printCall(call: FoundCall): void {
   for (const text of [script, error]) {
     if (text) print(harmless(text).split("\n").map((line) => `  | ${line}`.trimEnd()).join("\n"));
   }
-  const rows = requests.map((
-    each,
-  ) => [
-    each.status,
-    each.httpStatus,
-    each.durationMs,
-    each.risk,
-    each.method,
-    each.target,
-    each.approver ?? each.rule,
-  ]);
+  const rows = requests.map(({ status, httpStatus, durationMs, risk, method, target, approver, rule }) => {
+    return [status, httpStatus, durationMs, risk, method, target, approver ?? rule];
+  });
   if (rows.length) printTable([["STATUS", "HTTP", "MS", "RISK", "METHOD", "TARGET", "APPROVER OR RULE"], ...rows]);
   print("");
 }

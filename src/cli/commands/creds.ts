@@ -77,17 +77,11 @@ export async function add(invocation: Invocation<AddFlags>): Promise<void> {
 }
 
 export async function list(invocation: Invocation<{ json?: boolean }>): Promise<void> {
-  const rows = (await openKeyring(invocation)).saved.map(
-    ({ credential: { url, tenantId, user, expiresAt, signOn } }) => {
-      return {
-        tenantUrl: url,
-        tenantId,
-        user,
-        expires: expiresAt ? showTime(expiresAt) : undefined,
-        sso: signOn && "yes",
-      };
-    },
-  );
+  const { saved } = await openKeyring(invocation);
+  const rows = saved.map(({ credential: { url, tenantId, user, expiresAt, signOn } }) => {
+    const expires = expiresAt ? showTime(expiresAt) : undefined;
+    return { tenantUrl: url, tenantId, user, expires, sso: signOn && "yes" };
+  });
   if (invocation.flags.json) printJson(rows);
   else if (rows.length) printTable([["TENANT", "ID", "USER", "EXPIRES", "SSO"], ...rows.map(Object.values)]);
   else log(`No login is saved. Add one with ${commandLine("creds add")}`);

@@ -68,9 +68,9 @@ async function listPage(space: FileSpace, { base, formToken }: PageRequest): Pro
 }
 
 async function show({ runner, store }: ConsoleDeps, page: PageRequest, name?: string): Promise<HtmlPage | Response> {
-  const { request, base, form, access: { caller, policy } } = page;
+  const { request, base, form, access: { caller } } = page;
   const space = runner.deps.filesOf(caller.principal);
-  const connection = { policy, client: "the files page", callers: () => Promise.resolve([caller]) };
+  const connection = { ...page.connection, client: "the files page" };
   const record = (what: string, failure?: Failure) => runner.record(connection, "files", failure, what);
   const filesUrl = `${base}/files`;
   const wanted = { store, filesUrl, record, name: form ? form.get("delete") ?? "" : name };
@@ -82,12 +82,8 @@ async function show({ runner, store }: ConsoleDeps, page: PageRequest, name?: st
   const response = await serveFiles(space, form ? new Request(filesUrl, { method: "DELETE" }) : request, wanted);
   if (response.ok) return form ? seeOther(filesUrl) : response;
   const back = html`<p><a href="${filesUrl}">All files</a></p>`;
-  return problemPage(
-    response.status,
-    form ? "Nothing was deleted" : "No such file",
-    (await response.json()).message,
-    back,
-  );
+  const { message } = await response.json();
+  return problemPage(response.status, form ? "Nothing was deleted" : "No such file", message, back);
 }
 
 /** Browsers get the page. Other requests for these addresses go on to the REST routes. */

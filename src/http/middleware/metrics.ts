@@ -1,7 +1,6 @@
 /** See https://prometheus.io/docs/instrumenting/exposition_formats/#text-based-format. */
 import process from "node:process";
-import type { AuditSink } from "../../audit/mod.ts";
-import type { CallRecord } from "../../audit/mod.ts";
+import type { AuditSink, CallRecord } from "../../audit/mod.ts";
 
 const BUCKET_SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, Infinity];
 const TOOLS = ["query", "execute", "apply", "api", "plans", "files", "resources/read"];

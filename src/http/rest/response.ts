@@ -83,26 +83,11 @@ export function failed(deps: HttpDeps, request: Request, failure: Failure): Resp
 export function planResponse(plan: PlanDetail, siteUrl: string, status: number): Response {
   const { id, runId, approver, ending, warnings, decisions, expiresAt } = plan;
   const steps = plan.steps.map(({ answer: _, result: __, ...step }) => step);
-  const writes = plan.steps.map(
-    (
-      {
-        method,
-        target,
-        risk,
-        kind,
-        deviceId,
-        deviceName,
-        status,
-        httpStatus,
-        createdId,
-        outcome: note,
-        answer,
-        result,
-      },
-    ) => {
-      return { method, target, risk, kind, deviceId, deviceName, status, httpStatus, createdId, note, answer, result };
-    },
-  );
+  const writes = plan.steps.map((step) => {
+    const { method, target, risk, kind, deviceId, deviceName, status } = step;
+    const { httpStatus, createdId, outcome: note, answer, result } = step;
+    return { method, target, risk, kind, deviceId, deviceName, status, httpStatus, createdId, note, answer, result };
+  });
   const url = `${siteUrl}/plans/${id}`;
   const approvalUrl = `${siteUrl}/approvals/${id}`;
   const message = plan.status === "pending"

@@ -81,14 +81,8 @@ export function restRoutes(deps: HttpDeps): Hono {
       const outcome = await runner.apply(connection, plan.id, { signal: request.signal });
       if (outcome.kind === "failed") return finished(failed(deps, request, outcome.failure), outcome);
       const { status } = outcome.plan;
-      return finished(
-        planResponse(
-          outcome.plan,
-          siteUrl,
-          status === "applied" || tool === "stop" ? 200 : RUNNING.includes(status) ? 202 : 409,
-        ),
-        outcome,
-      );
+      const httpStatus = status === "applied" || tool === "stop" ? 200 : RUNNING.includes(status) ? 202 : 409;
+      return finished(planResponse(outcome.plan, siteUrl, httpStatus), outcome);
     });
   }
 

@@ -1,4 +1,4 @@
-import { setTimeout as breathe } from "node:timers/promises";
+import { setTimeout as letOthersRun } from "node:timers/promises";
 import { type AuditFilter, listCalls, type ListedCall, type PastWrite, writesOfRun } from "../../../audit/mod.ts";
 import { type SavedCell, tableBytes } from "../../../files/mod.ts";
 import type { Store } from "../../../store/mod.ts";
@@ -38,7 +38,7 @@ async function* batchesOf(store: Store, filter: Omit<AuditFilter, "limit">): Asy
       if (!hasRows) waiting.push(...rowsOf(run));
     }
     yield waiting;
-    await breathe();
+    await letOthersRun();
   }
 }
 

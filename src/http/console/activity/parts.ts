@@ -20,10 +20,19 @@ export const OUTCOME_WORDS: Record<RunOutcome, [label: string, tone: Tone]> = {
   expired: ["Expired", ""],
 };
 
-const TOOL_WORDS = new Map([["execute", "Script"], ["undo", "Undo that made no plan"], [
-  "audit",
-  "Search for a device",
-]]);
+export const REQUEST_TONES: Record<string, Tone> = {
+  done: "good",
+  failed: "bad",
+  unknown: "bad",
+  refused: "bad",
+  held: "warn",
+};
+
+const TOOL_WORDS = new Map([
+  ["execute", "Script"],
+  ["undo", "Undo that made no plan"],
+  ["audit", "Search for a device"],
+]);
 
 export const outcomeTag = ({ outcome = "ok" }: ListedCall): Html => tag(...OUTCOME_WORDS[outcome]);
 

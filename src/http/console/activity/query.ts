@@ -48,6 +48,10 @@ export function addressOf(path: string, fields: Record<string, string | undefine
   return `${path}?${new URLSearchParams(Object.entries(fields).filter(([, value]) => value) as string[][])}`;
 }
 
+/** A run's page, in the same time zone. */
+export const runAddress = (visit: PageRequest, id: string, fields: Record<string, string> = {}): string =>
+  addressOf(`${visit.base}/activity/${id}`, { zone: queryIn(visit).zone, ...fields });
+
 /** The devices, and the groups through which the run's plan reaches any of them. */
 export async function devicesOrGroups(
   store: Store,

@@ -8,7 +8,7 @@ import { connectionOf } from "./query.ts";
 const MAX_UNDOS = 200;
 const STANDING: RunOutcome[] = ["pending", "running", "paused", "sent", "done"];
 
-interface Undos {
+export interface Undos {
   /** Newest first. */
   all: ListedCall[];
   /** The undo, open or carried out, of this write or of the whole run. */

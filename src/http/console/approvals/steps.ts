@@ -80,12 +80,7 @@ export function stepsView({ steps, startedAt }: PlanDetail, findings: Finding[],
       ${odd.has(step.number) && tag("unusual", "warn")} ${startedAt && tag(step.status, STEP_TONES[step.status])}
       ${view.mayChoose && steps.length > 1 && choicesFor(step, sharesDevice, view)}
     `;
-    return stepView(
-      step,
-      marks,
-      odd.get(step.number)?.map(({ text }) => text) ?? [],
-      view,
-    );
+    return stepView(step, marks, odd.get(step.number)?.map(({ text }) => text) ?? [], view);
   });
   const choice = `search:${view.search}`;
   const filter = (finding || view.search) && html`
