@@ -234,7 +234,7 @@ Deno.test("a list that changes between two pages is whole, or is said to be in d
   const ALL = ROWS.map(({ id }) => id).join();
   async function walk(path, during, start = ROWS) {
     [rows, change] = [structuredClone(start), during];
-    const script = `(await api.paginate({ path: "${path}" }).toArray()).map((row) => row.id ?? row).join()`;
+    const script = `(await api.paginate({ path: "${path}" }).toArray()).map((row) => row.id ?? row.sha ?? row).join()`;
     return (await agent.execute(script)).all;
   }
 
@@ -247,6 +247,13 @@ Deno.test("a list that changes between two pages is whole, or is said to be in d
   await t.step("a changed value, and an arrival that the total shows, are no reason for doubt", async () => {
     assert.equal(await walk("/offset", () => rows[9].seen = true), ALL);
     assert.equal(await walk("/total", () => rows.unshift({ id: "new" })), ALL);
+  });
+  await t.step("an item that an arrival pushes along comes once, though it has changed or has no id", async () => {
+    assert.equal(await walk("/total", () => (rows[9].seen = true, rows.unshift({ id: "new" }))), ALL);
+    assert.equal(await walk("/total", () => rows.unshift({ sha: "new" }), ROWS.map(({ id }) => ({ sha: id }))), ALL);
+  });
+  await t.step("an item that has moved to a later page is said to have come twice", async () => {
+    assert.match(await walk("/total", () => rows.push(rows.shift())), /an item came twice/);
   });
   await t.step("what reading again cannot find is said", async () => {
     const DOUBT = /changed between two of its pages, so it may be incomplete/;

@@ -15,27 +15,39 @@ function keyFor(pages: unknown[][]): KeyOf | undefined {
     .find((keyOf) => pages.every((items) => new Set(items.map(keyOf)).size === items.length));
 }
 
+/** How a list has moved between two pages. */
+export interface Shift {
+  /** The items that lie between them. */
+  missed: unknown[];
+  /** How many at the start of the second were on the first. */
+  pushed: number;
+}
+
+export const NO_SHIFT: Shift = { missed: [], pushed: 0 };
+
 /**
- * The items that lie between a page as it `was` and the `following` one, given that page as it is `now`.
- * `undefined` where there may be some that it does not show.
+ * From a page as it `was`, the `following` one, and the first as it is `now`.
+ * `undefined` where there may be missed items that it does not show.
  */
-export function missedItems(was: unknown[], following: unknown[], now: unknown[]): unknown[] | undefined {
+export function shiftOf(was: unknown[], following: unknown[], now: unknown[]): Shift | undefined {
   const keyOf = keyFor([was, following, now]);
   const [earlier, later, present] = [was, following, now].map((items) => items.map(keyOf ?? stableJson)) as [
     string[],
     string[],
     string[],
   ];
-  if (String(earlier) === String(present)) return [];
+  if (String(earlier) === String(present)) return NO_SHIFT;
   // Without a key, an item that has changed looks like one that has taken its place.
   if (!keyOf) return undefined;
   const places = new Map(earlier.map((key, index) => [key, index]));
-  if (places.has(later[0]!)) return [];
+  const firstNew = later.findIndex((key) => !places.has(key));
+  const pushed = firstNew < 0 ? later.length : firstNew;
+  if (pushed > 0) return { missed: [], pushed };
   const kept = present.flatMap((key) => places.get(key) ?? []);
   if (kept.length === 0 || kept.some((place, index) => place < (kept[index - 1] ?? 0))) return undefined;
   const end = present.findLastIndex((key) => places.has(key)) + 1;
   // An arrival may have pushed back what a removal had pulled forward.
   if (kept.length < end && kept.length <= kept.at(-1)!) return undefined;
   const given = new Set(later);
-  return now.slice(end).filter((item) => !given.has(keyOf(item)));
+  return { missed: now.slice(end).filter((item) => !given.has(keyOf(item))), pushed };
 }

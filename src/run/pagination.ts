@@ -12,7 +12,7 @@ import {
 import type { Admission } from "../gate/mod.ts";
 import type { CollectionPage, Pager } from "../platforms/mod.ts";
 import type { TurnReply } from "../sandbox/mod.ts";
-import { missedItems } from "./missed_items.ts";
+import { NO_SHIFT, type Shift, shiftOf } from "./missed_items.ts";
 import { describe, type Requests } from "./requests.ts";
 
 type Fetched = Promise<{ admission: Admission; response: ApiResponse }>;
@@ -28,9 +28,11 @@ interface Cursor {
   item?: number;
   next?: ApiCall;
   /** The page that the script has been given, until its outline comes back. */
-  given?: Awaited<Fetched> & { missed?: unknown[] };
+  given?: Awaited<Fetched> & { shift?: Shift };
   /** The page before `next`, where pages may shift. */
   behind?: Awaited<Fetched> & { itemsAt: string[] };
+  /** Reading a page again has shown items that had moved up. */
+  hasShifted?: boolean;
   ahead: Map<string, Fetched>;
   closing: AbortController;
 }
@@ -64,29 +66,33 @@ export class Pagination {
     cursor.ahead.delete(key);
     cursor.next = undefined;
     const { admission, response } = await fetched;
-    cursor.given = { admission, response, missed: await this.#missedBefore(response, cursor) };
+    cursor.given = { admission, response, shift: await this.#shiftBefore(response, cursor) };
     return { id, response };
   }
 
-  turn(id: number, page: Partial<CollectionPage> & { repeats: number }): TurnReply {
+  turn(id: number, page: Partial<CollectionPage> & { repeats: number; hasKnownId?: boolean }): TurnReply {
     const cursor = this.#cursors.get(id);
     if (!cursor?.given) throw new Failure("INVALID", "No page is waiting to be turned");
-    const { admission, response, missed } = cursor.given;
+    const { admission, response, shift } = cursor.given;
     const [{ request }, { headers, body: { length: bytes } }] = [admission, response];
-    const { outline, repeats } = page;
+    const { outline } = page;
+    const { missed, pushed } = shift ?? NO_SHIFT;
+    // The sandbox knows an item again only by its id, or while nothing in it has changed.
+    const repeats = cursor.pager.identity ? page.repeats : Math.max(page.repeats, pushed);
     const { next, ahead = [], isEmpty, mayShift, doubt: own, ...use } = cursor.pager.turn({
       ...page,
       request,
       headers,
       outline,
+      repeats,
     });
     const { itemsAt, isDropped } = use;
-    const doubt = missed ? own : "the list changed between two of its pages";
+    const doubt = shift ? own : "the list changed between two of its pages";
     const length = isEmpty ? 0 : outlinedLength(partAt(outline, itemsAt));
     if (length === undefined) {
       throw new Failure("PLATFORM", `The answer to ${describe(request)} holds no list of items`);
     }
-    const fresh = isDropped ? 0 : length - repeats + (missed?.length ?? 0);
+    const fresh = isDropped ? 0 : length - repeats + missed.length;
     const take = Math.min(fresh, cursor.limit - cursor.items);
     cursor.items += take;
     const isFull = cursor.items === cursor.limit;
@@ -97,10 +103,16 @@ export class Pagination {
     if (doubt) {
       this.#requests.call.notices.add(`${describe(request)}: ${doubt}, so it may be incomplete. Read it again`);
     }
+    cursor.hasShifted ||= missed.length > 0;
+    // Without a shift, they are rows that share an id.
+    if (cursor.hasShifted && page.hasKnownId) {
+      const text = "the list changed while it was read, and an item came twice";
+      this.#requests.call.notices.add(`${describe(request)}: ${text}`);
+    }
     if (!next && cursor.items === 0) this.onNothing({ request: cursor.pager.first as ApiRequest, headers, outline });
     if (isFull || !next) {
       this.close(id);
-      return { ...use, missed, take, more: false };
+      return { ...use, missed, repeats, take, more: false };
     }
     Object.assign(cursor, { next, given: undefined, behind: mayShift ? { admission, response, itemsAt } : undefined });
     const room = Math.min(MAX_AHEAD_BYTES / bytes, this.#requests.gate.context.limits.requests - this.#requests.count);
@@ -111,7 +123,7 @@ export class Pagination {
       cursor.ahead.getOrInsertComputed(JSON.stringify(call), () => this.#fetch(cursor, call)).catch(() => {});
     }
     const { identity, hasUniqueIds } = cursor.pager;
-    return { ...use, missed, take, more: true, identity, hasUniqueIds };
+    return { ...use, missed, repeats, take, more: true, identity, hasUniqueIds };
   }
 
   close(id: number): void {
@@ -129,13 +141,13 @@ export class Pagination {
     return this.#lastId;
   }
 
-  async #missedBefore(following: ApiResponse, cursor: Cursor): Promise<unknown[] | undefined> {
-    if (!cursor.behind) return [];
+  async #shiftBefore(following: ApiResponse, cursor: Cursor): Promise<Shift | undefined> {
+    if (!cursor.behind) return NO_SHIFT;
     const { admission, response: was, itemsAt } = cursor.behind;
     const { response: now } = await this.#fetch(cursor, admission.request);
-    if (Buffer.compare(was.body, now.body) === 0) return [];
+    if (Buffer.compare(was.body, now.body) === 0) return NO_SHIFT;
     const itemsOf = (response: ApiResponse) => [partAt(responseJson(response), itemsAt) ?? []].flat();
-    return missedItems(itemsOf(was), itemsOf(following), itemsOf(now));
+    return shiftOf(itemsOf(was), itemsOf(following), itemsOf(now));
   }
 
   async #fetch(cursor: Cursor, call: ApiCall): Fetched {
