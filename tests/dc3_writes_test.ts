@@ -64,6 +64,11 @@ Deno.test("a DC3 point is written only with what it can take", async (t) => {
     shop.meanwhile = () => setpoint.multiple = 10;
     assert.match(await run(write(setpoint, "63")), /conflict[^]*multiple was 0.1 and is now 10/);
   });
+  await t.step("a scale keeps every digit that DC3 has of it", async () => {
+    [setpoint.multiple, setpoint.baseValue, shop.meanwhile] = [1, 1234567.5, () => {}];
+    await run(write(setpoint, "1"));
+    assert.match(questions.at(-1), /which reads as 1234568\.5 rpm/);
+  });
   await t.step("a point that has become read-only since the approval is not written", async () => {
     const count = plant.commands.length;
     shop.meanwhile = () => setpoint.rwFlag = "READ_ONLY";

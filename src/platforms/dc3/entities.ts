@@ -31,5 +31,9 @@ export function labelOf(entity: JsonObject | undefined, id: string): string {
 }
 
 /** DC3 stores fractions in 32 bits, and gives the same one now as 0.1 and now as 0.10000000149. */
-export const withoutNoise = (value: unknown): unknown =>
-  typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(7)) : value;
+export function withoutNoise(value: unknown): unknown {
+  if (typeof value !== "number" || Number.isInteger(value)) return value;
+  // The shortest that is stored as the same.
+  const stored = Math.fround(value);
+  return [6, 7, 8, 9].map((digits) => Number(stored.toPrecision(digits))).find((each) => Math.fround(each) === stored);
+}

@@ -4,7 +4,7 @@ import { bodyOf, textAt } from "../shared/values.ts";
 import type { Read } from "../platform.ts";
 import { type Findings, labelOf, readEntity, withoutNoise } from "./entities.ts";
 
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const INTEGER_BITS = new Map([["BYTE", 8], ["SHORT", 16], ["INT", 32], ["LONG", 64]]);
 
 const isNumeric = (type: string): boolean => INTEGER_BITS.has(type) || type === "FLOAT" || type === "DOUBLE";
