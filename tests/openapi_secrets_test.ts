@@ -21,6 +21,18 @@ const ANSWERS = {
   "a link": { authUrl: "otpauth://totp/a?issuer=open&secret=4711", next: "/a?pageToken=open" },
   "a configuration in a text": { value: 'url = "open"\npassword = "a 4711"\n', b: '{"apiKey":"4711"}' },
   "commands in a text": ["run -e EDGE_SECRET=4711 open", "cli --token 4711", "curl -H 'Authorization: Bearer 4711'"],
+  "inside another value": {
+    a: "command = 'login password=\"4711\" open'",
+    b: "OPTS=A,API_TOKEN=4711",
+    c: "/in?to=/a?token=4711",
+    key: "API_TOKEN=4711",
+  },
+  "other forms in a text": ["url=open\ndb.password=4711", "CONNECTION_STRING=4711", 'password = "$2a$4711"'],
+  "a password with an at sign": { url: "amqp://open:a@4711@broker.example/a" },
+  "values in a list under their name": { apiKeys: [{ name: "open", value: "4711" }] },
+  // Either would outlast the call's time limit if each repeat began a new search to the end.
+  "before a key's repeated heading": { b: "open", token: "4711", a: `-----BEGIN ${"PRIVATE KEY".repeat(3e5)}` },
+  "before unclosed character data": typed("text/xml", `open<token>4711</token>${"<a><![CDATA[".repeat(3e5)}`),
   "a private key in a text": { pem: "open\n-----BEGIN EC PRIVATE KEY-----\n4711\n-----END EC PRIVATE KEY-----" },
   "TOML": typed("application/toml", 'token = "4711"\nurl = "open"'),
   "after a long text": { a: "open", password: "\n".repeat(5e6) + "4711" },
@@ -66,7 +78,13 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
   };
   for (const [kind, all] of Object.entries(SAYINGS)) all.forEach((get, index) => paths[`/${kind}${index}`] = { get });
   paths["/dashboards/{action}"] = { get: { summary: "Report action of User" } };
-  const PROSE = { body: 'Your password: ask Ann. Set TOKEN=$TOKEN and key = "7"', tokenCount: "3" };
+  const PROSE = {
+    body: 'Your password: ask Ann. Set TOKEN=$TOKEN and key = "7"',
+    help: "Use the --token flag, or USE_TOKEN=false. INVALID_TOKEN: The login has ended",
+    hint: "It begins with -----BEGIN PRIVATE KEY----- and is in the safe",
+    href: "/reset?token={token}",
+    tokenCount: "3",
+  };
   paths["/vault/{path}"] = { get: { "x-mc8yp-secret": true } };
   paths["/files/{path}"] = { get: { "x-mc8yp-exclude": true } };
   await using api = startApi(
@@ -145,6 +163,22 @@ Deno.test("a masked secret in a list goes back to its own item, or not at all", 
   const { all } = await agent.execute(`const { users } = await api.request({ path: "/broker" });
     await api.request({ method: "POST", path: "/broker", body: users[0] })`);
   assert.match(all, /it would store the text/);
+  for (
+    const body of [
+      "{ content: btoa(text) }",
+      '{ content: btoa(" " + text) }',
+      '{ content: btoa("  " + text) }',
+      "{ url: new URL(`amqp://a:${users[0].password}@b`).href }",
+      "new TextEncoder().encode(text)",
+      '{ file: { filename: "a.json", data: text } }',
+      'files.ref((await files.save("a.json", text)).name)',
+    ]
+  ) {
+    const { all } = await agent.execute(`const { users } = await api.request({ path: "/broker" });
+      const text = JSON.stringify(users);
+      await api.request({ method: "POST", path: "/restore", body: ${body} })`);
+    assert.match(all, /would store the text/, body);
+  }
   assert.ok(api.requests.every(({ method }) => method !== "POST"));
 });
 

@@ -82,6 +82,6 @@ export function accepted(context: PolicyContext, prepared: Prepared, response: A
 
 /** The failures inside a 207, in JSON or in WebDAV's XML. */
 export function failuresIn(response: ApiResponse): string[] {
-  const inside = /(?:"\w*(?:status|code)\w*"\s*:\s*"?|HTTP\/[\d.]+ )([45]\d\d)\b/gi;
+  const inside = /(?:"\w{0,40}(?:status|code)\w{0,40}"\s*:\s*"?|HTTP\/[\d.]+ )([45]\d\d)\b/gi;
   return response.status === 207 ? [...responseText(response).matchAll(inside)].map(([, status]) => status!) : [];
 }

@@ -67,10 +67,19 @@ export function withChanges(
   return { ...request, body: { kind: "json", text } };
 }
 
-const MASK_IN_FORM = String(new URLSearchParams({ "": CREDENTIAL_MASK })).slice(1);
+/** The mask as it is, in a form or an address, and in base64 at each of the three places where it can begin. */
+const MASK_SPELLINGS = [
+  CREDENTIAL_MASK,
+  CREDENTIAL_MASK.replace(" ", "%20"),
+  encodeURIComponent(CREDENTIAL_MASK),
+  encodeURIComponent(CREDENTIAL_MASK).replace("%20", "+"),
+  ...[0, 1, 2].map((start) => btoa(CREDENTIAL_MASK.slice(start, start + 18))),
+];
 
-export const holdsMask = ({ body, query }: ApiRequest): boolean =>
-  [CREDENTIAL_MASK, MASK_IN_FORM].some((mask) => JSON.stringify([body, query]).includes(mask));
+export function holdsMask({ body, query }: ApiRequest): boolean {
+  const text = JSON.stringify([body, query]);
+  return MASK_SPELLINGS.some((mask) => text.includes(mask));
+}
 
 /** Where an item that holds a mask was in the list as it was read, or -1. Another item's secret must not come to it. */
 function originOf(wanted: unknown[], index: number, read: unknown): number {

@@ -3,6 +3,7 @@ import {
   type ApiRequest,
   type ApiResponse,
   binariesIn,
+  CREDENTIAL_MASK,
   Failure,
   oneLine,
   standInInText,
@@ -162,8 +163,12 @@ export class Draft {
     );
   }
 
-  /** A file goes byte for byte, so no real value could take a stand-in's place in it. Throws `INVALID`. */
+  /** A file goes byte for byte, so no real value could take a stand-in's or a mask's place in it. Throws `INVALID`. */
   checkFile(name: string, text: string): void {
+    if (text.includes(CREDENTIAL_MASK)) {
+      const reason = `it would store the text "${CREDENTIAL_MASK}", which stands for a secret in an answer`;
+      throw new Failure("INVALID", `The file "${oneLine(name)}" cannot be sent: ${reason}`);
+    }
     const standIn = standInInText(this.numbers.inText(text));
     if (!standIn) return;
     throw new Failure(

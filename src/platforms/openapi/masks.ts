@@ -70,7 +70,7 @@ export function maskJson(text: string, secrecy: Secrecy): string {
       holders.push(holder);
       const marked = within ?? (secrecy.of(field) === "marked" ? field : undefined);
       // As in `{ "apiKey": { "value": "…" } }`.
-      const secretName = secrecy.of(field) ? field : undefined;
+      const secretName = secrecy.of(field, isList) ? field : undefined;
       holder = { isList: first === "[", isAtName: first === "{", field, within: marked, secretName, values: [] };
     } else if (first === "}" || first === "]") {
       for (const span of holder.values) holder.secretName ? hide(holder.secretName, span) : hideInside(span);
@@ -86,6 +86,7 @@ export function maskJson(text: string, secrecy: Secrecy): string {
       else if (!isList && NAMES_A_VALUE.test(field) && end - start <= MAX_NAME_CHARS) {
         const name = unquoted(text.slice(start, end));
         if (secrecy.of(name)) holder.secretName = name;
+        hideInside([start, end]);
       } else hideInside([start, end]);
     } else if (first === "-" || (first >= "0" && first <= "9")) {
       while (end < text.length && "0123456789.eE+-".includes(text[end]!)) end++;
@@ -99,29 +100,42 @@ export function maskJson(text: string, secrecy: Secrecy): string {
   return parts.join("") + text.slice(spans.at(-1)?.[1] ?? 0);
 }
 
-/** Each match of `pattern` is a field: `name` and what else comes before its value are in `head`. */
-function maskMatches(text: string, pattern: RegExp, secrecy: Secrecy, mask = CREDENTIAL_MASK): string {
-  return text.replace(pattern, (whole, ...rest) => {
-    const { head, name } = rest.at(-1);
-    if (!secrecy.of(name) || secrecy.spares?.(whole.slice(head.length))) return whole;
+/** `head` finds a `name` and all else before its value. `value` is tried only after a secret's, so others may hold one. */
+type Field = [head: RegExp, value: RegExp];
+
+function maskFields(text: string, [head, value]: Field, secrecy: Secrecy): string {
+  let [shown, copiedTo, readTo] = ["", 0, 0];
+  for (const match of text.matchAll(head)) {
+    const name = match.groups!.name!;
+    if (match.index < readTo || !secrecy.of(name)) continue;
+    const start = value.lastIndex = match.index + match[0].length;
+    const found = value.exec(text)?.[0];
+    if (!found) continue;
+    readTo = start + found.length;
+    if (secrecy.spares?.(found)) continue;
     secrecy.masked.add(name);
-    return head + mask;
-  });
+    shown += text.slice(copiedTo, start) + CREDENTIAL_MASK;
+    copiedTo = readTo;
+  }
+  return shown + text.slice(copiedTo);
 }
 
-const XML_ELEMENT =
-  /(?<head><(?:[\w.-]+:)?(?<name>[\w.-]+)(?:\s[^<>]*)?(?<!\/)>)(?!\s*<(?!!\[))(?:[^<]+|<!\[CDATA\[[^]*?\]\]>)+/g;
-const XML_ATTRIBUTE = /(?<head>[\s:](?<name>[\w.-]+)\s*=\s*)(?:"[^"<]+"|'[^'<]+')/g;
+const XML_ELEMENT: Field = [
+  /<(?:[\w.-]+:)?(?<name>[\w.-]+)(?:\s[^<>]*)?(?<!\/)>/g,
+  /(?!\s*<(?!!\[))(?:[^<]+|<!\[CDATA\[[^]*?(?:\]\]>|$))+/y,
+];
+const XML_ATTRIBUTE: Field = [/[\s:](?<name>[\w.-]+)\s*=\s*["']/g, /(?<=")[^"<]+(?=")|(?<=')[^'<]+(?=')/y];
 
 export const maskXml = (text: string, secrecy: Secrecy): string =>
-  maskMatches(maskMatches(text, XML_ELEMENT, secrecy), XML_ATTRIBUTE, secrecy, `"${CREDENTIAL_MASK}"`);
+  maskFields(maskFields(text, XML_ELEMENT, secrecy), XML_ATTRIBUTE, secrecy);
 
 const YAML_FIELD = /^([ -]*)["']?(\w[\w.-]*)["']?: +(?=\S)/;
-const YAML_FLOW_FIELD =
-  /(?<head>[{,]\s*["']?(?<name>[\w.-]+)["']?: +)(?:"(?:\\.|[^"\\])*"|'[^']*'|[^\s,{}[\]][^,}\n]*)/g;
+const YAML_FLOW_FIELD: Field = [
+  /[{,]\s*["']?(?<name>[\w.-]+)["']?: +["']?/g,
+  /(?<=")[^"\\]*(?:\\.[^"\\]*)*|(?<=')[^']*|[^\s,{}[\]](?:[^,}\n]*[^\s,}"'])?/y,
+];
 
 export function maskYaml(text: string, secrecy: Secrecy): string {
-  const mask = `"${CREDENTIAL_MASK}"`;
   // A value goes on in the lines that are indented further than its name.
   let secretIndent = Infinity;
   const lines = text.split("\n").flatMap((line) => {
@@ -130,37 +144,50 @@ export function maskYaml(text: string, secrecy: Secrecy): string {
     secretIndent = name && secrecy.of(name) ? indent!.length : Infinity;
     if (secretIndent === Infinity) return line;
     secrecy.masked.add(name!);
-    return head + mask;
+    return `${head}"${CREDENTIAL_MASK}"`;
   });
-  return maskMatches(lines.join("\n"), YAML_FLOW_FIELD, secrecy, mask);
+  return maskFields(lines.join("\n"), YAML_FLOW_FIELD, secrecy);
 }
 
 export const maskForm = (text: string, secrecy: Secrecy): string =>
-  maskMatches(text, /(?<head>(?:^|&)(?<name>[^&=]+)=)[^&]+/g, secrecy);
+  maskFields(text, [/(?:^|&)(?<name>[^&=]+)=/g, /[^&]+/y], secrecy);
 
 /** The password in an address, and the values of its secret parameters. The text may be JSON. */
 export function maskAddresses(text: string, { masked }: Secrecy, isSecret: (parameter: string) => boolean): string {
   const secrecy: Secrecy = { masked, of: (name) => isSecret(name) ? "named" : undefined };
   text = text.replace(
-    /(:(?:\\?\/){2}[^\s"'<>\\/:@?#]*:)[^\s"<>\\/@?#]+(?=@)/g,
+    /(:(?:\\?\/){2}[^\s"'<>\\/:@?#]*:)[^\s"<>\\/?#]+(?=@)/g,
     (_whole, head) => (masked.add("an address"), head + CREDENTIAL_MASK),
   );
-  return maskMatches(text, /(?<head>(?:[?&;]|\\u0026)(?<name>[\w.$-]+)=)[^\s"'<>\\&#;[]+/g, secrecy);
+  return maskFields(text, [/(?:[?&;]|\\u0026)(?<name>[\w.$-]+)=/g, /(?!\{)[^\s"'<>\\&#;[]+/y], secrecy);
 }
 
 /** A text without one of these has nothing for `maskText`. */
-const HINTS_AT_SECRET = /pass|secret|token|key|authorization|psk|community/i;
-const PRIVATE_KEY = /(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*)[^]*?(?=\r?\n?-----END|$)/g;
-/** Only forms that prose does not have. A value such as `$TOKEN` or `<token>` is a place for a secret. */
-const ASSIGNMENTS = [
-  /(?<head>(?<![\w.-])(?<name>[\w.-]{1,80})["']?[ \t]*[=:][ \t]*(?<quote>["']))(?![$<{[])(?:\\.|(?!\k<quote>)[^\\\n]){1,8000}(?=\k<quote>)/g,
-  /(?<head>(?<![\w.-])(?<name>[A-Z][A-Z\d_]{1,80})(?:=|:[ \t]+))(?![$<{[])[^\s"']+/g,
-  /(?<head>(?<![\w-])--(?<name>[\w-]{1,80})(?:=| +)["']?)(?![$<{[-])[^\s"']+/g,
-  /(?<head>\b(?<name>Authorization): *(?:Bearer|Basic|Token) +)(?![$<{[])[^\s"']+/gi,
+const HINTS_AT_SECRET = /pass|secret|token|key|authorization|psk|community|credential|connection|backup|recovery/i;
+const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,40}-----\s*)([^]*?)(\r?\n?-----END|$)/g;
+const WORD = /[^\s"']+/y;
+const IN_QUOTES = /(?<=")[^"\\\n]*(?:\\.[^"\\\n]*)*(?=")|(?<=')[^'\\\n]*(?:\\.[^'\\\n]*)*(?=')/y;
+/** Only forms that prose seldom has. */
+const ASSIGNMENTS: Field[] = [
+  [/\b(?<name>Authorization): *(?:Bearer|Basic|Token) +/gi, WORD],
+  [/(?<![\w.-])(?<name>[\w.-]{1,80})["']?[ \t]*[=:][ \t]*["']/g, IN_QUOTES],
+  [/(?<![\w.-])(?<name>[A-Z][A-Z\d_]{1,80})(?:=|:[ \t]+)/g, WORD],
+  [/^(?<name>[\w.-]{1,80})=/gm, WORD],
+  [/(?<![\w-])--(?<name>[\w-]{1,80})(?:=| +)["']?(?!-)/g, WORD],
 ];
+/** Such as `$TOKEN` or `<token>`. */
+const PLACEHOLDER = /^([<{[]|\$([{(]|[A-Z_][A-Z\d_]*\b|[a-z_]+\b))/;
+/** As in `USE_TOKEN=false` and "the --token flag". */
+const PLAIN_WORD = /^(true|false|null|none|yes|not?|on|off|flag|option|argument|is|to|and|or|for|with|the|an?)\W?$/i;
 
 /** Secrets inside a text, such as a configuration file or a command. */
 export function maskText(text: string, secrecy: Secrecy): string {
-  text = text.replace(PRIVATE_KEY, (_whole, head) => (secrecy.masked.add("a private key"), head + CREDENTIAL_MASK));
-  return ASSIGNMENTS.reduce((text, pattern) => maskMatches(text, pattern, secrecy), text);
+  text = text.replace(PRIVATE_KEY, (whole, head, key, end) => {
+    // With neither an end nor a line of a key, the text only speaks of one.
+    if (!end && !/[A-Za-z\d+/]{40}/.test(key)) return whole;
+    secrecy.masked.add("a private key");
+    return head + CREDENTIAL_MASK + end;
+  });
+  const spares = (value: string) => PLACEHOLDER.test(value) || PLAIN_WORD.test(value) || !!secrecy.spares?.(value);
+  return ASSIGNMENTS.reduce((text, field) => maskFields(text, field, { ...secrecy, spares }), text);
 }
