@@ -133,13 +133,16 @@ Deno.test("an update whose object can be read is undone", async (t) => {
     }
     return { ...thing, version: sent ? ++version : version };
   });
-  await using agent = await connect({ args: api.args, elicit: approve });
+  let meanwhile;
+  const elicit = (question) => (meanwhile = void meanwhile?.(), approve(question));
+  await using agent = await connect({ args: api.args, elicit });
   const state = () => JSON.parse(JSON.stringify(thing));
-  async function changeAndUndo(method, path, body) {
+  async function changeAndUndo(method, path, body, edit) {
     thing = structuredClone(START);
     const { run, all } = await agent.execute(`const { owner, ...read } = await api.request({ path: "/things/1" });
       await api.request({ method: "${method}", path: "${path}", body: ${body} })`);
     assert.notDeepEqual(state(), START, all);
+    Object.assign(thing, edit);
     return (await agent.execute(`api.undo("${run}")`)).all;
   }
 
@@ -173,6 +176,32 @@ Deno.test("an update whose object can be read is undone", async (t) => {
   await t.step("beside such a value the others go back, and undo names what stays", async () => {
     assert.match(await changeAndUndo("PATCH", "/things/1", '{ name: "Fan", note: "new" }'), /value of note stays/);
     assert.deepEqual(state(), { ...START, note: "new" });
+  });
+  const put = (fields) =>
+    `await api.request({ method: "PUT", path: "/things/1", body: { id: "1", limits: { low: 1 }, ${fields} } });`;
+  await t.step("a field that a colleague has filled is cleared by neither a PUT nor its undo", async () => {
+    const said = await changeAndUndo("PUT", "/things/1", '{ ...read, name: "Fan" }', { note: "Bob's" });
+    assert.equal(thing.note, "Bob's", said);
+    assert.match(said, /note changed since/);
+    thing = structuredClone(START);
+    meanwhile = () => thing.note = "Bob's";
+    assert.match((await agent.execute(put('name: "Valve"'))).all, /conflict[^]*also clear note/);
+    assert.deepEqual(state(), { ...START, note: "Bob's" });
+  });
+  await t.step("but one that the run itself has filled is", async () => {
+    for (const last of ['note: "b"', ""]) {
+      thing = structuredClone(START);
+      const { run, all } = await agent.execute(
+        put('name: "A"') + put('name: "B", note: "a"') + put(`name: "C", ${last}`),
+      );
+      assert.equal(thing.name, "C", all);
+      const said = await agent.execute(`api.undo("${run}")`);
+      assert.deepEqual(state(), START, said.all);
+    }
+  });
+  await t.step("what a PUT left out and the API kept is not sent back", async () => {
+    const said = await changeAndUndo("PUT", "/things/1", '{ ...read, name: "Fan" }', { owner: { id: "u2" } });
+    assert.deepEqual(state(), { ...START, owner: { id: "u2" } }, said);
   });
 });
 

@@ -145,7 +145,7 @@ export async function planUndo(store: Store, gate: Gate, named: string, only?: s
       const isGone = call.method === "DELETE";
       states.set(
         key,
-        isGone ? undefined : stateAfter(taken(states.get(key)), taken(bodyOf(call)), inverse.left?.fields),
+        isGone ? undefined : stateAfter(taken(states.get(key)), taken(bodyOf(call)), inverse.left),
       );
     }
   }
@@ -173,10 +173,13 @@ function conflictWith({ left, calls }: Inverse, state: unknown): string | undefi
     : undefined;
 }
 
-function stateAfter(state: unknown, sent: JsonObject, left: JsonObject = {}): unknown {
+function stateAfter(state: unknown, sent: JsonObject, left: Inverse["left"]): unknown {
+  const { fields = {}, only } = left ?? {};
   const present = { ...state as JsonObject };
+  // An inverse that sends the whole object clears what it leaves out.
+  for (const field of only ? Object.keys(fields) : []) if (!(field in sent)) present[field] = null;
   for (const [field, value] of Object.entries(sent)) {
-    present[field] = mergeChange(left[field], value, present[field], []);
+    present[field] = mergeChange(fields[field], value, present[field], []);
   }
   return present;
 }

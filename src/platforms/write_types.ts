@@ -31,6 +31,10 @@ export interface Impact {
   stamps?: JsonObject;
   /** For a write that may replace its target: the present values of the fields that it leaves out. */
   unsent?: JsonObject;
+  /** Those of them that it is said to clear, perhaps: a newcomer among them is a conflict. */
+  mayClear?: string[];
+  /** For the same: the target's fields that no write sets, such as a time of change. */
+  unwritable?: string[];
   /** Fields that it does not set and that must be as they were shown, such as the name of what it deletes, with `null` for one that is absent or unreadable. */
   subject?: JsonObject;
   /** What the device had before a command, for its inverse. */

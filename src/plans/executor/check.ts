@@ -41,10 +41,12 @@ export function differencesOf(
   if (seen.sends && !found.sends) return [plainDifference("its target is gone, or can no longer be read")];
   const shown = new Set(seen.changes?.map(({ field }) => field));
   const others = seen.sends ? found.changes!.filter(({ field }) => !shown.has(field)) : [];
+  const cleared = found.mayClear?.filter((field) => seen.mayClear && !seen.mayClear.includes(field)) ?? [];
   const isLasting = found.reversibility === "irreversible" && seen.reversibility !== "irreversible";
   return [
     ...[...clashes, ...renamesOf(seen.subject, found.subject)].map(clashDifference),
     ...others.map(({ field }) => plainDifference(`it would now also change ${oneLine(field)}`)),
+    ...cleared.map((field) => plainDifference(`it could now also clear ${oneLine(field)}`)),
     ...reachDifferences(seen, found, seen.mayReachMore ? ownIds() : new Set()),
     ...isLasting
       ? [plainDifference(`it could no longer be undone${found.note ? ` (${oneLine(found.note)})` : ""}`)]

@@ -45,6 +45,7 @@ function after(earlier: JsonObject, impact: Impact): Impact {
   return {
     ...impact,
     changes: changes?.map((change) => ({ ...change, before: known(change.field, change.before) ?? undefined })),
+    mayClear: impact.mayClear && [...impact.mayClear, ...Object.keys(earlier)],
     subject: subject &&
       Object.fromEntries(Object.entries(subject).map(([field, value]) => [field, known(field, value)])),
   };

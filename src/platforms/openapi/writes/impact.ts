@@ -12,6 +12,10 @@ export type Form = "whole" | "merge patch" | "steps" | "fields";
 /** The server moves these on with each write, so leaving one out clears nothing. */
 export const STAMP = /^(_?(version|rev(ision)?|etag)|(last_?)?(updated?|modified)(_?(at|on|by|time|date))?)$/i;
 
+/** Whether an update could empty the field by leaving it out. */
+export const canClear = ({ takes }: Update, field: string): boolean =>
+  !STAMP.test(field) && (takes.size === 0 || !!takes.get(field)?.every(({ readOnly }) => !readOnly));
+
 export function formOf({ method, headers }: ApiRequest): Form {
   const type = mediaTypeOf(headers["content-type"]);
   if (type.endsWith("json-patch+json")) return "steps";
@@ -60,7 +64,8 @@ export function changesMask(before: unknown, after: unknown): boolean {
 /** Whether sending the old value is sure to bring it back. */
 export function canRestore({ field, before, after }: Change, present: JsonObject, form: Form, update: Update): boolean {
   if (changesMask(before, after)) return false;
-  if (form === "steps") return true;
+  // Only in an object's fields does a mask become its secret again.
+  if (form === "steps") return !isMasked(before);
   const schemas = update.takes.get(field) ?? [];
   if (before === undefined) {
     if (!Object.hasOwn(present, field) && !update.shown.includes(field)) return false;
@@ -94,21 +99,19 @@ export function impactOfUpdate(
   const changes = fieldChanges(sent, present);
   const lost = changes.filter((each) => differs(each) && !canRestore(each, present, form, update))
     .map(({ field }) => field);
-  const { takes } = update;
-  const isWritable = (field: string) => takes.size === 0 || takes.get(field)?.every(({ readOnly }) => !readOnly);
-  const leftOut = Object.entries(form === "whole" || (form === "fields" && takes.size > 0) ? present : {})
-    .filter(([field, value]) =>
-      value !== null && !(field in body!) && !(field in sent) && isWritable(field) && !STAMP.test(field)
-    );
+  const leftOut = Object.entries(form === "whole" || (form === "fields" && update.takes.size > 0) ? present : {})
+    .filter(([field, value]) => value !== null && !(field in body!) && !(field in sent) && canClear(update, field));
+  const mayClear = form === "whole" ? leftOut.map(([field]) => field) : undefined;
   const notes = [
     lost.length > 0 && `The old value of ${lost.join(", ")} cannot be read or sent back`,
-    form === "whole" && leftOut.length > 0 &&
-    `The API may clear what is not sent: ${leftOut.map(([field]) => field).join(", ")}`,
+    mayClear?.length && `The API may clear what is not sent: ${mayClear.join(", ")}`,
   ];
   return {
     changes,
     sends: form === "steps" || emptied.length > 0 ? "state" : "whole",
     unsent: Object.fromEntries(leftOut),
+    mayClear,
+    unwritable: mayClear && [...Object.keys(present), ...update.shown].filter((field) => !canClear(update, field)),
     ...lost.length > 0 ? { reversibility: "irreversible", lost } : { reversibility: "reversible" },
     note: notes.filter(Boolean).join(". ") || undefined,
   };

@@ -4,7 +4,7 @@ import { differs } from "../../shared/changes.ts";
 import { bodySchemas, typesIn } from "../../shared/schemas.ts";
 import { bodyOf, listAt } from "../../shared/values.ts";
 import type { Change, Impact, Inverse } from "../../platform.ts";
-import { canRestore, changesMask, type Form, formOf, STAMP, withRemovals } from "./impact.ts";
+import { canClear, canRestore, changesMask, type Form, formOf, STAMP, withRemovals } from "./impact.ts";
 import { emptiedIn, type Left } from "./left.ts";
 import { asTaken, clearingFlags, fitsBody, takesNull, type Update } from "./taken.ts";
 import { idOf } from "./target.ts";
@@ -45,7 +45,8 @@ export function inverseOfUpdate(
   // The object shows what the API made of each value, such as a colour without its "#".
   const taken = asTaken(update, object);
   const emptied = emptiedIn(taken, impact);
-  const cleared = Object.entries(impact.unsent ?? {}).filter(([field]) => form === "whole" || emptied.includes(field))
+  const cleared = Object.entries(impact.unsent ?? {})
+    .filter(([field, before]) => form === "whole" ? !sameJson(taken[field], before) : emptied.includes(field))
     .map(([field, before]) => ({ field, before, after: null }));
   const changes: Change[] = [...impact.changes!, ...cleared];
   const now = ({ field, after }: Change): unknown => field in taken ? taken[field] : after;
@@ -90,6 +91,12 @@ export function inverseOfUpdate(
     lost.length > 0 && `the new value of ${lost.map(({ field }) => field).join(", ")} stays`,
     successor && `the API has replaced ${idOf(bodyOf(request))} with ${successor} for good`,
   ].filter(Boolean).join(", and ");
+  // Sending the whole object would clear a field that someone fills later.
+  const only = form !== "whole" ? undefined : [
+    ...changes.map(({ field }) => field),
+    ...Object.keys(taken).filter((field) => taken[field] !== null || !canClear(update, field)),
+    ...impact.unwritable ?? [],
+  ];
   const path = request.method === "POST" ? request.path : read.path;
   return {
     calls: [{ ...request, path, headers, body: jsonBody(bodyFor(form, values, update)) }],
@@ -97,6 +104,7 @@ export function inverseOfUpdate(
       read,
       fields: Object.fromEntries(known.map((each) => [each.field, now(each)])),
       carried: carried.map(({ field }) => field),
+      only,
     },
     stays: staying ? `the rest goes back, but ${staying}` : undefined,
   };
