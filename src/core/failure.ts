@@ -24,6 +24,8 @@ export class Failure extends Error {
   }
 }
 
+export const notSent = (reason: string): Failure => new Failure("INVALID", `Nothing was sent: ${reason}`);
+
 export class PlatformError extends Failure {
   constructor(message: string, readonly status: number, readonly body: unknown) {
     super(status === 401 ? "AUTHENTICATION" : "PLATFORM", message);

@@ -1,8 +1,17 @@
 import type { ApiRequest, Binary, Body, FilePin, FormPart } from "../../core/mod.ts";
-import { Failure, grouped, isJsonType, isObject, jsonBody, mediaTypeOf, parseJson, rawNumber } from "../../core/mod.ts";
+import {
+  Failure,
+  grouped,
+  isJsonType,
+  isObject,
+  jsonBody,
+  mediaTypeOf,
+  notSent,
+  parseJson,
+  rawNumber,
+} from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
 import { formBody, hasFileField, holdsFile, MULTIPART, pinOf, URL_ENCODED } from "./forms.ts";
-import { notSent } from "./path.ts";
 
 /** A value costs the server far more, in time and memory, than the few bytes of its text. */
 const MAX_JSON_VALUES = 200_000;

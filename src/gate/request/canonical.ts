@@ -7,12 +7,12 @@ import {
   METHODS,
   oneLine,
 } from "../../core/mod.ts";
-import { segmentsOf, splitPath } from "../../core/mod.ts";
+import { notSent, segmentsOf, splitPath } from "../../core/mod.ts";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
 import type { Platform } from "../../platforms/mod.ts";
 import { canonicalBody } from "./body.ts";
 import { canonicalHeaders } from "./headers.ts";
-import { canonicalPath, notSent } from "./path.ts";
+import { canonicalPath } from "./path.ts";
 import { encodeFilters, type Filters } from "./query.ts";
 import { fits, textOf } from "./styles.ts";
 

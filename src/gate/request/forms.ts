@@ -7,9 +7,9 @@ import {
   isObject,
   type JsonObject,
   mediaTypeOf,
+  notSent,
 } from "../../core/mod.ts";
 import { type Operation, requestContent, resolveReference } from "../../catalog/mod.ts";
-import { notSent } from "./path.ts";
 import { pairsOf } from "./styles.ts";
 
 export const MULTIPART = "multipart/form-data";

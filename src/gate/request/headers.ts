@@ -1,6 +1,5 @@
-import { decodeLoosely, isObject, oneLine } from "../../core/mod.ts";
+import { decodeLoosely, isObject, notSent, oneLine } from "../../core/mod.ts";
 import type { Operation } from "../../catalog/mod.ts";
-import { notSent } from "./path.ts";
 import { fits, mediaText, pairsOf, takesObject, textOf } from "./styles.ts";
 
 export const STANDARD_HEADERS = [

@@ -1,10 +1,8 @@
-import { decodeLoosely, Failure, oneLine, segmentsOf } from "../../core/mod.ts";
+import { decodeLoosely, Failure, notSent, oneLine, segmentsOf } from "../../core/mod.ts";
 import type { Reading } from "../../platforms/mod.ts";
 
 const MAX_PATH_CHARS = 4096;
 const MAX_READINGS = 64;
-
-export const notSent = (reason: string): Failure => new Failure("INVALID", `Nothing was sent: ${reason}`);
 
 const isDots = (segment: string): boolean => segment === "." || segment === "..";
 

@@ -1,7 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
-import { type ApiCall, bareName, isObject, oneLine, type QueryPairs } from "../../core/mod.ts";
+import { type ApiCall, bareName, isObject, notSent, oneLine, type QueryPairs } from "../../core/mod.ts";
 import type { Operation, Parameter } from "../../catalog/mod.ts";
-import { notSent } from "./path.ts";
 import { mediaText, pairsOf, takesObject } from "./styles.ts";
 
 /** Web frameworks that take these as the request's real method. */

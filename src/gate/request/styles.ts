@@ -1,7 +1,6 @@
 /** Values as a document says to write them. See https://spec.openapis.org/oas/v3.1.1#style-examples. */
-import { isJsonType, isObject, type JsonObject, oneLine, type QueryPairs } from "../../core/mod.ts";
+import { isJsonType, isObject, type JsonObject, notSent, oneLine, type QueryPairs } from "../../core/mod.ts";
 import type { Parameter } from "../../catalog/mod.ts";
-import { notSent } from "./path.ts";
 
 export type Style = Pick<Parameter, "style" | "explode">;
 

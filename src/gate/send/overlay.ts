@@ -7,12 +7,12 @@ import {
   isObject,
   type JsonObject,
   mergeChange,
+  notSent,
   oneLine,
   parseJson,
   sameJson,
 } from "../../core/mod.ts";
 import type { Change, Impact } from "../../platforms/mod.ts";
-import { notSent } from "../request/path.ts";
 import type { LargeIntegers } from "./large_integers.ts";
 
 export interface Overlay {

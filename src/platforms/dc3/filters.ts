@@ -1,6 +1,6 @@
 /** Filters that generation A documents and accepts, and then ignores or misreads. */
-import { type ApiRequest, oneLine } from "../../core/mod.ts";
-import { notSent, withFields } from "../shared/bodies.ts";
+import { type ApiRequest, notSent, oneLine } from "../../core/mod.ts";
+import { withFields } from "../shared/bodies.ts";
 import { bodyOf, objectAt, textAt } from "../shared/values.ts";
 import { routeOf } from "./paths.ts";
 

@@ -1,6 +1,6 @@
-import { type ApiRequest, jsonBody, oneLine, queryValue, segmentsOf } from "../../core/mod.ts";
+import { type ApiRequest, jsonBody, notSent, oneLine, queryValue, segmentsOf } from "../../core/mod.ts";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
-import { bodyFields, notSent, shapeByDocument } from "../shared/bodies.ts";
+import { bodyFields, shapeByDocument } from "../shared/bodies.ts";
 import { bodyOf, textAt } from "../shared/values.ts";
 import { isEnveloped } from "./envelope.ts";
 import { checkFilters, withLocalTime } from "./filters.ts";

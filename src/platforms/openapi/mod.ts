@@ -1,5 +1,5 @@
-import { type ApiRequest, type ApiResponse, Failure, isSafeMethod, responseJson, segmentsOf } from "../../core/mod.ts";
-import { cookieValue, queryValue, withQuery } from "../../core/mod.ts";
+import { type ApiRequest, type ApiResponse, isSafeMethod, responseJson, segmentsOf } from "../../core/mod.ts";
+import { cookieValue, notSent, queryValue, withQuery } from "../../core/mod.ts";
 import { type Catalog, type CatalogHints, createCatalog, type Operation } from "../../catalog/mod.ts";
 import { shapeByDocument } from "../shared/bodies.ts";
 import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";
@@ -105,14 +105,13 @@ export async function openApiPlatform(files: readonly DocumentFile[], options: O
   }
 
   function check(request: ApiRequest, operation: Operation | undefined): string[] {
-    const refuse = (reason: string) => new Failure("INVALID", `Nothing was sent: ${reason}`);
     const [meant] = operation ? [] : withoutBase(request, segmentsOf(request.path));
-    if (meant) throw refuse(`leave out the base path, as in ${meant.key}`);
+    if (meant) throw notSent(`leave out the base path, as in ${meant.key}`);
     // Such as Gitea's `sudo`, with which a script could act as someone else. An operation may have its own use for one.
     const own = operation?.parameters.map(({ name }) => name) ?? [];
     const key = keysIn(schemes, "query").find((name) => !own.includes(name) && queryValue(request, name)) ??
       keysIn(schemes, "cookie").find((name) => cookieValue(new Headers(request.headers), name));
-    if (key) throw refuse(`"${key}" is one of the API's credentials, which only the server sets`);
+    if (key) throw notSent(`"${key}" is one of the API's credentials, which only the server sets`);
     return [];
   }
 

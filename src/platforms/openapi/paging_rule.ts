@@ -29,24 +29,19 @@ function readEntry(key: string, value: unknown): unknown {
     throw new SyntaxError('needs "firstPage" to be 0 or 1');
   }
   if (key === "in" && value !== "query" && value !== "body") throw new SyntaxError('needs "in" to be query or body');
-  if (typeof value !== "string" || !value) throw new SyntaxError(`needs "${key}" to be a name`);
-  return FIELDS.includes(key) ? value.split(".") : value;
-}
-
-function readField(key: string, value: unknown): unknown {
   // A list is for names that hold a dot themselves, such as `@odata.nextLink`.
   const isKeyList = FIELDS.includes(key) && Array.isArray(value) && value.every((each) => typeof each === "string");
-  const read = isKeyList ? value : readEntry(key, value);
-  if (Array.isArray(read) && read.length > MAX_FIELD_DEPTH) {
-    throw new SyntaxError(`needs "${key}" to be at most ${MAX_FIELD_DEPTH} levels deep`);
-  }
-  return read;
+  if (!isKeyList && (typeof value !== "string" || !value)) throw new SyntaxError(`needs "${key}" to be a name`);
+  if (!FIELDS.includes(key)) return value;
+  const keys = isKeyList ? value : String(value).split(".");
+  if (keys.length <= MAX_FIELD_DEPTH) return keys;
+  throw new SyntaxError(`needs "${key}" to be at most ${MAX_FIELD_DEPTH} levels deep`);
 }
 
 /** Throws a `SyntaxError` whose message continues the extension's name. */
 export function readPagingRule(value: unknown): PagingRule {
   if (!isObject(value)) throw new SyntaxError("must be an object, such as { items: data, next: links.next }");
-  const entries = Object.entries(value).map(([key, each]) => [key, readField(key, each)]);
+  const entries = Object.entries(value).map(([key, each]) => [key, readEntry(key, each)]);
   const ways = ["next", ...PARAMETERS].filter((key) => key in value);
   if (ways.length > 1) throw new SyntaxError(`has ${ways.join(" and ")}, and can have only one of them`);
   if ("cursor" in value !== "nextCursor" in value) throw new SyntaxError('needs "cursor" and "nextCursor" together');

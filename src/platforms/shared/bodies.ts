@@ -1,5 +1,5 @@
 import type { ApiRequest, Body, JsonObject } from "../../core/mod.ts";
-import { Failure, isJsonType, isObject, jsonBody, mediaTypeOf, parseJson, rawNumber } from "../../core/mod.ts";
+import { isJsonType, isObject, jsonBody, mediaTypeOf, notSent, parseJson, rawNumber } from "../../core/mod.ts";
 import { type Operation, resolveReference } from "../../catalog/mod.ts";
 import { answerSchemas, bodySchemas, typesIn, variantsOf } from "./schemas.ts";
 import { listAt, objectAt, valueAt } from "./values.ts";
@@ -43,8 +43,6 @@ function restoreIntegers(spec: JsonObject, value: unknown, schemas: JsonObject[]
 }
 
 const JSON_PATCH = "application/json-patch+json";
-
-export const notSent = (reason: string): Failure => new Failure("INVALID", `Nothing was sent: ${reason}`);
 
 /** Throws `INVALID` for a body that none of the `declared` types can carry. */
 function contentTypeOf(body: Body | undefined, declared: string[], takesAny: boolean): string | undefined {

@@ -34,6 +34,13 @@ function bodyFor(form: Form, values: JsonObject, update: Update): unknown {
   );
 }
 
+/** The write's conditions and idempotency key held only for that write. */
+function headersAfter({ headers }: ApiRequest, response: ApiResponse): ApiRequest["headers"] {
+  const etag = headers["if-match"] && response.headers.get("etag");
+  const kept = Object.entries(headers).filter(([name]) => !/^if-|idempotency/.test(name));
+  return { ...Object.fromEntries(kept), ...etag && { "if-match": etag } };
+}
+
 export function inverseOfUpdate(
   request: ApiRequest,
   impact: Impact,
@@ -50,13 +57,13 @@ export function inverseOfUpdate(
     .map(([field, before]) => ({ field, before, after: null }));
   const changes: Change[] = [...impact.changes!, ...cleared];
   const now = ({ field, after }: Change): unknown => field in taken ? taken[field] : after;
-  const isLost = (change: Change): boolean =>
-    impact.lost?.includes(change.field) ||
-    (cleared.some((each) => each === change)
-      ? emptied.includes(change.field) && !canRestore(change, taken, form, update)
-      // A mask would hide a later change.
-      : differs(change) &&
-        (changesMask(now(change), change.before) || !hasKeys(object[change.field], now(change), change.after)));
+  function isLost(change: Change): boolean {
+    const { field, before, after } = change;
+    if (!impact.changes!.includes(change)) return emptied.includes(field) && !canRestore(change, taken, form, update);
+    if (impact.lost?.includes(field)) return true;
+    // A mask would hide a later change.
+    return differs(change) && (changesMask(now(change), before) || !hasKeys(object[field], now(change), after));
+  }
   const lost = changes.filter(isLost);
   const goesBack = (change: Change) => differs(change) && !lost.includes(change);
 
@@ -81,9 +88,6 @@ export function inverseOfUpdate(
     ...successor && { id: object.id ?? successor },
   };
 
-  const etag = request.headers["if-match"] && response.headers.get("etag");
-  const kept = Object.entries(request.headers).filter(([name]) => !/^if-|idempotency/.test(name));
-  const headers = { ...Object.fromEntries(kept), ...etag && { "if-match": etag } };
   // A stamp that the API does not show has moved on by this very write.
   const known = back.filter((each) => each.field in taken || !STAMP.test(each.field) || differs(each));
   const carried = known.filter((each) => !goesBack(each) && sameJson(old(each), now(each)));
@@ -99,7 +103,12 @@ export function inverseOfUpdate(
   ];
   const path = request.method === "POST" ? request.path : read.path;
   return {
-    calls: [{ ...request, path, headers, body: jsonBody(bodyFor(form, values, update)) }],
+    calls: [{
+      ...request,
+      path,
+      headers: headersAfter(request, response),
+      body: jsonBody(bodyFor(form, values, update)),
+    }],
     left: {
       read,
       fields: Object.fromEntries(known.map((each) => [each.field, now(each)])),

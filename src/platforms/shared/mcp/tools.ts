@@ -3,7 +3,16 @@
  * search, rules, plans and the audit need to know nothing of MCP. No request goes to that path: the client calls the tool.
  */
 import type { ApiRequest, JsonObject, Relay, Send } from "../../../core/mod.ts";
-import { Failure, isObject, isSafeMethod, parseJson, rawNumber, responseJson, segmentsOf } from "../../../core/mod.ts";
+import {
+  Failure,
+  isObject,
+  isSafeMethod,
+  notSent,
+  parseJson,
+  rawNumber,
+  responseJson,
+  segmentsOf,
+} from "../../../core/mod.ts";
 import { splitPath } from "../../../core/mod.ts";
 import type { ApiDocument, Catalog, McpServer, Operation } from "../../../catalog/mod.ts";
 import type { Classification, Reading } from "../../platform.ts";
@@ -66,7 +75,7 @@ export function shapeToolCall(request: ApiRequest, operation: Operation | undefi
 /** Throws `INVALID` for a call of a tool that has anything but an object of arguments. */
 export function checkToolCall(request: ApiRequest, operation: Operation | undefined): void {
   if (!toolOf(operation) || (request.query.length === 0 && isObject(argumentsOf(request)))) return;
-  throw new Failure("INVALID", `Nothing was sent: ${operation!.key} takes its arguments as an object in body`);
+  throw notSent(`${operation!.key} takes its arguments as an object in body`);
 }
 
 function argumentsOf({ body }: ApiRequest): unknown {
