@@ -41,6 +41,7 @@ Deno.test("search on an API that has no hints", async (t) => {
       "scrap the pump": "DELETE /v1/things/{id}",
       "boiler temperature last week": "GET /v1/things/{id}/telemetry",
       "reboot the gateway": "POST /v1/things/{id}/rpc",
+      "start the motor": "POST /v1/things/{id}/rpc",
       "any faults": "GET /v1/incidents",
       "thing types": "GET /v1/thingtypes",
       "when does the warranty of this device end": "GET /v1/things/{id}",
@@ -89,6 +90,17 @@ testWith(officialDocuments, "the first three hits answer 90% of DC3's tuning que
   const { top3 } = await tuningAccuracy("DC3", OPENAPI_DIR);
   assert.ok(top3 >= 0.9, String(top3));
 });
+
+testWith(
+  officialDocuments,
+  "the first three hits answer 80% of the tuning questions on makers' documents",
+  async () => {
+    for (const api of ["hawkBit", "InfluxDB", "ThingsBoard"] as const) {
+      const { top3 } = await tuningAccuracy(api, OPENAPI_DIR);
+      assert.ok(top3 >= 0.8, `${api}: ${top3}`);
+    }
+  },
+);
 
 testWith(officialDocuments, "hawkBit's targets are found as devices", async () => {
   const hawkbit = join(OPENAPI_DIR, "real", "hawkbit.json");

@@ -15,15 +15,28 @@ export interface Entry {
   scope: Question["scope"];
   /** A paged list, on a platform that has no jobs to say which lists are wanted. */
   isMainList: boolean;
+  isCreation: boolean;
+  isDeprecated: boolean;
+  /** The terms of its query parameters' names. */
+  filters: string[];
+  /** It answers only one who has something to give it, such as a list of ids. */
+  needsFilter: boolean;
+  hasPeriod: boolean;
+  hasSearch: boolean;
+  tags: string[];
   summary: string[];
   path: string[];
+  /** The terms of what an id in its path picks, before the last part: `edge` in `/edge/{id}/devices`. */
+  owners: string[];
+  /** The terms of the last part of its path that names something. */
+  ending: string[];
   /** How many ids stand before the last part of its path. */
   parents: number;
   /** The last term of its path, or else of its summary, that names something: what it returns or acts on. */
   subject: string;
   /** The jobs that the platform lists for it: the more, the more often it is wanted. */
   jobs: string[][];
-  /** What a path such as `/{entityType}/{id}` can be about, by that parameter's description. */
+  /** What a path such as `/{entityType}/{id}` or `/rpc/{deviceId}` is about, by its parameters. */
   kinds: string[];
   /** Its operation id and the names of its filters. */
   labels: string[];
@@ -40,6 +53,11 @@ const SUMMARY_END = /(?<=\w\w)\.\s|\s\(|\(\w+\)$| - /;
 const MAX_FIELDS = 60;
 /** Words at the end of a path that say how its subject is picked or what is done to it. */
 const QUALIFIERS = new Set(tellingTerms("name id info page update json batch bulk search filter details query"));
+const CREATION = /^(create|add|new|register|save|post)/i;
+/** Required parameters that any asker can fill in. */
+const ROUTINE_FILTER = /page|limit|size|offset|sort|org|tenant/i;
+const PERIOD_START = /^(start|since|from$|after|begin|(date|time)_?from)/i;
+const SEARCH_FILTER = /search|name$|^(q|query|filter)$/i;
 
 export function entriesOf(operations: readonly Operation[], hints: CatalogHints): Entry[] {
   const summaries = operations.map(({ summary }) => tellingTerms(summary.split(SUMMARY_END)[0]!));
@@ -50,17 +68,21 @@ export function entriesOf(operations: readonly Operation[], hints: CatalogHints)
       segment,
       () => splitWords(segment).flatMap((word) => partsOf(word, known) ?? word).flatMap(tellingTerms),
     );
+  const partsIn = (path: string) =>
+    splitPath(path.replace(/\{[^}]*\}/g, "")).filter((segment) => !/^(api|rest|v\d\w*)$/.test(segment))
+      .map(termsIn).filter((terms) => terms.length > 0);
   const fields = new Map<JsonObject, string[]>();
   return operations.map((operation, index) => {
     const { raw, parameters, document: { spec } } = operation;
-    const path = splitPath(operation.path.replace(/\{[^}]*\}/g, "")).filter((segment) =>
-      !/^(api|rest|v\d\w*)$/.test(segment)
-    )
-      .map(termsIn).filter((terms) => terms.length > 0);
+    const path = partsIn(operation.path);
+    const named = path.findLast((terms) => terms.some((term) => !QUALIFIERS.has(term))) ?? [];
+    const owners = [...operation.path.matchAll(/[^/{}]+(?=\/\{)/g)].flatMap(([segment]) => partsIn(segment));
     const description = textOf(raw.description).slice(0, 600).split("<section")[0]!;
     const filters = parameters.filter((parameter) => parameter.in === "query");
+    const filterTerms = tellingTerms(filters.map(({ name }) => name).join(" "));
     const kinds = parameters.filter((each) => each.in === "path" && /(type|kind)$/i.test(each.name))
       .flatMap(({ description, schema }) => [description, ...listOf(schema.enum)]);
+    const ids = hints.purposes ? [] : operation.path.match(/(?<=\{)\w+?(?=_?id\})/gi) ?? [];
     const opening = [operation.summary, operation.path, description.slice(0, 160)];
     const ending = operation.method === "GET" ? "" : /[^/}]*$/.exec(operation.path)![0];
     const schemas = [requestContent(operation), responseContent(operation)]
@@ -73,12 +95,21 @@ export function entriesOf(operations: readonly Operation[], hints: CatalogHints)
       isMainList: !hints.purposes && !!hints.isCollection?.(operation),
       summary: summaries[index]!.slice(0, MAX_SUMMARY_TERMS),
       path: [...new Set(path.flat())],
+      owners: owners.flat().filter((term) => !named.includes(term) && !QUALIFIERS.has(term)),
+      ending: named.filter((term) => !QUALIFIERS.has(term)),
+      tags: tellingTerms(listOf(raw.tags).map(textOf).join(" ")),
+      isCreation: operation.method === "POST" && CREATION.test(operation.summary),
+      isDeprecated: raw.deprecated === true || /^\W*deprecated/i.test(description),
+      filters: filterTerms,
+      needsFilter: filters.some(({ required, name }) => required && !ROUTINE_FILTER.test(name)),
+      hasPeriod: parameters.some(({ name }) => PERIOD_START.test(name)),
+      hasSearch: filters.some(({ name }) => SEARCH_FILTER.test(name)),
       parents: operation.path.match(/\}\/./g)?.length ?? 0,
       subject: [...summaries[index]!, ...path.flat()].findLast((term) => !QUALIFIERS.has(term) && !/^\d/.test(term)) ??
         "",
       jobs: hints.purposes?.(operation)?.split(";").map(tellingTerms) ?? [],
-      kinds: tellingTerms(kinds.map(textOf).join(" ")),
-      labels: tellingTerms([textOf(raw.operationId), ...filters.map(({ name }) => name)].join(" ")),
+      kinds: tellingTerms([...kinds, ...ids].map(textOf).join(" ")),
+      labels: [...tellingTerms(textOf(raw.operationId)), ...filterTerms],
       context: tellingTerms([...listOf(raw.tags), ...opening].map(textOf).join(" ")),
       details: [
         ...tellingTerms([description, ...filters.flatMap(({ schema }) => listOf(schema.enum)).map(textOf)].join(" ")),

@@ -9,6 +9,8 @@ export interface Phrase {
   meanings: string[][];
   /** It stands where the verb of an order would. */
   isVerb: boolean;
+  /** It is a word such as "of" or "the", which ends a name. */
+  isJoint: boolean;
 }
 
 export interface Question {
@@ -17,6 +19,13 @@ export interface Question {
   /** What the asker wants done; empty when the words do not say. */
   actions: Action[];
   scope?: "one" | "many";
+  /** It only names a thing, as "temperature of the freezer" does. */
+  isDescription: boolean;
+  hasPeriod: boolean;
+  /** It picks things by a name or a property. */
+  isSearch: boolean;
+  wantsNew: boolean;
+  wantsCount: boolean;
 }
 
 /** Words of the question from `start` up to `end`, and what the vocabulary has for them. */
@@ -64,6 +73,15 @@ const PREAMBLE =
 /** A span of time is a filter's value, and names no operation. */
 const PERIOD =
   /\b(?:last|past|previous|this|next) (?:\w+ )?(?:minute|hour|day|night|week|weekend|month|quarter|year)s?\b/gi;
+const ABOUT_A_PERIOD =
+  /\b(yesterday|today|overnight|last \w+|past|since|between|ago|history|this (morning|week|month|year)|hourly|daily)\b/i;
+const SEARCHING = /\b(called|named|by (its )?(name|title|e-?mail)|search|find|look (up|for)|whose|that (are|have))\b/i;
+const CREATING =
+  /\b(create|add|new|register|define|onboard|provision|enroll?|set up|make an?|build|invite|generate)\b/i;
+const ACTUATING = /^((turn|switch) (on|off)|start|stop|open|close)$/;
+const COUNTING = /\b(how many|count|number of)\b/i;
+/** "Update history of a device" orders no update. */
+const VERB_AS_NAME = /^(update|install|upgrade|run|import) (history|progress|logs?|results?) (of|for) /;
 
 /** A verb that stands apart from its particle, as in "take the sensor out". */
 const SPLIT_VERB =
@@ -79,6 +97,7 @@ const MAKE_SO =
 const A_NEW_ONE = /^\w+ (?:\w+ )?(?:a new|another) /;
 /** The means is the order: "free space by deleting a file". */
 const BY_DOING = /\bby (creat|delet|remov|updat|chang|disabl|enabl|renam)ing\b/gi;
+const GIVEN_NAME = /\b(?:called|named|titled) (?:"[^"]*"|\S+)/g;
 const EMAIL = /\b[\w.+-]+@[\w.-]*\w/g;
 /** A capitalised word where a person would stand: "what can Jane see", "give Tom a role", "Anna's password". */
 const PERSON = /(?<=\b(?:can|may|does|did|[Gg]ive|[Gg]rant|[Ll]et) )[A-Z][a-z]+(?= [a-z])|\b[A-Z][a-z]+(?=['’]s )/g;
@@ -101,7 +120,8 @@ export function understoodStems(vocabulary: Vocabulary): string[] {
 }
 
 export function readQuestion(question: string, vocabulary: Vocabulary, respell: (word: string) => string): Question {
-  const text = explainNames(question.slice(0, MAX_QUESTION_CHARS), vocabulary).replace(/\b[a-z]+\b/gi, respell)
+  const typed = question.slice(0, MAX_QUESTION_CHARS);
+  const text = explainNames(typed, vocabulary).replace(/\b[a-z]+\b/gi, respell)
     .replace(PERIOD, "").replace(BY_DOING, ", $1e").replace(SPLIT_VERB, "$1 $3$2").replace(WHO_DID, "who did ")
     .replace(MAKE_SO, "edit");
   const words = splitWords(text);
@@ -110,12 +130,18 @@ export function readQuestion(question: string, vocabulary: Vocabulary, respell: 
   const bare = withoutPreamble(words);
   const verbAt = ASKING.test(bare[0]!) || INFLECTED.test(bare[0]!) ? -1 : words.length - bare.length;
   return {
-    phrases: splitPhrases(words, vocabulary).map(({ phrase, meanings, start, end }) => ({
+    phrases: withCommands(splitPhrases(words, vocabulary)).map(({ phrase, meanings, start, end }) => ({
       terms: tellingTerms(phrase),
       meanings: meanings.map(tellingTerms),
       isVerb: start <= verbAt && verbAt < end,
+      isJoint: meanings.length + tellingTerms(phrase).length === 0,
     })),
+    isDescription: actions.length === 0 && words.includes("of"),
     actions,
+    hasPeriod: ABOUT_A_PERIOD.test(typed),
+    isSearch: SEARCHING.test(typed),
+    wantsNew: CREATING.test(typed),
+    wantsCount: COUNTING.test(typed),
     // An order that names no number is for one thing: "retire the old compressor".
     scope: scopeOf(words) ?? (actions.length > 0 && !actions.includes("read") ? "one" : undefined),
   };
@@ -129,8 +155,18 @@ function withoutPreamble(words: string[]): string[] {
 function explainNames(text: string, vocabulary: Vocabulary): string {
   const isOrdinary = (word: string) =>
     tellingTerms(word).length === 0 || vocabulary.meanings.has(stem(word.toLowerCase()));
-  return text.replace(EMAIL, "someone").replace(PERSON, (name) => isOrdinary(name) ? name : `${name} someone`)
+  return text.replace(GIVEN_NAME, "by name").replace(EMAIL, "someone").replace(
+    PERSON,
+    (name) => isOrdinary(name) ? name : `${name} someone`,
+  )
     .replace(LABEL, "$& equipment").replace(IP_ADDRESS, "ip");
+}
+
+/** "Start the motor" is a command to equipment, and "start the rollout" is not. */
+function withCommands(spans: Span[]): Span[] {
+  const [verb, ...rest] = spans;
+  const isCommand = ACTUATING.test(verb?.phrase ?? "") && rest.some(({ meanings }) => meanings.includes("device"));
+  return isCommand ? [{ ...verb!, meanings: [...new Set(["write operation", ...verb!.meanings])] }, ...rest] : spans;
 }
 
 /** Takes the longest known phrase at each place. */
@@ -152,6 +188,7 @@ function splitPhrases(words: string[], vocabulary: Vocabulary): Span[] {
 /** Only a verb in its bare form gives an order: "restart it" does, "restarted devices" and "who restarted it" do not. */
 function wantedActions(clause: string[], vocabulary: Vocabulary): Action[] {
   const orderIn = (words: string[]) => {
+    if (VERB_AS_NAME.test(words.join(" "))) return undefined;
     // Documents say "removes the device".
     if (/s$/.test(words[0] ?? "") && /^(an?|the)$/.test(words[1] ?? "")) return actionsOf(words[0]);
     if (words.length === 0 || INFLECTED.test(words[0]!)) return undefined;

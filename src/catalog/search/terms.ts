@@ -2,6 +2,7 @@ import type { Entry } from "./entries.ts";
 import type { Phrase } from "./question.ts";
 import { lookalikesOf, relativesOf } from "./spelling.ts";
 import type { Vocabulary } from "./vocabulary.ts";
+import type { Weights } from "./weights.ts";
 
 /** One way in which the documents may put a word of the question, and what it counts for. */
 export interface Wording {
@@ -12,31 +13,6 @@ export interface Wording {
 /** A word of the question, or of what it means, and then its other wordings. An operation gets credit for one. */
 export type Concept = [Wording, ...Wording[]];
 
-/** What a term counts for, by where the operation has it. */
-const FIELD_WEIGHTS = { path: 1, summary: 0.7, jobs: 0.7, kinds: 0.7, labels: 0.55, context: 0.35, details: 0.3 };
-/** What a term counts for, by how the question leads to it. Each further meaning or name counts for less. */
-const WEIGHTS = {
-  meaning: 0.9,
-  otherName: 0.95,
-  nextName: 0.8,
-  /** Another name that no operation has in a prominent place. */
-  faintName: 0.6,
-  kin: 0.5,
-  relative: 0.7,
-  lookalike: 0.8,
-  /** Another name of a word that the API itself uses. */
-  beside: 0.7,
-  /** A meaning of such a word: where an API has containers, "container" does not stand for a device. */
-  overruled: 0.4,
-};
-/**
- * A word that one operation happens to use must not outweigh the subject of the question. Jobs have many such words; in
- * a document alone a rare one says more.
- */
-const RAREST_SHARE = { withJobs: 1 / 25, without: 1 / 60 };
-/** An API that has a word in this share of its titles means it, and its other names are likelier other things. */
-const IN_USE_SHARE = 1 / 100;
-
 /** Which operations have which terms, and how a question's words lead to those. */
 export class Terms {
   /** The terms of titles and jobs. */
@@ -45,15 +21,19 @@ export class Terms {
   readonly #shares = new Map<string, number>();
   readonly #inJobs: Set<string>;
   readonly #vocabulary: Vocabulary;
+  readonly #words: Weights["words"];
+  readonly #inTitle: number;
 
-  constructor(entries: readonly Entry[], vocabulary: Vocabulary) {
+  constructor(entries: readonly Entry[], vocabulary: Vocabulary, { fields, words }: Weights) {
     for (const entry of entries) {
       const { details, context, labels, kinds, summary, path } = entry;
       const jobs = entry.jobs.flat();
-      // The weightiest field comes last.
       for (const [field, terms] of Object.entries({ details, context, labels, kinds, jobs, summary, path })) {
-        const weight = FIELD_WEIGHTS[field as keyof typeof FIELD_WEIGHTS];
-        for (const term of terms) this.#weights.getOrInsertComputed(term, () => new Map()).set(entry, weight);
+        const weight = fields[field as keyof typeof fields];
+        for (const term of terms) {
+          const holders = this.#weights.getOrInsertComputed(term, () => new Map());
+          holders.set(entry, Math.max(weight, holders.get(entry) ?? 0));
+        }
       }
       for (const term of new Set([...path, ...summary, ...jobs])) {
         this.#shares.set(term, this.share(term) + 1 / entries.length);
@@ -62,6 +42,8 @@ export class Terms {
     this.prominent = [...this.#shares.keys()];
     this.#inJobs = new Set(entries.flatMap(({ jobs }) => jobs.flat()));
     this.#vocabulary = vocabulary;
+    this.#words = words;
+    this.#inTitle = fields.summary;
   }
 
   has(term: string): boolean {
@@ -74,7 +56,7 @@ export class Terms {
 
   rarity(term: string): number {
     return Math.log(
-      1 + 1 / Math.max(this.share(term), this.#inJobs.size ? RAREST_SHARE.withJobs : RAREST_SHARE.without),
+      1 + 1 / Math.max(this.share(term), this.#words.rarestShare),
     );
   }
 
@@ -90,12 +72,11 @@ export class Terms {
 
   /** Only those that some operation has. */
   conceptsOf({ terms, meanings }: Phrase): Concept[] {
-    // A platform that lists jobs has its own sayings too, and they use the API's words on purpose.
-    const isOwnWord = this.#inJobs.size === 0 && terms.length === 1 && this.share(terms[0]!) > 0;
-    const scale = isOwnWord ? WEIGHTS.overruled : 1;
+    const isOwnWord = terms.length === 1 && this.share(terms[0]!) > 0;
+    const scale = isOwnWord ? this.#words.overruled : 1;
     const meant = meanings.flatMap((meaning, place) =>
       // One word must not count double because it takes two to explain it.
-      meaning.map((term) => this.#concept(term, scale * WEIGHTS.meaning ** (place + 1) / meaning.length ** 0.25))
+      meaning.map((term) => this.#concept(term, scale * this.#words.meaning ** (place + 1) / meaning.length ** 0.25))
     );
     const said = terms.map((term) => this.#concept(term, 1, meanings.length === 0));
     return [...said, ...meant].filter((concept) => concept.length > 1 || this.has(concept[0].terms[0]!));
@@ -106,21 +87,21 @@ export class Terms {
     if (this.#inJobs.has(term)) return [{ terms: [term], weight }];
     const isTitle = (name: string[]) =>
       name.every((term) => this.share(term) > 0) &&
-      (name.length === 1 || [...this.holders(name)].some(([, weight]) => weight >= FIELD_WEIGHTS.summary));
+      (name.length === 1 || [...this.holders(name)].some(([, weight]) => weight >= this.#inTitle));
     const names = this.#vocabulary.names.get(term) ?? [];
     const kin = this.#vocabulary.kin.get(term) ?? [];
     const faint = names.filter((name) => !isTitle(name) && name.every((term) => this.has(term)));
     const isStrange = maySlip && names.length + kin.length === 0 && !this.has(term);
-    const scale = weight * (this.share(term) > IN_USE_SHARE ? WEIGHTS.beside : 1);
+    const scale = weight * (this.share(term) > this.#words.inUseShare ? this.#words.beside : 1);
     const each = (terms: string[], share: number) => terms.map((other) => ({ terms: [other], weight: scale * share }));
     return [
       { terms: [term], weight },
       ...names.filter(isTitle)
-        .map((terms, place) => ({ terms, weight: scale * WEIGHTS.otherName * WEIGHTS.nextName ** place })),
-      ...faint.map((terms) => ({ terms, weight: scale * WEIGHTS.faintName })),
-      ...kin.filter(isTitle).map((terms) => ({ terms, weight: scale * WEIGHTS.kin })),
-      ...each(relativesOf(term, this.prominent), WEIGHTS.relative),
-      ...isStrange ? each(lookalikesOf(term, this.prominent), WEIGHTS.lookalike) : [],
+        .map((terms, place) => ({ terms, weight: scale * this.#words.otherName * this.#words.nextName ** place })),
+      ...faint.map((terms) => ({ terms, weight: scale * this.#words.faintName })),
+      ...kin.filter(isTitle).map((terms) => ({ terms, weight: scale * this.#words.kin })),
+      ...each(relativesOf(term, this.prominent), this.#words.relative),
+      ...isStrange ? each(lookalikesOf(term, this.prominent), this.#words.lookalike) : [],
     ];
   }
 }
