@@ -17,6 +17,14 @@ type Variables = Record<string, string | undefined>;
 /** What the runtime needs to start and to find its cache of modules, and the zone of the scripts' clock. */
 const RUNTIME_VARIABLES = ["DENO_DIR", "XDG_CACHE_HOME", "HOME", "LOCALAPPDATA", "SystemRoot", "TZ"];
 
+const SANDBOX_VARIABLES = {
+  DENO_NO_UPDATE_CHECK: "1",
+  DENO_NO_PACKAGE_JSON: "1",
+  NO_COLOR: "1",
+  // glibc would otherwise keep freed memory for each thread, about 3 MB in all.
+  MALLOC_ARENA_MAX: "1",
+};
+
 export function installationOf(
   mainUrl: string,
   variables: Variables,
@@ -28,7 +36,7 @@ export function installationOf(
   const passed = RUNTIME_VARIABLES.flatMap((name) => variables[name] ? [[name, variables[name]]] : []);
   const launch = {
     command,
-    variables: { ...Object.fromEntries(passed), DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1", NO_COLOR: "1" },
+    variables: { ...Object.fromEntries(passed), ...SANDBOX_VARIABLES },
   };
   const embedded = join(root, "openapi");
   if (isCompiled) return { self: [command], launch, embedded };
