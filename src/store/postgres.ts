@@ -17,7 +17,14 @@ class Compiler extends PostgresQueryCompiler {
 export async function openPostgres(url: string, seal: Seal): Promise<Database> {
   // The only 64-bit columns are times and counts, which numbers hold exactly.
   pg.types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ connectionString: url, max: 8, connectionTimeoutMillis: 5000, query_timeout: 15_000 });
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: 8,
+    connectionTimeoutMillis: 5000,
+    query_timeout: 15_000,
+    // Otherwise what trimming has changed is flushed all at once at a checkpoint, and every commit waits behind that.
+    onConnect: (client) => client.query("set backend_flush_after = '256kB'").catch(() => {}),
+  });
   // The pool drops a connection that breaks, idle or in use; without listeners the event would end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   const dialect = Object.assign(new PostgresDialect({ pool }), { createQueryCompiler: () => new Compiler() });
