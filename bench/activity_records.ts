@@ -77,8 +77,12 @@ export function fillAudit(store: Store, tenant: Omit<Owner, "user">, count: numb
         const isRejected = pick(100) === 0;
         const state = { status: isRejected ? "rejected" : "applied", created_at: at, expires_at: at + 60_000 };
         add("plans", { id: plan, tenant, user_name, record, ...state });
-        const step = { plan_id: plan, at, status: isRejected ? "not sent" : "done", shown: sealed };
-        add("steps", ...[1, 2, 3].map((number) => ({ ...step, number })));
+        const step = { plan_id: plan, at, status: isRejected ? "not sent" : "done" };
+        const shown = JSON.stringify({ method: "POST", target: "/devicecontrol/operations", kind: "Restart device" });
+        add(
+          "steps",
+          ...[1, 2, 3].map((number) => ({ ...step, number, shown: seal.close(shown, `${plan} ${number}`) })),
+        );
       }
       if (pending.calls!.length === BATCH) await flush();
     }
