@@ -7,7 +7,7 @@ import { devicesOf, put, restartAll } from "./support/fleet.ts";
 import { restartsAt, stallRestart } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { signedIn } from "./support/oauth.ts";
-import { basic, until } from "./support/program.ts";
+import { basic } from "./support/program.ts";
 
 const isOnline = (device) => device.c8y_Availability.status === "AVAILABLE";
 const MARKUP = `<img src=x onerror="alert(1)">`;
