@@ -7,7 +7,7 @@ import { restartsAt } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { connectWithPerson, onlineDevices, SKIP, YES } from "./support/plans.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
-import { startServer, until } from "./support/program.ts";
+import { startServer, until, whileFrozen } from "./support/program.ts";
 
 const scriptFor = (device, interval) =>
   `{ const path = "/inventory/managedObjects/${device.id}";
@@ -58,9 +58,11 @@ testWith(postgres, "when a replica is killed, another goes on with its plans", a
         killed.resolve(await doomed.server.stop("SIGKILL"));
         return new Response(null, { status: 500 });
       });
-      const calls = Promise.allSettled(plans.map((plan) => doomed.agent.apply(plan, YES)));
-      await killed.promise.finally(remove);
-      await Promise.all([doomed.agent.client.close(), calls]);
+      await whileFrozen([survivor.server], async () => {
+        const calls = Promise.allSettled(plans.map((plan) => doomed.agent.apply(plan, YES)));
+        await killed.promise.finally(remove);
+        await Promise.all([doomed.agent.client.close(), calls]);
+      });
 
       for (const [index, plan] of plans.entries()) {
         // One that the kill found not yet approved takes a yes, and an unknown step is skipped.

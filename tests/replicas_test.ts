@@ -7,7 +7,7 @@ import { restartsAt, stallRestart } from "./support/held_writes.ts";
 import { testWith } from "./support/needs.ts";
 import { codeFor, post, refresh, signedIn, statusWith, tokenFor } from "./support/oauth.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
-import { cli, startServer, until } from "./support/program.ts";
+import { cli, startServer, until, whileFrozen } from "./support/program.ts";
 
 /** Only ever written into tokens and links: the test reaches each replica by its own port. */
 const PUBLIC_URL = "https://gateway.invalid";
@@ -77,11 +77,13 @@ testWith(postgres, "replicas on one PostgreSQL database act as one gateway", asy
       tenant.requests.length = 0;
       const { plan } = await atA.execute(restartAll(machines));
       const stall = stallRestart(tenant, 3);
-      const approving = approveAt(c, plan).catch(() => {});
-      await stall.reached;
-      await c.stop("SIGKILL");
-      stall.release();
-      await approving;
+      await whileFrozen([a, b], async () => {
+        const approving = approveAt(c, plan).catch(() => {});
+        await stall.reached;
+        await c.stop("SIGKILL");
+        stall.release();
+        await approving;
+      });
       // In place of waiting out the seconds after which a silent apply counts as dead.
       await using store = new Store({ databaseUrl: database.url });
       await store.use(({ db }) => db.updateTable("plans").set({ lease_until: 0 }).where("id", "=", plan).execute());

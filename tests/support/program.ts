@@ -120,3 +120,13 @@ export async function startServer({ args = [], ...options } = {}) {
 
 export const basic = ({ user, password }, tenantId) =>
   `Basic ${btoa(`${tenantId ? `${tenantId}/` : ""}${user}:${password}`)}`;
+
+/** Any replica may pick up an approved plan. These stand still until `work` has ended, so that it is none of them. */
+export async function whileFrozen(servers, work) {
+  for (const { process } of servers) process.kill("SIGSTOP");
+  try {
+    return await work();
+  } finally {
+    for (const { process } of servers) process.kill("SIGCONT");
+  }
+}
