@@ -81,6 +81,9 @@ Deno.test("a rollout lasts for days", async (t) => {
     tenant.fleet.setOnline(devices[0].id, false);
     const plan = await approved(rolloutOf(devices.slice(0, 1), operation(), { timeout: "7d" }));
     await using _server = await serving(plan);
+    // The next look can be half a minute away, and readings alone would take minutes to move the clock so far.
+    const ticker = setInterval(() => now += 200, 20);
+    using _ticking = { [Symbol.dispose]: () => clearInterval(ticker) };
     for (const day of ["2027-05-03", "2027-05-05"]) {
       await stands(plan, /waits for its devices/);
       at(day);
