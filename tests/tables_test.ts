@@ -103,18 +103,21 @@ Deno.test("a CSV as people save it", async (t) => {
       await said(put("c.csv", `Devices\n${COMMAS}`)),
       /row 2 .* as the header; left out above it: row 1 \(Devices\)/,
     );
-    for (
-      const text of ["Pump,north\nFan,south\n", "Boiler\nPump 1\nPump 2\n", "Pump,none\nFan,5\n", "Test device\nFan\n"]
-    ) {
+    const firstRows = [
+      "Pump,north\nFan,south\n",
+      "Boiler\nPump 1\nPump 2\n",
+      "Pump,none\nFan,5\n",
+      "Test device\nFan\n",
+      "Gateway,Device\nPump,Sensor\n",
+      "Device name\nDevice A\nDevice B\n",
+      "deviceId,Active\na,Active\nb,Off\n",
+      "Gerät;Ort\na;b\nc;d\n",
+    ];
+    for (const text of firstRows) {
       assert.match(
         await said(put("c.csv", text)),
         /row 1 \(.*\) was taken as the header. If that is data, give \{ header: 0/,
       );
-    }
-    for (
-      const text of ["Device name\nDevice A\nDevice B\n", "deviceId,Active\na,Active\nb,Off\n", "Gerät;Ort\na;b\nc;d\n"]
-    ) {
-      assert.equal(await said(put("c.csv", text)), "2");
     }
     assert.match(await said(put("c.csv", "imei,name\n3.52099E+14,Fan\n")), /row 2 has "3.52099E\+14".*rounded/);
     assert.match(await said(put("c.csv", "name,kw\na,1\nb,2\nTotal,3\n")), /last row, 4, .* may be a total/);
@@ -123,7 +126,10 @@ Deno.test("a CSV as people save it", async (t) => {
     assert.match(await said(put("c.csv", "name,since\na,01/02/2026\n")), /"01\/02\/2026" under "since".*swap/);
     assert.match(await said(put("c.csv", "name,installed\na,46082\n")), /"46082" under "installed".*counts days/);
     assert.match(await said(put("c.csv", SEMICOLONS)), /"1,5" under "limit".*decimals or thousands/);
-    assert.equal(await said(put("c.csv", "name,since,kw\na,2026-02-01,1.5\nb,,2\nc,2026-02-03,3\n")), "3");
+    assert.equal(
+      await said(put("c.csv", "name,since,kw\na,2026-02-01,1.5\nb,,2\nc,2026-02-03,3\n"), { header: 1 }),
+      "3",
+    );
   });
 });
 

@@ -46,8 +46,8 @@ function isAlike(one: Cell, other: Cell | undefined): boolean {
   return a.length > 1 && b.length > 1 && (a[0] === b[0] || a.at(-1) === b.at(-1));
 }
 
-/** Whether a row of words names the columns, as far as its words and those below can tell. */
-function isHeader({ cells }: GridRow, below: GridRow[]): boolean | undefined {
+/** A row of words is data when none is a column's usual name, and one recurs or is like those below it. */
+function isData({ cells }: GridRow, below: GridRow[]): boolean {
   const places = cells.flatMap((cell, at) => isFilled(cell) ? at : []);
   const recurs = (at: number, rows: GridRow[]): boolean => rows.some((row) => row.cells[at] === cells[at]);
   // Two exports that were joined repeat their header.
@@ -55,15 +55,8 @@ function isHeader({ cells }: GridRow, below: GridRow[]): boolean | undefined {
   // An address may end in .id or .name, as those below it then do.
   const endsAsOthers = (at: number): boolean =>
     isMostly(others, (row) => wordsOf(row.cells[at] ?? "").at(-1) === wordsOf(cells[at]!).at(-1));
-  const named = places.filter((at) => isColumnName(cells[at]!) && !recurs(at, others) && !endsAsOthers(at));
-  if (named.length > 0) {
-    const isOverNumbers = (at: number): boolean =>
-      isMostly(below, (row) => isFilled(row.cells[at]) && isNumeric(row.cells[at]!));
-    return places.filter((at) => named.includes(at) || isOverNumbers(at)).length * 2 >= places.length || undefined;
-  }
-  const isData = (at: number): boolean =>
-    recurs(at, below) || isMostly(below, (row) => isAlike(cells[at]!, row.cells[at]));
-  return places.some(isData) ? false : undefined;
+  if (places.some((at) => isColumnName(cells[at]!) && !recurs(at, others) && !endsAsOthers(at))) return false;
+  return places.some((at) => recurs(at, below) || isMostly(below, (row) => isAlike(cells[at]!, row.cells[at])));
 }
 
 /** The columns that most rows of the table fill. Notes beside it are not among them. */
@@ -77,7 +70,7 @@ function usedColumns(rows: GridRow[]): number[] {
   return [...counts].filter(([, each]) => each.length * 2 > table.length).map(([at]) => at).sort((a, b) => a - b);
 }
 
-/** `rows` are the sheet's first. Throws `INVALID` where the signs conflict, and remarks where there are none. */
+/** `rows` are the sheet's first. Throws `INVALID` where the signs conflict, and else remarks on its choice. */
 export function findHeader({ name, remark }: Reading, rows: GridRow[]): GridRow {
   const doubt = (reason: string): Error =>
     unreadable(name, `${reason}. Give the header's row, as in { header: 1 }, or { header: 0 } if it has none`);
@@ -117,15 +110,13 @@ export function findHeader({ name, remark }: Reading, rows: GridRow[]): GridRow 
   if (later) throw doubt(`the header may be ${shown(header)} or ${shown(later)}`);
   const beginsWithNumber = isNumeric(header.cells.find(isFilled)!) && isFilled(header.cells[used[0] ?? 0]);
   const below = rows.slice(index + 1);
-  const isSure = isHeader(header, below);
-  if (beginsWithNumber || isSure === false || isLikeRowsBelow(header, below)) {
+  if (beginsWithNumber || isData(header, below) || isLikeRowsBelow(header, below)) {
     throw doubt(`${shown(header)} looks like data, and not like a header`);
   }
-  if (index > 0 || !isSure) {
-    const more = index > SHOWN_TITLES ? ` and ${counted(index - SHOWN_TITLES, "more row")}` : "";
-    const above = rows.slice(0, Math.min(index, SHOWN_TITLES)).map(shown).join(", ") + more;
-    const taken = `${shown(header)} was taken as the header${above && `; left out above it: ${above}`}`;
-    remark("title", `${taken}. If that is data, give { header: 0 }`);
-  }
+  const more = index > SHOWN_TITLES ? ` and ${counted(index - SHOWN_TITLES, "more row")}` : "";
+  const above = rows.slice(0, Math.min(index, SHOWN_TITLES)).map(shown).join(", ") + more;
+  // No words prove a header: `Gateway,Device` may well be the first item of a list.
+  const taken = `${shown(header)} was taken as the header${above && `; left out above it: ${above}`}`;
+  remark("title", `${taken}. If that is data, give { header: 0 }`);
   return header;
 }
