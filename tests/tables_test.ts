@@ -120,6 +120,7 @@ Deno.test("a CSV as people save it", async (t) => {
       );
     }
     assert.match(await said(put("c.csv", "imei,name\n3.52099E+14,Fan\n")), /row 2 has "3.52099E\+14".*rounded/);
+    assert.match(await said(put("c.csv", `imei,name\n${"1,a\n".repeat(1500)}3.5E+14,b`)), /row 1502 has "3.5E\+14"/);
     assert.match(await said(put("c.csv", "name,kw\na,1\nb,2\nTotal,3\n")), /last row, 4, .* may be a total/);
     assert.match(await said(put("c.csv", "id,name\n1,Fan\nid,name\n2,Pump\n")), /row 3 repeats the header/);
     assert.match(await said(put("c.csv", "name,power\n,kW\na,1\nb,2\n")), /row 2 .* may hold units/);
@@ -183,6 +184,17 @@ made.save("times.xlsx")
     const all = await said("doubts.xlsx");
     const doubts = [/B2 is a number of more than 15/, /C2 is a formula with no value/, /B3 holds the error #N\/A/];
     for (const doubt of [...doubts, /A2:A3 are merged/, /hidden .* row 3/]) assert.match(all, doubt);
+  });
+
+  await t.step("gives no 0 for a formula that was never computed", async () => {
+    const parts = unzipSync(readFileSync(join(path, "doubts.xlsx")));
+    const edit = (part, from, to) => parts[part] = strToU8(Buffer.from(parts[part]).toString().replace(from, to));
+    // As XlsxWriter saves it, and then as Excel does.
+    edit("xl/worksheets/sheet1.xml", /<\/f><v.*?<\/c>/, "</f><v>0</v></c>");
+    assert.match(await said(put("zero.xlsx", zipSync(parts))), /C2 is a formula with no value/);
+    assert.equal((await rows("zero.xlsx"))[0].sum, null);
+    edit("xl/workbook.xml", 'fullCalcOnLoad="1"', "");
+    assert.equal((await rows(put("zero.xlsx", zipSync(parts))))[0].sum, 0);
   });
 
   await t.step("is refused when it is cut short, or unpacks past the limit, whatever size it claims", async () => {

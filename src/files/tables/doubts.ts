@@ -2,7 +2,6 @@
 import { oneLine } from "../../core/mod.ts";
 import { type Cell, type GridRow, isFilled, type Reading } from "./grid.ts";
 
-const SAMPLE_ROWS = 1000;
 const TOTAL = /^((grand |sub)?totals?|sum|summe|gesamt\w*|totaal|totale|合计|总计|合計):?$/i;
 const DATE_COLUMN = /(?<![a-z])(date|datum|since|installed|created|commissioned)|(date|datum)$/i;
 /** From 1995 to 2050. */
@@ -17,18 +16,17 @@ const MISLEADING: [RegExp, string][] = [
 
 /** `columns` are the names of the places in a row. */
 export function remarkOnDoubts({ remark }: Reading, columns: Map<number, string>, body: GridRow[]): void {
-  const sample = body.slice(0, SAMPLE_ROWS);
   for (const [at, name] of columns) {
     const say = (topic: string, { number, cells }: GridRow, doubt: string): void =>
       remark(topic, `row ${number} has "${oneLine(String(cells[at]), 40)}" under "${oneLine(name, 40)}": ${doubt}`);
-    const texts = sample.filter(({ cells }) => typeof cells[at] === "string" && cells[at]);
+    const texts = body.filter(({ cells }) => typeof cells[at] === "string" && cells[at]);
     for (const [pattern, doubt] of MISLEADING) {
       const row = texts.find(({ cells }) => pattern.test(cells[at] as string));
       if (row) say(doubt, row, doubt);
     }
-    const days = DATE_COLUMN.test(name) && sample.find(({ cells }) => DAY_NUMBER.test(String(cells[at])));
+    const days = DATE_COLUMN.test(name) && body.find(({ cells }) => DAY_NUMBER.test(String(cells[at])));
     if (days) say("days", days, "it may be a spreadsheet's date, which counts days from 1899-12-30");
-    if (texts[0] && sample.some(({ cells }) => typeof cells[at] === "number")) {
+    if (texts[0] && body.some(({ cells }) => typeof cells[at] === "number")) {
       say("mixed", texts[0], "it is text, and other cells there are numbers");
     }
   }

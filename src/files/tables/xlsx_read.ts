@@ -16,6 +16,8 @@ interface Workbook {
   strings: string[];
   /** For each style, what a number in it means. */
   styles: ((value: number) => Cell)[];
+  /** A library that cannot compute asks for that on opening. XlsxWriter, which pandas uses, puts 0 for each result. */
+  isUncomputed?: boolean;
 }
 
 const DAY_MS = 86_400_000;
@@ -68,8 +70,9 @@ async function openWorkbook(reading: Reading, bytes: Uint8Array): Promise<Workbo
   const worksheets = new Map(links.filter(({ type }) => type === "worksheet").map((link) => [link.id, link]));
   let from1904 = false;
   await parts.read(main, {
-    open(tag, { name = "", state = "visible", date1904, ...rest }) {
+    open(tag, { name = "", state = "visible", date1904, fullCalcOnLoad, ...rest }) {
       from1904 ||= isOn(date1904);
+      workbook.isUncomputed ||= isOn(fullCalcOnLoad);
       const id = Object.entries(rest).find(([key]) => key.endsWith(":id"))?.[1];
       const link = tag === "sheet" && workbook.sheets.length < MAX_ITEMS && worksheets.get(id);
       if (link) workbook.sheets.push({ name: unescaped(name), path: link.path, isHidden: state !== "visible" });
@@ -144,9 +147,10 @@ async function* rowsOf(workbook: Workbook, { path }: Sheet): AsyncGenerator<Grid
       } else inline.open(tag, attributes);
     },
     close(tag, text) {
+      if (tag === "v" && text === "0" && isUnsolved && workbook.isUncomputed) return;
       if (tag === "v" && text.trim()) put(valueOf(workbook, cell, text, place()));
       else if (tag === "c" && isUnsolved) {
-        remark("formula", `${place()} is a formula with no value: open the file in a spreadsheet program and save it`);
+        remark("formula", `${place()} is a formula with no value: recalculate it in a spreadsheet program and save it`);
       } else if (tag === "row" && (isVerbatim || row.cells.length > 0)) {
         if (isHidden) remark("hidden", `rows that are hidden or filtered out are included, such as row ${row.number}`);
         firstRow = Math.min(firstRow, row.number);
