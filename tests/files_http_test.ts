@@ -34,6 +34,9 @@ Deno.test("over HTTP each principal has files of their own", async (t) => {
     const { url } = await agent.value(`return files.save("out.json", files.rows("Geräte #1.csv"))`);
     assert.equal(url, `${server.url}/files/out.json`);
     assert.match(await agent.value(`return files.text("${url}")`), /a-telling-name/);
+    const { all } = await agent.execute(`await files.save("brief.txt", "a")`);
+    assert.match(all, /files\/brief.txt \(this server keeps files for 7 days\)/);
+    await statusOf(rest("DELETE", "/brief.txt"));
     const response = await rest("GET", "/out.json");
     assert.deepEqual(await response.json(), [{ serial: "007", name: "a-telling-name" }]);
     assert.match(response.headers.get("content-disposition"), /^attachment; filename="out.json"/);

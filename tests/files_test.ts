@@ -106,6 +106,13 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
     assert.match(all, /no row has a value under "a.b"\. /);
   });
 
+  await t.step("so is an id that Excel would damage in a CSV", async () => {
+    const said = async (name, id) => (await agent.execute(`await files.save("${name}", [{ id: "${id}" }])`)).all;
+    assert.match(await said("ids.csv", "0042"), /digits lost from 0042\. For people, save .xlsx/);
+    assert.match(await said("ids.csv", "8949020000123457001"), /digits lost/);
+    assert.doesNotMatch(await said("ids.csv", "0") + await said("ids.xlsx", "0042"), /digits lost/);
+  });
+
   await t.step("what would be a formula after padding, or in full width, is guarded too", async () => {
     const cells = ["\0=1+1", `${" ".repeat(70)}=1+1`, "＝1+1"];
     await agent.execute(`await files.save("padded.csv", ${JSON.stringify(cells.map((a) => ({ a })))})`);

@@ -49,6 +49,9 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
     assert.match(all, /reaches 1,199 devices[^]*repeated \(1\): SN-007\n/);
     assert.match(all, /REPLACES that device's password/);
     assert.doesNotMatch(all, /Passw0rd|Pump 100/);
+    put("titled.csv", ["New pumps;;", "ID;CREDENTIALS;NAME", rows[0]].join("\n"));
+    const titled = await agent.execute(post("/inventory/binaries", '{ file: files.ref("titled.csv") }'));
+    assert.match(titled.all, /"SN-000","B":"\[redacted\]","C":"Pump 0"/);
   });
 
   await t.step("a CSV that a script saved goes with the values that it was given", async () => {
@@ -235,6 +238,23 @@ Deno.test("a download goes straight to a file", async (t) => {
     const write = 'await cumulocity.request({ method: "DELETE", path: "/inventory/binaries/77", saveAs: "x" })';
     assert.match((await agent.execute(write)).text, /saveAs only reads/);
     assert.deepEqual(readdirSync(folder.path).sort(), ["long.bin", "short.txt"]);
+  });
+
+  await t.step("a device's name in an export is no formula, and a stored file stays as it is", async () => {
+    const csv = { headers: { "content-type": "text/csv" } };
+    const exported = (path, name) =>
+      agent.execute(`await cumulocity.request({ path: "${path}", headers: { accept: "text/csv" }, saveAs: "${name}" });
+        files.text("${name}")`);
+    const device = tenant.state.managedObjects.get(tenant.state.sensors[0].source);
+    device.name = "=1+1";
+    const { text, all } = await exported(`/measurement/measurements?source=${device.id}`, "export.csv");
+    assert.match(all, /"export.csv" has a ' before 5 texts/);
+    assert.equal(readFileSync(join(folder.path, "export.csv"), "utf8"), `\uFEFF${text.replaceAll(",=1", ",'=1")}`);
+
+    answer = () => new Response(Uint8Array.of(61, 246), csv);
+    assert.match((await exported("/inventory/binaries/77", "latin.csv")).text, /is not UTF-8. Under a name such as/);
+    await download("stored.csv");
+    assert.deepEqual([...readFileSync(join(folder.path, "stored.csv"))], [61, 246]);
   });
 
   await t.step("one page of a list is said to be one", async () => {

@@ -19,10 +19,15 @@ const PIECE_BYTES = 2 ** 20;
 const OVERLAP_CHARS = 1000;
 const SHOWN = { rows: 3, columns: 20, chars: 200 };
 
-/** Only its start, and nothing that looks like a password. */
-function shownRow(columns: string[], row: Cell[]): Record<string, unknown> {
+/** Only their start, and nothing that looks like a password. Under a title, the header is one of these rows. */
+function shownRows(columns: string[], rows: Cell[][]): Record<string, unknown>[] {
   const cut = (cell?: Cell): string => String(cell ?? "").slice(0, SHOWN.chars);
-  return Object.fromEntries(columns.slice(0, SHOWN.columns).map((name, at) => [cut(name), redact(cut(row[at]), name)]));
+  const shown = (index: number, at: number): unknown =>
+    [columns, ...rows.slice(0, index)]
+      .reduce<unknown>((value, above) => redact(value, cut(above[at])), cut(rows[index]![at]));
+  return rows.map((_, index) =>
+    Object.fromEntries(columns.slice(0, SHOWN.columns).map((name, at) => [cut(name), shown(index, at)]))
+  );
 }
 
 async function outlineOf(
@@ -40,10 +45,10 @@ async function outlineOf(
     onRow(columns);
     for (const row of rows) {
       onRow(row);
-      if (first.length < SHOWN.rows) first.push(shownRow(columns, row));
+      if (first.length < SHOWN.rows) first.push(row);
       if (isCsv && !file.savedFrom) guarded += row.filter((cell) => isGuarded(String(cell))).length;
     }
-    return { rows: count, first, ...guarded && { guarded } };
+    return { rows: count, first: shownRows(columns, first), ...guarded && { guarded } };
   } catch (error) {
     if (error instanceof Failure && error.code !== "STORE") return "unreadable";
     throw error;

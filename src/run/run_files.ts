@@ -1,7 +1,7 @@
 import { createHash, type Hash } from "node:crypto";
 import { counted, Failure } from "../core/mod.ts";
 import type { Chunks, FileInfo, FileSpace, FoundFile } from "../files/mod.ts";
-import { checkedName, isNumberedName, originalOf, sizeText } from "../files/mod.ts";
+import { checkedName, FILE_LIFETIME_DAYS, isNumberedName, originalOf, sizeText } from "../files/mod.ts";
 import { noteSavedTable } from "../store/mod.ts";
 import type { CallContext } from "./call.ts";
 
@@ -15,6 +15,12 @@ export interface ShownFile {
   rows?: number;
   path?: string;
   url?: string;
+}
+
+/** What a table was made from, and how many of its texts got a guard against formulas. */
+export interface TableTally {
+  madeFrom?: FoundFile["savedFrom"];
+  guarded: number;
 }
 
 /** The caller's files, as one run uses them. */
@@ -73,18 +79,19 @@ export class RunFiles {
     return { name, bytes, url: `${this.call.connection.filesUrl}/${encodeURIComponent(name)}` };
   }
 
-  /** The outcome says where it is, whatever the script returns. `tableFrom` is asked once the content has ended. */
-  save(name: string, content: Chunks, tableFrom?: () => FoundFile["savedFrom"]): Promise<ShownFile> {
+  /** The outcome says where it is, whatever the script returns. `table` is read once the content has ended. */
+  save(name: string, content: Chunks, table?: TableTally): Promise<ShownFile> {
     if (++this.#savedFiles > MAX_SAVED_FILES) {
       throw new Failure("LIMIT", `A run may save ${counted(MAX_SAVED_FILES, "file")}`);
     }
-    const saving = this.#save(name, content, tableFrom);
+    const saving = this.#save(name, content, table);
     this.call.finishFirst(saving);
     return saving;
   }
 
-  async #save(name: string, content: Chunks, tableFrom?: () => FoundFile["savedFrom"]): Promise<ShownFile> {
-    const tally = { bytes: 0, digest: tableFrom && createHash("sha256") };
+  async #save(name: string, content: Chunks, table?: TableTally): Promise<ShownFile> {
+    const { deps: { store }, notices } = this.call;
+    const tally = { bytes: 0, digest: table && createHash("sha256") };
     const saved = this.show(
       await this.space.save(name, this.#counted(content, tally)).catch((error) => {
         // Nothing of it is left, and a download that broke is tried again.
@@ -92,10 +99,9 @@ export class RunFiles {
         throw error;
       }),
     );
-    const madeFrom = tableFrom?.();
-    if (madeFrom) {
+    if (table?.madeFrom) {
       const { source } = await this.space.find(saved.name);
-      await noteSavedTable(this.call.deps.store, { source, sha256: tally.digest!.digest("hex"), made_from: madeFrom });
+      await noteSavedTable(store, { source, sha256: tally.digest!.digest("hex"), made_from: table.madeFrom });
     }
     const wanted = checkedName(name.split(/[/\\]/).at(-1)!);
     this.#savedAs.set(wanted, saved.name);
@@ -103,13 +109,21 @@ export class RunFiles {
     this.#places.push(`${sizeText(saved.bytes)} as ${saved.path ?? saved.url}${renamed}`);
     const unsaid = this.#places.length - MAX_SAID_FILES;
     const more = unsaid > 0 ? `; and ${counted(unsaid, "more file")}, which files.list() gives` : "";
+    const lifetime = store.isLasting ? `for ${FILE_LIFETIME_DAYS} days` : "only until it restarts";
+    const kept = saved.url ? ` (this server keeps files ${lifetime})` : "";
     // One notice for all, since a file for each site would crowd out those that warn.
-    this.call.notices.remark({
+    notices.remark({
       topic: "saved files",
-      text: `Saved ${this.#places.slice(0, MAX_SAID_FILES).join("; ")}${more}`,
+      text: `Saved ${this.#places.slice(0, MAX_SAID_FILES).join("; ")}${more}${kept}`,
     });
+    if (table?.guarded) {
+      notices.add(
+        `"${saved.name}" has a ' before ${counted(table.guarded, "text")} that would be run as a formula. ` +
+          "Scripts and files.ref get the values without it, and other programs with it. An .xlsx needs none",
+      );
+    }
     if (this.isHolding()) {
-      this.call.notices.add(
+      notices.add(
         `"${saved.name}" was saved while writes were held: it does not show what they will do, and any id from them is a stand-in`,
       );
     }

@@ -1,9 +1,12 @@
-import { counted, Failure, oneLine } from "../core/mod.ts";
-import { forSpreadsheets, type FoundFile, isCsvName, isTableName, type SavedCell, tableBytes } from "../files/mod.ts";
+import { Failure, oneLine } from "../core/mod.ts";
+import { forSpreadsheets, isCsvName, isTableName, type SavedCell, tableBytes } from "../files/mod.ts";
 import type { Draft } from "../plans/mod.ts";
-import type { RunFiles, ShownFile } from "./run_files.ts";
+import type { RunFiles, ShownFile, TableTally } from "./run_files.ts";
 
 export type Batch = { text: string } | { base64: string } | { columns: string[]; rows: SavedCell[][] };
+
+/** Excel takes it for a number, which has no zeros in front and 15 digits. */
+const losesDigits = (cell: unknown): cell is string => typeof cell === "string" && /^(0\d+|\d{16,})$/.test(cell);
 
 /** One file that a script is saving. A batch is taken only once the one before it is written. */
 export class Saving {
@@ -11,7 +14,9 @@ export class Saving {
   readonly #saved: Promise<ShownFile>;
   /** The columns that no row has filled so far, by place. A misspelt field makes one. */
   #empty?: [number, string][];
-  #madeFrom: FoundFile["savedFrom"];
+  readonly #table: TableTally = { guarded: 0 };
+  /** The first of a CSV's cells that Excel would damage. */
+  #digits?: string;
 
   constructor(files: RunFiles, readonly name: string, readonly numbers?: Draft["numbers"]) {
     const { signal, notices } = files.call;
@@ -20,31 +25,28 @@ export class Saving {
     this.#input = writable.getWriter();
     const stop = (): void => queue.error(signal.reason);
     signal.addEventListener("abort", stop);
-    let guarded = 0;
-    const content = bytesOf(name.trim(), readable, () => guarded++);
-    this.#saved = files.save(name, content, isTableName(name.trim()) ? () => this.#madeFrom : undefined).then(
-      (saved) => {
-        const cells = `"${saved.name}" has a ' before ${counted(guarded, "text")} that would be run as a formula`;
-        if (guarded) {
-          notices.add(
-            `${cells}. Scripts and files.ref get the values without it, and other programs with it. An .xlsx needs none`,
-          );
-        }
-        if (this.#empty?.length) {
-          const names = oneLine(this.#empty.map(([, name]) => JSON.stringify(name)).join(", "));
-          notices.add(`In "${saved.name}" no row has a value under ${names}. A column is a row's own key, not a path`);
-        }
-        return saved;
-      },
-    );
+    const content = bytesOf(name.trim(), readable, () => this.#table.guarded++);
+    this.#saved = files.save(name, content, isTableName(name.trim()) ? this.#table : undefined).then((saved) => {
+      if (this.#empty?.length) {
+        const names = oneLine(this.#empty.map(([, name]) => JSON.stringify(name)).join(", "));
+        notices.add(`In "${saved.name}" no row has a value under ${names}. A column is a row's own key, not a path`);
+      }
+      if (this.#digits) {
+        notices.add(
+          `Excel would open "${saved.name}" with digits lost from ${oneLine(this.#digits, 40)}. For people, save .xlsx`,
+        );
+      }
+      return saved;
+    });
     this.#saved.catch((error) => queue.error(error)).finally(() => signal.removeEventListener("abort", stop));
   }
 
   async add(batch: Batch): Promise<void> {
-    if (!("base64" in batch)) this.#madeFrom ??= "rows" in batch ? "rows" : "text";
+    if (!("base64" in batch)) this.#table.madeFrom ??= "rows" in batch ? "rows" : "text";
     if ("rows" in batch && batch.rows.length > 0) {
       this.#empty = (this.#empty ?? [...batch.columns.entries()])
         .filter(([at]) => batch.rows.every((row) => (row[at] ?? null) === null));
+      if (isCsvName(this.name.trim())) this.#digits ??= batch.rows.flat().find(losesDigits);
     }
     await this.#input.write(this.#withoutMadeUpNumbers(batch)).catch(() => this.#saved);
   }

@@ -19,16 +19,23 @@ export const withoutGuards = (text: string): string => text.replace(GUARD, "");
 
 /** The text without its byte-order mark, in pieces that end where a line does. */
 async function* inLines(content: Chunks): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  function decode(chunk?: Uint8Array): string {
+    try {
+      return decoder.decode(chunk, { stream: Boolean(chunk) });
+    } catch {
+      throw new Failure("INVALID", "This CSV is not UTF-8. Under a name such as export.txt it is saved as it comes");
+    }
+  }
   let rest = "";
   for await (const chunk of content) {
-    const text = decoder.decode(chunk, { stream: true });
+    const text = decode(chunk);
     const end = Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r")) + 1;
     if (end) yield rest + text.slice(0, end);
     rest = end ? text.slice(end) : rest + text;
     if (rest.length > MAX_LINE_CHARS) throw new Failure("LIMIT", "A line of a CSV file may have 32 MB");
   }
-  yield rest;
+  yield rest + decode();
 }
 
 /** Takes one piece of whole lines after another. `withoutGuards` gives exactly the text that went in. */

@@ -61,7 +61,7 @@ export const files: Capability[] = [
     stub: "global",
     input: z.tuple([z.string(), optionsOf({ encoding })]),
     form: "files.text(name, { encoding })",
-    guide: () => "`files.text(name)`: a file's text.",
+    guide: () => "`files.text(name)`: a file's exact text, so split its lines at `/\\r?\\n/`.",
     async handle([name, given], script) {
       const file = await filesOfScript(script).find(name);
       const bytes = await wholeOf(file, script.deps.limits.responseBytes);
