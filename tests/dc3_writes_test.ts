@@ -69,6 +69,15 @@ Deno.test("a DC3 point is written only with what it can take", async (t) => {
     await run(write(setpoint, "1"));
     assert.match(questions.at(-1), /which reads as 1234568\.5 rpm/);
   });
+  await t.step("a new scale is undone, though DC3 shows it with other digits", async () => {
+    const rescale = (multiple) => post("manager/point/update", { id: String(setpoint.id), multiple });
+    setpoint.multiple = 0.1;
+    const look = `await dc3.request({ path: "/api/v3/manager/point/get_by_id", query: { id: "${setpoint.id}" } });`;
+    const done = await run(look + rescale(0.3) + rescale("0.123456789"));
+    assert.equal(setpoint.multiple, 0.12345679, done);
+    const undone = await run(`await dc3.undo("${/run_\w+/.exec(done)[0]}")`);
+    assert.equal(setpoint.multiple, 0.1, undone);
+  });
   await t.step("a point that has become read-only since the approval is not written", async () => {
     const count = plant.commands.length;
     shop.meanwhile = () => setpoint.rwFlag = "READ_ONLY";

@@ -21,7 +21,7 @@ export const lookUp = (entity: string, id: string): ApiCall => ({ path: `${API}/
 
 export async function readEntity(read: Read, entity: string, id: string | undefined): Promise<JsonObject | undefined> {
   const found = id && /^\d+$/.test(id) ? await read(lookUp(entity, id)) : undefined;
-  return isObject(found) ? found : undefined;
+  return isObject(found) ? withPlainScale(found) : undefined;
 }
 
 /** An entity's name is in a field such as `deviceName`. */
@@ -30,10 +30,15 @@ export function labelOf(entity: JsonObject | undefined, id: string): string {
   return field ? `${textAt(entity, field)} (${id})` : id;
 }
 
-/** DC3 stores fractions in 32 bits, and gives the same one now as 0.1 and now as 0.10000000149. */
-export function withoutNoise(value: unknown): unknown {
-  if (typeof value !== "number" || Number.isInteger(value)) return value;
-  // The shortest that is stored as the same.
-  const stored = Math.fround(value);
-  return [6, 7, 8, 9].map((digits) => Number(stored.toPrecision(digits))).find((each) => Math.fround(each) === stored);
+/** The shortest number that 32 bits store as the same. */
+function withoutNoise(value: unknown): unknown {
+  const stored = Math.fround(Number(textAt(value) || NaN));
+  const shortest = [6, 7, 8, 9].map((digits) => Number(stored.toPrecision(digits)));
+  return shortest.find((each) => Math.fround(each) === stored) ?? value;
+}
+
+/** DC3 stores a point's scale in 32 bits, and gives the same one now as 0.1 and now as 0.10000000149. */
+export function withPlainScale(entity: JsonObject): JsonObject {
+  const scale = ["multiple", "baseValue"].filter((field) => field in entity);
+  return { ...entity, ...Object.fromEntries(scale.map((field) => [field, withoutNoise(entity[field])])) };
 }

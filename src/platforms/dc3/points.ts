@@ -2,7 +2,7 @@
 import { type ApiRequest, type JsonObject, oneLine } from "../../core/mod.ts";
 import { bodyOf, textAt } from "../shared/values.ts";
 import type { Read } from "../platform.ts";
-import { type Findings, labelOf, readEntity, withoutNoise } from "./entities.ts";
+import { type Findings, labelOf, readEntity } from "./entities.ts";
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const INTEGER_BITS = new Map([["BYTE", 8], ["SHORT", 16], ["INT", 32], ["LONG", 64]]);
@@ -27,9 +27,9 @@ function unmetForm(type: string, value: string): string | undefined {
 function settingOf(point: JsonObject | undefined, value: string): { text: string; scale?: JsonObject } {
   const [shown, unit] = [JSON.stringify(value), textAt(point, "unit") ?? ""];
   if (!isNumeric(textAt(point, "pointTypeFlag") ?? "")) return { text: `to ${shown} ${unit}` };
-  const scale = { multiple: withoutNoise(point!.multiple ?? 1), baseValue: withoutNoise(point!.baseValue ?? 0) };
+  const scale = { multiple: point!.multiple ?? 1, baseValue: point!.baseValue ?? 0 };
   if (scale.multiple === 1 && scale.baseValue === 0) return { text: `to ${shown} ${unit}`, scale };
-  const reading = withoutNoise(Number(value) * Number(scale.multiple) + Number(scale.baseValue));
+  const reading = Number((Number(value) * Number(scale.multiple) + Number(scale.baseValue)).toPrecision(12));
   return { text: `to the raw value ${shown}, which reads as ${reading} ${unit}`, scale };
 }
 

@@ -3,7 +3,7 @@ import type { Operation } from "../../catalog/mod.ts";
 import { differs, fieldChanges, valuesBefore, withoutFields } from "../shared/changes.ts";
 import { bodyOf, textAt } from "../shared/values.ts";
 import type { Change, Impact, Inverse, Read } from "../platform.ts";
-import { BOOKKEEPING, type Findings, labelOf, lookUp, partsOf, readEntity, withoutNoise } from "./entities.ts";
+import { BOOKKEEPING, type Findings, labelOf, lookUp, partsOf, readEntity, withPlainScale } from "./entities.ts";
 import { isEnveloped } from "./envelope.ts";
 
 const FIXED_CODES = /^manager\/(device|point|profile|command|event)$/;
@@ -12,11 +12,8 @@ const isEmpty = (value: unknown): boolean => value === undefined || value === nu
 
 /** DC3 gives every id as text, also one that we send as a number. It gives no empty text. */
 function comparable({ field, before, after }: Change): Change {
-  const present = withoutNoise(before);
-  const isSame = typeof after === "number"
-    ? withoutNoise(after) === present || String(after) === present
-    : isEmpty(before) && isEmpty(after);
-  return { field, before: present, after: isSame ? present ?? null : after };
+  const isSame = typeof after === "number" ? String(after) === String(before) : isEmpty(before) && isEmpty(after);
+  return { field, before, after: isSame ? before ?? null : after };
 }
 
 /** A change that generation A answers with success, and does not make. */
@@ -34,7 +31,7 @@ export async function inspectUpdate(request: ApiRequest, read: Read, operation?:
     return { reversibility: "irreversible", note };
   }
   const present = withoutFields(stored, BOOKKEEPING);
-  const changes = fieldChanges(withoutFields(body, BOOKKEEPING), present).map(comparable);
+  const changes = fieldChanges(withPlainScale(withoutFields(body, BOOKKEEPING)), present).map(comparable);
   const real = changes.filter(differs);
   const emptied = real.find(({ before, after }) => isEmpty(before) || after === null);
   const masked = real.find(({ before }) => before === CREDENTIAL_MASK);

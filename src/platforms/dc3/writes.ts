@@ -2,7 +2,7 @@ import { type ApiRequest, jsonBody, queryValue, responseJson } from "../../core/
 import { bodyOf, textAt } from "../shared/values.ts";
 import type { Read, Writes } from "../platform.ts";
 import { commandIdIn, commandKind } from "./commands.ts";
-import { type Findings, labelOf, partsOf, readEntity } from "./entities.ts";
+import { type Findings, labelOf, partsOf, readEntity, withPlainScale } from "./entities.ts";
 import { isEnveloped } from "./envelope.ts";
 import { MANAGER } from "./paths.ts";
 import { inspectCommand } from "./points.ts";
@@ -52,6 +52,8 @@ export const writes: Writes = {
   },
 
   inverse: (request, impact) => partsOf(request).action === "update" ? inverseOfUpdate(request, impact) : undefined,
+
+  asTaken: (_write, object) => withPlainScale(object),
 
   isCommand: (request) => commandKind(request) !== undefined,
 

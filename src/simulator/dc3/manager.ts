@@ -34,7 +34,11 @@ function reads(
     guard: `${entity}:get`,
     query: "id:id",
     result: type,
-    answer: ({ plant, input }) => find(rowsOf(plant), input.id, entity),
+    answer({ plant, input }) {
+      const row = find(rowsOf(plant), input.id, entity);
+      // Some answers show that a scale is stored in 32 bits.
+      return entity === "point" ? { ...row, multiple: Math.fround(Number(row.multiple)) } : row;
+    },
   }];
 }
 
@@ -113,6 +117,21 @@ export const managerRoutes = (generation: Generation): Route[] => [
   ...reads("group", "groupName:string"),
   ...reads("profile", "profileName:string"),
   ...deviceWrites(generation),
+  {
+    method: "POST",
+    path: "manager/point/update",
+    summary: "Update a point",
+    risk: "MEDIUM",
+    guard: "point:update",
+    body: "Point",
+    result: generation === "A" ? "string" : "Point",
+    answer({ plant, input }) {
+      const point = find(plant.points, input.id, "point");
+      for (const field of ["pointName", "unit", "rwFlag", "enableFlag"]) point[field] = input[field] || point[field];
+      for (const field of ["baseValue", "multiple"]) point[field] = Number(input[field] ?? point[field]);
+      return generation === "A" ? undefined : point;
+    },
+  },
   {
     method: "POST",
     path: "manager/device/list_by_ids",
