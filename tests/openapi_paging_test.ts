@@ -223,6 +223,7 @@ Deno.test("a list that changes between two pages is whole, or is said to be in d
     "/page": taking("page", "1-based"),
     "/total": taking("offset"),
     "/link": { get: {} },
+    "/total/{plate}": { get: {} },
   };
   let [rows, change] = [];
   await using api = startApi(documentOf(paths), ({ path, query }) => {
@@ -234,7 +235,8 @@ Deno.test("a list that changes between two pages is whole, or is said to be in d
   const ALL = ROWS.map(({ id }) => id).join();
   async function walk(path, during, start = ROWS) {
     [rows, change] = [structuredClone(start), during];
-    const script = `(await api.paginate({ path: "${path}" }).toArray()).map((row) => row.id ?? row.sha ?? row).join()`;
+    const script =
+      `(await api.paginate({ path: "${path}" }).toArray()).map((row) => row.id ?? row.sha ?? row.n ?? row).join()`;
     return (await agent.execute(script)).all;
   }
 
@@ -253,7 +255,24 @@ Deno.test("a list that changes between two pages is whole, or is said to be in d
     assert.equal(await walk("/total", () => rows.unshift({ sha: "new" }), ROWS.map(({ id }) => ({ sha: id }))), ALL);
   });
   await t.step("an item that has moved to a later page is said to have come twice", async () => {
-    assert.match(await walk("/total", () => rows.push(rows.shift())), /an item came twice/);
+    const move = () => rows.push(rows.shift());
+    for (const field of ["id", "uuid", "key", "name", "plate"]) {
+      const said = await walk("/total", move, ROWS.map((_, n) => ({ n, [field]: field === "id" ? { id: n } : n })));
+      assert.match(said, new RegExp(`an item came twice \\(${field} .*0.*\\): it moved`));
+    }
+    assert.match(await walk("/total", move, ROWS.map((_, n) => ({ n }))), /or repeat an item/);
+    assert.match(await walk("/offset", () => rows[20] = rows[0]), /an item came twice/);
+  });
+  await t.step("readings, which have their device's id or none, are neither dropped nor doubted", async () => {
+    const numbers = ROWS.map((_, n) => n);
+    const arrive = () => rows.unshift({ n: -1, deviceId: 9 });
+    assert.equal(await walk("/total", arrive, numbers.map((n) => ({ n, deviceId: n % SIZE }))), numbers.join());
+    assert.equal(await walk("/total", () => {}, numbers.map((n) => ({ n, deviceId: n % 12 }))), numbers.join());
+    const twins = numbers.map((n) => n === SIZE ? n - 1 : n);
+    assert.equal(
+      (await walk("/total", () => rows[0].on = true, twins.map((n) => ({ n })))).split("\n")[0],
+      twins.join(),
+    );
   });
   await t.step("what reading again cannot find is said", async () => {
     const DOUBT = /changed between two of its pages, so it may be incomplete/;

@@ -51,6 +51,8 @@ export interface Pager {
   identity?: ItemIdentity;
   /** False where an item's `id` may be that of something else, so that only an equal item is a repeat. */
   hasUniqueIds?: boolean;
+  /** The name by which the path of one item knows it, such as `serial`. */
+  idField?: string;
   /** Called with each page in turn. Throws when the page cannot be understood: never a short list. */
   turn(page: CollectionPage): PageTurn;
 }

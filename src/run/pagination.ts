@@ -12,7 +12,7 @@ import {
 import type { Admission } from "../gate/mod.ts";
 import type { CollectionPage, Pager } from "../platforms/mod.ts";
 import type { TurnReply } from "../sandbox/mod.ts";
-import { NO_SHIFT, type Shift, shiftOf } from "./missed_items.ts";
+import { NO_SHIFT, RepeatedItems, type Shift, shiftOf } from "./missed_items.ts";
 import { describe, type Requests } from "./requests.ts";
 
 type Fetched = Promise<{ admission: Admission; response: ApiResponse }>;
@@ -31,14 +31,17 @@ interface Cursor {
   given?: Awaited<Fetched> & { shift?: Shift };
   /** The page before `next`, where pages may shift. */
   behind?: Awaited<Fetched> & { itemsAt: string[] };
-  /** Reading a page again has shown items that had moved up. */
-  hasShifted?: boolean;
+  /** Until it has found one. */
+  repeated?: RepeatedItems;
   ahead: Map<string, Fetched>;
   closing: AbortController;
 }
 
 const partAt = (page: unknown, keys: string[]): unknown =>
   keys.reduce((at, key) => isObject(at) ? at[key] : undefined, page);
+
+const itemsOf = (response: ApiResponse, itemsAt: string[]): unknown[] =>
+  [partAt(responseJson(response), itemsAt) ?? []].flat();
 
 /** The server's side of `paginate`. */
 export class Pagination {
@@ -70,7 +73,7 @@ export class Pagination {
     return { id, response };
   }
 
-  turn(id: number, page: Partial<CollectionPage> & { repeats: number; hasKnownId?: boolean }): TurnReply {
+  turn(id: number, page: Partial<CollectionPage> & { repeats: number }): TurnReply {
     const cursor = this.#cursors.get(id);
     if (!cursor?.given) throw new Failure("INVALID", "No page is waiting to be turned");
     const { admission, response, shift } = cursor.given;
@@ -101,13 +104,17 @@ export class Pagination {
       this.#requests.call.notices.add(`${describe(request)}: ${text}`);
     }
     if (doubt) {
-      this.#requests.call.notices.add(`${describe(request)}: ${doubt}, so it may be incomplete. Read it again`);
+      this.#requests.call.notices.add(
+        `${describe(request)}: ${doubt}, so it may be incomplete or repeat an item. Read it again`,
+      );
     }
-    cursor.hasShifted ||= missed.length > 0;
-    // Without a shift, they are rows that share an id.
-    if (cursor.hasShifted && page.hasKnownId) {
-      const text = "the list changed while it was read, and an item came twice";
-      this.#requests.call.notices.add(`${describe(request)}: ${text}`);
+    const twice = cursor.repeated?.remarkOn(
+      missed.concat(itemsOf(response, itemsAt).slice(repeats)).slice(0, take),
+      shift,
+    );
+    if (twice) {
+      this.#requests.call.notices.add(`${describe(request)}: ${twice}`);
+      cursor.repeated = undefined;
     }
     if (!next && cursor.items === 0) this.onNothing({ request: cursor.pager.first as ApiRequest, headers, outline });
     if (isFull || !next) {
@@ -137,7 +144,8 @@ export class Pagination {
     this.#requests.count--;
     const pager = this.#requests.gate.context.platform.pager(request, operation, limit);
     const cursor = { pager, limit: limit ?? Infinity, items: 0, item, next: pager.first };
-    this.#cursors.set(++this.#lastId, { ...cursor, ahead: new Map(), closing: new AbortController() });
+    const repeated = pager.hasUniqueIds === false ? new RepeatedItems(pager.idField) : undefined;
+    this.#cursors.set(++this.#lastId, { ...cursor, repeated, ahead: new Map(), closing: new AbortController() });
     return this.#lastId;
   }
 
@@ -146,8 +154,7 @@ export class Pagination {
     const { admission, response: was, itemsAt } = cursor.behind;
     const { response: now } = await this.#fetch(cursor, admission.request);
     if (Buffer.compare(was.body, now.body) === 0) return NO_SHIFT;
-    const itemsOf = (response: ApiResponse) => [partAt(responseJson(response), itemsAt) ?? []].flat();
-    return shiftOf(itemsOf(was), itemsOf(following), itemsOf(now));
+    return shiftOf(itemsOf(was, itemsAt), itemsOf(following, itemsAt), itemsOf(now, itemsAt), cursor.pager.idField);
   }
 
   async #fetch(cursor: Cursor, call: ApiCall): Fetched {

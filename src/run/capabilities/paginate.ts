@@ -36,7 +36,6 @@ export const paginate: Capability[] = [
       outline: z.optional(z.unknown()),
       repeats: whole,
       joins: z.optional(z.boolean()),
-      hasKnownId: z.optional(z.boolean()),
       lastId: z.optional(z.union([z.string(), z.number()])),
     }),
     handle: ({ cursor, ...page }, script) => ({ value: pagination(script).turn(cursor, page) }),

@@ -44,8 +44,6 @@ class Walk {
   #keyOf: (item: unknown) => unknown = idOf;
   #lastKeys: unknown[] = [];
   #seen?: SeenItems;
-  /** Of the items so far, where `#seen` does not leave out repeats. */
-  readonly #ids = new Set<unknown>();
   more = true;
 
   constructor(call: Record<string, unknown>) {
@@ -67,17 +65,14 @@ class Walk {
     let items = itemsOf(body, this.#itemsAt);
     let fresh = this.#seen?.unseen(items) ?? items.slice(this.#repeatsIn(items));
     const page = { repeats: items.length - fresh.length, joins: this.#seen?.joins(items), outline: outlineOf(body) };
-    const hasKnownId = fresh.some((item) => this.#ids.has(idOf(item)));
-    const turn = ask<TurnReply>("turnPage", { cursor, ...page, hasKnownId, lastId: lastIdIn(body) });
+    const turn = ask<TurnReply>("turnPage", { cursor, ...page, lastId: lastIdIn(body) });
     if (turn.hasUniqueIds === false) this.#keyOf = (item) => JSON.stringify(item);
     if (String(turn.itemsAt) !== String(this.#itemsAt)) {
       fresh = items = itemsOf(body, this.#itemsAt = turn.itemsAt);
     }
     if (turn.identity) (this.#seen ??= new SeenItems(turn.identity)).add(items, turn);
     else this.#lastKeys = items.map(this.#keyOf);
-    const given = turn.missed.concat(fresh.slice(turn.repeats - page.repeats)).slice(0, turn.take);
-    if (turn.hasUniqueIds === false) { for (const id of given.map(idOf)) if (id) this.#ids.add(id); }
-    this.pages.push(given);
+    this.pages.push(turn.missed.concat(fresh.slice(turn.repeats - page.repeats)).slice(0, turn.take));
     this.more = turn.more;
   }
 

@@ -15,6 +15,12 @@ function declaresLink({ document, raw }: Operation): boolean {
   return Object.keys(objectAt(headers)).some((name) => name.toLowerCase() === "link");
 }
 
+/** `serial` for `/pumps`, where the document has `/pumps/{serial}`. */
+function itemParameterOf({ document, path }: Operation): string | undefined {
+  const items = Object.keys(objectAt(document.spec, "paths")).map((each) => /^(.+)\/\{([^{}]+)\}\/?$/.exec(each));
+  return items.find((item) => item && path.replace(/\/$/, "").endsWith(item[1]!))?.[2];
+}
+
 export const isCollection = (operation: Operation): boolean =>
   !!extensionsOf(operation).paging ||
   ((declaresLink(operation) || !!wayIn(inputsOf(operation))) && classificationOf(operation).risk === "low");
@@ -81,7 +87,8 @@ export function pagingAt(baseUrl: string, queryKey?: string): Pick<Platform, "pa
     pager(request, operation) {
       const collection = collectionOf(operation);
       if (collection.rule) checkRule(request, operation!, collection.rule);
-      return new Walk(firstPageOf(request, collection.inputs), collection);
+      const walk = new Walk(firstPageOf(request, collection.inputs), collection);
+      return Object.assign(walk, { idField: operation && itemParameterOf(operation) });
     },
     remarkOn(page, operation) {
       const topic = `${page.request.method} ${page.request.path}`;

@@ -37,6 +37,7 @@ const identityOf = (request: ApiRequest): string => targetOf(request) + JSON.str
 /** One walk through a collection. It ends only where something shows that nothing is left. */
 export class Walk implements Pager {
   readonly hasUniqueIds = false;
+  idField?: string;
   readonly #collection: Collection;
   readonly #visited = new Set<string>();
   #itemsAt?: string[];
