@@ -1,13 +1,10 @@
 /** How a person starts this very installation, with this store, at a terminal. */
 import { delimiter, dirname, join } from "node:path";
+import { shellLine } from "../core/command.ts";
 import { homeFolder } from "./installation.ts";
 import type { Invocation } from "./invocation.ts";
 
 const isWindows = Deno.build.os === "windows";
-
-/** For a POSIX shell, or for PowerShell. */
-const quoted = (word: string): string => `'${word.replaceAll("'", isWindows ? "''" : `'\\''`)}'`;
-const shellWord = (word: string): string => /^[\w./:\\@=-]+$/.test(word) ? word : quoted(word);
 
 function realPath(path: string): string | undefined {
   try {
@@ -33,9 +30,7 @@ export function commandOf(
   const main = self.at(-1)!;
   // Deno finds the settings beside the program by itself.
   const words = isOnPath(main, variables) ? ["mc8yp"] : self.length > 1 ? [self[0]!, "run", "-A", main] : self;
-  const line = `${isWindows && shellWord(words[0]!) !== words[0] ? "& " : ""}${words.map(shellWord).join(" ")}`;
   // A client's settings may name a folder that the terminal's variables do not.
-  if (!variables.MC8YP_HOME?.trim()) return line;
-  const home = realPath(homeFolder(variables)) ?? homeFolder(variables);
-  return isWindows ? `$env:MC8YP_HOME=${quoted(home)}; ${line}` : `MC8YP_HOME=${shellWord(home)} ${line}`;
+  if (!variables.MC8YP_HOME?.trim()) return shellLine(words);
+  return shellLine(words, { MC8YP_HOME: realPath(homeFolder(variables)) ?? homeFolder(variables) });
 }

@@ -1,7 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { Failure, print, VERSION } from "../../core/mod.ts";
+import { Failure, print, shellLine, VERSION } from "../../core/mod.ts";
 import { type Tour, TOURS } from "../../simulator/tours.ts";
 import type { Invocation } from "../../app/invocation.ts";
 
@@ -38,20 +38,13 @@ export async function demo({ flags, variables, installation: { self } }: Invocat
     await client.close();
     await Deno.remove(home, { recursive: true });
   }
-  const quote = (word: string): string =>
-    /^[\w./:\\@=-]+$/.test(word)
-      ? word
-      : Deno.build.os === "windows"
-      ? `"${word}"`
-      : `'${word.replaceAll("'", `'\\''`)}'`;
+  const login = shellLine([...command.filter((word) => !word.startsWith("--demo")), "creds", "add"]);
   const realFlags = platform === "dc3" ? "put --openapi with DC3's documents in place of --demo" : "leave out --demo";
   print(`
 Connect your own client to this simulated tenant:
-  Claude Code:  claude mcp add mc8yp -- ${command.map(quote).join(" ")}
+  Claude Code:  ${shellLine(["claude", "mcp", "add", "mc8yp", "--", ...command])}
   Cursor:       ${JSON.stringify({ mcpServers: { mc8yp: { command: command[0], args: command.slice(1) } } })}
-For a real tenant, ${realFlags} and save a login with: ${
-    [...command.filter((word) => !word.startsWith("--demo")), "creds", "add"].map(quote).join(" ")
-  }`);
+For a real tenant, ${realFlags} and save a login with: ${login}`);
 }
 
 async function takeTour(client: Client, tour: Tour): Promise<void> {

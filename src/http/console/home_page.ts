@@ -1,13 +1,11 @@
 /** `/`: what this is, and the settings for each editor. It is open to all, so it shows nothing of any tenant's data. */
 import { html } from "hono/html";
-import { VERSION } from "../../core/mod.ts";
+import { shellWord, VERSION } from "../../core/mod.ts";
 import type { HttpDeps } from "../deps.ts";
 import { type Html, type HtmlPage, notice } from "./layout.ts";
 
 const NAME = "mc8yp";
 
-/** Quoted only where a shell would misread it. */
-const word = (text: string): string => /^[\w:/.-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 /** The server's fields take a line each, so that the whole fits its box. */
 function json(key: string, server: object): string {
   const fields = Object.entries(server).flatMap(([name, value]) =>
@@ -18,12 +16,14 @@ function json(key: string, server: object): string {
 
 /** Each editor, where its settings go, and the settings. */
 function settingsFor(url: string, header?: [name: string, value: string]): [string, Html | string, string][] {
+  // The reader's shell is not the server's. PowerShell reads these quotes alike.
+  const address = shellWord(url, "posix");
   const headers = header && Object.fromEntries([header]);
   return [
     [
       "Claude Code",
       "Run this in a terminal",
-      `claude mcp add --transport http ${NAME} ${word(url)}${header ? ` --header "${header.join(": ")}"` : ""}`,
+      `claude mcp add --transport http ${NAME} ${address}${header ? ` --header "${header.join(": ")}"` : ""}`,
     ],
     ["Cursor", html`In <code>~/.cursor/mcp.json</code>`, json("mcpServers", { url, headers })],
     ["VS Code", html`In <code>.vscode/mcp.json</code>`, json("servers", { type: "http", url, headers })],
