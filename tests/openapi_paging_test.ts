@@ -173,6 +173,10 @@ Deno.test("paginate reads the common forms of paging whole, and refuses what it 
       assert.ok(isError && reason.test(text), text);
     });
   }
+  await t.step("the call that describe prints begins at the first page", async () => {
+    const { text } = await agent.query(`describe("GET ${pathOf("a required page from 0, with hasNext")}")`);
+    assert.deepEqual(await agent.value(`return ${/^Call: (.*)/m.exec(text)[1]}`), ROWS);
+  });
   await t.step("an offset in the body", async () => {
     assert.deepEqual(await agent.value(walk("", { method: "POST", path: "/search", body: {} })), ROWS);
   });

@@ -131,7 +131,10 @@ Deno.test("search() reads the verb, the number, the platform's phrases and slips
 
 Deno.test("describe() resolves references, stops at a cycle and gives a call with what is required", async () => {
   const text = await catalog.describe(catalog.find("POST /pumps"), LOW);
-  assert.match(text, /api\.request\({ method: "POST", path: "\/pumps", body: { name: "<name>", mode: "AUTO" } }\)/);
+  assert.match(
+    text,
+    /api\.request\({ method: "POST", path: "\/pumps", body: { name: "<name>", mode: "<AUTO\|OFF>" } }\)/,
+  );
   assert.match(text, /mode: "AUTO" \| "OFF"\n {2}note\?: string \| null\n {2}backup\?: {.*backup\?: object }/);
   assert.doesNotMatch(text, /\$ref|Accept|\bid\??:/);
 });
@@ -142,6 +145,24 @@ Deno.test("describe() tells risk, policy, roles, traps, paging and file parts", 
   assert.match(blocked, /params: { id: "<id>" }/);
   assert.match(await catalog.describe(catalog.find("GET /pumps"), LOW), /api\.paginate\(.*limit: 100 }\)\.toArray\(\)/);
   assert.match(await catalog.describe(catalog.find("/pumps/1/manual"), LOW), /body: { file: { filename: .*, data: /);
+});
+
+Deno.test("describe() makes no value up, and says what the document says of lists, bytes and kinds", async () => {
+  const list = { name: "level", in: "query", schema: { type: "array", items: { type: "string" }, enum: ["A", "B"] } };
+  const properties = { days: { type: "integer" }, on: { type: "boolean" }, data: { type: "string", format: "byte" } };
+  const rule = { required: ["days", "on"], properties, discriminator: { propertyName: "on" } };
+  const example = { name: "jdoe", password: "S3cur3", orgID: "4f2a" };
+  const paths = {
+    "/rules": { post: { parameters: [list], requestBody: json(rule) } },
+    "/users": { post: { requestBody: { content: { "application/json": { example } } } } },
+  };
+  const own = createCatalog([{ family: "own", spec: { paths } }], { client: "api" });
+  const text = await own.describe(own.find("POST /rules"), LOW);
+  assert.match(text, /body: { days: "<days>", on: "<on>" }/);
+  assert.match(text, /level\?: Array<"A" \| "B">[^]*data\?: string \/\* base64 \*\/\n {2}\[other: string\]/);
+  assert.match(await own.describe(own.find("POST /users"), LOW), /"jdoe", password: "<password>", orgID: "<orgID>"/);
+  const accepts = new Ajv().compile((await own.inputSchemas(own.find("POST /rules"))).query);
+  assert.deepEqual([accepts({ level: ["A", "B"] }), accepts({ level: ["C"] })], [true, false]);
 });
 
 Deno.test("docs() gives the matching passage as plain text, and only the asker's own guide", async () => {

@@ -67,6 +67,8 @@ export interface CatalogHints {
   roles?(operation: Operation): string | undefined;
   /** Whether `paginate` is the way to read it. */
   isCollection?(operation: Operation): boolean;
+  /** The query parameters of a collection that `paginate` fills in. */
+  pagingInputs?(operation: Operation): string[];
   /** A call ready to run, where the one made from the document would mislead. */
   example?(operation: Operation): string | undefined;
   /** The field of the documented response that scripts get, where the platform takes an envelope off. */

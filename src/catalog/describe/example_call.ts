@@ -9,21 +9,23 @@ import type { CatalogHints, Operation, Parameter } from "../types.ts";
 const MAX_EXAMPLE_CHARS = 400;
 const MAX_FIELDS = 12;
 const MAX_VALUES = 16;
+const MAX_CHOICES = 5;
 const ANY_TIME = "<ISO 8601 time>";
 
 /** A call with everything that the operation requires. What only the caller knows is written as `"<name>"`. */
 export function exampleCall(operation: Operation, hints: CatalogHints): string {
   const options = Object.entries({
     params: requiredValues(operation, "path"),
-    query: requiredValues(operation, "query"),
+    query: requiredValues(operation, "query", hints.pagingInputs?.(operation)),
     headers: requiredValues(operation, "header"),
     body: operation.method === "GET" ? undefined : exampleBody(operation),
   }).filter(([, value]) => value !== undefined);
   return callText(operation, hints, options.map(([name, value]) => `${name}: ${literal(value)}`));
 }
 
-function requiredValues(operation: Operation, place: Parameter["in"]): JsonObject | undefined {
-  const entries = parametersIn(operation, place).filter(({ required }) => required).map(({ name, schema }) => [
+function requiredValues(operation: Operation, place: Parameter["in"], filled: string[] = []): JsonObject | undefined {
+  const needed = parametersIn(operation, place).filter(({ name, required }) => required && !filled.includes(name));
+  const entries = needed.map(({ name, schema }) => [
     name,
     place === "path" ? `<${name}>` : sample(operation.document.spec, schema, name),
   ]);
@@ -43,16 +45,16 @@ function exampleBody(operation: Operation): unknown {
   return sample(spec, media.schema ?? (type.includes("json") ? { type: "object" } : {}), "content", isForm);
 }
 
-/** An id in a document's example may be that of somebody's real device, and its times are long past. */
+/** An id in a document's example may be that of somebody's real device, its times are long past, and all know its passwords. */
 function withPlaceholders(value: unknown, name: string): unknown {
   if (Array.isArray(value)) return value.map((item) => withPlaceholders(item, name));
   if (typeof value === "string" && /^\d{4}-\d\d-\d\dT/.test(value)) return ANY_TIME;
-  if (!isObject(value)) return isIdName(name) ? `<${name}>` : value;
+  if (!isObject(value)) return isIdName(name) || /(password|secret|token)$/i.test(name) ? `<${name}>` : value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withPlaceholders(item, key)]));
 }
 
 function isIdName(name: string): boolean {
-  return /(^id|_id|Id)s?$/.test(name);
+  return /(^id|_id|Id|[a-z]ID)s?$/.test(name);
 }
 
 function sample(spec: JsonObject, root: unknown, rootName: string, isForm = false): unknown {
@@ -73,10 +75,11 @@ function sample(spec: JsonObject, root: unknown, rootName: string, isForm = fals
     }
     if (isFile(schema) && isForm) return { filename: "<filename>", type: "<media type>", data: "<content>" };
     if (isIdName(name)) return `<${name}>`;
-    const given = schema.const ?? schema.default ?? listOf(schema.enum)[0];
+    // A value that we made up would look like advice, and be sent.
+    const choices = listOf(schema.enum);
+    const given = schema.const ?? schema.default ?? (choices.length === 1 ? choices[0] : undefined);
     if (given !== undefined) return given;
-    if (type === "integer" || type === "number") return schema.minimum ?? 1;
-    if (type === "boolean") return false;
+    if (choices.length > 0 && choices.length <= MAX_CHOICES) return `<${choices.join("|")}>`;
     return schema.format === "date-time" ? ANY_TIME : `<${name}>`;
   }
   return make(root, rootName, 0);

@@ -2,7 +2,16 @@ import { isObject, type JsonObject } from "../../core/mod.ts";
 import { requestContent } from "../parse/operations.ts";
 import { gist } from "../plain_text.ts";
 import { listOf, textOf } from "../parse/references.ts";
-import { alternativesOf, fieldsOf, flatten, isFile, parametersIn, parametersSchema, typesOf } from "./schemas.ts";
+import {
+  alternativesOf,
+  fieldsOf,
+  flatten,
+  isBase64,
+  isFile,
+  parametersIn,
+  parametersSchema,
+  typesOf,
+} from "./schemas.ts";
 import type { Catalog, Operation } from "../types.ts";
 
 const MAX_SCHEMA_CHARS = 6000;
@@ -79,7 +88,10 @@ function ownKeywords(schema: JsonObject): JsonObject {
   if (types.size > 0 && schema.nullable === true) types.add("null");
   if (types.size > 0) result.type = types.size === 1 ? [...types][0] : [...types];
   const values = "const" in schema ? [schema.const] : listOf(schema.enum);
-  if (values.length > 0 && JSON.stringify(values).length <= 1000) result.enum = values;
+  if (values.length > 0 && JSON.stringify(values).length <= 1000) {
+    result.enum = schema.nullable === true ? [...new Set([...values, null])] : values;
+  }
+  if (isBase64(schema)) result.contentEncoding = "base64";
   if (schema.format === "date-time" || schema.format === "date") result.format = schema.format;
   for (const bound of ["minimum", "maximum"]) if (typeof schema[bound] === "number") result[bound] = schema[bound];
   return result;

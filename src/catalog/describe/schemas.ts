@@ -16,9 +16,14 @@ const MAX_INHERITED = 300;
 /** A schema with its own `$ref` and `allOf` merged in. One schema always gives the same object, so cycles show. */
 export function flatten(spec: JsonObject, node: unknown): JsonObject {
   const schema = resolveReference(spec, node);
-  if (!Array.isArray(schema.allOf)) return schema;
-  if (!flattened.has(schema)) flattened.set(schema, merge(partsOf(spec, schema)));
-  return flattened.get(schema)!;
+  // Cumulocity's documents give a list the choices of its items.
+  if (schema.type === "array" && listOf(schema.enum).some((choice) => !Array.isArray(choice))) {
+    const { enum: choices, ...list } = schema;
+    return { ...list, items: { ...objectOf(list.items), enum: choices } };
+  }
+  return Array.isArray(schema.allOf)
+    ? flattened.getOrInsertComputed(schema, () => merge(partsOf(spec, schema)))
+    : schema;
 }
 
 /** The schema and all that it inherits from, bases first. The remotest are left out of a very long chain. */
@@ -73,6 +78,9 @@ export function typesOf(schema: JsonObject): string[] {
 export function isFile(schema: JsonObject): boolean {
   return schema.format === "binary" || (schema.contentMediaType !== undefined && schema.contentEncoding === undefined);
 }
+
+export const isBase64 = (schema: JsonObject): boolean =>
+  schema.type === "string" && (schema.format === "byte" || schema.contentEncoding === "base64");
 
 /** The media type to show first: JSON where there is a choice. */
 export function preferredMedia(content: JsonObject): { type: string; media: JsonObject } | undefined {

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from "../../core/mod.ts";
 import { gist } from "../plain_text.ts";
 import { listOf, textOf } from "../parse/references.ts";
-import { alternativesOf, type Direction, type Field, fieldsOf, flatten, isFile, typesOf } from "./schemas.ts";
+import { alternativesOf, type Direction, type Field, fieldsOf, flatten, isBase64, isFile, typesOf } from "./schemas.ts";
 
 export interface TypeStyle {
   direction: Direction;
@@ -62,6 +62,7 @@ export function typeText(spec: JsonObject, root: unknown, style: TypeStyle): str
         ? "{ filename: string; type: string; data: string | Uint8Array } | ReturnType<typeof files.ref>"
         : "string | Uint8Array";
     }
+    if (isBase64(schema)) return "string /* base64 */";
     // An integer too large for a number reaches scripts as its digits.
     if (type === "integer") return schema.format === "int64" ? "number | string" : "number";
     return ["string", "number", "boolean", "null"].includes(type) ? type : "unknown";
@@ -78,7 +79,9 @@ export function typeText(spec: JsonObject, root: unknown, style: TypeStyle): str
       const text = `${propertyName(field.name)}${field.required ? "" : "?"}: ${write(field.schema, level + 1)}`;
       return commented ? text + comment(field) : text;
     });
-    if (others) lines.push("[other: string]: unknown");
+    // A base with a discriminator stands for any of its kinds, which have further fields.
+    const isBase = schema.discriminator && alternativesOf(schema).length === 0;
+    if (others || (isBase && style.direction === "request")) lines.push("[other: string]: unknown");
     return commented ? `{\n${lines.map((line) => `  ${line}\n`).join("")}}` : `{ ${lines.join("; ")} }`;
   }
 

@@ -12,7 +12,7 @@ import { accountsOf } from "./accounts.ts";
 import { credentialHeadersOf, keysIn, parseHeaderLines, queryKeyOf, schemesOf, type Variables } from "./credentials.ts";
 import { readApi } from "./documents.ts";
 import { classificationOf, extensionsOf, isExcluded } from "./extensions.ts";
-import { isCollection, pagingAt } from "./paging/mod.ts";
+import { isCollection, pagingAt, pagingInputs } from "./paging/mod.ts";
 import { asksForSecret, escapesMask, maskSecrets, namesSecret } from "./secrets.ts";
 import { AGENT_GUIDE } from "./agent_guide.ts";
 import { writesOf } from "./writes/mod.ts";
@@ -25,7 +25,7 @@ export interface OpenApiOptions {
   variables?: Variables;
 }
 
-const HINTS: CatalogHints = { client: "api", isCollection, isHidden: isExcluded };
+const HINTS: CatalogHints = { client: "api", isCollection, pagingInputs, isHidden: isExcluded };
 
 /** Knows problem details (RFC 9457) and the commonest other forms. A list of errors is shown whole. */
 function errorIn(response: ApiResponse): string | undefined {

@@ -18,7 +18,10 @@ async function printedCall(catalog, operation, fill) {
   const text = /^Call: (.*)/m.exec(await catalog.describe(operation, { risk: "low", allowed: true }))[1];
   let hour = 0;
   const time = () => `2099-01-01T0${hour++}:00:00Z`;
-  const source = text.replace(/<([^<>]+)>/g, (_, name) => /time|date/i.test(name) ? time() : fill(name));
+  const source = text.replace(
+    /<([^<>]+)>/g,
+    (_, name) => /time|date/i.test(name) ? time() : name.includes("|") ? name.split("|")[0] : fill(name),
+  );
   const client = {
     request: (call) => call,
     paginate: ({ limit: _, ...call }) => ({ toArray: () => call }),

@@ -32,6 +32,16 @@ function inputsByRule(rule: PagingRule, { size }: Inputs): Inputs {
   return { cursor, offset, page, firstPage: rule.firstPage, size };
 }
 
+function pagedBy(operation: Operation | undefined): Inputs {
+  const rule = operation && extensionsOf(operation).paging;
+  return rule ? inputsByRule(rule, inputsOf(operation)) : inputsOf(operation);
+}
+
+export function pagingInputs(operation: Operation): string[] {
+  const { size, page, offset } = isCollection(operation) ? pagedBy(operation) : {};
+  return [size, page, offset].flatMap((input) => input?.required ? input.name : []);
+}
+
 function checkRule(request: ApiRequest, operation: Operation, rule: PagingRule): void {
   const name = rule.page ?? rule.offset ?? rule.cursor;
   // An API ignores a parameter that it does not know, and would give the first page for ever.
@@ -69,7 +79,7 @@ function firstPageOf(request: ApiRequest, inputs: Inputs): ApiRequest {
 export function pagingAt(baseUrl: string, queryKey?: string): Pick<Platform, "pager" | "remarkOn"> {
   function collectionOf(operation: Operation | undefined): Collection {
     const rule = operation && extensionsOf(operation).paging;
-    const inputs = rule ? inputsByRule(rule, inputsOf(operation)) : inputsOf(operation);
+    const inputs = pagedBy(operation);
     return { baseUrl, queryKey, operation, rule, inputs, declaresLink: operation && declaresLink(operation) };
   }
 
