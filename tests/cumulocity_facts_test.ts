@@ -64,6 +64,15 @@ Deno.test("Cumulocity as it is", async (t) => {
     assert.equal(exact, "Grö");
   });
 
+  await t.step("an alarm that maintenance mode drops is not said to be done", async () => {
+    const device = named(tenant, "Pump 002");
+    device.c8y_RequiredAvailability = { responseInterval: -1 };
+    const alarm = { source: { id: device.id }, type: "leak", text: "Leak", severity: "MAJOR", time: new Date() };
+    const { all } = await agent.execute(send("POST", "/alarm/alarms", alarm));
+    assert.match(all, /dropped the alarm, since its device is in maintenance/);
+    assert.ok(state.alarms.every(({ type }) => type !== "leak"));
+  });
+
   await t.step("a failed row of a bulk registration does not give its password back", async () => {
     const file = { filename: "a.csv", type: "text/csv", data: "ID,CREDENTIALS\nbad id,Sheet's-secret" };
     const call = { method: "POST", path: "/devicecontrol/bulkNewDeviceRequests", body: { file } };

@@ -141,8 +141,17 @@ export const queue: Queue = {
   },
 };
 
-/** A bulk registration is answered 201 even when rows fail. */
+const RAISING = routeSet("POST /alarm/alarms", "POST /alarm/alarms/upsert");
+
+/** An alarm is answered 201 even when it is dropped, and a bulk registration even when rows fail. */
 export const outcomeOf: Platform["outcomeOf"] = (request, response) => {
+  const raised = RAISING.find(request) && responseJson(response);
+  if ((textAt(raised, "self") ?? textAt(raised, "alarm", "self"))?.endsWith("/alarms/null")) {
+    return Promise.resolve({
+      status: "failed",
+      text: "the tenant dropped the alarm, since its device is in maintenance",
+    });
+  }
   const answer = REGISTRATION.find(request) && responseJson(response);
   const failed = countAt(answer, "numberOfFailed");
   if (!failed) return Promise.resolve(undefined);

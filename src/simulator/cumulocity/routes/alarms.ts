@@ -4,6 +4,7 @@ import { type Call, emptyResponse, isStored, route } from "../call.ts";
 import { isInMaintenance, openAlarm } from "../devices/behaviour.ts";
 import { commaList, isOn, sortByTime } from "../parameters.ts";
 import { pageOf } from "../paging.ts";
+import { invalid } from "../refusal.ts";
 import {
   candidates,
   guardBulkChange,
@@ -22,6 +23,9 @@ const SEVERITIES = ["CRITICAL", "MAJOR", "MINOR", "WARNING"];
 const UPDATED_AT_ONCE = 1000;
 /** Where the count stops for a user without the global role. */
 const MAX_RESTRICTED_COUNT = 100;
+/** An alarm that maintenance mode has dropped has no id, and its link ends in this. */
+const DROPPED = "null";
+const FIXED = ["source", "type", "time", "count", "firstOccurrenceTime"];
 
 /** The dates that each call reads. */
 const DATES = {
@@ -51,11 +55,12 @@ function raise(call: Call): Alarm {
   const severity = oneOf(report.severity, "severity", SEVERITIES);
   const status = oneOf(report.status ?? "ACTIVE", "status", STATUSES);
   const now = iso(state.now());
-  const open = isStored(call) && openAlarm(state, report.source.id, report.type);
-  if (open) return Object.assign(open, { count: open.count + 1, time: report.time, lastUpdated: now });
   const times = { firstOccurrenceTime: report.time, creationTime: now, lastUpdated: now };
   const alarm = { ...report, ...times, text: String(report.text), severity, status, count: 1 };
-  if (isStored(call) && !isInMaintenance(state.managedObjects.get(report.source.id)!)) {
+  if (isInMaintenance(state.managedObjects.get(report.source.id)!)) return { ...alarm, id: DROPPED };
+  const open = isStored(call) && openAlarm(state, report.source.id, report.type);
+  if (open) return Object.assign(open, { count: open.count + 1, time: report.time, lastUpdated: now });
+  if (isStored(call)) {
     state.alarms.push(alarm);
     audit(call, "Alarm", "Alarm created", alarm.id);
   }
@@ -65,7 +70,9 @@ function raise(call: Call): Alarm {
 function update(call: Call, alarm: Alarm, changes: Record<string, unknown>): void {
   if ("status" in changes) oneOf(changes.status, "status", STATUSES);
   if ("severity" in changes) oneOf(changes.severity, "severity", SEVERITIES);
-  applyChanges(alarm, changes, "source", "type", "time", "count", "firstOccurrenceTime");
+  const fixed = FIXED.find((name) => name in changes);
+  if (fixed) throw invalid(`The field ${fixed} cannot be updated`);
+  applyChanges(alarm, changes);
   alarm.lastUpdated = iso(call.state.now());
   audit(call, "Alarm", "Alarm updated", alarm.id);
 }
@@ -85,7 +92,10 @@ export const alarmRoutes = [
       String(visible ? Math.min(alarms.filter(visible).length, MAX_RESTRICTED_COUNT) : alarms.length),
     );
   }),
-  route("POST /alarm/alarms", "alarm", (call) => view(call, raise(call))),
+  route("POST /alarm/alarms", "alarm", (call) => {
+    const alarm = raise(call);
+    return { ...view(call, alarm), id: alarm.id === DROPPED ? undefined : alarm.id };
+  }),
   route("PUT /alarm/alarms", "alarm", (call) => {
     guardBulkChange(call, "ALARM", [...SOURCE_OR_DATE, "status", "severity", "resolved"]);
     const status = oneOf(bodyOf(call, "status").status, "status", STATUSES);

@@ -100,7 +100,9 @@ export const bulkOperationRoutes = [
     return view(call, successor);
   }),
   route(`DELETE ${PATH}/{id}`, "*", (call) => {
-    bulkOperationFor(call, "ADMIN").status = "DELETED";
+    const bulk = bulkOperationFor(call, "ADMIN");
+    if (bulk.status === "COMPLETED") throw invalid("The bulk operation has ended");
+    bulk.status = "DELETED";
     audit(call, "BulkOperation", "Bulk operation cancelled", call.params[0]);
   }),
 ];

@@ -26,7 +26,13 @@ export function findObjects(call: Call): IteratorObject<ManagedObject> {
   if (isOn(call, "onlyRoots")) objects = objects.filter(({ id }) => hierarchy.lineageOf(id).size === 1);
   const text = query.get("text")?.toLowerCase();
   if (text) {
-    const hasWord = (value = "") => ` ${value.toLowerCase()}`.includes(` ${text}`);
+    // Any one of its words is enough, unless it is in double quotes.
+    const wordsOf = (value: string) => value.split(/[\s/.-]+/).filter(Boolean);
+    const [phrase, wanted] = [/^"(.+)"$/.exec(text)?.[1], wordsOf(text)];
+    const hasWord = (value = "") =>
+      phrase
+        ? value.toLowerCase().includes(phrase)
+        : wordsOf(value.toLowerCase()).some((word) => wanted.includes(word));
     const named = new Set(externalIds.filter((id) => hasWord(id.externalId)).map((id) => id.managedObjectId));
     objects = objects.filter(({ id, name, type, owner }) => named.has(id) || [id, name, type, owner].some(hasWord));
   }
