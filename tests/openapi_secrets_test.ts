@@ -28,6 +28,16 @@ const ANSWERS = {
     key: "API_TOKEN=4711",
   },
   "other forms in a text": ["url=open\ndb.password=4711", "CONNECTION_STRING=4711", 'password = "$2a$4711"'],
+  "without quotes in a text": [
+    "open the panel with password: 4711, then wait",
+    "user=open password=4711",
+    "Server=open,Pwd=4711",
+    "user:open password:4711",
+    "[mqtt]\npassword = a 4711\nmode = open",
+  ],
+  "YAML in a text": { a: "mqtt:\n  password: two 4711\n  apiKey: |\n    4711\n    4711\n  mode: open\n" },
+  "in an element's text": typed("text/xml", "<a><b>login password=4711</b><c>open</c></a>"),
+  "in a YAML value": typed("application/yaml", "run: login --password 4711\nmode: open"),
   "a password with an at sign": { url: "amqp://open:a@4711@broker.example/a" },
   "values in a list under their name": { apiKeys: [{ name: "open", value: "4711" }] },
   // Either would outlast the call's time limit if each repeat began a new search to the end.
@@ -83,6 +93,8 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
     help: "Use the --token flag, or USE_TOKEN=false. INVALID_TOKEN: The login has ended",
     hint: "It begins with -----BEGIN PRIVATE KEY----- and is in the safe",
     href: "/reset?token={token}",
+    code: "if (token == 1) token = getToken();",
+    scope: "arn:aws:secret:pump",
     tokenCount: "3",
   };
   paths["/vault/{path}"] = { get: { "x-mc8yp-secret": true } };

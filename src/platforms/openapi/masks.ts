@@ -127,7 +127,7 @@ const XML_ELEMENT: Field = [
 const XML_ATTRIBUTE: Field = [/[\s:](?<name>[\w.-]+)\s*=\s*["']/g, /(?<=")[^"<]+(?=")|(?<=')[^'<]+(?=')/y];
 
 export const maskXml = (text: string, secrecy: Secrecy): string =>
-  maskFields(maskFields(text, XML_ELEMENT, secrecy), XML_ATTRIBUTE, secrecy);
+  maskText(maskFields(maskFields(text, XML_ELEMENT, secrecy), XML_ATTRIBUTE, secrecy), secrecy);
 
 const YAML_FIELD = /^([ -]*)["']?(\w[\w.-]*)["']?: +(?=\S)/;
 const YAML_FLOW_FIELD: Field = [
@@ -146,7 +146,7 @@ export function maskYaml(text: string, secrecy: Secrecy): string {
     secrecy.masked.add(name!);
     return `${head}"${CREDENTIAL_MASK}"`;
   });
-  return maskFields(lines.join("\n"), YAML_FLOW_FIELD, secrecy);
+  return maskText(maskFields(lines.join("\n"), YAML_FLOW_FIELD, secrecy), secrecy);
 }
 
 export const maskForm = (text: string, secrecy: Secrecy): string =>
@@ -163,22 +163,28 @@ export function maskAddresses(text: string, { masked }: Secrecy, isSecret: (para
 }
 
 /** A text without one of these has nothing for `maskText`. */
-const HINTS_AT_SECRET = /pass|secret|token|key|authorization|psk|community|credential|connection|backup|recovery/i;
+const HINTS_AT_SECRET = /pass|pwd|secret|token|key|authorization|psk|community|credential|connection|backup|recovery/i;
 const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,40}-----\s*)([^]*?)(\r?\n?-----END|$)/g;
-const WORD = /[^\s"']+/y;
+const WORD = /(?!<\/)[^\s"']+?(?=<\/|[\s"']|$)/y;
+/** The rest of the line, or the indented lines of a YAML block. */
+const LINE = /(?=[|>])(?<=^( *)[^ \n].{0,200})[|>][+-]?(?:[\r\n]+\1 .*)+|[^\s"'](?:.*\S)?/my;
 const IN_QUOTES = /(?<=")[^"\\\n]*(?:\\.[^"\\\n]*)*(?=")|(?<=')[^'\\\n]*(?:\\.[^'\\\n]*)*(?=')/y;
-/** Only forms that prose seldom has. */
 const ASSIGNMENTS: Field[] = [
   [/\b(?<name>Authorization): *(?:Bearer|Basic|Token) +/gi, WORD],
   [/(?<![\w.-])(?<name>[\w.-]{1,80})["']?[ \t]*[=:][ \t]*["']/g, IN_QUOTES],
-  [/(?<![\w.-])(?<name>[A-Z][A-Z\d_]{1,80})(?:=|:[ \t]+)/g, WORD],
-  [/^(?<name>[\w.-]{1,80})=/gm, WORD],
+  [/^[ \t-]{0,80}(?<name>\w[\w.-]{0,80})(?::| {1,40}=)[ \t]+/gm, LINE],
+  // Not in an address, whose parameter may lead to the next page.
+  [/(?<![\w.?&-])(?<name>[\w.-]{1,80})(?:=| {1,40}= *|:[ \t]+|(?<=password):)(?!=)/gi, WORD],
   [/(?<![\w-])--(?<name>[\w-]{1,80})(?:=| +)["']?(?!-)/g, WORD],
 ];
-/** Such as `$TOKEN` or `<token>`. */
-const PLACEHOLDER = /^([<{[]|\$([{(]|[A-Z_][A-Z\d_]*\b|[a-z_]+\b))/;
-/** As in `USE_TOKEN=false` and "the --token flag". */
-const PLAIN_WORD = /^(true|false|null|none|yes|not?|on|off|flag|option|argument|is|to|and|or|for|with|the|an?)\W?$/i;
+/** Such as `$TOKEN`, `<token>` or `getToken()`. */
+const PLACEHOLDER = /^([<{[]|\$([{(]|[A-Z_][A-Z\d_]*\b|[a-z_]+\b)|[A-Za-z_.]+\((\w*\)[;,]?)?$)/;
+/** As in `USE_TOKEN=false`, "the --token flag" and "Your password: ask Ann". */
+const PLAIN_WORD = new RegExp(
+  "^(true|false|null|none|yes|not?|on|off|flag|option|argument|is|to|and|or|for|with|the|an?|ask|see|your|must|" +
+    "required|optional|missing|invalid|expired|string|bearer|basic|token)\\W?$",
+  "i",
+);
 
 /** Secrets inside a text, such as a configuration file or a command. */
 export function maskText(text: string, secrecy: Secrecy): string {

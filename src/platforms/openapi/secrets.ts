@@ -16,7 +16,7 @@ import { maskAddresses, maskForm, maskJson, maskText, maskXml, maskYaml, type Se
 
 /** Narrower than what the audit hides, since a script loses these values. */
 const SECRET_FIELD =
-  /(pass(word|wd|phrase)|secret|token|credentials(id|value|file)?|authorization(header)?|connectionstring|psk|^(snmp)?community(string)?|(backup|recovery)code|(api|access|account|aes|provisiondevice|private|secret|signing|session|shared|master|encryption|token|apps?|nwks?|wors|senc|sint|tls)key)$/;
+  /(pass(word|wd|phrase)|pwd|(db|user|admin|mqtt|smtp)pass|secret|token|credentials(id|value|file)?|authorization(header)?|connectionstring|psk|^(snmp)?community(string)?|(backup|recovery)code|(api|access|account|aes|provisiondevice|private|secret|signing|session|shared|master|encryption|token|apps?|nwks?|wors|senc|sint|tls)key)$/;
 const CURSOR_FIELD = /(page|paging|pagination|next|continuation|skip|sync|delta)token$/;
 const GIVES_SECRETS = /(tokens?|credentials?|(api|access|private)keys?|(activation|reset|login)link(info)?)$/;
 /** A write to these sets a secret, and does not answer with one. */
