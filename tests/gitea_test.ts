@@ -142,12 +142,33 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
       assert.match((await undo(emptied)).all, /value of authorization_header stays/);
       assert.equal((await call("GET", `${REPO}/hooks/1`)).branch_filter, "main");
 
+      await call("PATCH", `${REPO}/hooks/1`, { events: ["create"], branch_filter: "main" });
+      const reset = await agent.execute(write("PATCH", `${REPO}/hooks/1`, '{ branch_filter: "dev" }'));
+      assert.match(reset.all, /also changed events/);
+      await undo(reset);
+      assert.deepEqual((await call("GET", `${REPO}/hooks/1`)).events, ["create"]);
+
       const page = `${REPO}/wiki/page/Home`;
       await call("POST", `${REPO}/wiki/new`, { title: "Home", content_base64: btoa("old") });
       await undo(await agent.execute(write("PATCH", page, '{ title: "Home", content_base64: btoa("new") }')));
       assert.equal(atob((await call("GET", page)).content_base64), "old");
     },
   );
+
+  await t.step("what is shown in another form than it is set in is undone", async () => {
+    const [issue, variable] = [`${REPO}/issues/1`, `${REPO}/actions/variables/MODE`];
+    await call("POST", variable, { value: "old" });
+    async function state() {
+      const { labels, assignee } = await call("GET", issue);
+      return [labels.map(({ name }) => name).join(), assignee?.login, (await call("GET", variable)).data];
+    }
+    const changed = await agent.execute(`${write("PUT", `${issue}/labels`, '{ labels: ["line-02"] }')};
+      ${write("PATCH", issue, '{ assignee: "ada" }')};
+      ${write("PUT", variable, '{ value: "new" }')}`);
+    assert.deepEqual(await state(), ["line-02", "ada", "new"], changed.all);
+    const { all } = await undo(changed);
+    assert.deepEqual(await state(), ["leak", undefined, "old"], all);
+  });
 
   await t.step("an issue that the script has listed is not taken for the one whose number is its id", async () => {
     await call("POST", "/user/repos", { name: "yard" });

@@ -39,7 +39,8 @@ const bodyOf = ({ body }: ApiCall): JsonObject => {
 
 /** The object in the form in which the inverse sends it. */
 function asTaken<T>(writes: Writes, { calls: [call] }: Inverse, object: T): T | JsonObject {
-  return call && writes.asTaken && isObject(object) ? writes.asTaken(call as ApiRequest, object) : object;
+  const isWhole = isObject(object) || Array.isArray(object);
+  return call && writes.asTaken && isWhole ? writes.asTaken(call as ApiRequest, object) : object;
 }
 
 /** What a run wrote, and whether taking each write back would overwrite or destroy what has happened since. */

@@ -140,7 +140,7 @@ export interface Writes {
   /** How what such a write left differs from what it was meant to do. */
   surprisesOf?(request: ApiRequest, impact: Impact, response: ApiResponse, readBack: unknown): string[];
   /** The object in the form of the write's `Change`s, where the platform shows it in another. */
-  asTaken?(write: ApiRequest, object: JsonObject): JsonObject;
+  asTaken?(write: ApiRequest, object: JsonObject | unknown[]): JsonObject;
   /** Where what it takes to undo a write depends on how far the platform has got: the calls for now, and what stays. */
   refineUndo?(inverse: Inverse, read: Read): Promise<{ calls: ApiCall[]; stays?: string } | undefined>;
   /** Whether the held write would change what this read shows. */

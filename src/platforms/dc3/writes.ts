@@ -1,5 +1,5 @@
 import { type ApiRequest, jsonBody, queryValue, responseJson } from "../../core/mod.ts";
-import { bodyOf, textAt } from "../shared/values.ts";
+import { bodyOf, objectAt, textAt } from "../shared/values.ts";
 import type { Read, Writes } from "../platform.ts";
 import { commandIdIn, commandKind } from "./commands.ts";
 import { type Findings, labelOf, partsOf, readEntity, withPlainScale } from "./entities.ts";
@@ -53,7 +53,7 @@ export const writes: Writes = {
 
   inverse: (request, impact) => partsOf(request).action === "update" ? inverseOfUpdate(request, impact) : undefined,
 
-  asTaken: (_write, object) => withPlainScale(object),
+  asTaken: (_write, object) => withPlainScale(objectAt(object)),
 
   isCommand: (request) => commandKind(request) !== undefined,
 

@@ -2,10 +2,10 @@
 import { type ApiRequest, CREDENTIAL_MASK, isObject, type JsonObject } from "../../../core/mod.ts";
 import { mediaTypeOf, requestJson, sameJson } from "../../../core/mod.ts";
 import { differs, fieldChanges, withoutFields } from "../../shared/changes.ts";
-import { kindOf, typesIn } from "../../shared/schemas.ts";
+import { kindOf } from "../../shared/schemas.ts";
 import { bodyOf, listAt, objectAt } from "../../shared/values.ts";
 import type { Change, Impact } from "../../platform.ts";
-import { asTaken, clearingFlags, fitsBody, takesNull, type Update } from "./taken.ts";
+import { asTaken, clearingFlags, fitsBody, takesList, takesNull, type Update } from "./taken.ts";
 
 export type Form = "whole" | "merge patch" | "steps" | "fields";
 
@@ -70,7 +70,7 @@ export function canRestore({ field, before, after }: Change, present: JsonObject
   if (before === undefined) {
     if (!Object.hasOwn(present, field) && !update.shown.includes(field)) return false;
     // In a plain PATCH, null as often means "leave it" as "clear it".
-    return form !== "fields" || takesNull(schemas) || String(typesIn(schemas)) === "array" ||
+    return form !== "fields" || takesNull(schemas) || takesList(update, field) || takesList(update, `${field}s`) ||
       clearingFlags(update).has(field) || (schemas.length === 0 && Object.hasOwn(present, field));
   }
   // Nor does it say whether an object is merged, which would keep the keys that were added.

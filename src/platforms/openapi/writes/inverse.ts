@@ -1,12 +1,12 @@
 /** How to take an update back. */
 import { type ApiRequest, type ApiResponse, isObject, jsonBody, type JsonObject, sameJson } from "../../../core/mod.ts";
 import { differs } from "../../shared/changes.ts";
-import { bodySchemas, typesIn } from "../../shared/schemas.ts";
+import { bodySchemas } from "../../shared/schemas.ts";
 import { bodyOf, listAt } from "../../shared/values.ts";
 import type { Change, Impact, Inverse } from "../../platform.ts";
 import { canClear, canRestore, changesMask, type Form, formOf, STAMP, withRemovals } from "./impact.ts";
-import { emptiedIn, type Left } from "./left.ts";
-import { asTaken, clearingFlags, fitsBody, takesNull, type Update } from "./taken.ts";
+import { alteredIn, isEmpty, type Left } from "./left.ts";
+import { asTaken, clearingFlags, fitsBody, takesList, takesNull, type Update } from "./taken.ts";
 import { idOf } from "./target.ts";
 
 /** Whether the objects that the API now shows have the keys that were sent. If not, it knows them by other keys. */
@@ -27,9 +27,11 @@ function bodyFor(form: Form, values: JsonObject, update: Update): unknown {
   return Object.fromEntries(
     Object.entries(values).map(([field, value]) => {
       if (value !== null || form !== "fields") return [field, value];
-      const schemas = update.takes.get(field) ?? [];
-      const isList = String(typesIn(schemas)) === "array" && !takesNull(schemas);
-      return flags.has(field) ? [flags.get(field), true] : [field, isList ? [] : null];
+      if (flags.has(field)) return [flags.get(field), true];
+      // No `owners` is no `owner`.
+      const list = !takesNull(update.takes.get(field) ?? []) &&
+        [field, `${field}s`].find((name) => takesList(update, name));
+      return list ? [list, []] : [field, null];
     }),
   );
 }
@@ -51,15 +53,19 @@ export function inverseOfUpdate(
   const form = formOf(request);
   // The object shows what the API made of each value, such as a colour without its "#".
   const taken = asTaken(update, object);
-  const emptied = emptiedIn(taken, impact);
+  const altered = alteredIn(taken, impact);
   const cleared = Object.entries(impact.unsent ?? {})
-    .filter(([field, before]) => form === "whole" ? !sameJson(taken[field], before) : emptied.includes(field))
+    .filter(([field, before]) => form === "whole" ? !sameJson(taken[field], before) : altered.includes(field))
     .map(([field, before]) => ({ field, before, after: null }));
   const changes: Change[] = [...impact.changes!, ...cleared];
   const now = ({ field, after }: Change): unknown => field in taken ? taken[field] : after;
   function isLost(change: Change): boolean {
     const { field, before, after } = change;
-    if (!impact.changes!.includes(change)) return emptied.includes(field) && !canRestore(change, taken, form, update);
+    if (!impact.changes!.includes(change)) {
+      // A change that was not sent may follow from one that stays.
+      const mayFollow = form !== "whole" && !!impact.lost && !isEmpty(taken[field]);
+      return altered.includes(field) && (mayFollow || !canRestore(change, taken, form, update));
+    }
     if (impact.lost?.includes(field)) return true;
     // A mask would hide a later change.
     return differs(change) && (changesMask(now(change), before) || !hasKeys(object[field], now(change), after));

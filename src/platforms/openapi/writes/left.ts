@@ -1,6 +1,6 @@
 /** What an update has left: where its object is now, and what the API made of it. */
 import { type ApiRequest, type ApiResponse, bareName, isObject, type JsonObject } from "../../../core/mod.ts";
-import { responseJson, sameJson, segmentsOf, splitPath } from "../../../core/mod.ts";
+import { responseJson, sameJson, segmentsOf, splitPath, stableJson } from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
 import { differs } from "../../shared/changes.ts";
 import { kindOf } from "../../shared/schemas.ts";
@@ -55,13 +55,17 @@ export function leftBy(request: ApiRequest, { changes = [] }: Impact, response: 
   return { ...target, read: { ...read, path }, object, successor };
 }
 
-const isEmpty = (value: unknown): boolean => [null, "", []].some((empty) => sameJson(value, empty));
+export const isEmpty = (value: unknown): boolean => [null, "", []].some((empty) => sameJson(value, empty));
 
-/** The fields that were not sent, and have lost their value. One `owner` goes with all `owners`. */
-export function emptiedIn(taken: JsonObject, { unsent = {}, changes = [] }: Impact): string[] {
+/** Some APIs give a list in another order each time. */
+const contentOf = (value: unknown): unknown =>
+  isEmpty(value) ? null : Array.isArray(value) ? value.map(stableJson).sort() : value;
+
+/** The fields that were not sent, and have another value now. One `owner` goes with all `owners`. */
+export function alteredIn(taken: JsonObject, { unsent = {}, changes = [] }: Impact): string[] {
   const follows = (field: string) => changes.some((each) => each.field === `${field}s` || field === `${each.field}s`);
   return Object.keys(unsent).filter((field) =>
-    field in taken && isEmpty(taken[field]) && !isEmpty(unsent[field]) && !follows(field)
+    field in taken && !sameJson(contentOf(taken[field]), contentOf(unsent[field])) && !follows(field)
   );
 }
 

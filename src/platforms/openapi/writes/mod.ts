@@ -1,14 +1,15 @@
-import { type ApiRequest, type ApiResponse, isObject, responseJson, segmentsOf, targetOf } from "../../../core/mod.ts";
+import { type ApiRequest, type ApiResponse, responseJson, segmentsOf, targetOf } from "../../../core/mod.ts";
 import type { Catalog } from "../../../catalog/mod.ts";
 import { answerFields } from "../../shared/bodies.ts";
 import { differs } from "../../shared/changes.ts";
-import { objectAt, textAt } from "../../shared/values.ts";
+import { textAt } from "../../shared/values.ts";
 import type { Impact, Writes } from "../../platform.ts";
+import { isCollection } from "../paging/mod.ts";
 import { heldAnswer } from "./held_answer.ts";
 import { impactOfUpdate } from "./impact.ts";
 import { inverseOfUpdate } from "./inverse.ts";
-import { emptiedIn, ignoredIn, type Left, leftBy } from "./left.ts";
-import { asTaken, type Update, updateOf } from "./taken.ts";
+import { alteredIn, ignoredIn, isEmpty, type Left, leftBy } from "./left.ts";
+import { asTaken, objectOf, type Update, updateOf } from "./taken.ts";
 import { idOf, operationAt, pathsIn, pathWritten, targetIn } from "./target.ts";
 
 const NAMING_FIELDS = ["name", "title"];
@@ -22,6 +23,8 @@ export function writesOf(catalog: Catalog): Writes {
 
   const answered = (request: ApiRequest, impact: Impact, response: ApiResponse): Left =>
     leftBy(request, impact, response, targetIn(catalog, request)!);
+
+  const objectFor = (request: ApiRequest, answer: unknown) => objectOf(updateIn(request), answer) ?? {};
 
   return {
     standIn: heldAnswer,
@@ -42,9 +45,11 @@ export function writesOf(catalog: Catalog): Writes {
         return { kind, subject, detail, reversibility: "irreversible" };
       }
       const selectors = Object.entries(target?.selectors ?? {});
+      const isOnePage = Array.isArray(present) && isCollection(target!.operation);
+      const object = isOnePage ? undefined : objectOf(updateIn(request), present);
       // A plan shows the request itself where a step lists no changes.
-      const update = isObject(present) &&
-        impactOfUpdate(request, present, updateIn(request), selectors.map(([field]) => field));
+      const update = object &&
+        impactOfUpdate(request, object, updateIn(request), selectors.map(([field]) => field));
       const detail = selectors.map((each) => each.join(" ")).join(", ") || undefined;
       return { kind, detail, reversibility: "irreversible", ...update };
     },
@@ -56,30 +61,32 @@ export function writesOf(catalog: Catalog): Writes {
       return target && Object.keys(target.selectors).length > 0 ? targetOf(target.read) : pathWritten(catalog, request);
     },
     targetsIn: ({ path }) => pathsIn(catalog, path),
-    asTaken: (write, object) => asTaken(updateIn(write), object),
+    asTaken: (write, object) => asTaken(updateIn(write), objectFor(write, object)),
 
     readBack(request, impact, response) {
       const { read, object } = answered(request, impact, response);
       const isShown = impact.changes!.every(({ field }) => field in object || impact.lost?.includes(field));
-      return isShown ? undefined : read;
+      // An answer may only show a field in another form than the GET does.
+      return isShown && alteredIn(asTaken(updateIn(request), object), impact).length === 0 ? undefined : read;
     },
 
     surprisesOf(request, impact, response, readBack) {
       const { object } = answered(request, impact, response);
-      const taken = asTaken(updateIn(request), { ...object, ...objectAt(readBack) });
-      const [ignored, emptied] = [ignoredIn(taken, impact), emptiedIn(taken, impact)];
+      const taken = asTaken(updateIn(request), { ...object, ...objectFor(request, readBack) });
+      const ignored = ignoredIn(taken, impact);
+      const altered = Map.groupBy(alteredIn(taken, impact), (field) => isEmpty(taken[field]) ? "emptied" : "changed");
       return [
         ...ignored.length > 0 ? [`the API still shows the old value of ${ignored.join(", ")}`] : [],
-        ...emptied.length > 0 ? [`the API also emptied ${emptied.join(", ")}`] : [],
+        ...[...altered].map(([how, fields]) => `the API also ${how} ${fields.join(", ")}`),
       ];
     },
 
     inverse(request, impact, response, readBack) {
       const [left, update] = [answered(request, impact, response), updateIn(request)];
+      const shown = objectFor(request, readBack);
       // An API that stores a write later still shows the old values.
-      const isBehind =
-        ignoredIn(asTaken(update, objectAt(readBack)), impact).length === impact.changes!.filter(differs).length;
-      const object = { ...left.object, ...isBehind ? {} : objectAt(readBack) };
+      const isBehind = ignoredIn(asTaken(update, shown), impact).length === impact.changes!.filter(differs).length;
+      const object = { ...left.object, ...isBehind ? {} : shown };
       return inverseOfUpdate(request, impact, response, update, { ...left, object });
     },
 

@@ -2,6 +2,7 @@
 import { bareName, isObject, type JsonObject, sameJson } from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
 import { bodySchemas, fitsSchema, itemsOf, propertiesOf, typesIn } from "../../shared/schemas.ts";
+import { valueAt } from "../../shared/values.ts";
 
 /** What the document says of an update. */
 export interface Update {
@@ -12,7 +13,7 @@ export interface Update {
   shown: string[];
 }
 
-const KEYS = /^(id|uuid|iid|number|index|login|username|name|slug|key)$/;
+const KEYS = /^(id|uuid|iid|number|index|login|username|name|slug|key|ref)$/;
 const CLEARS = /^(?:unset|clear|remove|delete)(.+)$/;
 
 export const updateOf = (operation: Operation | undefined, shown: string[]): Update => ({
@@ -37,6 +38,19 @@ export function clearingFlags({ operation, takes, shown }: Update): Map<string, 
   return new Map(flags);
 }
 
+export const takesList = ({ takes }: Update, field: string): boolean =>
+  String(typesIn(takes.get(field) ?? [])) === "array";
+
+/** What a GET shows, as an object. A bare list is the one field of an update that takes only a list. */
+export function objectOf(update: Update, answer: unknown): JsonObject | undefined {
+  if (!Array.isArray(answer)) return isObject(answer) ? answer : undefined;
+  const [field = "", schemas = []] = [...update.takes][0] ?? [];
+  if (update.takes.size !== 1 || !takesList(update, field)) return undefined;
+  // Items have no type where they may be ids or names.
+  const isOpen = typesIn(itemsOf(update.operation!.document.spec, schemas)).length === 0;
+  return { [field]: isOpen ? answer.map((item) => valueAt(item, "id") ?? item) : answer };
+}
+
 /** The text or number that names the object, if it has only one such of that type. */
 function keyOf(object: unknown, schemas: JsonObject[]): unknown {
   const types = typesIn(schemas);
@@ -49,9 +63,12 @@ function keyOf(object: unknown, schemas: JsonObject[]): unknown {
 export function asTaken(update: Update, object: JsonObject): JsonObject {
   const { operation, takes, shown } = update;
   const taken = { ...object };
+  // A variable is set by its `value`, and may show that as `data`.
+  if (takes.has("value") && !takes.has("data") && !("value" in object) && typeof object.data === "string") {
+    taken.value = object.data;
+  }
   for (const [field, schemas] of takes) {
     const value = object[field] ?? null;
-    const isList = String(typesIn(schemas)) === "array";
     if (Array.isArray(value)) {
       const items = itemsOf(operation!.document.spec, schemas);
       taken[field] = value.map((item) => keyOf(item, items));
@@ -59,7 +76,7 @@ export function asTaken(update: Update, object: JsonObject): JsonObject {
       // To set the one `owner` may be to replace all `owners`.
       const others = takes.has(`${field}s`) && object[`${field}s`];
       if (!Array.isArray(others) || others.length < 2) taken[field] = keyOf(value, schemas);
-    } else if (isList && field in object && shown.includes(field) && operation!.method === "PATCH") {
+    } else if (takesList(update, field) && field in object && shown.includes(field) && operation!.method === "PATCH") {
       if (!takesNull(schemas)) taken[field] = [];
     }
   }
