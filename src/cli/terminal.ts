@@ -1,3 +1,4 @@
+import { closeSync, constants, openSync, readSync } from "node:fs";
 import { userInfo } from "node:os";
 import process from "node:process";
 import { createInterface } from "node:readline/promises";
@@ -50,6 +51,18 @@ function questionFor({ steps }: PlanDetail, kind: "approve" | "retry" | "skip", 
   }?`;
 }
 
+/** Empties the terminal's queue, which no pause is sure to do on a busy machine. */
+function discardTypedInput(): void {
+  Deno.stdin.setRaw(true);
+  try {
+    const file = openSync("/dev/tty", constants.O_RDONLY | constants.O_NONBLOCK);
+    using _ = { [Symbol.dispose]: () => closeSync(file) };
+    while (readSync(file, new Uint8Array(1024)) > 0);
+  } catch {
+    // The queue is empty, or this is Windows, which has only the pause.
+  }
+}
+
 /** Shows the plan and asks y/N. Anything but yes leaves it as it is. */
 export async function askToDecide(
   app: App,
@@ -62,9 +75,10 @@ export async function askToDecide(
     decide(app.runner.deps, decider, plan.id, { kind, shown: versionOf(plan), failedOnly });
   // Refused and audited, without a question.
   if (obstacleTo(kind, decider, plan)) await agree();
+  // What was typed before the plan could be seen is no answer to it.
+  discardTypedInput();
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  // What was typed before the plan could be seen is no answer to it.
   await pause(200);
   await Promise.try(() => terminal.write(null as never, { ctrl: true, name: "u" })).catch(() => {});
   log(`${briefPlan(plan)}\n${kind === "approve" ? "" : `\n${describeTrouble(plan)}\n`}`);
