@@ -39,5 +39,5 @@ export async function classicArchive(saved: Uint8Array, tag: string): Promise<Ui
   await write("manifest.json", JSON.stringify(manifest));
   // macOS would add a file of attributes for each entry.
   await run("tar", ["-cf", "image.tar", ...written], { cwd: to.path, env: { COPYFILE_DISABLE: "1" } });
-  return readFile(join(to.path, "image.tar"));
+  return await readFile(join(to.path, "image.tar"));
 }
