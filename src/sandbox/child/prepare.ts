@@ -1,7 +1,7 @@
 import process from "node:process";
 import { type Comment, type Node, parse, type Token } from "acorn";
 import { entryAmong, type TopLevel, uncalledFunctions } from "./entry.ts";
-import { LINES_MOVED, mayHaveTypeArguments } from "./unparsed.ts";
+import { mayHaveTypeArguments } from "./unparsed.ts";
 
 export class SourceError extends SyntaxError {
   constructor(message: string, readonly line?: number) {
@@ -9,23 +9,28 @@ export class SourceError extends SyntaxError {
   }
 }
 
-/**
- * Turns code as models write it into the body of an async function, with every line in its place.
- * The body returns the script's value, or a function that gives it. Throws a `SourceError`.
- */
-export function prepareScript(submitted: string): string {
+export interface PreparedScript {
+  /** Of an async function. It returns the script's value, or a function that gives it. */
+  body: string;
+  /** Otherwise every line is where it was submitted. */
+  linesMoved?: boolean;
+}
+
+/** Takes code as models write it. Throws a `SourceError`. */
+export function prepareScript(submitted: string): PreparedScript {
   // A doubled byte-order mark makes the type stripper panic.
   const code = withoutFence(submitted).replace(/^\uFEFF+/, "").replace(/^#!/, "//");
   if (code.trim() === "") throw new SourceError("The code is empty");
   try {
-    if (!mayHaveTypeArguments(code) && !code.trimStart().startsWith("{")) return returningItsValue(code);
+    if (!mayHaveTypeArguments(code) && !code.trimStart().startsWith("{")) return { body: returningItsValue(code) };
   } catch {
     // It is TypeScript, or in one of the forms below, or wrong.
   }
   let failure: SourceError | undefined;
   for (const reading of readingsOf(code)) {
     try {
-      return returningItsValue(withoutTypes(reading));
+      const { body, linesMoved } = withoutTypes(reading);
+      return { body: returningItsValue(body), linesMoved };
     } catch (error) {
       if (!(error instanceof SourceError)) throw error;
       // The reading that got furthest is the one that was meant.
@@ -52,15 +57,15 @@ function* readingsOf(code: string): Generator<string> {
   if (named !== code) yield named;
 }
 
-function withoutTypes(code: string): string {
+function withoutTypes(code: string): PreparedScript {
   // Loaded here, since it adds to the start and the memory of every sandbox.
   const { stripTypeScriptTypes } = process.getBuiltinModule("node:module");
   try {
-    return stripTypeScriptTypes(code);
+    return { body: stripTypeScriptTypes(code) };
   } catch {
     // Only this mode takes enums, and only it says where a syntax error is.
     try {
-      return `${stripTypeScriptTypes(code, { mode: "transform" as "strip" })}${LINES_MOVED}`;
+      return { body: stripTypeScriptTypes(code, { mode: "transform" as "strip" }), linesMoved: true };
     } catch (error) {
       const { message } = error as Error;
       const line = Number(/\.ts:(\d+):\d+/.exec(message)?.[1]) || undefined;

@@ -51,7 +51,7 @@ Deno.test("any text gives a SourceError, or a body that compiles with its lines 
       const code = pieces.join("");
       let body;
       try {
-        body = prepareScript(code);
+        body = prepareScript(code).body;
       } catch (error) {
         return assert.ok(error instanceof SourceError, error);
       }
@@ -76,7 +76,7 @@ Deno.test("the quick way takes only code to which the parser gives the same valu
     const quick = prepareUnparsed(code);
     if (quick === undefined) continue;
     taken++;
-    assert.equal(await valueOf(quick), await valueOf(prepareScript(code)), code);
+    assert.equal(await valueOf(quick), await valueOf(prepareScript(code).body), code);
   }
   assert.ok(taken > 300);
 });
@@ -107,7 +107,7 @@ Deno.test("the quick way takes statements only where the parser would leave them
     const code = parts.join("");
     if (prepareUnparsed(code) !== code) continue;
     taken++;
-    assert.equal(prepareScript(code).trim(), code.trim());
+    assert.equal(prepareScript(code).body.trim(), code.trim());
   }
   assert.ok(taken > 300, taken);
 });

@@ -1,9 +1,6 @@
 /** The two usual forms of script, which the engine can tell by itself, and far sooner than a parser that is cold. */
 import vm from "node:vm";
 
-/** Marks prepared code whose lines are not those that were submitted. */
-export const LINES_MOVED = "\n// The lines have moved.\n";
-
 /** Only type arguments, as in `f<T>(x)`, are JavaScript too and mean something else there. */
 export const mayHaveTypeArguments = (code: string): boolean => /[\w$]</.test(code) && /[^=]>\s*[(`]/.test(code);
 

@@ -5,8 +5,8 @@ import guestSource from "../guest/bundle.min.ts";
 import type guestExports from "../guest/mod.ts";
 import type { TurnReport } from "../guest/runtime.ts";
 import { bridge } from "./bridge.ts";
-import { LINES_MOVED, prepareUnparsed } from "./unparsed.ts";
-import type { SourceError } from "./prepare.ts";
+import { prepareUnparsed } from "./unparsed.ts";
+import type { PreparedScript, SourceError } from "./prepare.ts";
 import type { ServerMessage, Setup } from "../protocol.ts";
 
 /** Evaluates to a function that takes the bridge and returns the guest's exports. */
@@ -34,13 +34,15 @@ addEventListener("unhandledrejection", (event) => {
   rejections.push(event.reason);
 });
 
-const prepare = async (code: string): Promise<string> =>
-  prepareUnparsed(code) ?? (await import("./prepare.ts")).prepareScript(code);
+async function prepare(code: string): Promise<PreparedScript> {
+  const body = prepareUnparsed(code);
+  return body === undefined ? (await import("./prepare.ts")).prepareScript(code) : { body };
+}
 
 /** Returns once the script has ended. */
-function runToEnd({ context, guest }: ScriptRealm, body: string, setup: Setup): TurnReport {
+function runToEnd({ context, guest }: ScriptRealm, { body, linesMoved }: PreparedScript, setup: Setup): TurnReport {
   // Only under the name "script" is an error given its line.
-  const filename = body.includes(LINES_MOVED) ? "transformed" : "script";
+  const filename = linesMoved ? "transformed" : "script";
   // The function is the context's own, and only goes back into it.
   const main = new vm.Script(`(async () => {${body}\n})`, { filename }).runInContext(context);
   guest.start(main, JSON.stringify(setup));
