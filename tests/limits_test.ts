@@ -134,6 +134,14 @@ Deno.test("a caller who floods is told that the server is busy, and another is s
   for (const { text } of await Promise.all(flood)) assert.match(text, /^1$|^The server is busy/);
 });
 
+Deno.test("what large values leave behind in the server ends no later run", async () => {
+  await using agent = await connect({ args: ["--demo", "--max-memory-mb", "400"] });
+  const large = "Array.from({ length: 200_000 }, (_, id) => ({ id, name: 'Pump ' + id, tags: [{}, {}] }))";
+  for (let run = 0; run < 3; run++) assert.match((await agent.execute(large)).all, /result\("run_/);
+  const later = "const kept = new Uint8Array(130e6).fill(1); await new Promise((done) => setTimeout(done, 1200))";
+  assert.equal((await agent.execute(`${later}; return kept.length`)).all, "130000000");
+});
+
 testWith(procfs, "a sandbox that is killed fails only its run, and none outlives a killed server", async () => {
   await using tenant = await startTenant();
   await using agent = await connect({ tenant, transport: "http" });

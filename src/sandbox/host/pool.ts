@@ -3,6 +3,7 @@ import type { Launch } from "./launch.ts";
 import { WORKER_BYTES } from "../protocol.ts";
 import { Habits, SLOW_RUN_MS } from "./habits.ts";
 import { NEW_SANDBOX_BYTES, Sandbox } from "./sandbox.ts";
+import { ServerMemory } from "./server_memory.ts";
 import { canSeeThreads } from "./threads.ts";
 
 export interface PoolOptions {
@@ -66,12 +67,12 @@ export class SandboxPool {
   readonly #options: PoolOptions;
   readonly #slots = new Map<Sandbox, Slot>();
   readonly #habits = new Habits();
+  readonly #server = new ServerMemory();
   readonly #reusesProcesses: boolean;
   readonly #exits = new Set<Promise<void>>();
   #sweeper?: ReturnType<typeof setInterval>;
   #waiters: Waiter[] = [];
   #recheck?: ReturnType<typeof setTimeout>;
-  #serverBytes = Deno.memoryUsage().rss;
   #closed = false;
   #failedToStart = false;
 
@@ -139,7 +140,7 @@ export class SandboxPool {
   }
 
   #usedBytes(): number {
-    return this.#slots.keys().reduce((sum, sandbox) => sum + sandbox.bytes, this.#serverBytes);
+    return this.#slots.keys().reduce((sum, sandbox) => sum + sandbox.bytes, this.#server.bytes);
   }
 
   #dispatch(): void {
@@ -196,7 +197,7 @@ export class SandboxPool {
   }
 
   #isWithinShare(owner: string, claimed: number): boolean {
-    const fitting = (this.#options.maxTotalBytes - this.#serverBytes) / NEW_SANDBOX_BYTES;
+    const fitting = (this.#options.maxTotalBytes - this.#server.bytes) / NEW_SANDBOX_BYTES;
     const held = this.#where((slot) => slot.state === "busy" && slot.owner === owner).length + claimed;
     return held < Math.max(1, Math.floor(fitting * OWNER_SHARE));
   }
@@ -270,12 +271,13 @@ export class SandboxPool {
     sandbox.kill(failure);
   }
 
-  /** Idle sandboxes go first, then the largest run, so that a hog ends no run but its own. */
+  /** Idle sandboxes go first, then the server's garbage, then the largest run, so that a hog ends no run but its own. */
   #keepWithinMemory(): void {
     while (this.#usedBytes() > this.#options.maxTotalBytes) {
       if (this.#slots.size > 1 && this.#retireOldestIdle()) continue;
       const [largest] = this.#where((slot) => slot.state === "busy").sort((a, b) => b.sandbox.bytes - a.sandbox.bytes);
       if (!largest || largest.sandbox.bytes < 1.5 * NEW_SANDBOX_BYTES) return;
+      if (this.#server.shrink()) continue;
       const megabytes = Math.round(this.#options.maxTotalBytes / 2 ** 20);
       const message =
         `The script was ended: it was the largest when the server's ${megabytes} MB of memory ran out (--max-memory-mb)`;
@@ -285,7 +287,7 @@ export class SandboxPool {
 
   #keepSweeping(): void {
     if (this.#sweeper) return;
-    this.#serverBytes = Deno.memoryUsage().rss;
+    this.#server.measure();
     Deno.unrefTimer(this.#sweeper = setInterval(() => this.#sweep(), 1000));
   }
 
@@ -295,7 +297,9 @@ export class SandboxPool {
   }
 
   #sweep(): void {
-    this.#serverBytes = Deno.memoryUsage().rss;
+    this.#server.measure();
+    // Its garbage must not keep a waiter out.
+    if (this.#waiters.length && !this.#hasRoom()) this.#server.shrink();
     const keys = new Set(this.#where((slot) => slot.state === "busy").map(({ key }) => key));
     for (const slot of this.#idle().reverse()) {
       const keepMs = keys.has(slot.key) ? SURPLUS_MS : this.#expires(slot) ? IDLE_MS : Infinity;
