@@ -39,6 +39,7 @@ async function opensWhole(t, databaseUrl) {
   const kept = `await result("${runs.kept}")`;
 
   await t.step("the audit has the same records", async () => {
+    assert.match((await cli(["plans", "list"], { home, env })).stderr, /^Upgrading the store at /);
     assert.deepEqual(fieldsOf(audit, await printed("audit", "--limit", "100")), audit);
     const changes = new Map((await printed("audit", "--changes")).map((run) => [run.plan ?? run.id, run]));
     const outcomes = [runs.unasked, plans.pending, plans.rejected, plans.applied].map((id) => changes.get(id).outcome);

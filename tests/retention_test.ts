@@ -25,7 +25,7 @@ Deno.test("a server with default flags keeps the records that another keeps for 
   await using brief = await startServer({ home, args: ["--demo", "--audit-days", "7"] });
   await until(() => agesIn(db).length < 2, "old records to go");
   assert.deepEqual(agesIn(db), [200]);
-  assert.match(brief.stderr + brief.stdout, /keeps its records for 365 days/);
+  await until(() => /keeps its records for 365 days/.test(brief.stderr + brief.stdout), "the warning");
 });
 
 Deno.test("a server that could not save --audit-days erases nothing", async () => {
@@ -34,6 +34,6 @@ Deno.test("a server that could not save --audit-days erases nothing", async () =
   db.exec("create trigger down before insert on settings begin select raise(abort, 'out of order'); end");
   await using server = await startServer({ home: folder.path, args: ["--demo", "--audit-days", "365"] });
   const failures = () => (server.stderr + server.stdout).split("out of order").length - 1;
-  await until(() => failures() > 1 || agesIn(db).length === 0, "the store to be tidied");
+  await until(() => failures() > 0 || agesIn(db).length === 0, "the store to be tidied");
   assert.deepEqual(agesIn(db), [200]);
 });

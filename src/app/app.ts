@@ -48,7 +48,7 @@ export interface AppOptions {
 export const databaseUrlOf = ({ flags, variables }: Invocation): string | undefined =>
   (flags.database ?? variables.MC8YP_DATABASE_URL)?.trim() || undefined;
 
-export function openStore(invocation: Invocation): Store {
+export function openStore(invocation: Invocation, say = log): Store {
   const { variables } = invocation;
   const databaseUrl = databaseUrlOf(invocation);
   if (databaseUrl && !/^postgres(ql)?:\/\//i.test(databaseUrl)) {
@@ -58,6 +58,7 @@ export function openStore(invocation: Invocation): Store {
   return new Store({
     home: homeFolder(variables),
     databaseUrl,
+    say,
     secret: variables.MC8YP_SECRET_KEY?.trim() || undefined,
     oldSecret: variables.MC8YP_OLD_SECRET_KEY?.trim() || undefined,
   });
@@ -115,7 +116,8 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
     unsavedDays = undefined;
   }
   const report = (error: unknown): void => warn(messageOf(error));
-  await saveRetention().catch(report);
+  // A server does so when it tidies or ends, since its start must not wait for an upgrade of the store.
+  if (!isServer) await saveRetention().catch(report);
 
   const closing = new AbortController();
   const chores: ((store: Store, signal: AbortSignal) => Promise<void>)[] = [
@@ -148,6 +150,7 @@ export async function openApp(invocation: Invocation, options: AppOptions = {}):
       for (const timer of timers) clearTimeout(timer);
       closing.abort();
       await runner.close();
+      if (isServer) await saveRetention().catch(report);
       await hook?.[Symbol.asyncDispose]();
       await Promise.all([store.close(), target.simulator?.[Symbol.asyncDispose]()]);
     },

@@ -8,7 +8,7 @@ import type { Invocation } from "./invocation.ts";
 import { ServerLog } from "./server_log.ts";
 import { browserFlowFor } from "./single_sign_on.ts";
 import { hostOf, type ServeFlags, type ServeMode } from "./serve_mode.ts";
-import { announce, databaseUrlOf, interruption, openApp } from "./app.ts";
+import { announce, databaseUrlOf, interruption, openApp, openStore } from "./app.ts";
 
 /** Under the 30 seconds after which container platforms kill. */
 const DRAIN_MS = 20_000;
@@ -57,6 +57,7 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
   const sinks = [...mode.app?.sinks ?? [log], metrics];
   await using app = await openApp(invocation, {
     ...mode.app,
+    store: mode.app?.store ?? openStore(invocation, log.info),
     sinks,
     isServer: true,
     isShared: true,
@@ -73,7 +74,6 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
     throw new Failure("INVALID", `Cannot serve, since callers could not be checked: ${cannotIdentify}`);
   }
   if (singleSignOn) requireBearerTokens(platform, url);
-  if (flags.oauth || databaseUrlOf(invocation)) await requireSameKey(runner.deps.store);
   const publicUrl = flags.publicUrl && normalizeUrl(flags.publicUrl).replace(/\/mcp$/, "");
   const site = directSite({ host, publicUrl, allowedHosts: flags.allowedHost ?? [] });
   const verifier = new Verifier(platform, clock, flags.oauth ? mayReadUnder(platform, policy) : undefined);
@@ -88,15 +88,25 @@ export async function serve(given: Invocation<ServeFlags>): Promise<void> {
     say: log.info,
   };
   const opened = mode.open(serving);
-  runner.deps.executor.pickUp(url, (principal) => opened.authenticator.policyFor?.(principal) ?? policy);
   const routes = createRoutes(
     { ...serving, runner, metrics, tools: flags.tools, rateLimit: rateLimitFor(host, flags), ...opened },
     // A message can quote what a caller sent.
     (error) => log.error(`Internal error: ${mode.isLogShared ? error.name : error.message}`),
   );
 
+  // An upgrade of the store can take minutes. A probe that got no answer would restart it, and it would begin again.
+  const ready = Promise.withResolvers<void>();
+  let handle: Deno.ServeHandler = async (request, info) => {
+    if (new URL(request.url).pathname !== "/health") await ready.promise;
+    return routes.fetch(request, info);
+  };
+  const server = listen(host, Number(port), (request, info) => handle(request, info));
+  if (flags.oauth || databaseUrlOf(invocation)) await requireSameKey(runner.deps.store);
+  handle = routes.fetch;
+  ready.resolve();
+  runner.deps.executor.pickUp(url, (principal) => opened.authenticator.policyFor?.(principal) ?? policy);
+
   const interrupted = interruption();
-  const server = listen(host, Number(port), routes.fetch);
   log.info(`Serving ${url} at http://${host.includes(":") ? `[${host}]` : host}:${server.addr.port}/mcp`);
   if (platform.accounts.whenServing) log.info(platform.accounts.whenServing);
   if (singleSignOn) {

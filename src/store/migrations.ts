@@ -5,10 +5,16 @@ import type { Tables } from "./tables.ts";
 
 /** The little that SQLite and PostgreSQL spell differently. */
 export interface Dialect {
-  /** A statement that keeps other processes out until the transaction ends, where beginning it does not. */
-  lock?: string;
+  /** The transaction's first statements. They keep other processes out until it ends, where beginning it does not. */
+  prepare: string[];
   /** The text of an item of the JSON array in a column. */
   jsonItem(column: string, index: number): string;
+}
+
+export interface Opening {
+  seal: Seal;
+  /** Called before the format of a store that has been used is upgraded, which can take minutes. */
+  onUpgrade(): void;
 }
 
 type Conversion = (db: Kysely<Tables>, seal: Seal) => Promise<void>;
@@ -56,7 +62,8 @@ const MIGRATIONS: ((dialect: Dialect) => (string | Conversion)[])[] = [
     ...["calls", "plans"].map((table) => `alter table ${table} drop owner`),
     ...["writes", "results"].map((table) => `alter table ${table} rename owner to seal_context`),
     `alter table calls add run_id text`,
-    `update calls set run_id = (select min(run_id) from writes where call_id = calls.id and run_id != call_id)`,
+    `update calls set run_id = (select min(run_id) from writes where call_id = calls.id and run_id != call_id)
+      where id in (select call_id from writes where run_id != call_id)`,
     `create index calls_run on calls (run_id) where run_id is not null`,
     `create table settings (name text primary key, value integer not null)`,
     // Records past the default age are there because someone keeps them longer.
@@ -102,8 +109,8 @@ const MIGRATIONS: ((dialect: Dialect) => (string | Conversion)[])[] = [
     `alter table calls add weight integer not null default 0`,
     `create table call_devices (at bigint not null, call_id text not null, device text not null, tenant text not null,
       user_name text not null, name text, folded_name text, primary key (at, call_id, device))`,
-    ...["calls_at", "calls_run", "writes_run"].map((index) => `drop index ${index}`),
     async (db) => (await import("./audit/migration.ts")).summarizeCalls(db),
+    ...["calls_at", "calls_run", "writes_run"].map((index) => `drop index ${index}`),
     `alter table calls drop devices`,
     `create index calls_tenant on calls (tenant, at)`,
     `create index calls_client on calls (tenant, client, at)`,
@@ -133,11 +140,17 @@ async function versionOf(db: Kysely<Tables>): Promise<number> {
   return version;
 }
 
-export async function migrate(db: Kysely<Tables>, dialect: Dialect, seal: Seal): Promise<void> {
-  // Without a lock, so that opening a current store waits for nobody.
-  if (await versionOf(db).catch(() => 0) === MIGRATIONS.length) return;
+/** Takes no lock, so that opening a current store waits for nobody. */
+export async function needsMigration(db: Kysely<Tables>, { onUpgrade }: Opening): Promise<boolean> {
+  const version = await versionOf(db).catch(() => 0);
+  if (version > 0 && version < MIGRATIONS.length) onUpgrade();
+  return version < MIGRATIONS.length;
+}
+
+/** All or nothing: a process that is killed leaves the store as it was. */
+export async function migrate(db: Kysely<Tables>, dialect: Dialect, { seal }: Opening): Promise<void> {
   await db.transaction().execute(async (transaction) => {
-    if (dialect.lock) await sql.raw(dialect.lock).execute(transaction);
+    for (const statement of dialect.prepare) await sql.raw(statement).execute(transaction);
     for (let version = await versionOf(transaction); version < MIGRATIONS.length; version++) {
       for (const statement of MIGRATIONS[version]!(dialect)) {
         await (typeof statement === "string" ? sql.raw(statement).execute(transaction) : statement(transaction, seal));

@@ -1,11 +1,13 @@
 import { Kysely, PostgresDialect, PostgresQueryCompiler } from "kysely";
 // @ts-types="@types/pg"
 import pg from "pg";
-import { migrate } from "./migrations.ts";
-import type { Seal } from "./seal.ts";
+import { type Dialect, migrate, needsMigration, type Opening } from "./migrations.ts";
 import type { Database, Tables } from "./tables.ts";
 
-const MIGRATION_LOCK = "select pg_advisory_xact_lock(8797001)";
+const DIALECT: Dialect = {
+  prepare: ["set local statement_timeout = 0", "set local lock_timeout = 0", "select pg_advisory_xact_lock(8797001)"],
+  jsonItem: (column, index) => `${column}::json ->> ${index}`,
+};
 
 /** PostgreSQL's text cannot hold NUL, which a platform's error or an agent's id may. */
 class Compiler extends PostgresQueryCompiler {
@@ -14,23 +16,30 @@ class Compiler extends PostgresQueryCompiler {
   }
 }
 
-export async function openPostgres(url: string, seal: Seal): Promise<Database> {
+function connect(url: string, config: pg.PoolConfig): Kysely<Tables> {
   // The only 64-bit columns are times and counts, which numbers hold exactly.
   pg.types.setTypeParser(pg.types.builtins.INT8, Number);
   const pool = new pg.Pool({
     connectionString: url,
-    max: 8,
+    ...config,
     connectionTimeoutMillis: 5000,
-    query_timeout: 15_000,
     // Otherwise what trimming has changed is flushed all at once at a checkpoint, and every commit waits behind that.
     onConnect: (client) => client.query("set backend_flush_after = '256kB'").catch(() => {}),
   });
   // The pool drops a connection that breaks, idle or in use; without listeners the event would end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   const dialect = Object.assign(new PostgresDialect({ pool }), { createQueryCompiler: () => new Compiler() });
-  const db = new Kysely<Tables>({ dialect });
+  return new Kysely<Tables>({ dialect });
+}
+
+export async function openPostgres(url: string, opening: Opening): Promise<Database> {
+  const db = connect(url, { max: 8, query_timeout: 15_000 });
   try {
-    await migrate(db, { lock: MIGRATION_LOCK, jsonItem: (column, index) => `${column}::json ->> ${index}` }, seal);
+    if (await needsMigration(db, opening)) {
+      // With no time limit: on a large store a statement takes minutes, and so does the wait for another replica.
+      const patient = connect(url, { max: 1, keepAlive: true, keepAliveInitialDelayMillis: 10_000 });
+      await migrate(patient, DIALECT, opening).finally(() => patient.destroy());
+    }
   } catch (error) {
     await db.destroy();
     throw error;

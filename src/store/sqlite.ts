@@ -3,14 +3,15 @@ import { setTimeout as delay } from "node:timers/promises";
 import { CompiledQuery, type DatabaseConnection, Kysely, type QueryResult } from "kysely";
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
 import QuickLRU from "quick-lru";
-import { migrate } from "./migrations.ts";
-import type { Seal } from "./seal.ts";
+import { type Dialect, migrate, needsMigration, type Opening } from "./migrations.ts";
 import type { Database, Tables } from "./tables.ts";
 
 const MAX_LOCK_WAIT_MS = 3000;
+const DIALECT: Dialect = { prepare: [], jsonItem: (column, index) => `${column} ->> ${index}` };
+const isLocked = (error: unknown): boolean => /is locked|is busy/.test(String(error));
 
 /** `path` may be `:memory:`. */
-export async function openSqlite(path: string, seal: Seal): Promise<Database> {
+export async function openSqlite(path: string, opening: Opening): Promise<Database> {
   // SQLite gives its journal files the permissions of the database file.
   if (path !== ":memory:") (await Deno.open(path, { write: true, create: true, mode: 0o600 })).close();
   const database = new DatabaseSync(path);
@@ -30,7 +31,7 @@ export async function openSqlite(path: string, seal: Seal): Promise<Database> {
       try {
         return attempt();
       } catch (error) {
-        if (!/is locked|is busy/.test(String(error)) || Date.now() > deadline) throw error;
+        if (!isLocked(error) || Date.now() > deadline) throw error;
       }
     }
   }
@@ -64,7 +65,15 @@ export async function openSqlite(path: string, seal: Seal): Promise<Database> {
     await patiently(() =>
       database.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma secure_delete = fast")
     );
-    await migrate(db, { jsonItem: (column, index) => `${column} ->> ${index}` }, seal);
+    // Else the log keeps the size of the largest transaction, which after an upgrade is that of the store.
+    database.exec("pragma journal_size_limit = 67108864");
+    if (await needsMigration(db, opening)) {
+      await migrate(db, DIALECT, opening).catch((error) => {
+        throw isLocked(error)
+          ? new Error("it is locked, as when another mc8yp is upgrading it. Try again later")
+          : error;
+      });
+    }
   } catch (error) {
     database.close();
     throw error;

@@ -17,6 +17,8 @@ export interface StoreOptions extends KeySource {
   /** The room for all kept results together. Defaults to 1 GB in a lasting store, and 48 MB in memory. */
   maxResultBytes?: number;
   clock?: Clock;
+  /** Told when opening it will take long. */
+  say?(message: string): void;
 }
 
 /** How soon a process that uses the store notices a change of its key. */
@@ -105,14 +107,15 @@ export class Store {
   }
 
   async #open(): Promise<OpenStore> {
-    const { home, databaseUrl, clock = systemClock } = this.#options;
+    const { home, databaseUrl, clock = systemClock, say } = this.#options;
     try {
       const [{ Seal }, { readKeys }] = await Promise.all([import("./seal.ts"), import("./keys.ts")]);
       if (home) await Deno.mkdir(home, { recursive: true, mode: 0o700 });
       const seal = new Seal(...await readKeys(this.#options));
+      const onUpgrade = () => say?.(`Upgrading the store at ${this.location}. A large one takes minutes.`);
       const engine = databaseUrl
-        ? await (await import("./postgres.ts")).openPostgres(databaseUrl, seal)
-        : await (await import("./sqlite.ts")).openSqlite(this.location, seal);
+        ? await (await import("./postgres.ts")).openPostgres(databaseUrl, { seal, onUpgrade })
+        : await (await import("./sqlite.ts")).openSqlite(this.location, { seal, onUpgrade });
       return { ...engine, seal, now: () => clock.now() };
     } catch (cause) {
       this.#opening = undefined;

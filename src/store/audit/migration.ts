@@ -1,3 +1,4 @@
+import { setTimeout as letOthersRun } from "node:timers/promises";
 import { type Kysely, sql } from "kysely";
 import type { OwnerColumns, Tables } from "../tables.ts";
 import { addDeviceRows, deviceRows } from "./call_devices.ts";
@@ -10,16 +11,19 @@ type OldCall = OwnerColumns & { id: string; at: number; run_id: string | null; d
 
 /** Gives the records that are already there what new ones get as they are saved. */
 export async function summarizeCalls(db: Kysely<Tables>): Promise<void> {
-  for (let after = "";;) {
+  // By time, which is the order on disk. Ids are random, and would have each page read and written several times.
+  for (let after = -1;; await letOthersRun()) {
     const { rows: calls } = await sql<OldCall>`select id, at, tenant, user_name, run_id, devices, record from calls
-      where id > ${after} order by id limit ${BATCH}`.execute(db);
+      where at > ${after} and at <= (
+        select max(at) from (select at from calls where at > ${after} order by at limit ${BATCH}) as batch
+      ) order by at`.execute(db);
     if (calls.length === 0) return;
-    after = calls.at(-1)!.id;
+    after = calls.at(-1)!.at;
     const writes = await db.selectFrom("writes").select(["call_id", "record"])
       .where("call_id", "in", calls.map(({ id }) => id)).orderBy("seq").execute();
     const byCall = Map.groupBy(writes, ({ call_id }) => call_id);
     const runs = await db.selectFrom("calls").select(["id", "at", "tenant", "user_name"])
-      .where("id", "in", calls.map(({ run_id }) => run_id ?? "")).execute();
+      .where("id", "in", [...new Set(calls.map(({ run_id }) => run_id ?? ""))]).execute();
     const rows: Tables["call_devices"][][] = [];
     const values = calls.map((call) => {
       const { columns: { client, weight, outcome, device, summary }, devices } = summarize(

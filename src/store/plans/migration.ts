@@ -1,4 +1,5 @@
 /** In the first format a plan was one record with one sealed list of requests, and its outcomes were in `writes`. */
+import { setTimeout as letOthersRun } from "node:timers/promises";
 import { type Kysely, sql } from "kysely";
 import { RISKS } from "../../core/mod.ts";
 import type { Seal } from "../seal.ts";
@@ -42,7 +43,8 @@ function checkable(step: OldStep, { deviceId, deviceName }: { deviceId?: string;
 export async function splitPlansIntoSteps(db: Kysely<Tables>, seal: Seal): Promise<void> {
   const { rows } = await sql<{ id: string; apply_id: string | null }>`select id, apply_id from plans`.execute(db);
   if (rows.length) await requireOwnKey(db, seal);
-  for (const { id, apply_id } of rows) {
+  for (const [count, { id, apply_id }] of rows.entries()) {
+    if (count % 20 === 19) await letOthersRun();
     const plan = await db.selectFrom("plans").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
     const ending = ENDINGS[plan.status];
     const old = plan.sealed && !ending ? seal.open(plan.sealed, id) : "{}";
