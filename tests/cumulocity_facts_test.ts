@@ -73,6 +73,16 @@ Deno.test("Cumulocity as it is", async (t) => {
     assert.ok(state.alarms.every(({ type }) => type !== "leak"));
   });
 
+  await t.step("a plan says when there are too many pending operations to find a device's", async () => {
+    const { length } = state.operations;
+    for (let id = 0; id < 10_000; id++) state.operations.push({ id: `${id}`, deviceId: "1", status: "PENDING" });
+    const restarts = devicesOf(tenant).slice(0, 2)
+      .map(({ id }) => send("POST", "/devicecontrol/operations", { deviceId: id, c8y_Restart: {} }));
+    const { all } = await agent.call("execute", { code: restarts.join(""), dryRun: true });
+    state.operations.length = length;
+    assert.match(all, /too many pending operations/);
+  });
+
   await t.step("a failed row of a bulk registration does not give its password back", async () => {
     const file = { filename: "a.csv", type: "text/csv", data: "ID,CREDENTIALS\nbad id,Sheet's-secret" };
     const call = { method: "POST", path: "/devicecontrol/bulkNewDeviceRequests", body: { file } };

@@ -6,8 +6,11 @@ import { listAt, textAt } from "../../routes.ts";
 
 const MAX_PAGES = 5;
 
-/** The operations that have not ended, by device. */
-export type OpenOperations = Map<string | undefined, JsonObject[]>;
+/** The operations that have not ended, by device. `isCut` where the tenant has too many to read. */
+export interface OpenOperations {
+  byDevice: Map<string | undefined, JsonObject[]>;
+  isCut: boolean;
+}
 
 export async function openOperations(deviceIds: string[], read: Read): Promise<OpenOperations> {
   const deviceId = new Set(deviceIds).size === 1 ? { deviceId: deviceIds[0] } : {};
@@ -19,7 +22,10 @@ export async function openOperations(deviceIds: string[], read: Read): Promise<O
     }
     return found.filter(isObject);
   }));
-  return Map.groupBy(lists.flat(), (operation) => textAt(operation, "deviceId"));
+  return {
+    byDevice: Map.groupBy(lists.flat(), (operation) => textAt(operation, "deviceId")),
+    isCut: lists.some(({ length }) => length === MAX_PAGES * MAX_PAGE_SIZE),
+  };
 }
 
 const versionOf = (item: unknown): string => ["name", "version"].flatMap((key) => textAt(item, key) ?? []).join(" ");
@@ -61,7 +67,7 @@ function software(operation: JsonObject, device: JsonObject): Circumstances {
 
 export function commandCircumstances(operation: JsonObject, device: JsonObject, open: OpenOperations): Circumstances {
   const commands = Object.keys(operation).filter((field) => typeof operation[field] === "object");
-  const waiting = open.get(textAt(device, "id")) ?? [];
+  const waiting = open.byDevice.get(textAt(device, "id")) ?? [];
   const supported = listAt(device, "c8y_SupportedOperations");
   const { facts, cautions = [] } = "c8y_Firmware" in operation
     ? firmware(operation.c8y_Firmware, device)
@@ -75,6 +81,8 @@ export function commandCircumstances(operation: JsonObject, device: JsonObject, 
     waiting.some((other) => commands.some((command) => command in other))
       ? "The device has such an operation pending already"
       : waiting.length > 0 && "The device has another operation pending",
+    open.isCut && waiting.length === 0 &&
+    "The tenant has too many pending operations to tell whether the device has one",
     supported && commands.length > 0 && !commands.some((command) => supported.includes(command)) &&
     "The device does not list this operation as supported",
   ];
