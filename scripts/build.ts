@@ -1,4 +1,4 @@
-/** `deno task build`: writes `dist/`, from which every package is made. */
+/** `deno task build`: writes `dist/`, from which every package is made. `--for-tests` leaves that as it is. */
 import { statSync } from "node:fs";
 import { copyFile, cp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -64,8 +64,11 @@ await task(async () => {
   // A plain `deno run` finds this in place of the checkout's settings, and so needs no package.
   await writeFile(join(stage.path, "deno.json"), JSON.stringify({ unstable: project.unstable, lock: false }));
 
-  await rm(DIST, { recursive: true, force: true });
-  await cp(stage.path, DIST, { recursive: true });
+  const isForTests = Deno.args.includes("--for-tests");
+  const folder = isForTests ? join(ROOT, ".test-build") : DIST;
+  await rm(folder, { recursive: true, force: true });
+  await cp(stage.path, folder, { recursive: true });
+  if (isForTests) return;
   console.log(`Built mc8yp ${project.version} in dist/`);
   const lack = lackOf(ALL_SNAPSHOTS, DIST);
   if (lack) {

@@ -2,7 +2,7 @@
  * Generated plans, under all that can go wrong. `support/model/ledger.ts` asserts that no write is sent twice or
  * without approval, that no edit is lost which landed before a step's check, that waves keep their order, and that
  * every outcome is true.
- * `MC8YP_TEST_SEEDS=17` runs that seed again, and `MC8YP_TEST_SEEDS=1000-2000` tries others.
+ * `MC8YP_TEST_SEEDS=17` runs that seed again. CI runs `1-50`, which is 2,000 plans.
  */
 import assert from "node:assert/strict";
 import { writesOf } from "../src/audit/mod.ts";
@@ -13,6 +13,7 @@ import { inventScript, KEYS, rehearse } from "./support/model/script.ts";
 import { POLICY, World } from "./support/model/world.ts";
 
 const PLANS_PER_SEED = 40;
+const SEEDS_TO_MEET_ALL = 50;
 const ROUGH_MS = 15_000;
 const PERSON = { name: "ann", client: "the model", policy: POLICY, isOwner: () => true };
 const CHOSEN_SEEDS = Deno.env.get("MC8YP_TEST_SEEDS")?.split("-").map(Number);
@@ -130,8 +131,8 @@ async function liveThrough(seed) {
   return { world, ...await live(world, scripts, `MC8YP_TEST_SEEDS=${seed}`) };
 }
 
-Deno.test("thousands of plans keep their promises amid edits, faults, stops and crashes", async () => {
-  const [first, last = first] = CHOSEN_SEEDS ?? [1, 50];
+Deno.test("generated plans keep their promises amid edits, faults, stops and crashes", async () => {
+  const [first, last = first] = CHOSEN_SEEDS ?? [1, 8];
   const met = new Set();
   for (let seed = first; seed <= last; seed++) {
     const { world, ended } = await liveThrough(seed);
@@ -141,7 +142,7 @@ Deno.test("thousands of plans keep their promises amid edits, faults, stops and 
       if (steps.some(({ alike }) => alike)) met.add("unknown, and pending");
     }
   }
-  if (CHOSEN_SEEDS) return;
+  if (last - first + 1 < SEEDS_TO_MEET_ALL) return;
   const expected = [
     ...["store", "read", "write", "answer"].flatMap((where) => [`crash at ${where}`, `freeze at ${where}`]),
     ...["error at store", "401", "429", "500, stored", "answer lost", "login page", "no connection"],

@@ -2,13 +2,13 @@
 import { join } from "node:path";
 import { findProgram, program } from "./needs.ts";
 
-export const browser = program("chromium");
+export const browser = program("chromium-headless-shell");
 
 /** `complaints` collects what the pages' content security policy has blocked, and script errors. */
 export async function openBrowser(options = {}) {
   const { chromium } = await import("playwright-core");
   const launched = await chromium.launch({
-    executablePath: findProgram("chromium"),
+    executablePath: findProgram("chromium-headless-shell"),
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
     // In the C locale it drops the name of a download that is not ASCII.
     env: { ...Deno.env.toObject(), LC_ALL: "C.UTF-8" },
