@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { approve, connect } from "./support/agent.ts";
 import { dc3Fixture, on } from "./support/platform_fixtures.ts";
+import { scratch } from "./support/program.ts";
+import { writeFiles } from "./support/small_api.ts";
 
 const PATH = "/api/v3/manager/driver_attribute_config";
 const read = (path = PATH) => `await dc3.request({ path: "${path}/get_by_id", query: { id: 7 } })`;
@@ -43,9 +45,13 @@ Deno.test("a device's password in its driver's settings on DC3", async (t) => {
     assert.match((await agent.execute(`await dc3.undo("${run}")`)).all, /irreversible/);
   });
 
-  await t.step("is shown where the operator allows it", async () => {
-    const options = on(fixture);
-    await using allowed = await connect({ ...options, args: [...options.args, "--allow-secrets", `*:${PATH}/**`] });
+  await t.step("is shown where the operator allows it, whose overlay can exclude a call too", async () => {
+    using folder = scratch();
+    const actions = [{ target: "$.paths['/point/get_by_id'].get", remove: true }];
+    writeFiles(folder.path, { "ours.json": { overlay: "1.0.0", actions } });
+    const flags = ["--allow-secrets", `*:${PATH}/**`, "--overlay", `${folder.path}/ours.json`];
+    await using allowed = await connect(on(fixture, ...flags));
     assert.equal((await allowed.value(`return ${read()}`)).configValue, "another");
+    assert.match((await allowed.execute(read("/api/v3/manager/point"))).all, /x-mc8yp-exclude/);
   });
 });

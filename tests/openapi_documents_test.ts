@@ -156,6 +156,8 @@ actions:
     update: { summary: Quoted }
   - target: $.paths['/gone']
     update: { summary: Gone }
+  - target: $.paths['/restart']
+    remove: true
 `.replaceAll("\n", "\r\n");
 
 const PUBLISHED = `openapi: 3.0.0
@@ -166,6 +168,7 @@ paths:
   /order: { post: *shared }
   /wipe: { get: { operationId: wipe } }
   /it's: { get: {} }
+  /restart: { get: { summary: Restart the line } }
 `;
 
 Deno.test("--overlay changes what it selects, and nothing else", async (t) => {
@@ -177,7 +180,7 @@ Deno.test("--overlay changes what it selects, and nothing else", async (t) => {
   await using agent = await connect({ args: args(OVERLAY) });
   assert.match(await request(agent, { method: "POST", path: "/search" }), /ok: true/);
   assert.match(await request(agent, { method: "POST", path: "/order" }), /NOT DONE/);
-  assert.match(await request(agent, { path: "/wipe" }), /x-mc8yp-exclude/);
+  for (const path of ["/wipe", "/restart"]) assert.match(await request(agent, { path }), /x-mc8yp-exclude/);
   const paths = await agent.value("return serviceSpecs.api.paths", "query");
   assert.deepEqual(paths["/search"].post.parameters.map(({ name }) => name), ["c", "added"]);
   assert.equal(paths["/it's"].get.summary, "Quoted");

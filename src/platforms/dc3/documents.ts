@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { Failure } from "../../core/mod.ts";
 import { type ApiDocument, basePathOf, parseDocument } from "../../catalog/mod.ts";
+import { checkExtensions } from "../openapi/extensions.ts";
 import type { DocumentFile } from "../shared/document_files.ts";
 import { objectAt } from "../shared/values.ts";
 import { API, SERVICES } from "./paths.ts";
@@ -12,7 +13,9 @@ function serviceIn(text: string): string | undefined {
 }
 
 async function readDocument({ source, bytes }: DocumentFile): Promise<ApiDocument> {
-  const { spec } = await parseDocument(bytes, { source, family: "" });
+  const plain = await parseDocument(bytes, { source, family: "" });
+  checkExtensions(plain, source);
+  const { spec } = plain;
   const [firstPath = ""] = Object.keys(objectAt(spec, "paths"));
   const servedUnder = firstPath.startsWith(`${API}/`) ? firstPath.split("/")[3]! : basePathOf(spec);
   // The document's own word comes first: a file's name can hold "data" by chance.

@@ -1,4 +1,5 @@
 import { callText, type CatalogHints, type Operation } from "../../catalog/mod.ts";
+import { isExcluded } from "../openapi/extensions.ts";
 import { isEnveloped } from "./envelope.ts";
 import { isCollection } from "./paging.ts";
 import { routeOf } from "./paths.ts";
@@ -66,5 +67,5 @@ export const HINTS: CatalogHints = {
   },
   isCollection,
   payloadField: (operation) => isEnveloped(operation) ? "data" : undefined,
-  isHidden,
+  isHidden: (operation) => isHidden(operation) || isExcluded(operation),
 };

@@ -1,5 +1,6 @@
 import { type ApiRequest, isSafeMethod, type Risk, RISKS } from "../../core/mod.ts";
 import type { Catalog, Operation } from "../../catalog/mod.ts";
+import { restrictionsOf } from "../openapi/extensions.ts";
 import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";
 import { textAt, valueAt } from "../shared/values.ts";
 import type { Classification, Reading } from "../platform.ts";
@@ -30,13 +31,15 @@ export function declaredRisk({ raw }: Operation): Risk {
 
 export function classify(request: ApiRequest, reading: Reading, catalog: Catalog): Classification {
   const route = routeOf(reading);
-  const declared = candidatesFor(request, reading, catalog).map(declaredRisk);
+  const candidates = candidatesFor(request, reading, catalog);
+  const declared = candidates.map(declaredRisk);
   if (declared.length === 0) declared.push(isSafeMethod(request.method) ? "low" : "high");
   const floors = FLOORS.filter(([pattern]) => pattern.test(route)).map(([, risk]) => risk);
   // With any method, since the generations differ in which one they use for a path.
   const hidden = operationsAt(reading, catalog).some(isHidden);
   return worstOf([
     ...[...declared, ...floors].map((risk) => ({ risk })),
+    ...candidates.map(restrictionsOf),
     {
       risk: "low",
       secret: SECRET_ROUTES.test(route),

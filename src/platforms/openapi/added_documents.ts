@@ -2,7 +2,7 @@ import { type ApiDocument, basePathOf, createCatalog, parseDocument } from "../.
 import { candidatesFor, operationsAt, worstOf } from "../shared/classification.ts";
 import { type DocumentFile, familyNames, noticeOn } from "../shared/document_files.ts";
 import type { Platform } from "../platform.ts";
-import { checkExtensions, classificationOf, extensionsOf, isExcluded } from "./extensions.ts";
+import { checkExtensions, isExcluded, restrictionsOf } from "./extensions.ts";
 
 /**
  * A platform with the operator's documents beside its own, each under its base path. Their extensions can only make
@@ -30,9 +30,7 @@ export async function withAddedDocuments(
     classify: (request, reading, catalog) =>
       worstOf([
         platform.classify(request, reading, catalog),
-        ...candidatesFor(request, reading, added).map((operation) => (
-          { ...classificationOf(operation), risk: "low" as const, secret: false, ...extensionsOf(operation) }
-        )),
+        ...candidatesFor(request, reading, added).map(restrictionsOf),
       ]),
     familiesOf: (reading, catalog) => [
       ...platform.familiesOf(reading, catalog),

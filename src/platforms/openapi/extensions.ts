@@ -96,6 +96,12 @@ function refusalOf(operation: Operation): string | undefined {
 
 export const isExcluded = (operation: Operation): boolean => refusalOf(operation) !== undefined;
 
+/** For a platform that judges calls by itself, and that a document can only make stricter. */
+export function restrictionsOf(operation: Operation): Classification {
+  const { risk = "low", secret } = extensionsOf(operation);
+  return { risk, secret, refusal: refusalOf(operation) };
+}
+
 export function classificationOf(operation: Operation): Classification {
   const { method, path } = operation;
   const names = splitPath(path).filter((segment) => !segment.startsWith("{"));

@@ -1,7 +1,8 @@
 /** See https://spec.openapis.org/overlay/v1.1.0. */
 import { basename } from "node:path";
 import { exec, type JsonValue } from "jsonpath-rfc9535";
-import { decodeLoosely, isObject, type JsonObject, messageOf } from "../../../core/mod.ts";
+import { decodeLoosely, isObject, type JsonObject, messageOf, METHODS } from "../../../core/mod.ts";
+import { objectAt } from "../values.ts";
 
 interface Target {
   source: string;
@@ -95,4 +96,25 @@ export function applyOverlay(overlay: unknown, documents: readonly Target[]): st
       throw new Error(`in action ${index + 1}, ${messageOf(error)}`);
     }
   });
+}
+
+const operationsIn = (spec: JsonObject): [path: string, method: string][] =>
+  Object.entries(objectAt(spec, "paths")).flatMap(([path, item]) =>
+    METHODS.map((method) => method.toLowerCase()).filter((method) => method in objectAt(item))
+      .map((method): [string, string] => [path, method])
+  );
+
+/**
+ * Call the result after the overlays. An operation that they have removed would run as an undocumented one, without the
+ * guards that its description gave it, so it comes back as excluded.
+ */
+export function watchRemovals(spec: JsonObject): () => void {
+  const published = operationsIn(spec);
+  const routeOf = (operation: string[]) => String(operation).replace(/\{[^}]*\}/g, "{}");
+  return () => {
+    const kept = new Set(operationsIn(spec).map(routeOf));
+    for (const [path, method] of published.filter((operation) => !kept.has(routeOf(operation)))) {
+      merged(spec, { paths: { [path]: { [method]: { "x-mc8yp-exclude": true } } } });
+    }
+  };
 }

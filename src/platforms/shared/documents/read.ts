@@ -60,10 +60,14 @@ export async function readDocumentFiles(
   }
 
   const targets = documents.flatMap(({ source, spec }) => spec ? { source, spec } : []);
-  for (const source of overlays) {
-    const { applyOverlay } = await import("./overlay.ts");
-    const remarks = await about(`overlay ${source}`, async () => applyOverlay(await parse(source), targets));
-    documents[0]?.remarks?.push(...remarks.map((remark) => `The overlay ${source}: ${remark}`));
+  if (overlays.length > 0) {
+    const { applyOverlay, watchRemovals } = await import("./overlay.ts");
+    const watches = targets.map(({ spec }) => watchRemovals(spec));
+    for (const source of overlays) {
+      const remarks = await about(`overlay ${source}`, async () => applyOverlay(await parse(source), targets));
+      documents[0]?.remarks?.push(...remarks.map((remark) => `The overlay ${source}: ${remark}`));
+    }
+    for (const excludeRemoved of watches) excludeRemoved();
   }
   return documents.map(({ source, bytes, spec, remarks }) => (
     { source, remarks, bytes: spec ? new TextEncoder().encode(JSON.stringify(spec)) : bytes }
