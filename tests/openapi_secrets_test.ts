@@ -105,7 +105,7 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
       path === "/large"
         ? typed("text/xml", `<a><token>4711</token>${" ".repeat(2 ** 21)}</a>`)
         : path === "/clash"
-        ? Response.json({ password: "is too short", present: { token: "a4711" } }, { status: 409 })
+        ? Response.json({ password: "is too short", present: { token: "sesame" } }, { status: 409 })
         : answers[path.slice(2)]?.[1] ?? PROSE,
   );
   await using agent = await connect({ args: api.args });

@@ -182,7 +182,7 @@ const PLACEHOLDER = /^([<{[]|\$([{(]|[A-Z_][A-Z\d_]*\b|[a-z_]+\b)|[A-Za-z_.]+\((
 /** As in `USE_TOKEN=false`, "the --token flag" and "Your password: ask Ann". */
 const PLAIN_WORD = new RegExp(
   "^(true|false|null|none|yes|not?|on|off|flag|option|argument|is|to|and|or|for|with|the|an?|ask|see|your|must|" +
-    "required|optional|missing|invalid|expired|string|bearer|basic|token)\\W?$",
+    "required|optional|missing|invalid|expired|signature|string|bearer|basic|token)\\W?$",
   "i",
 );
 

@@ -24,6 +24,8 @@ const HOLDS_SECRETS = /(secrets?|password)$/;
 
 /** What a sentence seldom has. */
 const NO_WORDS = /\S{20}|[a-z]\d|\d[a-z]|\d{4}/i;
+const COMPLAINT =
+  /\b(is|are|has|was|must|should|does|can(no|')t|not?|too|required|missing|(in)?valid|incorrect|wrong|blank|empty|expired)\b/i;
 
 const isSecretField = (name: string): boolean =>
   SECRET_FIELD.test(bareName(name)) && !CURSOR_FIELD.test(bareName(name));
@@ -109,7 +111,7 @@ export function maskSecrets(response: ApiResponse, operation: Operation | undefi
   const secrecy: Secrecy = {
     masked: new Set(),
     // An error's fields are named after what was wrong, and hold words about it.
-    spares: (value) => response.status >= 400 && !NO_WORDS.test(value),
+    spares: (value) => response.status >= 400 && COMPLAINT.test(value) && !NO_WORDS.test(value),
     of: (name, isList) =>
       secrets?.has(name) ? secrets.get(name) : byName(name) ?? (isList ? byName(name.replace(/s$/, "")) : undefined),
   };
