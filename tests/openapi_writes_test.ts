@@ -80,6 +80,17 @@ Deno.test("a held answer has the declared shape, and later steps get the real va
       assert.ok(api.targets.every((target) => !/^\/use\/(3|7|8\d+)/.test(target)));
     },
   );
+  await t.step("a decision by a stand-in is told to the approver, and passing one on is not", async () => {
+    const plan = async (script) => (await agent.execute(`${made()} ${script}`, { dryRun: true })).all;
+    const WARNING = /Before step 2 the script read "version" in the answer to step 1/;
+    assert.match(await plan(`if (made.version > 5) ${post('"/use/3"', "[made.version]")}`), WARNING);
+    assert.match(await plan(post('"/use/3"', "[made.version % 2]")), WARNING);
+    assert.match(await plan(post('"/use/3"', "[made.label.toUpperCase()]")), /text that was worked out from/);
+    const passing = `const { version } = made; ${
+      post('"/use/3"', "{ ...made, a: made.label, b: made.id }")
+    }; return version`;
+    assert.doesNotMatch(await plan(passing), /made-up/);
+  });
   await t.step("a saved file holds no made-up number, and so cannot be sent later", async () => {
     for (
       const [name, data] of [["v.csv", "[{ v: made.version }]"], ["v.json", "[made.version]"], [

@@ -170,6 +170,8 @@ export async function withRequests<Given extends Result>(
     await nameDevices(call);
   }
   if (held.length === 0) return result;
+  const value = result.kind === "value" ? result.value : undefined;
+  draft.checkStandInReads(value?.json);
   call.showProgress(() => "Working out what the plan would change");
   using limit = limitTime(call, "No plan was made, since the run and working out what it would change");
   const { connection, caller } = call;
@@ -180,7 +182,6 @@ export async function withRequests<Given extends Result>(
   if (await mayStartUnasked(requests) && await startUnasked(call.deps.store, plan)) {
     ({ plan } = await applyPlan(call, { ...plan, status: "approved" }));
   } else for (const sink of call.deps.sinks) sink.onPlan?.(plan.id, "pending");
-  const value = result.kind === "value" ? result.value : undefined;
   const holdsOnceApplied = !draft.hasReadAfterHolding && !standInsIn(value?.json).length;
   return { kind: "held", plan, value, holdsOnceApplied };
 }

@@ -5,7 +5,9 @@ import {
   binariesIn,
   CREDENTIAL_MASK,
   Failure,
+  keysOfStandIn,
   oneLine,
+  replaceStandIns,
   standInInText,
   standInMaker,
   standInsIn,
@@ -49,6 +51,8 @@ export class Draft {
   readonly #commands: WriteIndex;
   /** Without the writes of the open rollout. */
   readonly #earlier: WriteIndex;
+  /** Each with the number of writes that were held by then. */
+  readonly #standInReads: [standIn: string, held: number][] = [];
   #standInFor?: (step: number) => string;
   #chars = 0;
   #since: Since = { waitMs: 0 };
@@ -68,7 +72,7 @@ export class Draft {
 
   /** Whether the script has a condition that the plan does not keep. */
   get dropsCondition(): boolean {
-    return ["read", "check", "wait"].some((topic) => this.warnings.has(topic));
+    return ["read", "check", "wait", "stand-in"].some((topic) => this.warnings.has(topic));
   }
 
   beginRollout(options: RolloutOptions): void {
@@ -122,6 +126,27 @@ export class Draft {
     return isOld;
   }
 
+  noteStandInRead(value: string): void {
+    const standIn = textStandInFor(this.numbers.inText(value));
+    if (this.#standIns.has(standIn)) this.#standInReads.push([standIn, this.held.length]);
+  }
+
+  /** Warns of a stand-in that was read before a write more often than the writes and the script's value have it. */
+  checkStandInReads(valueJson?: string): void {
+    const reads = this.#standInReads.filter(([, held]) => held < this.held.length);
+    if (reads.length === 0) return;
+    const passed = standInsIn([this.held.map(({ admission }) => admission.request), valueJson]);
+    const uses = Map.groupBy(passed, textStandInFor);
+    const [standIn, held] = reads.find(([standIn]) => !uses.get(standIn)?.pop()) ?? [];
+    if (!standIn) return;
+    const field = oneLine(keysOfStandIn(standIn)?.join(".") || "id", 80);
+    this.warnings.set(
+      "stand-in",
+      `Before step ${held! + 1} the script read "${field}" in the answer to step ${stepOfStandIn(standIn)}, which is ` +
+        "not known yet. If it decided or computed with that, what follows rests on a made-up value.",
+    );
+  }
+
   /** Adds the write, and returns the answer that the script gets in its place. */
   hold(admission: Admission, more: Pick<HeldWrite, "basis" | "undoes" | "item">): ApiResponse {
     const { request, operation } = admission;
@@ -153,6 +178,11 @@ export class Draft {
     for (const binary of binariesIn(request.body)) {
       if (!("base64" in binary)) continue;
       this.checkFile(binary.filename ?? "body", Buffer.from(binary.base64, "base64").toString("latin1"));
+    }
+    const start = this.held[0]?.standIn.replace(/\d+$/, "");
+    if (start && replaceStandIns(JSON.stringify(request), () => "").toLowerCase().includes(start)) {
+      const reason = "it holds a text that was worked out from a held answer, whose real values are not known yet";
+      throw new Failure("INVALID", `Nothing was sent: ${reason}. Pass such a value on as it is`);
     }
     const id = standInsIn(request).find((id) => verdict.risk === "low" || !this.#standIns.has(textStandInFor(id)));
     if (!id) return;

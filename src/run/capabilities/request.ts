@@ -60,6 +60,12 @@ export const request: Capability[] = [
     }),
   }),
   capability({
+    name: "readStandIn",
+    tool: "execute",
+    input: z.string(),
+    handle: (value, { requests }) => (requests.draft.noteStandInRead(value), {}),
+  }),
+  capability({
     name: "outline",
     tool: "execute",
     input: z.object({ id: z.number(), outline: z.optional(z.unknown()) }),

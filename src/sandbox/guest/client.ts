@@ -16,6 +16,8 @@ export interface ResponseReply {
   unknown?: string[][];
 }
 
+const MAX_REPORTED_READS = 3;
+
 /** Were it only absent, a script would take it for false or empty, and the plan would act on that. */
 function refuseReading(body: unknown, keys: string[]): void {
   const holder = keys.slice(0, -1).reduce((part, key) => Object(part)[key], body);
@@ -32,7 +34,20 @@ function refuseReading(body: unknown, keys: string[]): void {
   });
 }
 
-function decodeBody({ value: { format, outline, unknown = [] }, content }: Answer<ResponseReply>): unknown {
+/** The server compares these reads with what the script passes on, since a decision by a stand-in leaves no trace. */
+function reportReads(holder: unknown): void {
+  for (const [key, value] of Object.entries(typeof holder === "object" && holder || {})) {
+    reportReads(value);
+    if (typeof value === "object" || !/^(new_mc8yp_|8\d{15}$)/.test(String(value))) continue;
+    let reads = 0;
+    Object.defineProperty(holder, key, {
+      get: () => (reads++ < MAX_REPORTED_READS && tell("readStandIn", String(value)), value),
+      set: (value) => Object.defineProperty(holder, key, { value, writable: true }),
+    });
+  }
+}
+
+function decodeBody({ value: { format, outline, unknown }, content }: Answer<ResponseReply>): unknown {
   if (format === "none") return undefined;
   if (format === "text") return content;
   if (format === "bytes") return Uint8Array.fromBase64(content);
@@ -49,7 +64,8 @@ function decodeBody({ value: { format, outline, unknown = [] }, content }: Answe
     throw new Error(`The request was sent, but its answer is not the JSON that it claims to be: ${error}`);
   }
   if (outline) tell("outline", { id: outline, outline: outlineOf(body) });
-  for (const keys of unknown) refuseReading(body, keys);
+  if (unknown) reportReads(body);
+  for (const keys of unknown ?? []) refuseReading(body, keys);
   return body;
 }
 
