@@ -115,6 +115,11 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
       ${write("PATCH", issue, '{ assignees: ["bob", "ada"] }')}`,
     );
     assert.deepEqual(await state(), ["ada,bob", "2040", undefined], first.all);
+    // Now, since Gitea stores assignees in another order at each write, and that would count as a later change.
+    const { all } = await undo(first);
+    assert.deepEqual(await state(), [undefined, undefined, undefined], all);
+
+    await call("PATCH", issue, { assignees: ["bob", "ada"], due_date: "2040-05-01T10:00:00Z" });
     let shown;
     answer = ({ message }) => (shown ??= message, approve());
     const second = await agent.execute(`await api.request({ path: "${issue}" });
@@ -123,8 +128,7 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
     assert.deepEqual(await state(), [undefined, undefined, id], second.all);
     assert.match((await undo(second)).all, /value of milestone stays/);
     assert.deepEqual(await state(), ["ada,bob", "2040", id]);
-    const { all } = await undo(first);
-    assert.deepEqual(await state(), [undefined, undefined, id], all);
+    await call("PATCH", issue, { assignees: [], unset_due_date: true });
     await call("DELETE", `${REPO}/collaborators/bob`);
   });
 
