@@ -23,7 +23,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   files: async () => (await import("./files.ts")).reportFiles(),
   activity: async () => (await import("./activity.ts")).reportActivity(Number(flags.records), "SQLite"),
   "activity-postgres": async () => (await import("./activity.ts")).reportActivity(Number(flags.records), "PostgreSQL"),
-  search: async () => (await import("./search.ts")).reportSearch(),
+  search: async () => (await import("./search/accuracy.ts")).reportSearch(),
   "soak-rollouts": async () => (await import("./soak_rollouts.ts")).reportRolloutSoak(),
   soak: () => reportSoak(Number(flags.calls)),
 };

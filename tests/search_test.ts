@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { tuningAccuracy } from "../bench/search.ts";
+import { tuningAccuracy } from "../bench/search/accuracy.ts";
 import { connect } from "./support/agent.ts";
 import { officialDocuments, OPENAPI_DIR, testWith } from "./support/needs.ts";
 import { on, openApiFixture } from "./support/platform_fixtures.ts";
@@ -35,7 +35,7 @@ Deno.test("search on an API that has no hints", async (t) => {
   await using agent = await connect(on(fixture));
   const search = async (words) => (await agent.call("query", { search: words })).text;
 
-  await t.step("takes operators' words to the API's own", async () => {
+  await t.step("takes operators' words to the API's own, and prefers the API's own use of a word", async () => {
     const expected = {
       "which machines do we have": "GET /v1/things",
       "scrap the pump": "DELETE /v1/things/{id}",
@@ -45,18 +45,16 @@ Deno.test("search on an API that has no hints", async (t) => {
       "any faults": "GET /v1/incidents",
       "thing types": "GET /v1/thingtypes",
       "when does the warranty of this device end": "GET /v1/things/{id}",
-    };
-    for (const [words, key] of Object.entries(expected)) assert.equal((await search(words)).split(":")[0], key, words);
-  });
-
-  await t.step("prefers the API's own use of a word, and knows words that are akin", async () => {
-    const expected = {
       "show the containers": "GET /v1/containers",
       "unlock the container": "DELETE /v1/containers/{id}/lock",
       "make the container private": "PATCH /v1/containers/{id}",
       "who is in the container": "GET /v1/containers/{id}/members",
       "which subnets are there": "GET /v1/prefixes",
       "read the notes": "GET /v1/notes",
+      "the container's members": "GET /v1/containers/{id}/members",
+      "get thing": "GET /v1/things/{id}",
+      "give the container a new name": "PATCH /v1/containers/{id}",
+      "change the fan speed": "POST /v1/things/{id}/rpc",
     };
     for (const [words, key] of Object.entries(expected)) assert.equal((await search(words)).split(":")[0], key, words);
   });
@@ -86,18 +84,13 @@ Deno.test("search on an API that has no hints", async (t) => {
   });
 });
 
-testWith(officialDocuments, "the first three hits answer 90% of DC3's tuning questions", async () => {
-  const { top3 } = await tuningAccuracy("DC3", OPENAPI_DIR);
-  assert.ok(top3 >= 0.9, String(top3));
-});
-
 testWith(
   officialDocuments,
-  "the first three hits answer 80% of the tuning questions on makers' documents",
+  "the first three hits answer 90% of the tuning questions on DC3 and on makers' documents",
   async () => {
-    for (const api of ["hawkBit", "InfluxDB", "ThingsBoard"] as const) {
+    for (const api of ["DC3", "hawkBit", "InfluxDB", "ThingsBoard", "ChirpStack"] as const) {
       const { top3 } = await tuningAccuracy(api, OPENAPI_DIR);
-      assert.ok(top3 >= 0.8, `${api}: ${top3}`);
+      assert.ok(top3 >= 0.9, `${api}: ${top3}`);
     }
   },
 );

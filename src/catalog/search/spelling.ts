@@ -16,12 +16,23 @@ export function speller(stems: string[], isInUse: (term: string) => boolean): (w
       if (known.has(stem(swapped))) return swapped;
     }
     if (term.length < MIN_LETTERS) return typed;
+    const parts = word.length > 8 && partsOf(word, (part) => part.length > 3 && isInUse(part));
+    if (parts) return parts.join(" ");
     const isMeant = (other: string) =>
       other[0] === term[0] && other.length !== term.length && distance(other, term) === 1;
     const meant = stems.find(isMeant);
     // The ending tells an order from a report, and one from many.
     return meant ? meant + (/(?:ing|ed|s)$/.exec(word.slice(term.length))?.[0] ?? "") : typed;
   };
+}
+
+/** The known words that one such as `deviceprofiles` is made of, if it is. */
+export function partsOf(word: string, isKnown: (term: string) => boolean): string[] | undefined {
+  if (isKnown(stem(word))) return [word];
+  for (let end = Math.min(word.length - 3, 20); end >= 3 && word.length < 40; end--) {
+    const rest = isKnown(stem(word.slice(0, end))) && partsOf(word.slice(end), isKnown);
+    if (rest) return [word.slice(0, end), ...rest];
+  }
 }
 
 /** The terms that share its root, as "activation" does with "activate". */

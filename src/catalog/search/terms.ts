@@ -19,35 +19,46 @@ export class Terms {
   readonly prominent: string[];
   readonly #weights = new Map<string, Map<Entry, number>>();
   readonly #shares = new Map<string, number>();
+  readonly #things: Set<string>;
   readonly #inJobs: Set<string>;
   readonly #vocabulary: Vocabulary;
   readonly #words: Weights["words"];
   readonly #inTitle: number;
 
-  constructor(entries: readonly Entry[], vocabulary: Vocabulary, { fields, words }: Weights) {
+  constructor(entries: readonly Entry[], vocabulary: Vocabulary, { fields, words }: Omit<Weights, "signs">) {
+    const lightestFirst = (Object.keys(fields) as (keyof typeof fields)[]).sort((a, b) => fields[a] - fields[b]);
     for (const entry of entries) {
-      const { details, context, labels, kinds, summary, path } = entry;
+      const { summary, path } = entry;
       const jobs = entry.jobs.flat();
-      for (const [field, terms] of Object.entries({ details, context, labels, kinds, jobs, summary, path })) {
-        const weight = fields[field as keyof typeof fields];
-        for (const term of terms) {
-          const holders = this.#weights.getOrInsertComputed(term, () => new Map());
-          holders.set(entry, Math.max(weight, holders.get(entry) ?? 0));
+      for (const field of lightestFirst) {
+        for (const term of field === "jobs" ? jobs : entry[field]) {
+          this.#weights.getOrInsertComputed(term, () => new Map()).set(entry, fields[field]);
         }
       }
       for (const term of new Set([...path, ...summary, ...jobs])) {
         this.#shares.set(term, this.share(term) + 1 / entries.length);
       }
     }
+    this.#inTitle = Math.min(fields.summary, fields.path, fields.jobs);
+    for (const holders of this.#weights.values()) {
+      // What most descriptions say, such as who may call, tells nothing.
+      const telling = (1 - Math.log(holders.size) / Math.log(entries.length + 20)) ** words.boilerplate;
+      for (const [entry, weight] of holders) if (weight < this.#inTitle) holders.set(entry, weight * telling);
+    }
+    this.#things = new Set(entries.filter(({ actions }) => actions.includes("read")).map(({ subject }) => subject));
     this.prominent = [...this.#shares.keys()];
     this.#inJobs = new Set(entries.flatMap(({ jobs }) => jobs.flat()));
     this.#vocabulary = vocabulary;
     this.#words = words;
-    this.#inTitle = fields.summary;
   }
 
   has(term: string): boolean {
     return this.#weights.has(term);
+  }
+
+  /** Whether some read gives it. */
+  isThing(term: string): boolean {
+    return this.#things.has(term);
   }
 
   share(term: string): number {
@@ -71,20 +82,21 @@ export class Terms {
   }
 
   /** Only those that some operation has. */
-  conceptsOf({ terms, meanings }: Phrase): Concept[] {
+  conceptsOf({ terms, meanings, doings, isVerb, isPlainVerb, isIdiom }: Phrase): Concept[] {
     const isOwnWord = terms.length === 1 && this.share(terms[0]!) > 0;
     const scale = isOwnWord ? this.#words.overruled : 1;
-    const meant = meanings.flatMap((meaning, place) =>
+    const meant = meanings.flatMap((meaning, place) => {
+      const role = doings[place] === isVerb ? 1 : isVerb ? this.#words.nounAsVerb : this.#words.verbAsNoun;
       // One word must not count double because it takes two to explain it.
-      meaning.map((term) => this.#concept(term, scale * this.#words.meaning ** (place + 1) / meaning.length ** 0.25))
-    );
-    const said = terms.map((term) => this.#concept(term, 1, meanings.length === 0));
+      const weight = scale * role * this.#words.meaning ** (place + 1) / meaning.length ** 0.25;
+      return meaning.map((term) => this.#concept(term, weight));
+    });
+    const own = isPlainVerb ? this.#words.plainVerb : isIdiom ? this.#words.inIdiom : 1;
+    const said = terms.map((term) => this.#concept(term, own, meanings.length === 0));
     return [...said, ...meant].filter((concept) => concept.length > 1 || this.has(concept[0].terms[0]!));
   }
 
   #concept(term: string, weight: number, maySlip = false): Concept {
-    // The platform has said where this word leads.
-    if (this.#inJobs.has(term)) return [{ terms: [term], weight }];
     const isTitle = (name: string[]) =>
       name.every((term) => this.share(term) > 0) &&
       (name.length === 1 || [...this.holders(name)].some(([, weight]) => weight >= this.#inTitle));
@@ -92,7 +104,8 @@ export class Terms {
     const kin = this.#vocabulary.kin.get(term) ?? [];
     const faint = names.filter((name) => !isTitle(name) && name.every((term) => this.has(term)));
     const isStrange = maySlip && names.length + kin.length === 0 && !this.has(term);
-    const scale = weight * (this.share(term) > this.#words.inUseShare ? this.#words.beside : 1);
+    const { beside, besideJobs, inUseShare } = this.#words;
+    const scale = weight * (this.#inJobs.has(term) ? besideJobs : this.share(term) > inUseShare ? beside : 1);
     const each = (terms: string[], share: number) => terms.map((other) => ({ terms: [other], weight: scale * share }));
     return [
       { terms: [term], weight },

@@ -6,12 +6,14 @@ const STOP_WORDS = new Set(
     `want need s t so if than then into about any some just also via using given existing specific`).split(" "),
 );
 
-/** Lower-case words; `childDevices` and `c8y_Restart` come apart. */
+/** Lower-case words; `childDevices` and `c8y_Restart` come apart, and LoRaWAN, LwM2M and IoT do not. */
 export function splitWords(text: string): string[] {
   return /[^\0-~]/.test(text)
-    ? text.replace(/(\p{Ll})(?=\p{Lu})/gu, "$1 ").toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu) ?? []
+    ? text.replace(/(\p{Ll})(?=\p{Lu})(?<!\b(?:Lo|LoRa|Lw|Io))/gu, "$1 ").toLowerCase().match(
+      /\p{sc=Han}|[\p{L}\p{N}]+/gu,
+    ) ?? []
     // The same for ASCII, several times as fast.
-    : text.replace(/([a-z])(?=[A-Z])/g, "$1 ").toLowerCase().match(/[a-z\d]+/g) ?? [];
+    : text.replace(/([a-z])(?=[A-Z])(?<!\b(?:Lo|LoRa|Lw|Io))/g, "$1 ").toLowerCase().match(/[a-z\d]+/g) ?? [];
 }
 
 /**
@@ -28,6 +30,11 @@ export function stem(word: string): string {
     .replace(/(?<=[aeiouy].*)(?:ing|(?<!e)ed)$/, "")
     .replace(/(?<=..)([^aeiousl])\1$/, "$1")
     .replace(/(?<=...)e$/, "");
+}
+
+/** Of several words, the last counts. */
+export function isPlural(words: string): boolean {
+  return /\w\w[^sui]s$/.test(words);
 }
 
 export function isStopWord(word: string): boolean {
@@ -52,10 +59,15 @@ export function termsOf(text: string): string[] {
 const UNTELLING = new Set(termsOf(
   "get list show find retrieve fetch view see display look tell return create add make delete remove edit " +
     "modify give what which who whose when where why how me my all every each one up out not no yet still now " +
-    "today yesterday tonight ago since before after between per most only top other another whether use more without new",
+    "today yesterday tonight ago since before after between per most only other another whether use more without new",
 ));
 
 /** The distinct terms that can tell one operation from another. */
 export function tellingTerms(text: string): string[] {
-  return [...new Set(termsOf(text))].filter((term) => !UNTELLING.has(term));
+  const terms = new Set<string>();
+  for (const word of splitWords(text)) {
+    const term = isStopWord(word) ? undefined : rememberedStem(word);
+    if (term && !UNTELLING.has(term)) terms.add(term);
+  }
+  return [...terms];
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
-import { tuningAccuracy } from "../../../../bench/search.ts";
+import { tuningAccuracy } from "../../../../bench/search/accuracy.ts";
 import { officialDocuments, OPENAPI_DIR, testWith } from "../../../../tests/support/needs.ts";
 import { createCatalog, parseDocument } from "../../../catalog/mod.ts";
 import { HINTS } from "./hints.ts";
