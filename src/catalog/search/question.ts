@@ -53,7 +53,7 @@ const ASKING = /^(what|which|who|whose|when|where|why|how|is|are|was|were|did|do
 const INFLECTED = /([^e]ed|ing|[^s]s)$/;
 /** What people say before the verb. */
 const PREAMBLE =
-  /^(?:(?:please|just|now|then|can|could|would|should|will|you|i|we|d|let (?:s|us|me(?! know))|s|us|me|help|like|want|need|try|to|how (?:do|to|can|would|should)|(?:is it possible|is there a way|endpoint|api) to|bulk|batch|mass|force(?= (?:install|start|update|delete|push|sync))|pre|re(?! enable| run)|\w{4,}(?<!p)ly) )*/;
+  /^(?:(?:please|always|just|now|then|can|could|would|should|will|you|i|we|d|let (?:s|us|me(?! know))|s|us|me|help|like|want|need|try|to|how (?:do|to|can|would|should)|(?:is it possible|is there a way|endpoint|api) to|bulk|batch|mass|force(?= (?:install|start|update|delete|push|sync))|pre|re(?! enable| run)|\w{4,}(?<!p)ly) )*/;
 const ABOUT_A_PERIOD =
   /\b(yesterday|today|overnight|last \w+|past|since|between|ago|history|this (morning|week|month|year)|hourly|daily)\b/i;
 const SEARCHING = /\b(called|named|by (its )?(name|title|e-?mail)|search|find|look (up|for)|whose|that (are|have))\b/i;
@@ -61,6 +61,7 @@ const DIRECTION = /^(to|from|into|onto|in|on|off|out of|with|under)$/;
 const ARTICLE = /^(an?|the|this|these|those|all|every|my|our)$/;
 const CREATING =
   /\b(create|add|new|register|define|onboard|provision|enroll?|set up|make an?|build|invite|generate)\b/i;
+const ALSO_NOUN = /^(register|load|schedule|run|link|issue|set|store|trigger|lock|block|patch|push|record|log)$/;
 const ACTUATING = /^((turn|switch) (on|off)|start|stop|open|close)$/;
 const ADJUSTING = /^(set|change|adjust|increase|decrease|raise|lower|reduce)$/;
 const COUNTING = /\b(how many|count|number of)\b/i;
@@ -69,7 +70,8 @@ const VERB_AS_NAME =
   /^(update|install|upgrade|run|import|write) (history|progress|logs?\b|results?|\w+s (sent|\w+ed) (?!as|with|to|in))/;
 
 /** A wish that something end is an order too: "the fan shouldn't be in this group". */
-const SHOULD_NOT = /\b(?:(?:should|must)(?:n t| not| no longer)|no longer (?:needs?|belongs?))\b/;
+const SHOULD_NOT =
+  /\b(?:(?:should|must)(?:n t| not| no longer)|no longer (?:needs?|belongs?)|^(?:don t|do not|never) (?:let|allow))\b/;
 /** A wish is an order: "new devices should get this release". */
 const SHOULD = /(?<!that |which )\b(?:should|must)\b(?! i\b| we\b)/;
 /** "Set up a new site" changes nothing that is there. */
@@ -166,7 +168,7 @@ function wantedActions(clause: string[], vocabulary: Vocabulary): Action[] {
   if (SHOULD.test(words.slice(1).join(" ")) && !orderIn(words, vocabulary)) return WRITING;
   // Keywords come in any order, as in "alarm delete".
   const actions = orderIn(words, vocabulary) ??
-    (words.length === 2 ? orderIn(words.slice(1), vocabulary) : undefined) ?? [];
+    (words.length === 2 && !ALSO_NOUN.test(words[1]!) ? orderIn(words.slice(1), vocabulary) : undefined) ?? [];
   return actions.includes("create") && A_NEW_ONE.test(words.join(" ")) ? ["create"] : actions;
 }
 

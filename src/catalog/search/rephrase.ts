@@ -10,6 +10,8 @@ const SPLIT_VERB =
 /** "Give the pump a new name" is about a name. */
 const GIVE_IT = /^give ((?:an?|the|this) (?:\w+ ){1,2})an? (?:new|different|\w+er) (\w+)[.!]?$/i;
 const GET_GOING = /^get((?: [\w'-]+){1,4}?) (?:going|started|moving)\b/i;
+const GET_ONTO = /^get((?: [\w'.-]+){1,4}? onto)\b/i;
+const PUT_NEW = /^(?:put|bring|get)(?= a new )/i;
 const AGAIN = /^(?:try|run|start)((?: [\w'-]+){1,6}?) again\b/i;
 /** Whatever was done, the question is about who did it. */
 const WHO_DID = /\bwho (?:has |last )?(?=\w+ed\b)/gi;
@@ -39,6 +41,8 @@ export function rephrase(typed: string, vocabulary: Vocabulary, respell: (word: 
     .replace(SPLIT_VERB, "$1 $3$2")
     .replace(GIVE_IT, "change $2 of $1")
     .replace(GET_GOING, "start$1")
+    .replace(GET_ONTO, "install$1")
+    .replace(PUT_NEW, "add")
     .replace(AGAIN, "retry$1")
     .replace(WHO_DID, "who did ")
     .replace(MAKE_ONE, "assign $1 role as ")
