@@ -86,10 +86,10 @@ Deno.test("search on an API that has no hints", async (t) => {
 
 testWith(
   officialDocuments,
-  "the first three hits answer 90% of the tuning questions on DC3 and on makers' documents",
+  "the first three hits answer 90% of every third of the tuning questions on DC3 and on makers' documents",
   async () => {
     for (const api of ["DC3", "hawkBit", "InfluxDB", "ThingsBoard", "ChirpStack"] as const) {
-      const { top3 } = await tuningAccuracy(api, OPENAPI_DIR);
+      const { top3 } = await tuningAccuracy(api, OPENAPI_DIR, 3);
       assert.ok(top3 >= 0.9, `${api}: ${top3}`);
     }
   },

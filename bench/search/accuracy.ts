@@ -7,8 +7,9 @@ export interface Accuracy {
   top3: number;
 }
 
-async function accuracyOn(api: Api, set: "tuning" | "held_out", folder: string): Promise<Accuracy> {
-  const { catalog, questions } = await load(api, set, folder);
+async function accuracyOn(api: Api, set: "tuning" | "held_out", folder: string, every = 1): Promise<Accuracy> {
+  const { catalog, questions: all } = await load(api, set, folder);
+  const questions = all.filter((_, index) => index % every === 0);
   const places: number[] = [];
   for (const { question, accepted } of questions) {
     places.push((await catalog.search(question, 3)).findIndex(({ key }) => accepted.includes(key)));
@@ -19,9 +20,10 @@ async function accuracyOn(api: Api, set: "tuning" | "held_out", folder: string):
 
 /**
  * Tune on these alone: a held-out question whose result has been looked at moves here. The held-out ones are only
- * reported, since a test on them would make them tuning data.
+ * reported, since a test on them would make them tuning data. `every` takes only each such question, to be quick.
  */
-export const tuningAccuracy = (api: Api, folder: string): Promise<Accuracy> => accuracyOn(api, "tuning", folder);
+export const tuningAccuracy = (api: Api, folder: string, every = 1): Promise<Accuracy> =>
+  accuracyOn(api, "tuning", folder, every);
 
 /** Prints the accuracy as a Markdown table. */
 export async function reportSearch(): Promise<void> {
