@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Catalog } from "../../src/catalog/mod.ts";
+import { termsOf } from "../../src/catalog/search/words.ts";
 import { cumulocityPlatform } from "../../src/platforms/cumulocity/mod.ts";
 import { dc3Platform } from "../../src/platforms/dc3/mod.ts";
 import { openApiPlatform } from "../../src/platforms/openapi/mod.ts";
@@ -39,14 +40,25 @@ async function platformOf(api: Api, folder: string): Promise<Platform> {
   return openApiPlatform(await readDocumentFiles([join(folder, "real", PUBLISHED[api])]), { url: "http://127.0.0.1" });
 }
 
+function questionsOf(api: Api, set: "tuning" | "held_out"): Question[] {
+  const file = new URL(`../questions/${set}/${api.toLowerCase()}.json`, import.meta.url);
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : [];
+}
+
+/** Two writers can hit on the same words, and such a question has been tuned on after all. */
+function heldOutOf(api: Api): Question[] {
+  const wordsOf = ({ question }: Question): string => [...new Set(termsOf(question))].sort().join(" ");
+  const tuned = new Set(questionsOf(api, "tuning").map(wordsOf));
+  return questionsOf(api, "held_out").filter((question) => !tuned.has(wordsOf(question)));
+}
+
 /** An API's catalog and its model-labelled questions. Throws when a label names no operation. */
 export async function load(
   api: Api,
   set: "tuning" | "held_out",
   folder: string,
 ): Promise<{ catalog: Catalog; questions: Question[] }> {
-  const file = new URL(`../questions/${set}/${api.toLowerCase()}.json`, import.meta.url);
-  const questions: Question[] = JSON.parse(readFileSync(file, "utf8"));
+  const questions = set === "tuning" ? questionsOf(api, set) : heldOutOf(api);
   const { catalog } = await (await platformOf(api, folder)).catalog();
   const unknown = questions.flatMap(({ accepted }) => accepted)
     .find((key) => catalog.find(key)?.key !== key);
