@@ -129,6 +129,14 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
     assert.match(all, /site 1.csv; .*site 2.csv\n.*row 1 \(Pump\) was taken as the header/);
   });
 
+  await t.step("nor do the notices about many tables", async () => {
+    const { all } = await agent.execute(
+      `for (const site of "abcdefghijk") files.rows("site " + site + ".csv");
+      (await cumulocity.request({ path: "/alarm/alarms", query: { pageSize: 1 } })).alarms.length`,
+    );
+    assert.match(all, /"site e.csv", row 1 \(Pump\) was taken .*\(and 6 more like it\)\n.*gave one page/);
+  });
+
   await t.step("a save that fails leaves nothing, and says why", async () => {
     const before = readdirSync(folder);
     const rows = (then) => `(async function* () { for (let n = 0; n < 30000; n++) yield { n }; ${then} })()`;
