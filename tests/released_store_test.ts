@@ -3,8 +3,8 @@ import { approve, connect, writesTo } from "./support/agent.ts";
 import { testWith } from "./support/needs.ts";
 import { refresh, statusWith, visitor } from "./support/oauth.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
-import { cli, scratch, startServer } from "./support/program.ts";
-import { loadReleasedStore, released, startReleasedTenant } from "./support/released_store.ts";
+import { basic, cli, scratch, startServer } from "./support/program.ts";
+import { loadReleasedStore, pendingPlanRow, released, startReleasedTenant } from "./support/released_store.ts";
 
 const { runs, plans, devices, oauth } = released;
 const byToken = (C8Y_TOKEN) => ({ C8Y_TOKEN, C8Y_TENANT: undefined, C8Y_USER: undefined, C8Y_PASSWORD: undefined });
@@ -21,20 +21,46 @@ async function tokenOf(tenant, { user, password }) {
   return (await (await fetch(`${tenant.url}/tenant/oauth/token`, { method: "POST", body })).json()).access_token;
 }
 
+async function create(tenant, path, object) {
+  const json = "application/json";
+  const headers = { authorization: basic(tenant.accounts.admin), "content-type": json, accept: json };
+  return await (await fetch(tenant.url + path, { method: "POST", headers, body: JSON.stringify(object) })).json();
+}
+
 async function opensWhole(t, databaseUrl) {
   await using tenant = await startReleasedTenant();
   using folder = scratch();
   const home = folder.path;
-  const { env, audit } = await loadReleasedStore({ home, databaseUrl, url: tenant.url });
+  const objects = tenant.state.managedObjects;
+  const named = (name) => objects.values().filter((object) => object.name === name).toArray();
+  const deviceName = "Old pump";
+  const device = { deviceId: (await create(tenant, "/inventory/managedObjects", { name: deviceName })).id, deviceName };
+  const rename = (name) => (
+    { ...device, method: "PUT", body: { name }, changes: [{ field: "name", before: deviceName, after: name }] }
+  );
+  const group = { deviceId: named("Line 7")[0].id, deviceName: "Line 7" };
+  const morePlans = [
+    pendingPlanRow("plan_00000000000000a1", [rename("Spare"), rename("Scrap"), {
+      ...device,
+      method: "DELETE",
+      reach: { objects: 1 },
+    }]),
+    pendingPlanRow("plan_00000000000000a2", [{
+      ...group,
+      method: "DELETE",
+      reach: { groups: 1 },
+      undoOf: plans.applied,
+    }]),
+  ];
+  const [oneObject, undoOfPlan] = morePlans.map(({ id }) => id);
+  const { env, audit } = await loadReleasedStore({ home, databaseUrl, url: tenant.url, morePlans });
   const printed = async (...args) => {
     const { code, stdout, stderr } = await cli([...args, "--json"], { home, env });
     assert.equal(code, 0, stderr);
     return JSON.parse(stdout);
   };
   const agentWith = (login, account) => connect({ tenant, account, home, env: { ...env, ...login }, elicit: approve });
-  const objects = tenant.state.managedObjects;
   const serviceOf = (role) => objects.get(devices[role]).acme_Service;
-  const named = (name) => objects.values().filter((object) => object.name === name).toArray();
   const undo = (agent, run) => agent.execute(`await cumulocity.undo("${run}")`);
   const kept = `await result("${runs.kept}")`;
 
@@ -52,7 +78,7 @@ async function opensWhole(t, databaseUrl) {
 
   await t.step("every plan is there, with what became of each step", async () => {
     const listed = new Map((await printed("plans", "list", "--all")).map(({ id, status }) => [id, status]));
-    assert.deepEqual([...listed.keys()].sort(), Object.values(plans).sort());
+    assert.deepEqual([...listed.keys()].sort(), [...Object.values(plans), oneObject, undoOfPlan].sort());
     for (const role of ["pending", "approved", "rejected", "applied"]) assert.equal(listed.get(plans[role]), role);
     for (const [role, steps] of Object.entries(released.steps)) {
       const shown = JSON.stringify((await printed("plans", "show", plans[role])).steps).replaceAll(
@@ -111,6 +137,23 @@ async function opensWhole(t, databaseUrl) {
     await using cannotAsk = await connect({ tenant, home, env });
     const applied = await cannotAsk.call("apply", { plan: plans.approved });
     assert.deepEqual(serviceOf("approved"), { interval: 90, crew: "north" }, applied.all);
+  });
+
+  await t.step("a plan's earlier steps are no conflict for its later ones", async () => {
+    const { all } = await owner.call("apply", { plan: oneObject });
+    assert.match(all, /: 3 done/);
+  });
+
+  await t.step("a pending undo that was given a plan's id spares an object that has gained records", async () => {
+    await create(tenant, "/event/events", {
+      source: { id: group.deviceId },
+      type: "shift",
+      text: "x",
+      time: new Date(),
+    });
+    const { all } = await owner.call("apply", { plan: undoOfPlan });
+    assert.match(all, /it has gained events since/);
+    tenant.state.events = tenant.state.events.filter(({ type }) => type !== "shift");
   });
 
   await t.step("a plan that had ended, or whose process was killed, sends nothing more", async () => {

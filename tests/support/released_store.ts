@@ -27,10 +27,35 @@ function reseal(sealed, context, newContext, change) {
   decipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(12, 28));
   const opened = Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]);
   const text = Buffer.from(change((mark ? inflateRawSync(opened) : opened).toString()));
+  return mark + seal(mark ? deflateRawSync(text) : text, newContext);
+}
+
+function seal(contents, context) {
   const nonce = randomBytes(12);
-  const cipher = createCipheriv("aes-256-gcm", KEY, nonce).setAAD(Buffer.from(newContext));
-  const body = [cipher.update(mark ? deflateRawSync(text) : text), cipher.final()];
-  return mark + Buffer.concat([nonce, cipher.getAuthTag(), ...body]).toString("base64");
+  const cipher = createCipheriv("aes-256-gcm", KEY, nonce).setAAD(Buffer.from(context));
+  const body = [cipher.update(contents), cipher.final()];
+  return Buffer.concat([nonce, cipher.getAuthTag(), ...body]).toString("base64");
+}
+
+/** The row of a pending plan, as the release would store it. Each step is a write to one object. */
+export function pendingPlanRow(id, writes) {
+  const model = released.tables.plans.find((plan) => plan.id === released.plans.pending);
+  const steps = writes.map(({ method, deviceId, body, changes, reach, undoOf }, index) => {
+    const path = `/inventory/managedObjects/${deviceId}`;
+    const json = body && { kind: "json", text: JSON.stringify(body) };
+    return {
+      undoes: undoOf && { runId: undoOf, call: JSON.stringify({ method, path }) },
+      request: { method, path, query: [], headers: { "content-type": "application/json" }, body: json },
+      standIn: `new_000000_${index + 1}`,
+      impact: { kind: method, deviceId, changes, reach, reversibility: body ? "reversible" : "irreversible" },
+    };
+  });
+  const shown = steps.map(({ request: { method, path: target }, impact }, index) => (
+    { ...impact, method, target, risk: "high", deviceName: writes[index].deviceName, changes: [] }
+  ));
+  const record = JSON.stringify({ ...JSON.parse(model.record), runId: id.replace("plan", "run"), steps: shown });
+  const layers = [{ source: "the operator", deny: [], allow: [], disabled: [] }];
+  return { ...model, id, record, sealed: seal(JSON.stringify({ steps, layers }), id) };
 }
 
 /** The name that the release gave to a login by token alone, which depends on the tenant's address. */
@@ -57,13 +82,13 @@ export async function startReleasedTenant() {
  * Fills the database at `databaseUrl`, or else a new one in `home`, as if the release had used the tenant at `url` until
  * a minute ago. Returns the `env` that opens it, and the `audit` records that the release would print.
  */
-export async function loadReleasedStore({ home, databaseUrl, url }) {
+export async function loadReleasedStore({ home, databaseUrl, url, morePlans = [] }) {
   const shiftMs = Date.now() - 60_000 - released.dumpedAt;
   const moved = (text) =>
     text.replaceAll(released.tenant.url, url).replaceAll(tokenUser(released.tenant.url), tokenUser(url));
   const statements = released.schema.map((sql) => [sql, []]);
   for (const [table, rows] of Object.entries(released.tables)) {
-    for (const old of rows) {
+    for (const old of table === "plans" ? [...rows, ...morePlans] : rows) {
       const row = JSON.parse(moved(JSON.stringify(old)));
       for (const column of TIME_COLUMNS) if (row[column]) row[column] += shiftMs;
       if (table === "calls") row.record = JSON.stringify({ ...JSON.parse(row.record), at: row.at });

@@ -7,7 +7,8 @@ import type { Tables } from "../tables.ts";
 
 interface OldStep {
   request: { method: string; path: string };
-  impact: { changes?: { before?: unknown }[]; reversibility: string };
+  impact: { detail?: string; changes?: { field: string; before?: unknown; after: unknown }[]; reversibility: string };
+  undoes?: { runId: string };
 }
 
 /** Those that were under way were promised never to go on. */
@@ -28,16 +29,34 @@ async function requireOwnKey(db: Kysely<Tables>, seal: Seal): Promise<void> {
   if (row) seal.open(row.sealed, row.context);
 }
 
-/** With what a step is now checked by. */
-function checkable(step: OldStep, { deviceId, deviceName }: { deviceId?: string; deviceName?: string }): object {
-  const { request: { method, path }, impact } = step;
-  const wasRead = impact.changes?.some((change) => "before" in change) ||
-    (method === "PUT" && impact.reversibility === "reversible");
-  const isNamed = method === "DELETE" && deviceName && path.endsWith(`/${deviceId}`);
-  return {
-    ...step,
-    impact: { ...impact, ...wasRead && { sends: "state" }, ...isNamed && { subject: { name: deviceName } } },
-  };
+/** With what each step is now checked by: its target as the steps before it leave it, and not as the plan found it. */
+function checkable(steps: OldStep[], shown: { deviceId?: string; deviceName?: string }[]): OldStep[] {
+  const written = new Map<string, unknown>();
+  return steps.map((step, index) => {
+    const { request: { method, path }, impact } = step;
+    const { deviceId, deviceName } = shown[index]!;
+    // DC3 updates by POST, and the detail names the object.
+    const isUpdate = method === "PUT" || method === "PATCH" || path.endsWith("/update");
+    const keyOf = (field: string): string => `${path} ${method === "POST" ? impact.detail : ""} ${field}`;
+    const known = (field: string, found: unknown): unknown =>
+      written.has(keyOf(field)) ? written.get(keyOf(field)) : found;
+    const wasRead = impact.changes?.some((change) => "before" in change) ||
+      (method === "PUT" && impact.reversibility === "reversible");
+    const isNamed = method === "DELETE" && deviceName && path.endsWith(`/${deviceId}`);
+    const subject = isNamed ? { name: known("name", deviceName) } : undefined;
+    const changes = impact.changes?.map((change) => (
+      { ...change, before: known(change.field, change.before) ?? undefined }
+    ));
+    if (isUpdate) changes?.forEach(({ field, after }) => written.set(keyOf(field), after));
+    return { ...step, impact: { ...impact, changes, subject, ...wasRead && { sends: "state" } } };
+  });
+}
+
+/** An undo kept the id as it was given, which may be a plan's. Its steps are now checked by the run's. */
+async function runNamedBy(db: Kysely<Tables>, given: string): Promise<string> {
+  const id = given.trim().toLowerCase();
+  const plan = await db.selectFrom("plans").select("record").where("id", "=", id).executeTakeFirst();
+  return plan ? JSON.parse(plan.record).runId : id;
 }
 
 export async function splitPlansIntoSteps(db: Kysely<Tables>, seal: Seal): Promise<void> {
@@ -50,7 +69,9 @@ export async function splitPlansIntoSteps(db: Kysely<Tables>, seal: Seal): Promi
     const old = plan.sealed && !ending ? seal.open(plan.sealed, id) : "{}";
     const run = /"standIn":"(new_[\da-f]{6}_)/.exec(old)?.[1];
     const renew = (json: string) => JSON.parse(run ? json.replaceAll(run, run.replace("_", "_mc8yp_")) : json);
-    const [{ steps: secrets, layers }, { steps, ...record }] = [renew(old), renew(plan.record)];
+    const [{ steps: held = [], layers }, { steps, ...record }] = [renew(old), renew(plan.record)];
+    const secrets = checkable(held, steps);
+    for (const { undoes } of secrets) if (undoes) undoes.runId = await runNamedBy(db, undoes.runId);
     const writes = await db.selectFrom("writes").select("record").where("call_id", "=", apply_id ?? "").orderBy("seq")
       .execute();
     const kinds = new Map<string, number>();
@@ -60,7 +81,7 @@ export async function splitPlansIntoSteps(db: Kysely<Tables>, seal: Seal): Promi
       const { status = "not sent", httpStatus, createdId, note } = JSON.parse(writes[index]?.record ?? "{}");
       const contents = {
         shown: close(shown)!,
-        secret: close(secrets && checkable(secrets[index], shown)),
+        secret: close(secrets[index]),
         outcome: close({ httpStatus, createdId, note }),
       };
       await db.insertInto("steps").values({ plan_id: id, number: index + 1, at: plan.created_at, status, ...contents })
