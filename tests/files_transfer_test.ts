@@ -54,6 +54,19 @@ Deno.test("a file goes to the tenant as it was approved", async (t) => {
     assert.match(titled.all, /"SN-000","B":"\[redacted\]","C":"Pump 0"/);
   });
 
+  await t.step("nor any other secret of a device, nor a password that has slipped into the next column", async () => {
+    const planOf = async (text) => {
+      put("keys.csv", text);
+      return (await agent.execute(post("/devicecontrol/bulkNewDeviceRequests", '{ file: files.ref("keys.csv") }'))).all;
+    };
+    const secrets = ["ENROLLMENT_OTP", "WIFI_PASSWORD", "PSK", "AppKey", "SIM PIN", "PUK", "SNMP community"];
+    const keys = await planOf(`ID,NAME,${secrets}\nA1,Pump,${secrets.map(() => "sesame")}`);
+    assert.match(keys, /row 1: ID=A1, NAME=Pump, ENROLLMENT_OTP=\(6 characters\)/);
+    const slipped = await planOf("ID,CREDENTIALS,NAME\nA1,open,sesame,Pump");
+    assert.match(slipped, /row 1: it has 4 cells, and the header 3/);
+    assert.doesNotMatch(keys + slipped, /sesame/);
+  });
+
   await t.step("a CSV that a script saved goes with the values that it was given", async () => {
     const text = "ID,CREDENTIALS,NAME\r\nA1,-Passw0rd!,+49 30 1\r\n";
     const rows = [{ ID: "A1", CREDENTIALS: "-Passw0rd!", NAME: "+49 30 1" }];

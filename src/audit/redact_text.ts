@@ -3,9 +3,9 @@
 export const REDACTED = "[redacted]";
 
 const SECRET_NAME =
-  /pass(w|phrase|code)|(^|[^a-z])pass$|pwd|secret|token|credential|authorization|bearer|cookie|(api|access|private|host|signing)[-_. ]?key|tfa[-_]?code|^(pin|otp)$/i;
+  /pass(w|phrase|code)|(^|[^a-z])pass$|pwd|secret|token|credential|authorization|bearer|cookie|(api|access|private|host|signing|shared|master|session|encryption|aes|apps?|nwks?)[-_. ]?key|tfa[-_]?code|(otp|psk|puk)$|^(sim[-_. ]?)?pin$|^(snmp[-_. ]?)?community$/i;
 
-const HARMLESS_NAME = /(low|high|band)[-_]?pass$|(max|min|total|num)[-_]?tokens$/i;
+const HARMLESS_NAME = /(low|high|band)[-_]?pass$|(max|min|total|num)[-_]?tokens$|bootp$/i;
 
 export const isSecretName = (name: string): boolean =>
   (SECRET_NAME.test(name) || /[a-z]Pass$/.test(name)) && !HARMLESS_NAME.test(name);
@@ -13,7 +13,7 @@ export const isSecretName = (name: string): boolean =>
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)([^\s/@]{1,200})(?=@)/g;
 /** A name that may be a secret's, and what parts it from its value. */
 const LABEL =
-  /(?<![\w.-]|<\/)(?=[\w.-]{0,60}?(?:pass|pwd|secret|token|cred|auth|bearer|cookie|key|code|pin|otp))([\w.-]{1,80})(?:\\?["'])?(?:[ \t]{0,20}([=:>])\s{0,20}|[ \t]{1,20})/gi;
+  /(?<![\w.-]|<\/)(?=[\w.-]{0,60}?(?:pass|pwd|secret|token|cred|auth|bearer|cookie|key|code|pin|otp|psk|puk|community))([\w.-]{1,80})(?:\\?["'])?(?:[ \t]{0,20}([=:>])\s{0,20}|[ \t]{1,20})/gi;
 /** With only a space after them, other names are words of a sentence. */
 const TAKES_NEXT_WORD = /^(-.*|passw(or)?d|passphrase|pwd|secret|token|api[-_]?key|bearer)$/i;
 /** A variable or an option, which is no secret. */

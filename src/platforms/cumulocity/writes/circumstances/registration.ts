@@ -7,12 +7,14 @@ type Row = Record<string, string | undefined>;
 
 const IDS_PER_SEARCH = 500;
 const MAX_LISTED_ROWS = 5000;
+/** Those that the tenant documents, without the two for passwords. Any other may hold a secret too. */
+const PLAIN_COLUMN = /^(id|auth_type|tenant|type|name|iccid|idtype|path|shell|com_cumulocity_model_Agent\.active)$/i;
 
-async function rowsIn(text: string): Promise<Row[]> {
+async function recordsIn(text: string): Promise<string[][]> {
   const { parse } = await import("csv-parse/sync");
   const delimiter = /^[^\r\n]*?([\t;,])/.exec(text)?.[1] ?? ",";
   const options = { delimiter, skip_empty_lines: true, relax_column_count: true, relax_quotes: true };
-  return parse<Row>(text, { ...options, columns: true, skip_records_with_error: true });
+  return parse(text, { ...options, skip_records_with_error: true });
 }
 
 /** `undefined` when the tenant does not say. */
@@ -29,10 +31,13 @@ async function registeredAmong(rows: Row[], read: Read): Promise<string[] | unde
 }
 
 /** The plan's text also goes to the agent's model, which need not have seen the passwords. A person reads the file. */
-const lineOf = (row: Row): string =>
-  Object.entries(row).filter(([, cell]) => cell).map(([column, cell]) =>
-    `${column}=${/^credentials$/i.test(column.trim()) ? `(${counted(cell!.length, "character")})` : cell}`
-  ).join(", ");
+function lineOf(header: string[], cells: string[]): string {
+  // A separator in a password pushes the rest of it under the next name.
+  if (cells.length > header.length) return `it has ${cells.length} cells, and the header ${header.length}`;
+  const shown = (column: string, cell: string): string =>
+    `${column}=${PLAIN_COLUMN.test(column.trim()) ? cell : `(${counted(cell.length, "character")})`}`;
+  return cells.flatMap((cell, at) => cell ? shown(header[at]!, cell) : []).join(", ");
+}
 
 export async function registration(
   { body }: ApiRequest,
@@ -41,7 +46,8 @@ export async function registration(
 ): Promise<Circumstances> {
   const part = body?.kind === "form" ? body.parts.find(({ name }) => name === "file") : undefined;
   const text = part && ("text" in part ? part.text : await textOf(part));
-  const rows = text ? await rowsIn(text) : [];
+  const [header = [], ...records] = text ? await recordsIn(text) : [];
+  const rows = records.map((cells): Row => Object.fromEntries(header.map((column, at) => [column, cells[at]])));
   if (!rows[0] || !("ID" in rows[0])) return { cautions: ["No rows with an ID could be read from its file"] };
   const known = await registeredAmong(rows, read);
   const byId = Map.groupBy(rows.filter(({ ID }) => ID), ({ ID }) => ID);
@@ -57,7 +63,7 @@ export async function registration(
     facts: [
       ...known?.length ? [`registered already (${grouped(known.length)}): ${known.join(", ")}`] : [],
       ...repeated.length ? [`repeated (${grouped(repeated.length)}): ${repeated.join(", ")}`] : [],
-      ...rows.slice(0, MAX_LISTED_ROWS).map((row, index) => `row ${index + 1}: ${lineOf(row)}`),
+      ...records.slice(0, MAX_LISTED_ROWS).map((cells, index) => `row ${index + 1}: ${lineOf(header, cells)}`),
       ...unlisted > 0 ? [`and ${counted(unlisted, "more row")}`] : [],
     ],
   };
