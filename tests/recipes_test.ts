@@ -114,6 +114,20 @@ Deno.test("the recipes", async (t) => {
     );
     assert.deepEqual(pumps.filter((pump) => pump.c8y_Firmware.version === "2.2.0"), online);
 
+    const body = { name: "new-firmware", type: "c8y_Firmware", c8y_Filter: { type: "factory_Oven" } };
+    await agent.execute(
+      `await cumulocity.request(${JSON.stringify({ method: "POST", path: "/inventory/managedObjects", body })})`,
+    );
+    const [ofNoVersions] = await scriptsFor("recipe firmware fleet", {
+      name: body.name,
+      version: "2.2.0",
+      soak: "1ms",
+    });
+    assert.match(
+      (await agent.execute(ofNoVersions(), { dryRun: true })).all,
+      /^new-firmware has no version 2.2.0/,
+    );
+
     const deviceIds = online.map(({ id }) => id);
     state.operations.length = 0;
     for (const pump of online) pump.c8y_SupportedOperations.push("c8y_SoftwareUpdate");

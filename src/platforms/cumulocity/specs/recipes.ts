@@ -94,8 +94,10 @@ device would fail by \`timeout\`, so this leaves such devices out and names them
 const list = (path, query) => cumulocity.paginate({ path, query }).toArray();
 const [entry] = await list("/inventory/managedObjects", { query: cumulocity.filter\`type eq 'c8y_Firmware' and name eq \${name}\` });
 const versions = await list(\`/inventory/managedObjects/\${entry.id}/childAdditions\`);
-const files = await list("/inventory/managedObjects", { ids: versions.map((each) => each.managedObject.id) });
-const { url } = files.find((file) => file.c8y_Firmware?.version === version).c8y_Firmware;
+const ids = versions.map((each) => each.managedObject.id);
+const images = ids.length ? await list("/inventory/managedObjects", { ids }) : [];
+const url = images.find((image) => image.c8y_Firmware?.version === version)?.c8y_Firmware.url;
+if (!url) throw new Error(\`\${name} has no version \${version}\`);
 const all = await list("/inventory/managedObjects", { q: cumulocity.filter\`type eq \${entry.c8y_Filter.type}\` });
 const due = all.filter((device) => device.c8y_Firmware?.version !== version);
 const isOffline = (device) => device.c8y_Availability?.status === "UNAVAILABLE";
