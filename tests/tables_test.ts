@@ -193,6 +193,12 @@ made.save("times.xlsx")
     edit("xl/worksheets/sheet1.xml", /<\/f><v.*?<\/c>/, "</f><v>0</v></c>");
     assert.match(await said(put("zero.xlsx", zipSync(parts))), /C2 is a formula with no value/);
     assert.equal((await rows("zero.xlsx"))[0].sum, null);
+    // Only the first cell of an array formula names it.
+    const zeros = '<f t="array" ref="C2:D3">A2:B3</f><v>0</v></c><c r="D2"><v>0</v></c><c r="E2"><v>0</v></c>';
+    const sheet = "xl/worksheets/sheet1.xml";
+    const array = strToU8(Buffer.from(parts[sheet]).toString().replace(/<f>.*?<\/row>/, `${zeros}</row>`));
+    const { C, D, E } = (await rows(put("array.xlsx", zipSync({ ...parts, [sheet]: array })), { header: 0 }))[1];
+    assert.deepEqual([C, D ?? null, E], [null, null, 0]);
     edit("xl/workbook.xml", 'fullCalcOnLoad="1"', "");
     assert.equal((await rows(put("zero.xlsx", zipSync(parts))))[0].sum, 0);
   });

@@ -113,12 +113,18 @@ function valueOf({ parts, strings, styles }: Workbook, { t: type, s }: Attribute
   return Number.isInteger(value) && !/^-?\d+$/.test(text) ? format("0", value) : text;
 }
 
+/** From 0, for an address such as `C7`; -1 where it has no letters. */
+const columnOf = (address = ""): number =>
+  [.../^[A-Z]*/.exec(address)![0]].reduce((sum, each) => sum * 26 + parseInt(each, 36) - 9, 0) - 1;
+
 async function* rowsOf(workbook: Workbook, { path }: Sheet): AsyncGenerator<GridRow> {
   const { name, remark, isVerbatim } = workbook.parts.reading;
   const done: GridRow[] = [];
   let row: GridRow = { number: 0, cells: [] };
   let [column, isHidden, isUnsolved, firstRow] = [-1, false, false, Infinity];
   let cell: Attributes = {};
+  /** By column, the last row that an array formula fills. Only its first cell names it. */
+  const arrayEnds = new Int32Array(MAX_COLUMNS);
   const place = (): string => `cell ${columnLetters(column)}${row.number}`;
   function put(value: Cell): void {
     if (isFilled(value)) row.cells[column] = value;
@@ -131,12 +137,15 @@ async function* rowsOf(workbook: Workbook, { path }: Sheet): AsyncGenerator<Grid
         row = { number: Number(attributes.r ?? row.number + 1), cells: [] };
         [column, isHidden] = [-1, isOn(attributes.hidden)];
       } else if (tag === "c") {
-        const letters = [.../^[A-Z]*/.exec(attributes.r ?? "")![0]];
-        column = letters.length ? letters.reduce((sum, each) => sum * 26 + parseInt(each, 36) - 9, 0) - 1 : column + 1;
+        const named = columnOf(attributes.r);
+        column = named < 0 ? column + 1 : named;
         if (column >= MAX_COLUMNS) throw unreadable(name, `row ${row.number} has more cells than a sheet can`);
-        [cell, isUnsolved] = [attributes, false];
-      } else if (tag === "f") isUnsolved = cell.t !== "str";
-      else if (tag === "mergeCell") {
+        [cell, isUnsolved] = [attributes, row.number <= arrayEnds[column]!];
+      } else if (tag === "f") {
+        isUnsolved = cell.t !== "str";
+        const last = workbook.isUncomputed && attributes.t === "array" && attributes.ref?.split(":")[1];
+        if (last) arrayEnds.fill(Number(last.replace(/\D/g, "")), column, columnOf(last) + 1);
+      } else if (tag === "mergeCell") {
         const [from, to] = attributes.ref?.match(/\d+/g)?.map(Number) ?? [];
         if (to! > from! && from! > firstRow) {
           remark(
