@@ -86,6 +86,11 @@ Deno.test("a held answer has the declared shape, and later steps get the real va
     assert.match(await plan(`if (made.version > 5) ${post('"/use/3"', "[made.version]")}`), WARNING);
     assert.match(await plan(post('"/use/3"', "[made.version % 2]")), WARNING);
     assert.match(await plan(post('"/use/3"', "[made.label.toUpperCase()]")), /text that was worked out from/);
+    const skipping = `if (made.label === "open") ${post('"/use/3"', "{}")}`;
+    assert.match(await plan(skipping), /After the last step the script read "label" .* the plan may lack steps/);
+    for (const end of ["return made", "console.log(made)", "return `Made ${made.version}`"]) {
+      assert.doesNotMatch(await plan(end), /made-up/);
+    }
     const passing = `const { version } = made; ${
       post('"/use/3"', "{ ...made, a: made.label, b: made.id }")
     }; return version`;

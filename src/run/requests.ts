@@ -171,7 +171,7 @@ export async function withRequests<Given extends Result>(
   }
   if (held.length === 0) return result;
   const value = result.kind === "value" ? result.value : undefined;
-  draft.checkStandInReads(value?.json);
+  draft.checkStandInReads(value?.json, call.logs);
   call.showProgress(() => "Working out what the plan would change");
   using limit = limitTime(call, "No plan was made, since the run and working out what it would change");
   const { connection, caller } = call;

@@ -131,19 +131,22 @@ export class Draft {
     if (this.#standIns.has(standIn)) this.#standInReads.push([standIn, this.held.length]);
   }
 
-  /** Warns of a stand-in that was read before a write more often than the writes and the script's value have it. */
-  checkStandInReads(valueJson?: string): void {
-    const reads = this.#standInReads.filter(([, held]) => held < this.held.length);
+  /** Warns of a stand-in that was read more often than the writes and the script's value have it. */
+  checkStandInReads(valueJson: string | undefined, logs: string[]): void {
+    const logged = new Set(standInsIn(logs).map(textStandInFor));
+    const reads = this.#standInReads.filter(([standIn, held]) => held < this.held.length || !logged.has(standIn));
     if (reads.length === 0) return;
     const passed = standInsIn([this.held.map(({ admission }) => admission.request), valueJson]);
     const uses = Map.groupBy(passed, textStandInFor);
-    const [standIn, held] = reads.find(([standIn]) => !uses.get(standIn)?.pop()) ?? [];
+    const [standIn, held = 0] = reads.find(([standIn]) => !uses.get(standIn)?.pop()) ?? [];
     if (!standIn) return;
     const field = oneLine(keysOfStandIn(standIn)?.join(".") || "id", 80);
+    const read = `the script read "${field}" in the answer to step ${stepOfStandIn(standIn)}, which is not known yet`;
     this.warnings.set(
       "stand-in",
-      `Before step ${held! + 1} the script read "${field}" in the answer to step ${stepOfStandIn(standIn)}, which is ` +
-        "not known yet. If it decided or computed with that, what follows rests on a made-up value.",
+      held < this.held.length
+        ? `Before step ${held + 1} ${read}. If it decided or computed with that, what follows rests on a made-up value.`
+        : `After the last step ${read}. If it decided by that made-up value, the plan may lack steps.`,
     );
   }
 
