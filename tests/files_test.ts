@@ -131,10 +131,11 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
 
   await t.step("nor do the notices about many tables", async () => {
     const { all } = await agent.execute(
-      `for (const site of "abcdefghijk") files.rows("site " + site + ".csv");
+      `await files.save("site l.csv", "Oven\\nFan");
+      for (const site of "abcdefghijkl") files.rows("site " + site + ".csv");
       (await cumulocity.request({ path: "/alarm/alarms", query: { pageSize: 1 } })).alarms.length`,
     );
-    assert.match(all, /"site e.csv", row 1 \(Pump\) was taken .*\(and 6 more like it\)\n.*gave one page/);
+    assert.match(all, /row 1 \(Pump\) was taken .*\(and 10 more like it\)\n.*row 1 \(Oven\).*\n.*gave one page/);
   });
 
   await t.step("a save that fails leaves nothing, and says why", async () => {

@@ -20,7 +20,12 @@ export class Notices {
 
   /** Where there are too many, each kind gets its share, so that those about many files or paths crowd out no other. */
   list(): string[] {
-    const alike = [...Map.groupBy(this.#byTopic.values(), (text) => text.replace(/\d+/g, "")).values()];
+    const alikeBut = (
+      part: RegExp,
+    ) => [...Map.groupBy(this.#byTopic.values(), (text) => text.replace(part, "")).values()];
+    let alike = alikeBut(/\d+/g);
+    // Among many files, it is the one of which something else is said that matters.
+    if (alike.length > USUAL_NOTICES) alike = alikeBut(/^(In )?"[^"]*"|\d+/g);
     const kinds = [...Map.groupBy(alike, ([text]) => kindOf(text!)).values()];
     const share = alike.length > USUAL_NOTICES ? Math.ceil(USUAL_NOTICES / kinds.length) : Infinity;
     const lines = kinds.flatMap((groups) =>
