@@ -48,6 +48,9 @@ Deno.test("the recipes", async (t) => {
     const [script] = await scriptsFor("recipe downtime");
     const { outages, downMinutes, uptimePercent } = await agent.value(script());
     assert.deepEqual([outages, downMinutes, uptimePercent.toFixed(1)], [3, (3 + 2 + 1) * 60, "96.4"]);
+    const unmonitored = devicesOf(tenant).at(-1);
+    delete unmonitored.c8y_RequiredAvailability;
+    assert.match(await agent.value(script({ deviceId: unmonitored.id })), /^Unknown/);
   });
 
   await t.step("a log is fetched and its errors found", async () => {

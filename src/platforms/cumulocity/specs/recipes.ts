@@ -15,9 +15,11 @@ device is offline: do not send it again.`;
 
 export const RECIPES = `## Recipe: downtime, outages and uptime of a device
 The platform raises an alarm once a device has been silent for its \`c8y_RequiredAvailability.responseInterval\`, so shorter
-gaps and devices without one show nothing. \`lastUpdated\` stands for when it was cleared. For a group, add
+gaps show nothing. \`lastUpdated\` stands for when it was cleared. For a group, check each device, add
 \`withSourceAssets: true\` and sum by \`source.id\`.
 \`\`\`js
+const device = await cumulocity.request({ path: "/inventory/managedObjects/{id}", params: { id: deviceId } });
+if (!(device.c8y_RequiredAvailability?.responseInterval > 0)) return "Unknown: its availability is not monitored";
 const to = Date.now(), from = to - 7 * 864e5;
 const query = { source: deviceId, type: "c8y_UnavailabilityAlarm" };
 const outages = (await cumulocity.paginate({ path: "/alarm/alarms", query }).toArray()).map((alarm) => ({
