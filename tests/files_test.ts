@@ -99,6 +99,13 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
     }
   });
 
+  await t.step("each row has the values that it had when the generator gave it", async () => {
+    const script = `const row = { day: new Date("2026-03-01"), sum: { n: 0 } };
+      function* days() { while (++row.sum.n < 3) { yield row; row.day.setUTCDate(row.sum.n + 1) } }
+      await files.save("days.xlsx", days()); return files.rows("days.xlsx").map((row) => row.day.slice(0, 10) + row.sum)`;
+    assert.deepEqual(await agent.value(script), ['2026-03-01{"n":1}', '2026-03-02{"n":2}']);
+  });
+
   await t.step("a column that stays empty is pointed out", async () => {
     const { all } = await agent.execute(
       `await files.save("e.csv", [{ a: { b: 1 }, c: 0 }], { columns: ["a.b", "c"] })`,
@@ -151,6 +158,7 @@ Deno.test("on stdio, scripts read and save in one folder", async (t) => {
       [`files.save("x.xls", "=1+1")`, /give an array or async iterable of rows/],
       [`files.save("x.csv", [new Map([["a", 1]])])`, /row 1 is not an object/],
       [`files.save("x.csv", ["a"])`, /row 1 is not an object/],
+      [`files.save("x.json", [{ a: 1, b: 2 }], { columns: ["a"] })`, /columns are only for rows/],
     ];
     for (const [code, message] of cases) assert.match((await agent.execute(`await ${code}`)).text, message);
     assert.deepEqual(readdirSync(folder), before);

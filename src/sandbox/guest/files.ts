@@ -49,6 +49,12 @@ function cellOf(value: unknown): unknown {
   return value === undefined || value === null ? null : typeof value === "object" ? jsonOf(value) : String(value);
 }
 
+/** A generator may hand over the same object again, changed, or the same Date or object in it. */
+const copyOf = (row: Row): Row =>
+  Object.fromEntries(
+    Object.entries(row).map(([name, cell]) => [name, cell instanceof Date ? new Date(cell) : cellOf(cell)]),
+  );
+
 async function* tableBatches(rows: Rows, chosen: string[] | undefined, tally: { rows: number }): AsyncGenerator<Batch> {
   const known = new Set(chosen);
   const waiting: Row[] = [];
@@ -84,8 +90,7 @@ async function* tableBatches(rows: Rows, chosen: string[] | undefined, tally: { 
         }
       }
     }
-    // A generator may hand over the same object again, changed.
-    waiting.push(Array.isArray(rows) || columns ? row : { ...row });
+    waiting.push(Array.isArray(rows) || columns ? row : copyOf(row));
     if (columns || (waiting.length >= ROWS_FOR_COLUMNS && !Array.isArray(rows))) {
       for (const each of flush(false)) yield each;
     }
@@ -101,12 +106,13 @@ function batchesOf(
 ): AsyncIterable<Batch> | Iterable<Batch> {
   const extension = /\.(\w+)\s*$/.exec(name)?.[1]?.toLowerCase() ?? "";
   const bytes = bytesOf(data);
+  if (!bytes && isRows(data) && /^(csv|tsv|xlsx)$/.test(extension)) return tableBatches(data, columns, tally);
+  if (columns) throw new TypeError("columns are only for rows that are saved as .csv, .tsv or .xlsx");
   if (bytes) return byteBatches(bytes);
   if (typeof data === "string" && !extension.startsWith("xls")) return textBatches(data);
   if (extension === "json" && data !== undefined) {
     return isRows(data) ? jsonBatches(data, tally) : textBatches(jsonOf(data));
   }
-  if (isRows(data) && /^(csv|tsv|xlsx)$/.test(extension)) return tableBatches(data, columns, tally);
   throw new TypeError(
     "give an array or async iterable of rows for .csv, .xlsx or .json, and text or bytes for the rest",
   );
