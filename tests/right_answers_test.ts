@@ -228,6 +228,12 @@ Deno.test("requests and results", async (t) => {
     assert.match(all, /Notice: .*shiftLeader/);
   });
 
+  await t.step("an empty list of ids is not answered with the whole inventory", async () => {
+    const call = { path: OBJECTS, query: { ids: [] } };
+    await assertCallRefused(call, /"ids" is an empty list/);
+    await assertRefused(`await cumulocity.paginate(${JSON.stringify(call)}).toArray()`, OBJECTS, /empty list/);
+  });
+
   await t.step("a write with an unknown, empty or undefined filter sends nothing", async () => {
     for (const value of ["undefined", "null", '""', "[]"]) {
       const query = `{ deviceId: ${value}, status: "FAILED" }`;

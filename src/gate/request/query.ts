@@ -54,6 +54,12 @@ export function encodeFilters(search: string, query: ApiCall["query"] = {}, oper
       filters.pairs.push([name, mediaText(value, declared)]);
       continue;
     }
+    if (Array.isArray(value) && value.length === 0) {
+      throw notSent(
+        `the filter "${oneLine(name)}" is an empty list, which would match everything. ` +
+          "Skip the request where the list is empty, or leave the filter out",
+      );
+    }
     if (items.length === 0 || items.some(isBlank)) {
       if (items.some((item) => !isBlank(item))) {
         throw notSent(`the filter "${oneLine(name)}" holds an empty or undefined item`);

@@ -21,7 +21,7 @@ const guide = (client: string): string =>
 - With \`saveAs: "name.log"\` a read's answer, of any size, goes straight to a file, and it gives what \`files.save\` gives.
 - It throws an Error with \`status\` and \`body\`. A read is tried up to three more times after a lost connection, 429, 502, 503 or 504, honouring a \`Retry-After\` of up to 10 s. A write is never repeated.
 - Only content, range, conditional and the platform's own harmless headers can be set. Only a read follows a redirect, and only on the tenant's own address.
-- Platforms ignore filters that they do not know, so an unknown, empty or undefined filter on a write is refused. A read is refused for what seems a misspelling, and otherwise goes out with a notice. So does a single page with more behind it.`;
+- Platforms ignore filters that they do not know, so an unknown, empty or undefined filter on a write is refused. A read is refused for an empty list or what seems a misspelling, and otherwise goes out with a notice. So does a single page with more behind it.`;
 
 export const request: Capability[] = [
   capability({
