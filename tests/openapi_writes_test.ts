@@ -246,3 +246,36 @@ Deno.test("an update that does not answer with its object is undone, though the 
   assert.match((await agent.execute(`api.undo("${replaced.run}")`)).all, /replaced 1 with 10 /);
   assert.deepEqual([thing.id, thing.name], ["100", "Pump"]);
 });
+
+Deno.test("what real servers do otherwise than their documents suggest", async (t) => {
+  const fields = object({ name: text, port: integer, extra: text, url: text, note: text });
+  const update = { requestBody: json(fields) };
+  const paths = { "/things/{thing_id}": { get: { responses: { 200: json(fields) } }, patch: update, put: update } };
+  let thing;
+  await using api = startApi(documentOf(paths), (request) => {
+    if (request.path !== `/things/${thing.id}`) return Response.json({}, { status: 404 });
+    if (request.method !== "GET") Object.assign(thing, JSON.parse(bodyText(request)));
+    return JSON.parse(JSON.stringify(thing).replace(/secret-\d/g, "***"));
+  });
+  let question;
+  await using agent = await connect({ args: api.args, elicit: ({ message }) => (question = message, approve()) });
+  const write = (body, method = "PATCH") =>
+    agent.execute(`const path = "/things/${thing.id}", read = await api.request({ path });
+      await api.request({ method: "${method}", path, body: ${body} })`);
+  const undo = async ({ run }) => (await agent.execute(`api.undo("${run}")`)).all;
+
+  await t.step("the API's own mask is stored over a secret by neither a PATCH nor its undo", async () => {
+    const START = { id: "1", port: 80, extra: '{"api_key":"secret-1","site":"a"}', url: "amqp://a:secret-2@b/c" };
+    thing = { ...START, note: '[x] Write "***"' };
+    assert.match((await write("{ ...read, port: 81 }")).all, /extra, url holds what the API shows in a secret's place/);
+    assert.match((await write(`{ extra: read.extra.replace('"a"', '"b"') }`)).all, /Leave it out/);
+    await write("{ note: `${read.note}!` }");
+    assert.deepEqual(thing, { ...START, note: '[x] Write "***"!' });
+
+    const extra = '{"api_key":"secret-3"}';
+    assert.match(await undo(await write(JSON.stringify({ port: 81, extra }))), /new value of extra stays/);
+    assert.deepEqual([thing.port, thing.extra], [80, extra]);
+    await write("{ ...read, port: 82 }", "PUT");
+    assert.match(question, /shows a mask in extra, url, and may store that/);
+  });
+});

@@ -1,5 +1,6 @@
 /** Takes the values of named fields out of a text. Nothing is parsed, so all else stays to the digit. */
 import { CREDENTIAL_MASK } from "../../core/mod.ts";
+import { isOwnMask } from "./own_masks.ts";
 
 export interface Secrecy {
   /** `marked` is the document's word, and holds for a value of any type. `named` is a guess, for texts alone. */
@@ -156,8 +157,8 @@ export const maskForm = (text: string, secrecy: Secrecy): string =>
 export function maskAddresses(text: string, { masked }: Secrecy, isSecret: (parameter: string) => boolean): string {
   const secrecy: Secrecy = { masked, of: (name) => isSecret(name) ? "named" : undefined };
   text = text.replace(
-    /(:(?:\\?\/){2}[^\s"'<>\\/:@?#]*:)[^\s"<>\\/?#]+(?=@)/g,
-    (_whole, head) => (masked.add("an address"), head + CREDENTIAL_MASK),
+    /(:(?:\\?\/){2}[^\s"'<>\\/:@?#]*:)([^\s"<>\\/?#]+)(?=@)/g,
+    (whole, head, password) => isOwnMask(password) ? whole : (masked.add("an address"), head + CREDENTIAL_MASK),
   );
   return maskFields(text, [/(?:[?&;]|\\u0026)(?<name>[\w.$-]+)=/g, /(?!\{)[^\s"'<>\\&#;[]+/y], secrecy);
 }

@@ -13,6 +13,7 @@ import { itemsOf, propertiesOf, typesIn, variantsOf } from "../shared/schemas.ts
 import { valueAt } from "../shared/values.ts";
 import type { Reading } from "../platform.ts";
 import { maskAddresses, maskForm, maskJson, maskText, maskXml, maskYaml, type Secrecy } from "./masks.ts";
+import { isOwnMask } from "./own_masks.ts";
 
 /** Narrower than what the audit hides, since a script loses these values. */
 const SECRET_FIELD =
@@ -110,8 +111,11 @@ export function maskSecrets(response: ApiResponse, operation: Operation | undefi
   const byName = (name: string) => known.getOrInsertComputed(name, () => isSecretField(name) ? "named" : undefined);
   const secrecy: Secrecy = {
     masked: new Set(),
-    // An error's fields are named after what was wrong, and hold words about it.
-    spares: (value) => response.status >= 400 && COMPLAINT.test(value) && !NO_WORDS.test(value),
+    spares: (value) =>
+      // Under our mask, the API's own would be sent back unnoticed.
+      isOwnMask(value.replace(/^"|"$/g, "")) ||
+      // An error's fields are named after what was wrong, and hold words about it.
+      (response.status >= 400 && COMPLAINT.test(value) && !NO_WORDS.test(value)),
     of: (name, isList) =>
       secrets?.has(name) ? secrets.get(name) : byName(name) ?? (isList ? byName(name.replace(/s$/, "")) : undefined),
   };

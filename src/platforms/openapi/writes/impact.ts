@@ -5,6 +5,7 @@ import { differs, fieldChanges, withoutFields } from "../../shared/changes.ts";
 import { kindOf } from "../../shared/schemas.ts";
 import { bodyOf, listAt, objectAt } from "../../shared/values.ts";
 import type { Change, Impact } from "../../platform.ts";
+import { ownMasksIn } from "../own_masks.ts";
 import { asTaken, clearingFlags, fitsBody, takesList, takesNull, type Update } from "./taken.ts";
 
 export type Form = "whole" | "merge patch" | "steps" | "fields";
@@ -51,7 +52,13 @@ export function withRemovals(before: unknown, after: unknown): unknown {
   };
 }
 
-export const isMasked = (value: unknown): boolean => JSON.stringify(value ?? null).includes(CREDENTIAL_MASK);
+export const isMasked = (value: unknown): boolean =>
+  JSON.stringify(value ?? null).includes(CREDENTIAL_MASK) || ownMasksIn(value).length > 0;
+
+function returnsOwnMask({ before, after }: Change): boolean {
+  const shown = new Set(ownMasksIn(before));
+  return ownMasksIn(after).some((mask) => shown.has(mask));
+}
 
 export function changesMask(before: unknown, after: unknown): boolean {
   if (sameJson(before, after)) return false;
@@ -102,12 +109,20 @@ export function impactOfUpdate(
   const leftOut = Object.entries(form === "whole" || (form === "fields" && update.takes.size > 0) ? present : {})
     .filter(([field, value]) => value !== null && !(field in body!) && !(field in sent) && canClear(update, field));
   const mayClear = form === "whole" ? leftOut.map(([field]) => field) : undefined;
+  // Steps send only what they name. A PUT cannot leave a field out, so its API may know the mask again.
+  const hidden = form === "steps" ? "" : changes.filter(returnsOwnMask).map(({ field }) => field).join(", ");
+  const refusal = hidden && form !== "whole"
+    ? `${hidden} holds what the API shows in a secret's place, which could be stored over the secret. ` +
+      "Leave it out, or give the real value"
+    : undefined;
   const notes = [
+    hidden && `The API shows a mask in ${hidden}, and may store that over the secret`,
     lost.length > 0 && `The old value of ${lost.join(", ")} cannot be read or sent back`,
     mayClear?.length && `The API may clear what is not sent: ${mayClear.join(", ")}`,
   ];
   return {
     changes,
+    refusal,
     sends: form === "steps" || emptied.length > 0 ? "state" : "whole",
     unsent: Object.fromEntries(leftOut),
     mayClear,

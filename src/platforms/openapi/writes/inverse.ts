@@ -4,6 +4,7 @@ import { differs } from "../../shared/changes.ts";
 import { bodySchemas } from "../../shared/schemas.ts";
 import { bodyOf, listAt } from "../../shared/values.ts";
 import type { Change, Impact, Inverse } from "../../platform.ts";
+import { ownMasksIn } from "../own_masks.ts";
 import { canClear, canRestore, changesMask, type Form, formOf, STAMP, withRemovals } from "./impact.ts";
 import { alteredIn, isEmpty, type Left } from "./left.ts";
 import { asTaken, clearingFlags, fitsBody, takesList, takesNull, type Update } from "./taken.ts";
@@ -75,9 +76,9 @@ export function inverseOfUpdate(
 
   // Unchanged fields go too, since some APIs reset what even a PATCH leaves out.
   // A value that cannot be read is not sent again, since someone may have changed it.
-  const back = changes.filter((each) =>
-    goesBack(each) || (form !== "steps" && (!differs(each) || each.field in taken))
-  );
+  const canRepeat = (change: Change) =>
+    (!differs(change) || change.field in taken) && (form === "whole" || ownMasksIn(now(change)).length === 0);
+  const back = changes.filter((each) => goesBack(each) || (form !== "steps" && canRepeat(each)));
   const required = update.operation ? bodySchemas(update.operation).flatMap((of) => listAt(of, "required") ?? []) : [];
   const lacksRequired = changes.some((each) => !back.includes(each) && required.includes(each.field));
   if (lacksRequired || (lost.length > 0 && !back.some(goesBack))) return undefined;
