@@ -2,10 +2,15 @@
 import assert from "node:assert/strict";
 import { approve, connect } from "./support/agent.ts";
 import { cli, startServer } from "./support/program.ts";
-import { bodyText, documentOf, json, object, startApi, text } from "./support/small_api.ts";
+import { bodyText, documentOf, json, listOf, object, startApi, text } from "./support/small_api.ts";
 
 const typed = (type, body) => new Response(body, { headers: { "content-type": type } });
-const MARKED = object({ pin: { type: "integer", format: "password" }, vault: { "x-sensitive": true } });
+const MARKED = object({
+  pin: { type: "integer", format: "password" },
+  vault: { "x-sensitive": true },
+  key: { ...text, description: "The Base64 encoded secret key, empty when listing keys" },
+  b: { ...text, description: "The name of the secret key" },
+});
 
 /** Each has the secret 4711, and the word "open" that must stay. */
 const ANSWERS = {
@@ -13,6 +18,8 @@ const ANSWERS = {
   "cloud keys": { serviceAccountKey: "4711", connectionString: "4711", credentialsFile: "4711", keyName: "open" },
   "a list": { apiKeys: ["4711", "a4711"], tags: ["open"] },
   "a marked number and object": { pin: 4711, vault: { a: [{ b: "4711" }], c: "4711" }, b: "open" },
+  "marked by its description": { key: "4711", b: "open" },
+  "keys by their cipher": [{ key: "fernet_key", value: "4711" }, { hmacKey: "4711", sortKey: "open" }],
   "a name and a value": [{ key: "mqttPassword", at: {}, value: "4711" }, { key: "door", value: "open" }],
   "a value and a name": [{ value: "4711", name: "DB_PASSWORD" }, { value: "open" }],
   "an address": { url: "amqps://open:4711@broker.example/a", password: "" },
@@ -61,6 +68,8 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
     { get: /marked|JSON/.test(name) ? { responses: { 200: json(MARKED) } } : {} },
   ]));
   paths["/table"] = { get: { responses: { 200: json(object({ password: text }), "text/csv") } } };
+  const settings = json(listOf(object({ key: text, value: text }))).content;
+  paths["/config"] = { get: { responses: { 200: { content: { ...settings, "text/plain": { schema: text } } } } } };
   paths["/users/{id}/activationLink"] = { get: {} };
   paths["/configs/{keyName}"] = { get: {} };
   paths["/connectivity"] = { get: { summary: "Get commands to publish device telemetry (getCommands)" } };
@@ -138,6 +147,8 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
     ) {
       assert.match(await read(path), /^Request blocked/, path);
     }
+    const asText = await agent.execute('api.request({ path: "/config", headers: { accept: "text/plain" } })');
+    assert.match(asText.all, /^Request blocked/);
   });
   await t.step("a GET that says that it acts waits for approval, and a plain read comes whole", async () => {
     const pathsOf = (kind) => SAYINGS[kind].map((_, index) => `/${kind}${index}`);
@@ -145,7 +156,7 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
       assert.match(await read(path), /NOT DONE/, path);
       assert.ok(!api.targets.includes(path), path);
     }
-    for (const path of [...pathsOf("reads"), "/configs/mode"]) {
+    for (const path of [...pathsOf("reads"), "/configs/mode", "/config"]) {
       assert.deepEqual(await agent.value(`return api.request({ path: "${path}" })`), PROSE, path);
     }
   });

@@ -12,7 +12,7 @@ export interface Secrecy {
 }
 
 /** As in `{ "name": "DB_PASSWORD", "value": "…" }`. */
-const NAMES_A_VALUE = /^(name|key)$/i;
+export const NAMES_A_VALUE = /^(name|key)$/i;
 const MAX_NAME_CHARS = 80;
 
 /** `shown` takes its place, where that is more than the mask. */

@@ -10,14 +10,23 @@ import {
 import { hasFields, responseJson } from "../../core/mod.ts";
 import { type Operation, responseContent } from "../../catalog/mod.ts";
 import { itemsOf, propertiesOf, typesIn, variantsOf } from "../shared/schemas.ts";
-import { valueAt } from "../shared/values.ts";
+import { textAt, valueAt } from "../shared/values.ts";
 import type { Reading } from "../platform.ts";
-import { maskAddresses, maskForm, maskJson, maskText, maskXml, maskYaml, type Secrecy } from "./masks.ts";
+import {
+  maskAddresses,
+  maskForm,
+  maskJson,
+  maskText,
+  maskXml,
+  maskYaml,
+  NAMES_A_VALUE,
+  type Secrecy,
+} from "./masks.ts";
 import { isOwnMask } from "./own_masks.ts";
 
 /** Narrower than what the audit hides, since a script loses these values. */
 const SECRET_FIELD =
-  /(pass(word|wd|phrase)|pwd|(db|user|admin|mqtt|smtp)pass|secret|token|credentials(id|value|file)?|authorization(header)?|connectionstring|psk|^(snmp)?community(string)?|(backup|recovery)code|(api|access|account|aes|provisiondevice|private|secret|signing|session|shared|master|encryption|token|apps?|nwks?|wors|senc|sint|tls)key)$/;
+  /(pass(word|wd|phrase)|pwd|(db|user|admin|mqtt|smtp)pass|secret|token|credentials(id|value|file)?|authorization(header)?|connectionstring|psk|^(snmp)?community(string)?|(backup|recovery)code|(api|access|account|aes|provisiondevice|private|secret|signing|session|shared|master|encryption|fernet|hmac|cipher|token|apps?|nwks?|wors|senc|sint|tls)key)$/;
 const CURSOR_FIELD = /(page|paging|pagination|next|continuation|skip|sync|delta)token$/;
 const GIVES_SECRETS = /(tokens?|credentials?|(api|access|private)keys?|(activation|reset|login)link(info)?)$/;
 /** A write to these sets a secret, and does not answer with one. */
@@ -30,6 +39,10 @@ const COMPLAINT =
 
 const isSecretField = (name: string): boolean =>
   SECRET_FIELD.test(bareName(name)) && !CURSOR_FIELD.test(bareName(name));
+/** As in "The Base64 encoded secret key", and not "The name of the secret key" or "The private key's size". */
+const DESCRIBES_SECRET =
+  /^((?!(of|for|to|in|by|with|if|whether) )[\w-]+ ){0,4}((secret|private) key|shared secret)(?=$|[.,;:]| (\(|(of|for|to|in|with|that|which|used)\b))/i;
+const isDescribedAsSecret = (schema: JsonObject): boolean => DESCRIBES_SECRET.test(textAt(schema, "description") ?? "");
 const isMarked = (schema: JsonObject): boolean =>
   schema.format === "password" ||
   ["writeOnly", "x-mc8yp-secret", "x-sensitive", "x-secret", "x-ms-secret"].some((mark) => schema[mark] === true);
@@ -46,15 +59,21 @@ export const asksForSecret = ({ method, path }: Operation, reading: Reading): bo
   method === "GET" && /\{(\w*key(_?name)?|(setting|property|variable)(_?name)?)\}$/i.test(path) &&
   isSecretField(reading.at(-1) ?? "");
 
-type Secrets = Map<string, ReturnType<Secrecy["of"]>>;
+interface Secrets {
+  /** Those that are secret, or that the operator says are not. */
+  fields: Map<string, ReturnType<Secrecy["of"]>>;
+  /** Texts that are named by the data, as in `{ "key": "smtp_password", "value": "…" }`. */
+  hasSettings: boolean;
+}
 
 const declared = new WeakMap<Operation, Secrets>();
 
-/** The fields, at any depth of the documented answer, that are secret or that the operator says are not. */
+/** At any depth of the documented answer. */
 function declaredSecrets(operation: Operation): Secrets {
   return declared.getOrInsertComputed(operation, () => {
     const { spec } = operation.document;
-    const found: Secrets = new Map();
+    const found: Secrets["fields"] = new Map();
+    let hasSettings = false;
     const roots = Object.values(responseContent(operation)).map((media) => valueAt(media, "schema"));
     // By their properties or items, since following a reference can make a new object each time.
     const seen = new Set<unknown>();
@@ -64,16 +83,19 @@ function declaredSecrets(operation: Operation): Secrets {
       if (!inner || seen.has(inner)) continue;
       seen.add(inner);
       pending.push(...itemsOf(spec, [schema]), ...variantsOf(spec, [schema.additionalProperties]));
-      for (const [name, schemas] of propertiesOf(spec, [schema])) {
+      const properties = propertiesOf(spec, [schema]);
+      hasSettings ||= typesIn(properties.get("value") ?? []).includes("string") &&
+        properties.keys().some((name) => NAMES_A_VALUE.test(name));
+      for (const [name, schemas] of properties) {
         pending.push(...schemas);
         if (schemas.some((each) => each["x-mc8yp-secret"] === false)) found.set(name, found.get(name));
         else if (schemas.some(isMarked)) found.set(name, "marked");
-        else if (isSecretField(name) && typesIn(schemas).includes("string")) {
+        else if ((isSecretField(name) || schemas.some(isDescribedAsSecret)) && typesIn(schemas).includes("string")) {
           found.set(name, found.get(name) ?? "named");
         }
       }
     }
-    return found;
+    return { fields: found, hasSettings };
   });
 }
 
@@ -83,10 +105,14 @@ function declaredSecrets(operation: Operation): Secrets {
  */
 export function escapesMask({ headers = {} }: ApiRequest, operation: Operation): boolean {
   const types = (headers.accept ?? "application/json").replace(/, \*\/\*;q=0\.8$/, "").split(",");
-  const isPlain = !headers.range && types.every((type) => isJsonType(type) && !/;\s*q=/i.test(type));
+  const wantsJson = types.every((type) => isJsonType(type) && !/;\s*q=/i.test(type));
   const { responseTypes } = operation;
   const canMask = responseTypes.some((type) => type === "*/*" || hasFields(type));
-  return !(isPlain && canMask) && declaredSecrets(operation).values().some(Boolean);
+  if (wantsJson && !headers.range && canMask) return false;
+  const { fields, hasSettings } = declaredSecrets(operation);
+  // Few settings are secret, so they are refused only in a type that is offered beside JSON.
+  const hasChoice = responseTypes.some(isJsonType) && !responseTypes.every(isJsonType);
+  return fields.values().some(Boolean) || (hasSettings && hasChoice && !wantsJson);
 }
 
 const MASKS = [[/json/i, maskJson], [/xml/i, maskXml], [/ya?ml/i, maskYaml], [/toml/i, maskText]] as const;
@@ -106,7 +132,7 @@ function maskFor(response: ApiResponse, operation: Operation | undefined): typeo
 export function maskSecrets(response: ApiResponse, operation: Operation | undefined, key?: string): ApiResponse {
   const mask = maskFor(response, operation);
   if (!mask) return response;
-  const secrets = operation && declaredSecrets(operation);
+  const secrets = operation && declaredSecrets(operation).fields;
   const known = new Map<string, ReturnType<Secrecy["of"]>>();
   const byName = (name: string) => known.getOrInsertComputed(name, () => isSecretField(name) ? "named" : undefined);
   const secrecy: Secrecy = {
