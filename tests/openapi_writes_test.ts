@@ -248,13 +248,25 @@ Deno.test("an update that does not answer with its object is undone, though the 
 });
 
 Deno.test("what real servers do otherwise than their documents suggest", async (t) => {
-  const fields = object({ name: text, port: integer, extra: text, url: text, note: text });
+  const records = listOf({ ...object({ name: text, changetype: text }), required: ["name", "changetype"] });
+  const fields = object({
+    name: text,
+    port: integer,
+    extra: text,
+    url: text,
+    note: text,
+    records,
+    rights: listOf(text),
+  });
   const update = { requestBody: json(fields) };
   const paths = { "/things/{thing_id}": { get: { responses: { 200: json(fields) } }, patch: update, put: update } };
   let thing;
   await using api = startApi(documentOf(paths), (request) => {
     if (request.path !== `/things/${thing.id}`) return Response.json({}, { status: 404 });
-    if (request.method !== "GET") Object.assign(thing, JSON.parse(bodyText(request)));
+    const { records, rights, ...sent } = request.method === "GET" ? {} : JSON.parse(bodyText(request));
+    Object.assign(thing, sent, sent.name && { id: `${sent.name}.` });
+    thing.records?.push(...(records ?? []).map(({ name }) => ({ name })));
+    thing.rights?.push(...rights ?? []);
     return JSON.parse(JSON.stringify(thing).replace(/secret-\d/g, "***"));
   });
   let question;
@@ -277,5 +289,22 @@ Deno.test("what real servers do otherwise than their documents suggest", async (
     assert.deepEqual([thing.port, thing.extra], [80, extra]);
     await write("{ ...read, port: 82 }", "PUT");
     assert.match(question, /shows a mask in extra, url, and may store that/);
+  });
+  await t.step("orders for single items are not taken for the new list", async () => {
+    thing = { id: "1", records: [{ name: "a" }] };
+    const { all } = await agent.execute(`for (const name of ["b", "c"]) {
+      await api.request({ method: "PATCH", path: "/things/1", body: { records: [{ name, changetype: "REPLACE" }] } }) }`);
+    assert.deepEqual(thing.records.map(({ name }) => name), ["a", "b", "c"], all);
+    assert.match(question, /2 writes cannot be undone/);
+    assert.doesNotMatch(question, /→/);
+  });
+  await t.step("a step says that a list was added to, and not replaced", async () => {
+    thing = { id: "1", rights: ["write"] };
+    assert.match((await write('{ rights: ["read"] }')).all, /added to rights, and removed none/);
+  });
+  await t.step("undo follows an id that is made from the name", async () => {
+    thing = { id: "pump.", name: "pump" };
+    const said = await undo(await write('{ name: "fan" }', "PUT"));
+    assert.deepEqual(thing, { id: "pump.", name: "pump" }, said);
   });
 });

@@ -37,7 +37,7 @@ const NO_WORDS = /\S{20}|[a-z]\d|\d[a-z]|\d{4}/i;
 const COMPLAINT =
   /\b(is|are|has|was|must|should|does|can(no|')t|not?|too|required|missing|(in)?valid|incorrect|wrong|blank|empty|expired)\b/i;
 
-const isSecretField = (name: string): boolean =>
+export const isSecretField = (name: string): boolean =>
   SECRET_FIELD.test(bareName(name)) && !CURSOR_FIELD.test(bareName(name));
 /** As in "The Base64 encoded secret key", and not "The name of the secret key" or "The private key's size". */
 const DESCRIBES_SECRET =

@@ -6,7 +6,7 @@ import { kindOf } from "../../shared/schemas.ts";
 import { bodyOf, listAt, objectAt } from "../../shared/values.ts";
 import type { Change, Impact } from "../../platform.ts";
 import { ownMasksIn } from "../own_masks.ts";
-import { asTaken, clearingFlags, fitsBody, takesList, takesNull, type Update } from "./taken.ts";
+import { asTaken, clearingFlags, fitsBody, takesList, takesNull, takesOrders, type Update } from "./taken.ts";
 
 export type Form = "whole" | "merge patch" | "steps" | "fields";
 
@@ -86,7 +86,10 @@ export function canRestore({ field, before, after }: Change, present: JsonObject
     (after === null || schemas.length > 0 || kindOf(before) === kindOf(after));
 }
 
-/** `selectors` are fields of the body that only say which object is meant. `undefined` where it sets no others. */
+/**
+ * `selectors` are fields of the body that only say which object is meant. `undefined` where it sets no others, or where
+ * it does not hold the new values.
+ */
 export function impactOfUpdate(
   request: ApiRequest,
   object: JsonObject,
@@ -102,7 +105,8 @@ export function impactOfUpdate(
     ...selectors,
     ...flags.map(([, flag]) => flag),
   ]);
-  if (Object.keys(sent).length === 0) return undefined;
+  const isOrders = form === "fields" && Object.keys(sent).some((field) => takesOrders(update, field, present[field]));
+  if (Object.keys(sent).length === 0 || isOrders) return undefined;
   const changes = fieldChanges(sent, present);
   const lost = changes.filter((each) => differs(each) && !canRestore(each, present, form, update))
     .map(({ field }) => field);

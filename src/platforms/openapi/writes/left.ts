@@ -33,10 +33,17 @@ function pathAfter(path: string, changes: Change[], answer: JsonObject, operatio
   const parameter = lastParameterOf(operation);
   const start = splitPath(operation.path).length - 1;
   const last = segmentsOf(path).slice(start).join("/");
-  const renamed = parameter && textAt(answer, "id") !== last &&
+  const withLast = (key: string) => `/${[...splitPath(path).slice(0, start), segmentFor(key)].join("/")}`;
+  const id = textAt(answer, "id");
+  // An id may be made from the name, as `pump.` is from `pump`.
+  const isFromName = changes.some(({ field, before, after }) =>
+    NAME.test(field) && typeof before === "string" && id === last.replace(before, () => String(after))
+  );
+  if (parameter && id && id !== last && isFromName) return withLast(id);
+  const renamed = parameter && id !== last &&
     changes.find(({ field, before }) => before === last && (field === parameter || NAME.test(field)));
   const name = renamed && (textAt(answer, renamed.field) ?? textAt(renamed.after));
-  return name ? `/${[...splitPath(path).slice(0, start), segmentFor(name)].join("/")}` : path;
+  return name ? withLast(name) : path;
 }
 
 function successorIn(answer: JsonObject, { read, operation }: Target): string | undefined {
@@ -68,6 +75,16 @@ export function alteredIn(taken: JsonObject, { unsent = {}, changes = [] }: Impa
     field in taken && !sameJson(contentOf(taken[field]), contentOf(unsent[field])) && !follows(field)
   );
 }
+
+/** The lists that were to be replaced, and have only grown. */
+export const addedToIn = (taken: JsonObject, { changes = [] }: Impact): string[] =>
+  changes.filter(({ field, before, after }) => {
+    const now = taken[field];
+    if (!Array.isArray(now) || !Array.isArray(before) || !Array.isArray(after)) return false;
+    const items = new Set(now.map(stableJson));
+    return before.length > 0 && now.length > Math.max(before.length, after.length) &&
+      before.every((item) => items.has(stableJson(item)));
+  }).map(({ field }) => field);
 
 /** The fields that were to change, and have not. */
 export const ignoredIn = (taken: JsonObject, { changes = [] }: Impact): string[] =>

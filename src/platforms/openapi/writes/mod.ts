@@ -8,7 +8,7 @@ import { isCollection } from "../paging/mod.ts";
 import { heldAnswer } from "./held_answer.ts";
 import { impactOfUpdate } from "./impact.ts";
 import { inverseOfUpdate } from "./inverse.ts";
-import { alteredIn, ignoredIn, isEmpty, type Left, leftBy } from "./left.ts";
+import { addedToIn, alteredIn, ignoredIn, isEmpty, type Left, leftBy } from "./left.ts";
 import { asTaken, objectOf, type Update, updateOf } from "./taken.ts";
 import { idOf, operationAt, pathsIn, pathWritten, targetIn } from "./target.ts";
 
@@ -77,6 +77,7 @@ export function writesOf(catalog: Catalog): Writes {
       const altered = Map.groupBy(alteredIn(taken, impact), (field) => isEmpty(taken[field]) ? "emptied" : "changed");
       return [
         ...ignored.length > 0 ? [`the API still shows the old value of ${ignored.join(", ")}`] : [],
+        ...addedToIn(taken, impact).map((field) => `the API has added to ${field}, and removed none of its old items`),
         ...[...altered].map(([how, fields]) => `the API also ${how} ${fields.join(", ")}`),
       ];
     },

@@ -2,7 +2,8 @@
 import { bareName, isObject, type JsonObject, sameJson } from "../../../core/mod.ts";
 import type { Operation } from "../../../catalog/mod.ts";
 import { bodySchemas, fitsSchema, itemsOf, propertiesOf, typesIn } from "../../shared/schemas.ts";
-import { valueAt } from "../../shared/values.ts";
+import { listAt, valueAt } from "../../shared/values.ts";
+import { isSecretField } from "../secrets.ts";
 
 /** What the document says of an update. */
 export interface Update {
@@ -40,6 +41,20 @@ export function clearingFlags({ operation, takes, shown }: Update): Map<string, 
 
 export const takesList = ({ takes }: Update, field: string): boolean =>
   String(typesIn(takes.get(field) ?? [])) === "array";
+
+/**
+ * Whether the field takes orders for single items, and not the new list: each needs something that no stored item has,
+ * such as a `changetype`.
+ */
+export function takesOrders({ operation, takes }: Update, field: string, present: unknown): boolean {
+  if (!operation || !Array.isArray(present) || present.length === 0 || !present.every(isObject)) return false;
+  const { spec } = operation.document;
+  const items = itemsOf(spec, takes.get(field) ?? []);
+  // What one of several kinds of item needs, the others do not.
+  if (items.some(({ oneOf, anyOf }) => oneOf || anyOf)) return false;
+  return items.flatMap((schema) => listAt(schema, "required") ?? []).map(String)
+    .some((name) => !isSecretField(name) && present.every((item) => !(name in item)));
+}
 
 /** What a GET shows, as an object. A bare list is the one field of an update that takes only a list. */
 export function objectOf(update: Update, answer: unknown): JsonObject | undefined {
