@@ -149,6 +149,9 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
     }
     const asText = await agent.execute('api.request({ path: "/config", headers: { accept: "text/plain" } })');
     assert.match(asText.all, /^Request blocked/);
+    // What curl and fetch send by default.
+    assert.deepEqual(await agent.value('return api.request({ path: "/config", headers: { accept: "*/*" } })'), PROSE);
+    assert.match(api.requests.at(-1).headers.get("accept"), /^application\/json/);
   });
   await t.step("a GET that says that it acts waits for approval, and a plain read comes whole", async () => {
     const pathsOf = (kind) => SAYINGS[kind].map((_, index) => `/${kind}${index}`);

@@ -90,8 +90,10 @@ export function shapeByDocument(request: ApiRequest, operation: Operation | unde
   if (operation && body?.kind === "json" && /"-?\d+"/.test(body.text)) {
     body = jsonBody(restoreIntegers(operation.document.spec, parseJson(body.text, rawNumber), bodySchemas(operation)));
   }
-  const headers = { accept: `${accept}, */*;q=0.8`, ...(contentType && { "content-type": contentType }) };
-  return { ...request, headers: { ...headers, ...request.headers }, body };
+  const headers = { accept: "*/*", ...(contentType && { "content-type": contentType }), ...request.headers };
+  // A caller who takes any type, as curl does, gets the one in which secrets can be masked.
+  if (headers.accept === "*/*") headers.accept = `${accept}, */*;q=0.8`;
+  return { ...request, headers, body };
 }
 
 /** A copy of the request in which each named field of the body has the given value, or is absent for `undefined`. */
