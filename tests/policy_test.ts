@@ -273,10 +273,11 @@ Deno.test("a connection sets its own rules, under the operator's ceiling", async
 
 Deno.test("the command line explains a policy, and refuses a bad one", async () => {
   const explain = async (...args) => (await cli(["policy", "explain", ...args])).stdout;
-  const [held, blocked, enabled, invalid, unknown] = await Promise.all([
+  const [held, blocked, enabled, byBody, invalid, unknown] = await Promise.all([
     explain("delete", "/inventory/managedObjects/{id}"),
     cli(["--allowed", "/event/**", "policy", "explain", "GET", "/alarm/alarms", "--allow", "/audit/**"]),
     explain("POST", "/alarm/alarms", "-a", "POST:/alarm/**"),
+    explain("PUT", "/inventory/managedObjects/42", "--allow-writes"),
     cli(["-r", "/i**"]),
     cli(["--readonly"]),
   ]);
@@ -284,6 +285,8 @@ Deno.test("the command line explains a policy, and refuses a bad one", async () 
   assert.match(blocked.stdout, /is blocked[^]*allows only \/audit\/\*\*, \/event\/\*\*/);
   assert.match(enabled, /runs unasked\nRisk: medium/);
   assert.match(enabled, /when the run is a dry run\n.*earlier write.*\n.*lost.*filter\n.*100 medium-risk writes/);
+  assert.match(byBody, /runs unasked\nRisk: medium\n[^]*Its body can make it high risk, and then it is held/);
+  assert.doesNotMatch(held + enabled, /Its body/);
   assert.doesNotMatch(held, /Held all the same/);
   assert.deepEqual([invalid.code, invalid.stdout, unknown.code], [1, "", 1]);
   assert.match(invalid.stderr, /Cannot load policy rule "\/i\*\*"/);
