@@ -64,6 +64,11 @@ async function opensWhole(t, databaseUrl) {
   const undo = (agent, run) => agent.execute(`await cumulocity.undo("${run}")`);
   const kept = `await result("${runs.kept}")`;
 
+  await t.step("under another key it is left as it is, with advice", async () => {
+    const { stderr } = await cli(["plans", "list"], { home, env: { ...env, MC8YP_SECRET_KEY: "another key" } });
+    assert.match(stderr, /not upgraded.*MC8YP_OLD_SECRET_KEY/);
+  });
+
   await t.step("the audit has the same records", async () => {
     assert.match((await cli(["plans", "list"], { home, env })).stderr, /^Upgrading the store at /);
     assert.deepEqual(fieldsOf(audit, await printed("audit", "--limit", "100")), audit);

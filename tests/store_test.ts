@@ -243,3 +243,12 @@ for (const [engine, needs] of Object.entries(ENGINES)) {
     });
   });
 }
+
+Deno.test("a server cannot claim a store that stdio has used under another key", async () => {
+  using folder = scratch();
+  await using local = new Store({ home: folder.path });
+  await sql.saveCall(local, ann, { ...call("run_a", Date.now(), "Ann"), script: "1" }, []);
+  await using gateway = new Store({ home: folder.path, secret: "another key" });
+  await assert.rejects(sql.requireSameKey(gateway), /encrypted under another key/);
+  await sql.requireSameKey(local);
+});

@@ -7,12 +7,26 @@ import type { Database } from "./tables.ts";
 const ROWS = { all: 1, newest: 2 };
 const CONTEXT = "key check";
 
-function opens(seal: Seal, sealed: string): boolean {
+function opens(seal: Seal, sealed: string, context = CONTEXT): boolean {
   try {
-    return seal.open(sealed, CONTEXT) === CONTEXT;
+    seal.open(sealed, context);
+    return true;
   } catch {
     return false;
   }
+}
+
+/** Stdio and the terminal leave no mark, so only what they have sealed shows that a store has a key already. */
+export async function isUsedUnderAnotherKey({ db }: Database, seal: Seal): Promise<boolean> {
+  if (await db.selectFrom("key_check").select("id").executeTakeFirst()) return false;
+  // The calls of the first release are not sealed, but its undo data is.
+  const samples = [
+    ...await db.selectFrom("calls").select(["sealed", "id as context"]).where("sealed", "is not", null).limit(1)
+      .execute(),
+    ...await db.selectFrom("writes").select(["sealed", "seal_context as context"]).where("sealed", "is not", null)
+      .limit(1).execute(),
+  ];
+  return samples.length > 0 && !samples.some(({ sealed, context }) => opens(seal, sealed!, context));
 }
 
 export async function markKey({ durable }: Database, row: keyof typeof ROWS, seal: Seal): Promise<void> {

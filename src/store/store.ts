@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Clock, Failure, messageOf, systemClock } from "../core/mod.ts";
 import type { Database } from "./tables.ts";
-import { claimKey, followKeyChange, OldKey } from "./key_check.ts";
+import { claimKey, followKeyChange, isUsedUnderAnotherKey, OldKey } from "./key_check.ts";
 import type { KeySource } from "./keys.ts";
 import type { Seal } from "./seal.ts";
 
@@ -126,7 +126,8 @@ export class Store {
 
 /** The first process to ask marks the database with its key. Throws `STORE` in a process that has another. */
 export async function requireSameKey(store: Store): Promise<void> {
-  if (await store.use((open) => claimKey(open, open.seal))) return;
+  const isSame = async (open: OpenStore) => !await isUsedUnderAnotherKey(open, open.seal) && claimKey(open, open.seal);
+  if (await store.use(isSame)) return;
   throw new Failure(
     "STORE",
     `Cannot use the store at ${store.location}: it is encrypted under another key. Give every replica and ` +

@@ -1,7 +1,7 @@
 /** In the first format a plan was one record with one sealed list of requests, and its outcomes were in `writes`. */
 import { setTimeout as letOthersRun } from "node:timers/promises";
 import { type Kysely, sql } from "kysely";
-import { RISKS } from "../../core/mod.ts";
+import { Failure, RISKS } from "../../core/mod.ts";
 import type { Seal } from "../seal.ts";
 import type { Tables } from "../tables.ts";
 
@@ -19,6 +19,18 @@ const ENDINGS: Record<string, string> = {
   drifted: "The platform had changed since it was made",
 };
 
+/** The first release let a gateway with a key of its own share the data folder of stdio. */
+function openOrExplain(seal: Seal, sealed: string, context: string): string {
+  try {
+    return seal.open(sealed, context);
+  } catch (cause) {
+    const message = "It was not upgraded, since it holds data under another key. Give the MC8YP_SECRET_KEY that it " +
+      "was used with. If it was also used without one, add the text of the file secret.key as MC8YP_OLD_SECRET_KEY, " +
+      "and run mc8yp store change-key";
+    throw new Failure("STORE", message, { cause });
+  }
+}
+
 /** Throws under another key, since what is sealed now could then never be opened. */
 async function requireOwnKey(db: Kysely<Tables>, seal: Seal): Promise<void> {
   const { rows: [row] } = await sql<{ sealed: string; context: string }>`select sealed, context from (
@@ -26,7 +38,7 @@ async function requireOwnKey(db: Kysely<Tables>, seal: Seal): Promise<void> {
     union all select 2, sealed, id from plans where sealed is not null
     union all select 3, sealed, seal_context from (select * from writes where sealed is not null limit 1) as one
   ) as found order by rank limit 1`.execute(db);
-  if (row) seal.open(row.sealed, row.context);
+  if (row) openOrExplain(seal, row.sealed, row.context);
 }
 
 /** With what each step is now checked by: its target as the steps before it leave it, and not as the plan found it. */
@@ -66,7 +78,7 @@ export async function splitPlansIntoSteps(db: Kysely<Tables>, seal: Seal): Promi
     if (count % 20 === 19) await letOthersRun();
     const plan = await db.selectFrom("plans").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
     const ending = ENDINGS[plan.status];
-    const old = plan.sealed && !ending ? seal.open(plan.sealed, id) : "{}";
+    const old = plan.sealed && !ending ? openOrExplain(seal, plan.sealed, id) : "{}";
     const run = /"standIn":"(new_[\da-f]{6}_)/.exec(old)?.[1];
     const renew = (json: string) => JSON.parse(run ? json.replaceAll(run, run.replace("_", "_mc8yp_")) : json);
     const [{ steps: held = [], layers }, { steps, ...record }] = [renew(old), renew(plan.record)];
