@@ -137,7 +137,7 @@ testWith(program("gitea"), "a real Gitea, with its document as it serves it", as
     async () => {
       const { id } = await call("POST", `${REPO}/releases`, { tag_name: "v1", name: "One", body: "Notes" });
       const ignored = await agent.execute(write("PATCH", `${REPO}/releases/${id}`, '{ body: "" }'));
-      assert.match(ignored.all, /still shows the old value of body/);
+      assert.match(ignored.all, /1 sent[^]*still shows the old value of body/);
 
       const config = { url, content_type: "json" };
       await call("POST", `${REPO}/hooks`, { type: "gitea", config, authorization_header: "a", branch_filter: "main" });

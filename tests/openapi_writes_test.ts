@@ -255,6 +255,8 @@ Deno.test("what real servers do otherwise than their documents suggest", async (
     extra: text,
     url: text,
     note: text,
+    kept: { ...text, "x-mc8yp-secret": false },
+    seen: integer,
     records,
     rights: listOf(text),
   });
@@ -267,6 +269,7 @@ Deno.test("what real servers do otherwise than their documents suggest", async (
     Object.assign(thing, sent, sent.name && { id: `${sent.name}.` });
     thing.records?.push(...(records ?? []).map(({ name }) => ({ name })));
     thing.rights?.push(...rights ?? []);
+    if (thing.seen) thing.seen++;
     return JSON.parse(JSON.stringify(thing).replace(/secret-\d/g, "***"));
   });
   let question;
@@ -276,7 +279,7 @@ Deno.test("what real servers do otherwise than their documents suggest", async (
       await api.request({ method: "${method}", path, body: ${body} })`);
   const undo = async ({ run }) => (await agent.execute(`api.undo("${run}")`)).all;
 
-  await t.step("the API's own mask is stored over a secret by neither a PATCH nor its undo", async () => {
+  await t.step("the API's own mask is stored over a secret by neither an update nor its undo", async () => {
     const START = { id: "1", port: 80, extra: '{"api_key":"secret-1","site":"a"}', url: "amqp://a:secret-2@b/c" };
     thing = { ...START, note: '[x] Write "***"' };
     assert.match((await write("{ ...read, port: 81 }")).all, /extra, url holds what the API shows in a secret's place/);
@@ -287,8 +290,23 @@ Deno.test("what real servers do otherwise than their documents suggest", async (
     const extra = '{"api_key":"secret-3"}';
     assert.match(await undo(await write(JSON.stringify({ port: 81, extra }))), /new value of extra stays/);
     assert.deepEqual([thing.port, thing.extra], [80, extra]);
-    await write("{ ...read, port: 82 }", "PUT");
-    assert.match(question, /shows a mask in extra, url, and may store that/);
+    assert.match((await write("{ ...read, port: 82 }", "PUT")).all, /secret's place.* Give the real value/);
+    const whole = await write(JSON.stringify({ ...thing, port: 83 }), "PUT");
+    assert.match(await undo(whole), /cannot be undone/);
+    assert.deepEqual([thing.port, thing.extra, thing.url], [83, extra, START.url]);
+  });
+  await t.step("unless the operator says that the API knows its mask again", async () => {
+    thing = { id: "1", port: 80, kept: "***" };
+    await undo(await write("{ ...read, port: 81 }", "PUT"));
+    assert.deepEqual(api.requests.filter(({ method }) => method === "PUT").slice(-2).map(bodyText), [
+      '{"id":"1","port":81,"kept":"***"}',
+      '{"id":"1","port":80,"kept":"***"}',
+    ]);
+  });
+  await t.step("undo leaves a number that moves by itself", async () => {
+    thing = { id: "1", note: "a", seen: 1 };
+    const said = await undo(await write('{ note: "b" }'));
+    assert.equal(thing.note, "a", said);
   });
   await t.step("orders for single items are not taken for the new list", async () => {
     thing = { id: "1", records: [{ name: "a" }] };
@@ -298,9 +316,9 @@ Deno.test("what real servers do otherwise than their documents suggest", async (
     assert.match(question, /2 writes cannot be undone/);
     assert.doesNotMatch(question, /→/);
   });
-  await t.step("a step says that a list was added to, and not replaced", async () => {
+  await t.step("a list that was added to, and not replaced, is not done", async () => {
     thing = { id: "1", rights: ["write"] };
-    assert.match((await write('{ rights: ["read"] }')).all, /added to rights, and removed none/);
+    assert.match((await write('{ rights: ["read"] }')).all, /1 sent[^]*added to rights, and removed none/);
   });
   await t.step("undo follows an id that is made from the name", async () => {
     thing = { id: "pump.", name: "pump" };

@@ -137,8 +137,13 @@ export interface Writes {
   ): Inverse | Inverse[] | undefined;
   /** The read whose answer `inverse` needs, where the write's own does not show what it left. */
   readBack?(request: ApiRequest, impact: Impact, response: ApiResponse): ApiCall | undefined;
-  /** How what such a write left differs from what it was meant to do. */
-  surprisesOf?(request: ApiRequest, impact: Impact, response: ApiResponse, readBack: unknown): string[];
+  /** What such a write was meant to do and the platform does not show, and what else it has changed. */
+  surprisesOf?(
+    request: ApiRequest,
+    impact: Impact,
+    response: ApiResponse,
+    readBack: unknown,
+  ): { unmet: string[]; others: string[] };
   /** The object in the form of the write's `Change`s, where the platform shows it in another. */
   asTaken?(write: ApiRequest, object: JsonObject | unknown[]): JsonObject;
   /** Where what it takes to undo a write depends on how far the platform has got: the calls for now, and what stays. */

@@ -174,8 +174,10 @@ export async function sendWrite(
         // The write is done, whether or not this read succeeds.
         const left = call && await read(call, { onJson: integers.noteIn }).catch(() => undefined);
         inverses = integers.restoreIn([platform.writes.inverse(shown, impact, response, left) ?? []].flat());
-        const surprises = platform.writes.surprisesOf?.(shown, impact, response, left);
-        if (surprises?.length) record.note = oneLine(surprises.join("; "), 400);
+        const { unmet = [], others = [] } = platform.writes.surprisesOf?.(shown, impact, response, left) ?? {};
+        record.note = oneLine([...unmet, ...others].join("; "), 400) || undefined;
+        // It has been ignored, or is stored later.
+        if (unmet.length > 0) record.status = "sent";
       }
       await judgeAccepted(sender, read, shown, written);
     } catch (error) {

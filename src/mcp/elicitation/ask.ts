@@ -184,7 +184,7 @@ function resultWith(plan: PlanDetail | undefined, report: Report, putOff?: PutOf
   const [value = "", ...rest] = putOff.texts;
   const isSent = plan?.steps.every(({ status }) => ["done", "unchanged", "sent"].includes(status));
   function real(standIn: string): string {
-    const found = realValue(standIn, () => plan!.steps[stepOfStandIn(standIn) - 1] ?? {}) ?? "(not in the answer)";
+    const found = realValue(standIn, () => plan!.steps[stepOfStandIn(standIn) - 1] ?? {}) ?? "(no value in the answer)";
     // The value is laid out in rows already, which a real text must not break.
     return /[,"\p{Cc}]/u.test(String(found)) ? JSON.stringify(found) : String(found);
   }

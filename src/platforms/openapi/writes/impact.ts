@@ -55,9 +55,13 @@ export function withRemovals(before: unknown, after: unknown): unknown {
 export const isMasked = (value: unknown): boolean =>
   JSON.stringify(value ?? null).includes(CREDENTIAL_MASK) || ownMasksIn(value).length > 0;
 
-function returnsOwnMask({ before, after }: Change): boolean {
+/** Those of the API's own masks in the value that it could store over a secret. */
+export const harmfulMasksIn = (update: Update, field: string, value: unknown): string[] =>
+  update.takes.get(field)?.some((schema) => schema["x-mc8yp-secret"] === false) ? [] : ownMasksIn(value);
+
+function returnsOwnMask({ field, before, after }: Change, update: Update): boolean {
   const shown = new Set(ownMasksIn(before));
-  return ownMasksIn(after).some((mask) => shown.has(mask));
+  return harmfulMasksIn(update, field, after).some((mask) => shown.has(mask));
 }
 
 export function changesMask(before: unknown, after: unknown): boolean {
@@ -113,14 +117,16 @@ export function impactOfUpdate(
   const leftOut = Object.entries(form === "whole" || (form === "fields" && update.takes.size > 0) ? present : {})
     .filter(([field, value]) => value !== null && !(field in body!) && !(field in sent) && canClear(update, field));
   const mayClear = form === "whole" ? leftOut.map(([field]) => field) : undefined;
-  // Steps send only what they name. A PUT cannot leave a field out, so its API may know the mask again.
-  const hidden = form === "steps" ? "" : changes.filter(returnsOwnMask).map(({ field }) => field).join(", ");
-  const refusal = hidden && form !== "whole"
-    ? `${hidden} holds what the API shows in a secret's place, which could be stored over the secret. ` +
-      "Leave it out, or give the real value"
+  // Steps send only what they name.
+  const hidden = form === "steps" ? [] : changes.filter((each) => returnsOwnMask(each, update));
+  const remedy = form === "whole"
+    ? "Give the real value. If the API knows its mask again, the operator can mark the field x-mc8yp-secret: false"
+    : "Leave it out, or give the real value";
+  const refusal = hidden.length > 0
+    ? `${hidden.map(({ field }) => field).join(", ")} holds what the API shows in a secret's place, ` +
+      `which could be stored over the secret. ${remedy}`
     : undefined;
   const notes = [
-    hidden && `The API shows a mask in ${hidden}, and may store that over the secret`,
     lost.length > 0 && `The old value of ${lost.join(", ")} cannot be read or sent back`,
     mayClear?.length && `The API may clear what is not sent: ${mayClear.join(", ")}`,
   ];

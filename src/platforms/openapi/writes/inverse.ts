@@ -4,8 +4,7 @@ import { differs } from "../../shared/changes.ts";
 import { bodySchemas } from "../../shared/schemas.ts";
 import { bodyOf, listAt } from "../../shared/values.ts";
 import type { Change, Impact, Inverse } from "../../platform.ts";
-import { ownMasksIn } from "../own_masks.ts";
-import { canClear, canRestore, changesMask, type Form, formOf, STAMP, withRemovals } from "./impact.ts";
+import { canClear, canRestore, changesMask, type Form, formOf, harmfulMasksIn, STAMP, withRemovals } from "./impact.ts";
 import { alteredIn, isEmpty, type Left } from "./left.ts";
 import { asTaken, clearingFlags, fitsBody, takesList, takesNull, type Update } from "./taken.ts";
 import { idOf } from "./target.ts";
@@ -63,8 +62,9 @@ export function inverseOfUpdate(
   function isLost(change: Change): boolean {
     const { field, before, after } = change;
     if (!impact.changes!.includes(change)) {
-      // A change that was not sent may follow from one that stays.
-      const mayFollow = form !== "whole" && !!impact.lost && !isEmpty(taken[field]);
+      // A change that was not sent may follow from one that stays. A number or a time may move by itself.
+      const mayMove = typeof before === "number" || /^\d{4}-\d\d-\d\dT/.test(String(before));
+      const mayFollow = form !== "whole" && (!!impact.lost || mayMove) && !isEmpty(taken[field]);
       return altered.includes(field) && (mayFollow || !canRestore(change, taken, form, update));
     }
     if (impact.lost?.includes(field)) return true;
@@ -76,11 +76,12 @@ export function inverseOfUpdate(
 
   // Unchanged fields go too, since some APIs reset what even a PATCH leaves out.
   // A value that cannot be read is not sent again, since someone may have changed it.
-  const canRepeat = (change: Change) =>
-    (!differs(change) || change.field in taken) && (form === "whole" || ownMasksIn(now(change)).length === 0);
+  const showsMask = (change: Change) => harmfulMasksIn(update, change.field, now(change)).length > 0;
+  const canRepeat = (change: Change) => (!differs(change) || change.field in taken) && !showsMask(change);
   const back = changes.filter((each) => goesBack(each) || (form !== "steps" && canRepeat(each)));
   const required = update.operation ? bodySchemas(update.operation).flatMap((of) => listAt(of, "required") ?? []) : [];
-  const lacksRequired = changes.some((each) => !back.includes(each) && required.includes(each.field));
+  const isNeeded = (change: Change) => required.includes(change.field) || (form === "whole" && showsMask(change));
+  const lacksRequired = changes.some((each) => !back.includes(each) && isNeeded(each));
   if (lacksRequired || (lost.length > 0 && !back.some(goesBack))) return undefined;
   // What does not go back goes as it is now, such as a version that has gone up.
   const old = (change: Change): unknown => {

@@ -75,11 +75,11 @@ export function writesOf(catalog: Catalog): Writes {
       const taken = asTaken(updateIn(request), { ...object, ...objectFor(request, readBack) });
       const ignored = ignoredIn(taken, impact);
       const altered = Map.groupBy(alteredIn(taken, impact), (field) => isEmpty(taken[field]) ? "emptied" : "changed");
-      return [
+      const unmet = [
         ...ignored.length > 0 ? [`the API still shows the old value of ${ignored.join(", ")}`] : [],
         ...addedToIn(taken, impact).map((field) => `the API has added to ${field}, and removed none of its old items`),
-        ...[...altered].map(([how, fields]) => `the API also ${how} ${fields.join(", ")}`),
       ];
+      return { unmet, others: [...altered].map(([how, fields]) => `the API also ${how} ${fields.join(", ")}`) };
     },
 
     inverse(request, impact, response, readBack) {
