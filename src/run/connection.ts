@@ -40,7 +40,8 @@ export async function chooseCaller(platform: Platform, connection: Connection, t
   const [caller, another] = callers.filter(({ principal }) => !wanted || principal.url === wanted);
   if (caller && !another) return connection.confirm?.(caller) ?? caller;
   const known = callers.map(({ principal }) => principal.url).join(", ");
-  if (caller) throw new Failure("INVALID", `Several tenants are known, so tenantUrl must name one of ${known}`);
+  const option = connection.isTerminal ? "--url" : "tenantUrl";
+  if (caller) throw new Failure("INVALID", `Several tenants are known, so ${option} must name one of ${known}`);
   const sentences = [
     `There are no credentials${wanted ? ` for ${oneLine(wanted)}` : ""}`,
     known && `Known: ${known}`,
