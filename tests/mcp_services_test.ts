@@ -50,7 +50,9 @@ async function startBilling(revision = "2026-07-28") {
       outputSchema: z.object({ invoices: z.array(line) }),
       annotations: READS,
     }, () => ({ content: [], structuredContent: { invoices: [{ article: "Oil" }] } }));
-    tool("say", { inputSchema: z.object({ words: z.string() }), annotations: READS }, ({ words }) => text(words));
+    tool("say", { inputSchema: z.object({ words: z.string() }), annotations: READS }, ({ words }) => ({
+      content: words.split("|").map((text) => ({ type: "text", text })),
+    }));
     if (billing.preview) tool("preview", { annotations: billing.preview }, () => text("Previewed"));
     tool("ledger", { annotations: READS }, () => ({ ...text("The ledger is closed"), isError: true }));
     tool(
@@ -61,6 +63,14 @@ async function startBilling(revision = "2026-07-28") {
         return text('{"refunded":true}');
       },
     );
+    if (billing.hasTickets) {
+      const outputSchema = z.object({ id: z.int(), title: z.string(), isNew: z.boolean() });
+      tool("open", { inputSchema: z.object({ title: z.string() }), outputSchema }, ({ title }) => ({
+        content: [],
+        structuredContent: { id: title ? 7 : "none", title: `Ticket: ${title}`, isNew: true },
+      }));
+      tool("close", { inputSchema: outputSchema.partial() }, () => text("Closed"));
+    }
     tool("remind", { annotations: { destructiveHint: false, idempotentHint: true } }, () => text("Reminded"));
     return server;
   }, billing.sessions);
@@ -96,6 +106,7 @@ for (const revision of Object.keys(SERVERS)) {
     const { tenant } = billing;
     const questions = [];
     await using agent = await connect({ tenant, args: ["--allow-writes"] });
+    await using asked = await connect({ tenant, elicit: (question) => (questions.push(question.message), approve()) });
 
     await t.step("are in search, and high risk unless they say that they only read", async () => {
       const risks = (await toolsIn(agent)).map(({ operation, risk }) => [operation.split("/").at(-1), risk]);
@@ -124,6 +135,12 @@ for (const revision of Object.keys(SERVERS)) {
       assert.deepEqual(said, [{ id: "9007199254740993" }, "007", "1e3"]);
     });
 
+    await t.step("give several texts as a list, which is how Python's SDK sends one", async () => {
+      const words = '{"id":9007199254740993}|007|two\nlines';
+      const said = await agent.value(`return ${call("say", { words })}`);
+      assert.deepEqual(said, [{ id: "9007199254740993" }, "007", "two\nlines"]);
+    });
+
     await t.step("throw their errors", async () => {
       for (const [script, words] of [[call("ledger"), /422: The ledger is closed/], [call("say"), /words/]]) {
         const { isError, text } = await agent.execute(`return await ${script}`);
@@ -135,10 +152,6 @@ for (const revision of Object.keys(SERVERS)) {
     await t.step("that write wait in a plan, and run once when it is approved", async () => {
       assert.match((await agent.execute(`await ${call("refund", { amount: 5 })}`)).all, /plan_/);
       assert.deepEqual(called(billing, "refund"), []);
-      await using asked = await connect({
-        tenant,
-        elicit: (question) => (questions.push(question.message), approve()),
-      });
       const done = await asked.execute(`await ${call("refund", { amount: 5 })}`);
       assert.equal(done.isError, false, done.all);
       assert.match(questions[0], /mcp\/refund[^]*amount/);
@@ -147,6 +160,26 @@ for (const revision of Object.keys(SERVERS)) {
       assert.equal(failed.isError, true, failed.all);
       assert.match(failed.all, /Above the limit/);
       assert.equal(billing.sessions.size, 0);
+    });
+
+    billing.hasTickets = true;
+    await asked.execute("await refreshServices()");
+
+    await t.step("that are held answer as they declare, so that later steps get the real values", async () => {
+      const open = `const { id, title } = await ${call("open", { title: "Oil" })}`;
+      await asked.execute(
+        `${open}; await cumulocity.request({ method: "POST", path: "${TOOLS}/close", body: { id, title } })`,
+      );
+      assert.deepEqual(called(billing, "close"), [{ id: 7, title: "Ticket: Oil" }]);
+      const { all } = await asked.execute(`return (await ${call("open", { title: "Gas" })}).isNew`);
+      assert.match(all, /isNew is not known yet/);
+    });
+
+    await t.step("that report an error may have written all the same", async () => {
+      const open = () => asked.execute(`await ${call("open", { title: "" })}`);
+      assert.match((await open()).all, /1\. unknown: .*Output validation error/);
+      await open();
+      assert.match(questions.at(-1), /already sent/i);
     });
   });
 }

@@ -1,6 +1,7 @@
 import { type ApiDocument, createCatalog } from "../../catalog/mod.ts";
+import { heldAnswer } from "../openapi/writes/held_answer.ts";
 import type { Platform } from "../platform.ts";
-import { checkToolCall, classifyMcp, relayToTool, serverOfTool, shapeToolCall } from "../shared/mcp/tools.ts";
+import { checkToolCall, classifyMcp, relayToTool, serverOfTool, shapeToolCall, toolOf } from "../shared/mcp/tools.ts";
 import { cumulocityAccounts } from "./auth/accounts.ts";
 import { check } from "./requests/checks.ts";
 import { devicesIn, devicesNamed } from "./devices.ts";
@@ -51,7 +52,14 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     client: "cumulocity",
     agentGuide: AGENT_GUIDE,
     accounts: cumulocityAccounts(applicationKey || `${SERVICE_NAME}-key`),
-    writes,
+    writes: {
+      ...writes,
+      // A tool answers as it declares, and not with what it was sent.
+      standIn: (request, id, operation) =>
+        toolOf(operation)
+          ? heldAnswer({ ...request, body: undefined }, id, operation)
+          : writes.standIn(request, id, operation),
+    },
     queue,
     alarms,
     outcomeOf,

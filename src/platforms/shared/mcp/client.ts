@@ -112,14 +112,14 @@ export async function listTools(endpoint: Endpoint, send: RelaySend): Promise<Ap
 
 /**
  * Answers as a REST operation would, so that a tool's error is an error status. Throws when no answer came.
- * `check` is given the tools as they are now, just before the call, and may throw.
+ * A tool that only reads comes with `checkReads`, which is given the tools as they are now, and may throw.
  */
 export async function callTool(
   endpoint: Endpoint,
   tool: JsonObject,
   input: JsonObject,
   send: RelaySend,
-  check?: (tools: JsonObject[]) => void,
+  checkReads?: (tools: JsonObject[]) => void,
 ): Promise<ApiResponse> {
   const conversation = new Conversation(endpoint, send);
   const { client } = conversation;
@@ -127,12 +127,12 @@ export async function callTool(
   const toolDefinition = { ...tool, outputSchema: undefined } as Tool;
   const params = { name: toolDefinition.name, arguments: input };
   try {
-    return answerOf(
-      await conversation.hold(async () => {
-        if (check) check((await client.listTools(undefined, NO_TIMEOUT)).tools as JsonObject[]);
-        return client.callTool(params, { ...NO_TIMEOUT, toolDefinition });
-      }),
-    );
+    const result = await conversation.hold(async () => {
+      if (checkReads) checkReads((await client.listTools(undefined, NO_TIMEOUT)).tools as JsonObject[]);
+      return client.callTool(params, { ...NO_TIMEOUT, toolDefinition });
+    });
+    // Servers report a crash after the write, or a result that breaks its schema, just as they do a refusal.
+    return answerOf(result, checkReads ? 422 : 500);
   } catch (error) {
     const { response, error: own } = conversation.last;
     if (!conversation.hasCalled) throw conversation.failureFor(error);
@@ -143,12 +143,16 @@ export async function callTool(
   }
 }
 
-function answerOf({ content = [], structuredContent, isError }: CallToolResult): ApiResponse {
+function answerOf({ content = [], structuredContent, isError }: CallToolResult, errorStatus: number): ApiResponse {
   const texts = content.flatMap((block) => block.type === "text" ? [block.text] : []);
   const text = texts.join("\n");
-  if (isError) return answer(422, JSON.stringify({ message: text || "The tool failed", details: structuredContent }));
+  if (isError) {
+    return answer(errorStatus, JSON.stringify({ message: text || "The tool failed", details: structuredContent }));
+  }
   if (structuredContent !== undefined) return answer(200, JSON.stringify(structuredContent));
   if (texts.length < content.length) return answer(200, JSON.stringify({ content }));
+  // Python's SDK sends a list as one block for each item.
+  if (texts.length > 1) return answer(200, `[${texts.map((each) => holdsJson(each) ? each : JSON.stringify(each))}]`);
   return answer(200, text, holdsJson(text) ? "application/json" : "text/plain");
 }
 

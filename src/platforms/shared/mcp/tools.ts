@@ -23,7 +23,7 @@ const TOOL_RESULT = "application/vnd.mc8yp.tool-result";
 /** The names that the protocol recommends, which are the same in every reading of a path. */
 const PLAIN_NAME = /^\w[\w.-]{0,127}$/;
 
-const toolOf = (operation: Operation | undefined): JsonObject | undefined =>
+export const toolOf = (operation: Operation | undefined): JsonObject | undefined =>
   operation?.document.mcp?.tools[operation.path];
 const onlyReads = (tool: JsonObject): boolean => valueAt(tool, "annotations", "readOnlyHint") === true;
 /** The very match by which the gate finds a request's operation, and so its relay. */
