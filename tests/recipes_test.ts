@@ -24,10 +24,16 @@ Deno.test("the recipes", async (t) => {
       };\n${code}`
     );
   }
-  function addAlarm(type, text, fromHours, toHours) {
+  function addAlarm(type, text, fromHours, toHours, source = deviceId) {
     const times = { time: ago(fromHours), firstOccurrenceTime: ago(fromHours), lastUpdated: ago(toHours ?? fromHours) };
-    const alarm = fleet.raiseAlarm(deviceId, { type, text, severity: "MAJOR" });
-    Object.assign(alarm, times, toHours && { status: "CLEARED" });
+    const alarm = fleet.raiseAlarm(source, { type, text, severity: "MAJOR" });
+    return Object.assign(alarm, times, toHours && { status: "CLEARED" });
+  }
+  function addObject(fields, parent) {
+    const object = { id: state.nextId(), creationTime: ago(1), lastUpdated: ago(1), ...fields };
+    state.managedObjects.set(object.id, object);
+    if (parent) state.hierarchy.link(parent.id, "childAdditions", object.id);
+    return object;
   }
   async function operate([start, finish]) {
     const { plan } = await agent.execute(start());
@@ -38,6 +44,11 @@ Deno.test("the recipes", async (t) => {
   await t.step("are not in the guide, which names them", async () => {
     const { text } = await agent.query('docs("guide")');
     assert.deepEqual([text.includes("## Recipe"), text.includes('docs("recipe downtime")')], [false, true]);
+  });
+
+  await t.step("downtime is unknown where no alarm can be seen, as under a role that hides them", async () => {
+    const [script] = await scriptsFor("recipe downtime");
+    assert.match(await agent.value(script()), /^Unknown/);
   });
 
   await t.step("downtime counts the part of each outage that lies in the week", async () => {
@@ -53,9 +64,35 @@ Deno.test("the recipes", async (t) => {
     assert.match(await agent.value(script({ deviceId: unmonitored.id })), /^Unknown/);
   });
 
-  await t.step("a log is fetched and its errors found", async () => {
-    const { lines, errors } = await operate(await scriptsFor("recipe log", { logFile: "agent" }));
-    assert.deepEqual([lines, errors.map((line) => line.slice(25))], [24 * 6 + 2, ["ERROR Disk is full", "ERROR Off"]]);
+  await t.step(
+    "downtime holds for a new device, a cleared alarm of a silent one, and alarms that overlap",
+    async () => {
+      const [script] = await scriptsFor("recipe downtime");
+      async function downtimeOf({ id }, ...spans) {
+        for (const [from, to] of spans) addAlarm("c8y_UnavailabilityAlarm", "Off", from, to, id);
+        const { outages, downMinutes, uptimePercent } = await agent.value(script({ deviceId: id }));
+        return [outages, downMinutes / 60, Math.round(uptimePercent)];
+      }
+      const [young, silent, edited] = devicesOf(tenant).filter(({ type }) => type === "factory_Oven");
+      young.creationTime = ago(10);
+      silent.c8y_Availability = { status: "UNAVAILABLE", lastMessage: ago(84.5) };
+      assert.deepEqual(await downtimeOf(young), [0, 0, 100]);
+      assert.deepEqual(await downtimeOf(young, [6, 1]), [1, 5, 50]);
+      assert.deepEqual(await downtimeOf(silent, [84, 83]), [1, 84, 50]);
+      assert.deepEqual(await downtimeOf(edited, [127, 1], [100, 1]), [1, 126, 25]);
+    },
+  );
+
+  await t.step("a log is fetched and its errors found, and one that is cut short or empty says so", async () => {
+    const scripts = await scriptsFor("recipe log", { logFile: "agent" });
+    const { lastErrors, ...counts } = await operate(scripts);
+    assert.deepEqual(counts, { lines: 24 * 6 + 2, isCutShort: false, errors: 2 });
+    assert.deepEqual(lastErrors.map((line) => line.slice(25)), ["ERROR Disk is full", "ERROR Off"]);
+    for (const [length, isCutShort] of [[1000, true], [0, false]]) {
+      state.files.get(state.events.at(-1).id).bytes = new TextEncoder().encode("ERROR\n".repeat(length));
+      const { lastErrors: _, ...counts } = await agent.value(scripts[1]({ operationId: state.operations.at(-1).id }));
+      assert.deepEqual(counts, { lines: length, isCutShort, errors: length });
+    }
   });
 
   await t.step("a command gives its output, or the device's reason for failing", async () => {
@@ -74,7 +111,18 @@ Deno.test("the recipes", async (t) => {
       "operation SUCCESSFUL: Fetch log",
       "event: agent.log",
       "operation SUCCESSFUL: df -h",
-      "operation FAILED: No shell",
+      "operation FAILED: df -h: No shell",
+    ]);
+
+    const { id } = devicesOf(tenant).find(({ type }) => type === "factory_Conveyor");
+    Object.assign(addAlarm("c8y_Jam", "Jam", 500, undefined, id), { count: 40, time: ago(2), lastUpdated: ago(2) });
+    addAlarm("c8y_Wear", "Worn", 400, undefined, id);
+    state.operations.push({ id: "1", deviceId: id, status: "PENDING", creationTime: ago(3), c8y_Restart: {} });
+    assert.deepEqual((await agent.value(script({ deviceId: id }))).map(({ kind, text }) => `${kind}: ${text}`), [
+      "MAJOR alarm: Jam",
+      "MAJOR alarm: Worn",
+      "operation PENDING: c8y_Restart",
+      "alarm, last of 40 times: Jam",
     ]);
   });
 
@@ -100,6 +148,33 @@ Deno.test("the recipes", async (t) => {
     ]);
   });
 
+  await t.step("no firmware is planned unless one image is meant", async () => {
+    const entry = (name, type = "factory_Oven") => addObject({ name, type: "c8y_Firmware", c8y_Filter: { type } });
+    const image = (parent, more) =>
+      addObject({ c8y_Firmware: { version: "2.2.0", url: "https://example.com/a" }, ...more }, parent);
+    entry("bare");
+    for (const parent of [entry("twin"), entry("twin"), entry("untyped", "")]) image(parent);
+    image(entry("patched"), { c8y_Patch: { dependency: "2.1.0" } });
+    for (const parent of Array(2).fill(entry("doubled"))) image(parent);
+    const given = { version: "2.2.0", soak: "1ms", fileName: "a.bin", deviceIds: [deviceId] };
+    const [[toFleet], [upload]] = [
+      await scriptsFor("recipe firmware fleet", given),
+      await scriptsFor("recipe upload firmware", given),
+    ];
+    for (
+      const [script, name, reason] of [
+        [toFleet, "bare", /^bare has 0 images of version 2.2.0/],
+        [toFleet, "doubled", /^doubled has 2 images/],
+        [toFleet, "twin", /^Expected one firmware twin, and found the ids \[\d+,\d+\]/],
+        [toFleet, "*-firmware", /^Expected one firmware/],
+        [toFleet, "patched", /^2.2.0 is only a patch for 2.1.0/],
+        [toFleet, "untyped", /^untyped names no type of device/],
+        [upload, "twin", /^Expected one firmware/],
+        [upload, "oven-firmware", /^oven-firmware has a version 2.2.0 already/],
+      ]
+    ) assert.match((await agent.execute(script({ name }), { dryRun: true })).all, reason);
+  });
+
   await t.step("rollouts update firmware, software and configuration, and register devices", async () => {
     quirks.decideOperation = undefined;
     const run = async (words, given) => {
@@ -108,30 +183,21 @@ Deno.test("the recipes", async (t) => {
       return all;
     };
     const pumps = devicesOf(tenant).filter(({ name }) => name.startsWith("Pump"));
-    const [offline, ...online] = pumps;
+    const [offline, newer, other, unsupported, ...online] = pumps;
     for (const { id } of pumps) fleet.setOnline(id, id !== offline.id);
-    assert.ok(
-      (await run("recipe firmware fleet", { name: "pump-firmware", version: "2.2.0", soak: "1ms" })).includes(
-        offline.name,
-      ),
-    );
+    newer.c8y_Firmware.version = "2.10.0-beta";
+    other.c8y_Firmware.name = "bootloader";
+    unsupported.c8y_SupportedOperations = [];
+    online[0].c8y_Firmware.version = "2.2.0-beta";
+    delete online[1].c8y_IsDevice;
+    delete online[2].c8y_Firmware;
+    const report = await run("recipe firmware fleet", { name: "pump-firmware", version: "2.2.0", soak: "1ms" });
+    for (const [why, { name }] of Object.entries({ offline, seemsNewer: newer, otherFirmware: other, unsupported })) {
+      assert.ok(report.includes(`${name},${why}`), report);
+    }
     assert.deepEqual(pumps.filter((pump) => pump.c8y_Firmware.version === "2.2.0"), online);
 
-    const body = { name: "new-firmware", type: "c8y_Firmware", c8y_Filter: { type: "factory_Oven" } };
-    await agent.execute(
-      `await cumulocity.request(${JSON.stringify({ method: "POST", path: "/inventory/managedObjects", body })})`,
-    );
-    const [ofNoVersions] = await scriptsFor("recipe firmware fleet", {
-      name: body.name,
-      version: "2.2.0",
-      soak: "1ms",
-    });
-    assert.match(
-      (await agent.execute(ofNoVersions(), { dryRun: true })).all,
-      /^new-firmware has no version 2.2.0/,
-    );
-
-    const deviceIds = online.map(({ id }) => id);
+    const deviceIds = [...online, online[3]].map(({ id }) => id);
     state.operations.length = 0;
     for (const pump of online) pump.c8y_SupportedOperations.push("c8y_SoftwareUpdate");
     await run("recipe software", { deviceIds, name: "agent", version: "2", url: "https://example.com/agent" });
@@ -142,9 +208,9 @@ Deno.test("the recipes", async (t) => {
 
     const rows = ["A", "B", "C"].map((serial) => ({ name: `Meter ${serial}`, serial }));
     await run("recipe bulk creation", { rows: rows.slice(1, 2) });
-    const sheet = [...rows, { name: "Meter C again", serial: "C" }, { name: "Meter D", serial: "" }];
+    const sheet = [...rows, { name: "Meter C again", serial: "C " }, { name: "Meter D", serial: " " }, { serial: "E" }];
     assert.match(await run("recipe bulk creation", { rows: sheet }), /existing.*B\nrepeated.*C\n.*\n.*Meter D/);
-    const meters = devicesOf(tenant).map(({ name }) => name).filter((name) => name.startsWith("Meter "));
+    const meters = devicesOf(tenant).map(({ name }) => name).filter((name) => !name || name.startsWith("Meter "));
     assert.deepEqual(meters.sort(), rows.map(({ name }) => name));
   });
 });

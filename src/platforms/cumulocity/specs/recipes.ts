@@ -11,23 +11,40 @@ if (operation.status !== "SUCCESSFUL") return { status: operation.status, reason
 
 const THEN =
   `Once it is sent, \`operationId\` is that id, or after a plan \`result("plan_…")[0].createdId\`. If it stays PENDING, the
-device is offline: do not send it again.`;
+device is offline or does not support it: do not send it again.`;
+
+/** Sets `entry`, the one firmware of that name, and `images`, those of that version. */
+const FIND_FIRMWARE = `const list = (path, query) => cumulocity.paginate({ path, query }).toArray();
+const entries = (await list("/inventory/managedObjects", { type: "c8y_Firmware" })).filter((each) => each.name === name);
+if (entries.length !== 1) throw new Error(\`Expected one firmware \${name}, and found the ids [\${entries.map(({ id }) => id)}]\`);
+const [entry] = entries;
+const ids = (await list(\`/inventory/managedObjects/\${entry.id}/childAdditions\`)).map((each) => each.managedObject.id);
+const images = (ids.length ? await list("/inventory/managedObjects", { ids }) : [])
+  .filter((each) => each.c8y_Firmware?.version === version);`;
 
 export const RECIPES = `## Recipe: downtime, outages and uptime of a device
 The platform raises an alarm once a device has been silent for its \`c8y_RequiredAvailability.responseInterval\`, so shorter
-gaps show nothing. \`lastUpdated\` stands for when it was cleared. For a group, check each device, add
-\`withSourceAssets: true\` and sum by \`source.id\`.
+gaps show nothing. \`lastUpdated\` stands for when it was cleared, so a later edit makes an outage seem longer. For a group,
+do this for each device.
 \`\`\`js
 const device = await cumulocity.request({ path: "/inventory/managedObjects/{id}", params: { id: deviceId } });
-if (!(device.c8y_RequiredAvailability?.responseInterval > 0)) return "Unknown: its availability is not monitored";
-const to = Date.now(), from = to - 7 * 864e5;
+const minutes = device.c8y_RequiredAvailability?.responseInterval, { status, lastMessage } = device.c8y_Availability ?? {};
+if (!(minutes > 0 && status)) return "Unknown: its availability is not monitored";
 const query = { source: deviceId, type: "c8y_UnavailabilityAlarm" };
-const outages = (await cumulocity.paginate({ path: "/alarm/alarms", query }).toArray()).map((alarm) => ({
-  start: Math.max(from, Date.parse(alarm.firstOccurrenceTime ?? alarm.time)),
-  end: alarm.status === "CLEARED" ? Math.min(to, Date.parse(alarm.lastUpdated)) : to,
-})).filter(({ start, end }) => start < end);
-const downMs = outages.reduce((sum, { start, end }) => sum + end - start, 0);
-return { outages: outages.length, downMinutes: Math.round(downMs / 6e4), uptimePercent: 100 - 100 * downMs / (to - from) };
+const alarms = await cumulocity.paginate({ path: "/alarm/alarms", query }).toArray();
+if (!alarms.length && !await cumulocity.request({ path: "/alarm/alarms/count" })) return "Unknown: this account sees no alarms";
+const to = Date.now(), from = Math.max(to - 7 * 864e5, Date.parse(device.creationTime));
+const spans = alarms.map((a) => [Date.parse(a.firstOccurrenceTime ?? a.time), a.status === "CLEARED" ? Date.parse(a.lastUpdated) : to]);
+// Someone may have cleared the alarm of a device that is still silent.
+if (status === "UNAVAILABLE") spans.push([Date.parse(lastMessage) + minutes * 6e4 || from, to]);
+let outages = 0, downMs = 0, countedTo = from;
+for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+  if (end <= Math.max(start, countedTo)) continue;
+  if (start > countedTo || outages === 0) outages++;
+  downMs += end - Math.max(start, countedTo);
+  countedTo = end;
+}
+return { since: new Date(from), outages, downMinutes: Math.round(downMs / 6e4), uptimePercent: 100 - 100 * downMs / (to - from) };
 \`\`\`
 
 ## Recipe: fetch a log file from a device
@@ -43,21 +60,23 @@ ${THEN}
 \`\`\`js
 ${AWAIT_OPERATION}
 const file = await cumulocity.request({ path: new URL(operation.c8y_LogfileRequest.file).pathname });
-const lines = (typeof file === "string" ? file : new TextDecoder().decode(file)).trim().split("\\n");
-return { lines: lines.length, errors: lines.filter((line) => /error|fatal/i.test(line)).slice(-50) };
+const text = (typeof file === "string" ? file : new TextDecoder().decode(file ?? undefined)).trimEnd();
+const lines = text ? text.split(/\\r?\\n/) : [], errors = lines.filter((line) => /error|fatal/i.test(line));
+const isCutShort = lines.length >= operation.c8y_LogfileRequest.maximumLines; // If so, ask for more lines or less time.
+return { lines: lines.length, isCutShort, errors: errors.length, lastErrors: errors.slice(-50) };
 \`\`\`
 
 ## Recipe: upload firmware to the repository and install it
 The repository has an object of type \`c8y_Firmware\` for each firmware, whose child additions are its versions.
 \`\`\`js
-const query = { query: cumulocity.filter\`type eq 'c8y_Firmware' and name eq \${name}\` };
-const [entry] = await cumulocity.paginate({ path: "/inventory/managedObjects", query }).toArray();
+${FIND_FIRMWARE}
+if (images.length) throw new Error(\`\${name} has a version \${version} already\`);
 const post = (path, body) => cumulocity.request({ method: "POST", path, body });
 const { id } = await post("/inventory/binaries", { file: files.ref(fileName) });
 const image = { version, url: \`\${new URL(entry.self).origin}/inventory/binaries/\${id}\` };
 await post(\`/inventory/managedObjects/\${entry.id}/childAdditions\`, { type: "c8y_FirmwareBinary", c8y_Firmware: image });
 const install = (deviceId) => post("/devicecontrol/operations", { deviceId, c8y_Firmware: { name, ...image } });
-await cumulocity.rollout(deviceIds, install, { waves: [2, "25%"] });
+await cumulocity.rollout(new Set(deviceIds), install, { waves: [2, "25%"] });
 \`\`\`
 
 ## Recipe: run a shell command on a device
@@ -73,57 +92,67 @@ return operation.c8y_Command.result ?? "Done, with no output";
 \`\`\`
 
 ## Recipe: timeline of what happened to a device
+It includes the older alarms that were open during the week. An operation stands at the time it was sent.
 \`\`\`js
 const dateFrom = new Date(Date.now() - 7 * 864e5);
 const list = (path, query) => cumulocity.paginate({ path, query }).toArray();
-const [alarms, events, operations] = await Promise.all([
-  list("/alarm/alarms", { source: deviceId, lastUpdatedFrom: dateFrom }),
+const [open, cleared, events, operations] = await Promise.all([
+  list("/alarm/alarms", { source: deviceId, resolved: false }),
+  list("/alarm/alarms", { source: deviceId, resolved: true, lastUpdatedFrom: dateFrom }),
   list("/event/events", { source: deviceId, dateFrom }),
   list("/devicecontrol/operations", { deviceId, dateFrom }),
 ]);
+const alarms = [...open, ...cleared];
+const command = (o) => o.description ?? Object.keys(o).filter((key) => key.includes("_")).join();
 return [
   ...alarms.map((a) => [a.firstOccurrenceTime ?? a.time, \`\${a.severity} alarm\`, a.text]),
-  ...alarms.filter((a) => a.status === "CLEARED").map((a) => [a.lastUpdated, "alarm cleared", a.text]),
+  ...alarms.filter((a) => a.count > 1).map((a) => [a.time, \`alarm, last of \${a.count} times\`, a.text]),
+  ...cleared.map((a) => [a.lastUpdated, "alarm cleared", a.text]),
   ...events.map((e) => [e.time, "event", e.text]),
-  ...operations.map((o) => [o.creationTime, \`operation \${o.status}\`, o.failureReason ?? o.description]),
+  ...operations.map((o) => [o.creationTime, \`operation \${o.status}\`, [command(o), o.failureReason].filter(Boolean).join(": ")]),
 ].map(([time, kind, text]) => ({ time: new Date(time), kind, text })).sort((a, b) => a.time - b.time);
 \`\`\`
 
 ## Recipe: rollout of a firmware update to a fleet, a few devices first
-The repository has an object of type \`c8y_Firmware\` for each name, whose child additions are its versions. An offline
-device would fail by \`timeout\`, so this leaves such devices out and names them.
+The repository has an object of type \`c8y_Firmware\` for each name, whose child additions are its versions. This leaves out
+the devices that would fail by \`timeout\`, change to another firmware or go back a version: tell the person of them.
 \`\`\`js
-const list = (path, query) => cumulocity.paginate({ path, query }).toArray();
-const [entry] = await list("/inventory/managedObjects", { query: cumulocity.filter\`type eq 'c8y_Firmware' and name eq \${name}\` });
-const versions = await list(\`/inventory/managedObjects/\${entry.id}/childAdditions\`);
-const ids = versions.map((each) => each.managedObject.id);
-const images = ids.length ? await list("/inventory/managedObjects", { ids }) : [];
-const url = images.find((image) => image.c8y_Firmware?.version === version)?.c8y_Firmware.url;
-if (!url) throw new Error(\`\${name} has no version \${version}\`);
-const all = await list("/inventory/managedObjects", { q: cumulocity.filter\`type eq \${entry.c8y_Filter.type}\` });
-const due = all.filter((device) => device.c8y_Firmware?.version !== version);
-const isOffline = (device) => device.c8y_Availability?.status === "UNAVAILABLE";
-await cumulocity.rollout(due.filter((device) => !isOffline(device)), async (device) => {
-  const body = { deviceId: device.id, description: "Update firmware", c8y_Firmware: { name, version, url } };
+${FIND_FIRMWARE}
+if (images.length !== 1) throw new Error(\`\${name} has \${images.length} images of version \${version}\`);
+if (images[0].c8y_Patch) throw new Error(\`\${version} is only a patch for \${images[0].c8y_Patch.dependency}\`);
+if (!entry.c8y_Filter?.type) throw new Error(\`\${name} names no type of device: ask which devices are meant\`);
+const all = await list("/inventory/managedObjects", { type: entry.c8y_Filter.type });
+const { due = [], current = [], ...leftOut } = Object.groupBy(all, (device) => {
+  const has = device.c8y_Firmware;
+  if (has?.name && has.name !== name) return "otherFirmware";
+  if (has?.version === version) return "current";
+  if (String(has?.version ?? "").split("-")[0].localeCompare(version, "en", { numeric: true }) > 0) return "seemsNewer";
+  if (!device.c8y_SupportedOperations?.includes("c8y_Firmware")) return "unsupported";
+  return device.c8y_Availability?.status === "UNAVAILABLE" ? "offline" : "due";
+});
+await cumulocity.rollout(due, async (device) => {
+  const body = { deviceId: device.id, description: "Update firmware", c8y_Firmware: { name, version, url: images[0].c8y_Firmware.url } };
   await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body });
 }, { waves: [5, "25%"], soak, haltOnAlarm: "MAJOR" });
-return { leftOffline: due.filter(isOffline).map((device) => device.name) };
+const named = Object.entries(leftOut).flatMap(([why, devices]) => devices.map(({ id, name }) => ({ id, name, why })));
+return { due: due.length, current: current.length, leftOut: named };
 \`\`\`
 \`soak\` is a time such as \`"10m"\`. An item is done when its device shows the version.
 
 ## Recipe: rollout of software, to install or remove a package on many devices
 \`c8y_SoftwareUpdate\` touches only what it lists, with \`action\` "install" or "delete". \`c8y_SoftwareList\` would remove all else.
 \`\`\`js
-await cumulocity.rollout(deviceIds, async (deviceId) => {
+await cumulocity.rollout(new Set(deviceIds), async (deviceId) => {
   const body = { deviceId, description: "Install software", c8y_SoftwareUpdate: [{ name, version, url, action: "install" }] };
   await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body });
 }, { waves: [5], maxFailures: "2%" });
 \`\`\`
 
 ## Recipe: rollout of a configuration, then a restart of each device
-The restart goes only to a device that has confirmed its configuration.
+\`config\` replaces the whole configuration: to change one setting, edit each device's own \`c8y_Configuration.config\`. The
+restart goes only to a device that has confirmed its configuration.
 \`\`\`js
-await cumulocity.rollout(deviceIds, async (deviceId) => {
+await cumulocity.rollout(new Set(deviceIds), async (deviceId) => {
   for (const command of [{ c8y_Configuration: { config } }, { c8y_Restart: {} }]) {
     await cumulocity.request({ method: "POST", path: "/devicecontrol/operations", body: { deviceId, ...command } });
   }
@@ -134,7 +163,8 @@ await cumulocity.rollout(deviceIds, async (deviceId) => {
 A row that fails ends only itself. A serial number that exists or is repeated is passed over here, so that it leaves no
 second device. \`rows\` may come from \`files.rows\`.
 \`\`\`js
-const existing = [], bySerial = Map.groupBy(rows.filter((row) => row.serial), (row) => String(row.serial));
+const serialOf = (row) => String(row.serial ?? "").trim(), isWhole = (row) => row.name && serialOf(row);
+const existing = [], bySerial = Map.groupBy(rows.filter(isWhole), serialOf);
 await cumulocity.rollout([...bySerial], async ([serial, [{ name }]]) => {
   const params = { type: "c8y_Serial", externalId: serial };
   const known = await cumulocity.request({ path: "/identity/externalIds/{type}/{externalId}", params })
@@ -144,6 +174,6 @@ await cumulocity.rollout([...bySerial], async ([serial, [{ name }]]) => {
   await cumulocity.request({ method: "POST", path: "/identity/globalIds/{id}/externalIds", params: { id }, body: params });
 }, { maxFailures: "100%" });
 const repeated = [...bySerial.keys()].filter((serial) => bySerial.get(serial).length > 1);
-return { existing, repeated, withoutSerial: rows.filter((row) => !row.serial) };
+return { existing, repeated, withoutNameOrSerial: rows.filter((row) => !isWhole(row)) };
 \`\`\`
 `;
