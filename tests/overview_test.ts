@@ -27,7 +27,11 @@ const countsIn = ({ kinds }) => Object.fromEntries(kinds.map(({ type, count }) =
 
 Deno.test("the overview of a small tenant is its truth", async () => {
   await using tenant = await startTenant();
-  const [overview, devices] = [await overviewOf(tenant), devicesOf(tenant)];
+  const devices = devicesOf(tenant);
+  delete devices[0].c8y_RequiredAvailability;
+  devices[1].c8y_RequiredAvailability.responseInterval = -30;
+  const overview = await overviewOf(tenant);
+  assert.equal(overview.availabilityNotMonitored, 2);
   const open = tenant.state.alarms.filter(({ status }) => status !== "CLEARED");
   assert.deepEqual(countsIn(overview), countsByType(devices));
   assert.deepEqual([overview.devices, overview.unavailable, overview.openAlarms], [60, 4, open.length]);

@@ -3,7 +3,7 @@
 import { Buffer } from "node:buffer";
 import { grouped, isObject, type JsonObject, oneLine } from "../../../core/mod.ts";
 import type { Read } from "../../platform.ts";
-import { listAt, textAt, valueAt } from "../../shared/values.ts";
+import { countAt, listAt, textAt, valueAt } from "../../shared/values.ts";
 import { type Kind, MAX_KINDS, type Sample, type Survey, survey } from "./survey.ts";
 
 /** Under 1,500 tokens as JSON, even where names are codes, which take a token for each two bytes. */
@@ -57,6 +57,12 @@ function describeKind({ type, devices, total, series }: Kind, most: number): Jso
 const isWhole = (sample: Sample): boolean => sample.items.length === sample.total;
 const sizeOf = ({ items, total }: Sample): number | string => total ?? `at least ${items.length}`;
 
+/** These are never counted as unavailable, however long they are silent. */
+function unmonitored(devices: Sample): number | string | undefined {
+  const { length } = devices.items.filter((device) => !countAt(device, "c8y_RequiredAvailability", "responseInterval"));
+  return length === 0 ? undefined : isWhole(devices) ? length : `at least ${length}`;
+}
+
 function sampling({ devices, kinds, alarms, events }: Survey): string[] {
   return [
     devices && !isWhole(devices) &&
@@ -88,6 +94,7 @@ function summarize(found: Survey, most: number): JsonObject {
   return {
     devices: devices && sizeOf(devices),
     unavailable,
+    availabilityNotMonitored: devices && unmonitored(devices),
     kinds: described,
     eachKindAlsoHas: alike.length > 0 ? Object.fromEntries(alike) : undefined,
     otherKinds: common(kinds.slice(shown.length).map(({ type }) => type ?? "(no type)"), most) || undefined,
