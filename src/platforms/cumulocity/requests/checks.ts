@@ -157,6 +157,10 @@ const BODY_CHECKS = new Routes<Check>({
     return childBodyKind(body) === "managedobject" && ("id" in body || Object.keys(body).length === 0) &&
       "this body would create a new object. To assign an existing one, send { managedObject: { id } }";
   },
+  "POST /devicecontrol/operations": (request) => {
+    const body = bodyOf(request);
+    return body && !textAt(body, "deviceId") && "an operation needs the id of its device as deviceId";
+  },
   "POST /inventory/binaries": ({ body }) =>
     !(body?.kind === "form" && body.parts.some(({ name }) => name === "file")) &&
     "an upload is a form. Send the body { object: { name, type }, file } with files.ref(name), text or a Uint8Array as the file",

@@ -52,6 +52,7 @@ Deno.test("a request that the tenant would misread is refused with the right for
       [/managedobjectreference\+json/, `POST ${objects}/1/childAssets`, { managedObject: { id: "2" } }, {
         "content-type": "application/vnd.com.nsn.cumulocity.managedobject+json",
       }],
+      [/as deviceId/, "POST /devicecontrol/operations", { deviceId: "", c8y_Restart: {} }],
       [/erases them all/, "PUT /user/inventoryroles/1", { name: "a" }],
     ]
   ) assert.throws(() => check(line, body, headers), { code: "INVALID", message: advice }, line);
