@@ -11,7 +11,7 @@ export const HISTORY_JOBS: Job[] = [
     script: `const sites = await cumulocity.paginate({ path: "/inventory/managedObjects",
         query: { fragmentType: "c8y_IsDeviceGroup", onlyRoots: true } }).toArray();
       return Object.fromEntries(await Promise.all(sites.map(async ({ id, name }) => [name, await cumulocity.request({
-        path: "/alarm/alarms/count", query: { source: id, withSourceAssets: true, resolved: false } })])));`,
+        path: "/alarm/alarms/count", query: { source: id, withSourceAssets: true, withSourceDevices: true, resolved: false } })])));`,
     truth: ({ sites, below, openAlarms }) =>
       Object.fromEntries(sites.map(({ id, name }) => {
         const members = new Set(below(id));
@@ -109,7 +109,7 @@ export const HISTORY_JOBS: Job[] = [
     task: "Last week's events at the Hamburg plant, by type",
     searches: ["events of a group last week"],
     script: `${lookUp("Hamburg plant", "query")}
-      const query = { source: id, withSourceAssets: true, ${range(7)} };
+      const query = { source: id, withSourceAssets: true, withSourceDevices: true, ${range(7)} };
       const types = {};
       for await (const { type } of cumulocity.paginate({ path: "/event/events", query })) {
         types[type] = (types[type] ?? 0) + 1;
@@ -144,7 +144,7 @@ export const HISTORY_JOBS: Job[] = [
     searches: ["acknowledge all alarms of a group"],
     script: `${lookUp("Lyon plant", "query")}
       await cumulocity.request({ method: "PUT", path: "/alarm/alarms",
-        query: { source: id, withSourceAssets: true, status: "ACTIVE" }, body: { status: "ACKNOWLEDGED" } });`,
+        query: { source: id, withSourceAssets: true, withSourceDevices: true, status: "ACTIVE" }, body: { status: "ACKNOWLEDGED" } });`,
     truth({ alarms, below, named }) {
       const members = new Set(below(named("Lyon plant").id));
       return alarms.map(({ source, status }) =>

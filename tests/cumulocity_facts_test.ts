@@ -149,7 +149,7 @@ Deno.test("Cumulocity as it is", async (t) => {
     ) {
       assert.match(
         (await agent.execute(code)).all,
-        /Notice: Hamburg plant .* is a group.*withSourceAssets: true/,
+        /Notice: Hamburg plant .* is a group.*withSourceAssets: true and withSourceDevices: true/,
         code,
       );
     }

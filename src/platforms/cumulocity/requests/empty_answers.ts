@@ -17,7 +17,7 @@ interface Subject {
   forGroups: string;
 }
 
-const WIDEN = "Add withSourceAssets: true for its members'";
+const WIDEN = "Add withSourceAssets: true and withSourceDevices: true for its members'";
 const ONE_BY_ONE = "Ask for each of its devices";
 const SUBJECTS = new Routes<Subject>({
   "GET /alarm/alarms": { key: "alarms", by: "source", forGroups: WIDEN },

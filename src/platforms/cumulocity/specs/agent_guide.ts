@@ -13,6 +13,8 @@ Alarms, events and measurements name their device as \`source\`; operations name
 
 ### Finding devices
 \`q\` searches devices and \`query\` all objects. Either one switches off \`type\`, \`fragmentType\`, \`ids\` and \`owner\`.
+A device behind a gateway often lacks \`c8y_IsDevice\`, and then only \`query\` finds it. Names are not unique: where several
+objects match and one was meant, ask which.
 The language has \`eq gt ge lt le\`, \`and\`, \`or\`, \`not (...)\`, \`has(fragment)\`, \`bygroupid(id)\` for a group's direct
 members and \`isinhierarchyof(id)\` for all below it. A \`*\` in text is a wildcard, in \`cumulocity.filter\` too.
 \`\`\`js
@@ -40,7 +42,8 @@ const query = {
   dateFrom: new Date(Date.now() - 7 * 864e5), dateTo: new Date(),
 };
 const { values } = await cumulocity.request({ path: "/measurement/measurements/series", query });
-return Math.max(...Object.values(values).map(([point]) => point?.max ?? -Infinity));
+const peaks = Object.values(values).flatMap(([point]) => point?.max ?? []);
+return peaks.length ? Math.max(...peaks) : "No readings";
 \`\`\`
 For CSV, give what \`paginate\` finds to \`files.save\`: \`headers: { accept: "text/csv" }\` gives one page only.
 

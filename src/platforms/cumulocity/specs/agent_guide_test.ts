@@ -35,6 +35,8 @@ Deno.test("each recipe of the guide gives the fleet's true answer", async () => 
   const week = plant.tenant.measurements({ source: deviceId })
     .filter(({ time, c8y_Temperature }) => c8y_Temperature && Date.parse(time) >= Date.now() - 7 * 864e5);
   assert.equal(await peak(), Math.max(...week.map(({ c8y_Temperature }) => c8y_Temperature.T.value)));
+  for (const sensor of state.sensors) sensor.toMs = Date.now() - 8 * 864e5;
+  assert.equal(await peak(), "No readings");
   assert.equal(await change(), "PENDING");
   assert.deepEqual(state.alarms.filter((alarm) => alarm.source.id === deviceId && isActive(alarm)), []);
 });
