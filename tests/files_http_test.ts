@@ -62,6 +62,7 @@ Deno.test("over HTTP each principal has files of their own", async (t) => {
     assert.equal(await statusOf(rest("PUT", name, "other")), 409);
     assert.match(await (await rest("GET", name)).text(), /^serial/);
     assert.equal(await statusOf(rest("PUT", "/..%2Fa.txt", "a")), 400);
+    assert.equal(await statusOf(rest("PUT", "/a.txt", "end", { "content-range": "bytes 7-9/10" })), 400);
     assert.match(await (await rest("PUT", "/a.txt", new FormData())).text(), /curl -T/);
   });
 

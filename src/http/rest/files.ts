@@ -47,6 +47,7 @@ async function upload(space: FileSpace, name: string, { headers, body }: Request
   if (/^multipart\//i.test(headers.get("content-type") ?? "") || headers.has("content-encoding")) {
     throw new Failure("INVALID", "The body must be the file itself, with no form or compression, as curl -T sends it");
   }
+  if (headers.has("content-range")) throw new Failure("INVALID", "An upload cannot be resumed: send the whole file");
   // Cancelling the body would close the connection before a refusal could be read.
   const content = body?.values({ preventCancel: true }) ?? [];
   return await space.save(name, content, { exactName: true, bytes: Number(headers.get("content-length")) });
