@@ -173,6 +173,7 @@ for (const revision of Object.keys(SERVERS)) {
       assert.deepEqual(called(billing, "close"), [{ id: 7, title: "Ticket: Oil" }]);
       const { all } = await asked.execute(`return (await ${call("open", { title: "Gas" })}).isNew`);
       assert.match(all, /isNew is not known yet/);
+      assert.match((await asked.execute(`return (await ${call("remind")}).number`)).all, /number is not known yet/);
     });
 
     await t.step("that report an error may have written all the same", async () => {

@@ -96,6 +96,14 @@ Deno.test("a held answer has the declared shape, and later steps get the real va
     }; return version`;
     assert.doesNotMatch(await plan(passing), /made-up/);
   });
+  await t.step("an answer that is not declared can be passed on, and its unknown fields cannot be read", async () => {
+    const used = `const used = ${post('"/use/4"', "{ n: 4 }")};`;
+    assert.match((await agent.execute(`${used} return used.state`)).all, /state is not known yet/);
+    const passing = `${used} console.log(used); structuredClone(used); await files.save("used.csv", [used]);
+      ${post('"/use/5"', "used")}; ${post('"/use/6"', "{ list: [used] }")}; ${post('"/form"', "used")}; return used`;
+    const { all, plan } = await agent.execute(passing, { dryRun: true });
+    assert.ok(plan, all);
+  });
   await t.step("a saved file holds no made-up number, and so cannot be sent later", async () => {
     for (
       const [name, data] of [["v.csv", "[{ v: made.version }]"], ["v.json", "[made.version]"], [

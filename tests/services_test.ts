@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { startTenant } from "../src/simulator/mod.ts";
-import { connect } from "./support/agent.ts";
+import { approve, connect } from "./support/agent.ts";
 
 const BLOCKED = /^Request blocked by MCP connection policy\./;
 const APPLICATIONS = "/application/applications";
@@ -51,6 +51,25 @@ Deno.test("the tenant's own services", async (t) => {
     );
     assert.ok(write.plan, write.all);
     assert.ok(tenant.requests.every(({ method }) => method === "GET"));
+  });
+
+  await t.step("answer a held write as they declare", async () => {
+    const schema = { type: "object", properties: { id: { type: "integer" }, number: { type: "integer" } } };
+    const post = { responses: { 201: { description: "Made", content: { "application/json": { schema } } } } };
+    const bodies = [];
+    await using own = await startTenant({
+      applications: [{
+        name: "tickets",
+        document: { ...documentOf("/tickets"), paths: { "/tickets": { post } } },
+        handler: async (request) => (bodies.push(await request.json()), Response.json({ id: 3, number: 4 })),
+      }],
+    });
+    await using asked = await connect({ tenant: own, elicit: approve });
+    const { all } = await asked.execute(
+      `const open = (body) => cumulocity.request({ method: "POST", path: "/service/tickets/tickets", body });
+      const first = await open({}); await open({ parent: first.id, after: first.number })`,
+    );
+    assert.deepEqual(bodies, [{}, { parent: 3, after: 4 }], all);
   });
 
   await t.step("show each of their documents in serviceSpecs and in search", async () => {

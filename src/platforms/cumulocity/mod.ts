@@ -1,6 +1,6 @@
 import { type ApiDocument, createCatalog } from "../../catalog/mod.ts";
-import { heldAnswer } from "../openapi/writes/held_answer.ts";
 import type { Platform } from "../platform.ts";
+import { heldAnswer } from "../shared/held_answer.ts";
 import { checkToolCall, classifyMcp, relayToTool, serverOfTool, shapeToolCall, toolOf } from "../shared/mcp/tools.ts";
 import { cumulocityAccounts } from "./auth/accounts.ts";
 import { check } from "./requests/checks.ts";
@@ -33,6 +33,7 @@ export interface CumulocityOptions {
   applicationKey?: string;
 }
 
+const SPEC_GLOBALS = { core: "coreSpec", dtm: "dtmSpec" };
 /** The segments of `/service/<name>`. */
 const SERVICE_DEPTH = 2;
 
@@ -54,11 +55,11 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
     accounts: cumulocityAccounts(applicationKey || `${SERVICE_NAME}-key`),
     writes: {
       ...writes,
-      // A tool answers as it declares, and not with what it was sent.
+      // The tenant's own services answer as they declare, and a tool not with what it was sent.
       standIn: (request, id, operation) =>
-        toolOf(operation)
-          ? heldAnswer({ ...request, body: undefined }, id, operation)
-          : writes.standIn(request, id, operation),
+        !operation || Object.hasOwn(SPEC_GLOBALS, operation.document.family)
+          ? writes.standIn(request, id, operation)
+          : heldAnswer(toolOf(operation) ? { ...request, body: undefined } : request, id, operation),
     },
     queue,
     alarms,
@@ -68,7 +69,7 @@ export function cumulocityPlatform(options: CumulocityOptions): Platform {
         loading = undefined;
         throw error;
       }),
-    specGlobals: { core: "coreSpec", dtm: "dtmSpec" },
+    specGlobals: SPEC_GLOBALS,
     discover: (send, usesMcp) => discover(send, ownNames, usesMcp),
     familiesOf,
     aliasesOf: (reading, catalog) =>

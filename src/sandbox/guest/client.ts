@@ -12,7 +12,7 @@ export interface ResponseReply {
   format: "none" | "json" | "text" | "bytes" | "form";
   /** Present when the server wants to see the answer's outline, under this number. */
   outline?: number;
-  /** The keys that lead to each field that a held write's answer cannot have yet. */
+  /** The keys that lead to each field that a held write's answer cannot have yet. `*` is any that it lacks. */
   unknown?: string[][];
 }
 
@@ -22,13 +22,20 @@ const MAX_REPORTED_READS = 3;
 function refuseReading(body: unknown, keys: string[]): void {
   const holder = keys.slice(0, -1).reduce((part, key) => Object(part)[key], body);
   const name = keys.at(-1)!;
+  function refuse(field: string): never {
+    const path = keys.with(-1, field).join(".");
+    throw new Error(`The write is held, so its answer's ${path} is not known yet: read it in a later script`);
+  }
+  if (name === "*") {
+    const get = (plain: object, key: string | symbol, self: unknown): unknown =>
+      typeof key === "symbol" || key in plain || /^(then|toJSON)$/.test(key)
+        ? Reflect.get(plain, key, self)
+        : refuse(key);
+    return void Object.setPrototypeOf(holder, new Proxy({}, { get }));
+  }
   Object.defineProperty(holder, name, {
     enumerable: false,
-    get() {
-      throw new Error(
-        `The write is held, so its answer's ${keys.join(".")} is not known yet: read it in a later script`,
-      );
-    },
+    get: () => refuse(name),
     set: (value) => Object.defineProperty(holder, name, { value, enumerable: true, writable: true }),
     configurable: true,
   });

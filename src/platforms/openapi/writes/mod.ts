@@ -2,10 +2,10 @@ import { type ApiRequest, type ApiResponse, responseJson, segmentsOf, targetOf }
 import type { Catalog } from "../../../catalog/mod.ts";
 import { answerFields } from "../../shared/bodies.ts";
 import { differs } from "../../shared/changes.ts";
+import { heldAnswer } from "../../shared/held_answer.ts";
 import { textAt } from "../../shared/values.ts";
 import type { Impact, Writes } from "../../platform.ts";
 import { isCollection } from "../paging/mod.ts";
-import { heldAnswer } from "./held_answer.ts";
 import { impactOfUpdate } from "./impact.ts";
 import { inverseOfUpdate } from "./inverse.ts";
 import { addedToIn, alteredIn, ignoredIn, isEmpty, type Left, leftBy } from "./left.ts";

@@ -1,8 +1,8 @@
-import { type ApiRequest, fieldStandIn, isObject, type JsonObject, requestJson } from "../../../core/mod.ts";
-import type { Operation } from "../../../catalog/mod.ts";
-import { answerSchemas, fitsSchema, itemsOf, propertiesOf, typesIn } from "../../shared/schemas.ts";
-import { bodyOf, objectAt, valueAt } from "../../shared/values.ts";
-import type { Writes } from "../../platform.ts";
+import { type ApiRequest, fieldStandIn, isObject, type JsonObject, requestJson } from "../../core/mod.ts";
+import type { Operation } from "../../catalog/mod.ts";
+import { answerSchemas, fitsSchema, itemsOf, propertiesOf, typesIn } from "./schemas.ts";
+import { bodyOf, objectAt, valueAt } from "./values.ts";
+import type { Writes } from "../platform.ts";
 
 /** Of objects that were not sent, as in `issue.repository.owner.id`. */
 const MAX_DEPTH = 3;
@@ -40,7 +40,7 @@ const gapsIn = (value: unknown, keys: string[] = []): string[][] =>
   Object.entries(typeof value === "object" && value || {})
     .flatMap(([key, item]) => item === undefined ? [[...keys, key]] : gapsIn(item, [...keys, key]));
 
-/** The answer that the operation declares. Where it declares none, a new object is taken to have an `id`. */
+/** The answer that the operation declares. Where it declares none, only what was sent and a new object's `id` are known. */
 export function heldAnswer(request: ApiRequest, id: string, operation?: Operation): ReturnType<Writes["standIn"]> {
   const statuses = Object.keys(objectAt(operation?.raw, "responses")).filter((status) => /^2\d\d$/.test(status));
   const schemasAt = (status: string | number) => operation ? answerSchemas(operation, status) : [];
@@ -56,5 +56,6 @@ export function heldAnswer(request: ApiRequest, id: string, operation?: Operatio
     const body = shaped(spec, schemas, isEchoed ? sent : undefined, id, []);
     return { status, body, unknown: gapsIn(body) };
   }
-  return { status, body: request.method === "POST" ? { id, ...bodyOf(request) } : sent };
+  const body = request.method === "POST" ? { id, ...bodyOf(request) } : sent;
+  return { status, body, ...isObject(body) && { unknown: [["*"]] } };
 }
