@@ -12,7 +12,7 @@ import { browser, openBrowser } from "./support/browser.ts";
 import { testWith } from "./support/needs.ts";
 import { freshDatabase, postgres } from "./support/postgres.ts";
 import { approveInStore } from "./support/held_writes.ts";
-import { basic, startServer } from "./support/program.ts";
+import { basic, startServer, until } from "./support/program.ts";
 
 const restOf = (server, tenant, account = tenant.accounts.admin) => (method, path, body, headers) =>
   fetch(`${server.url}/files${path}`, {
@@ -64,6 +64,21 @@ Deno.test("over HTTP each principal has files of their own", async (t) => {
     assert.equal(await statusOf(rest("PUT", "/..%2Fa.txt", "a")), 400);
     assert.equal(await statusOf(rest("PUT", "/a.txt", "end", { "content-range": "bytes 7-9/10" })), 400);
     assert.match(await (await rest("PUT", "/a.txt", new FormData())).text(), /curl -T/);
+  });
+
+  await t.step("an upload that breaks off stores nothing, and is no fault of the server's", async () => {
+    using socket = await Deno.connect({ hostname: "127.0.0.1", port: Number(new URL(server.url).port) });
+    const login = basic(tenant.accounts.admin, tenant.tenantId);
+    const head = `PUT /files/cut.bin HTTP/1.1\r\nhost: ${new URL(server.url).host}\r\nauthorization: ${login}`;
+    await socket.write(
+      Buffer.from(`${head}\r\nuser-agent: cutter\r\ncontent-length: 9\r\nexpect: 100-continue\r\n\r\n`),
+    );
+    await socket.read(new Uint8Array(99));
+    await socket.write(Buffer.from("abc"));
+    await socket.closeWrite();
+    await until(() => /"client":"cutter"|Internal error/.test(server.stderr));
+    assert.equal(await statusOf(rest("GET", "/cut.bin")), 404);
+    assert.doesNotMatch(server.stderr, /Internal error/);
   });
 
   await t.step("the quota holds with or without a declared size, and deleting frees it", async () => {

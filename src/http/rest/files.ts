@@ -43,14 +43,21 @@ export function download(file: Pick<FoundFile, "name" | "bytes" | "read">): Resp
   return new Response(ReadableStream.from(file.read()), { headers });
 }
 
+async function* received(body: Request["body"]): AsyncGenerator<Uint8Array> {
+  try {
+    // Cancelling the body would close the connection before a refusal could be read.
+    yield* body?.values({ preventCancel: true }) ?? [];
+  } catch (cause) {
+    throw new Failure("INVALID", "The upload broke off, and nothing was stored", { cause });
+  }
+}
+
 async function upload(space: FileSpace, name: string, { headers, body }: Request): Promise<FileInfo> {
   if (/^multipart\//i.test(headers.get("content-type") ?? "") || headers.has("content-encoding")) {
     throw new Failure("INVALID", "The body must be the file itself, with no form or compression, as curl -T sends it");
   }
   if (headers.has("content-range")) throw new Failure("INVALID", "An upload cannot be resumed: send the whole file");
-  // Cancelling the body would close the connection before a refusal could be read.
-  const content = body?.values({ preventCancel: true }) ?? [];
-  return await space.save(name, content, { exactName: true, bytes: Number(headers.get("content-length")) });
+  return await space.save(name, received(body), { exactName: true, bytes: Number(headers.get("content-length")) });
 }
 
 async function answer(space: FileSpace, request: Request, { store, filesUrl, name }: FileRequest): Promise<Response> {
