@@ -42,6 +42,10 @@ const ANSWERS = {
     "user:open password:4711",
     "[mqtt]\npassword = a 4711\nmode = open",
   ],
+  "called a pass": { pass: "4711", ftpPass: "4711", a: "PASS=4711", b: "FTP_PASS: 4711", lowPass: "open" },
+  "after a colon alone": ["open token:4711", "apiKey:a4711"],
+  "in a connection string": ["Password=a 4711;Server=b", "Server=b; Pwd=a 4711;Mode=open", "Server=b;Password=a 4711"],
+  "on the next line": ["password:\n  two 4711\nmode: open", "Your token:\r\n4711\r\n"],
   "YAML in a text": { a: "mqtt:\n  password: two 4711\n  apiKey: |\n    4711\n    4711\n  mode: open\n" },
   "in an element's text": typed("text/xml", "<a><b>login password=4711</b><c>open</c></a>"),
   "in a YAML value": typed("application/yaml", "run: login --password 4711\nmode: open"),
@@ -103,7 +107,9 @@ Deno.test("a secret is masked in any form that names it", async (t) => {
     hint: "It begins with -----BEGIN PRIVATE KEY----- and is in the safe",
     href: "/reset?token={token}",
     code: "if (token == 1) token = getToken();",
-    scope: "arn:aws:secret:pump",
+    scope: "arn:aws:secret:pump-1 token:create http://token:8080",
+    rules: "password:\n  minLength: 8\nEnter the token:\nThen press Start",
+    log: "--- PASS: TestPump\nLOW_PASS=50",
     tokenCount: "3",
   };
   paths["/vault/{path}"] = { get: { "x-mc8yp-secret": true } };

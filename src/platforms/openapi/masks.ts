@@ -170,12 +170,21 @@ const WORD = /(?!<\/)[^\s"']+?(?=<\/|[\s"']|$)/y;
 /** The rest of the line, or the indented lines of a YAML block. */
 const LINE = /(?=[|>])(?<=^( *)[^ \n].{0,200})[|>][+-]?(?:[\r\n]+\1 .*)+|[^\s"'](?:.*\S)?/my;
 const IN_QUOTES = /(?<=")[^"\\\n]*(?:\\.[^"\\\n]*)*(?=")|(?<=')[^'\\\n]*(?:\\.[^'\\\n]*)*(?=')/y;
+/** Indented, or one word. A field or a comment there means that the name has no value. */
+const NEXT_LINE = /(?!#|.*:(?:\s|$))(?:(?<=[ \t])\S.*|\S+$)/my;
+/** `PASS:` is a test's result. */
 const ASSIGNMENTS: Field[] = [
   [/\b(?<name>Authorization): *(?:Bearer|Basic|Token) +/gi, WORD],
   [/(?<![\w.-])(?<name>[\w.-]{1,80})["']?[ \t]*[=:][ \t]*["']/g, IN_QUOTES],
-  [/^[ \t-]{0,80}(?<name>\w[\w.-]{0,80})(?::| {1,40}=)[ \t]+/gm, LINE],
+  [/^[ \t-]{0,80}(?!PASS:)(?<name>\w[\w.-]{0,80})(?::| {1,40}=)[ \t]+/gm, LINE],
+  [/(?<![\w.-])(?<name>[\w.-]{1,80}):[ \t]*\r?\n[ \t]*/g, NEXT_LINE],
+  // A value in a connection string may have spaces.
+  [/;(?<==[^;\n]{0,200};) ?(?<name>\w{1,80})=/g, /[^;\n"'<]+/y],
+  [/^(?<name>\w{1,80})=/gm, /[^;\n"']+(?=; ?[\w ]{1,80}=)/y],
+  // Not in `arn:aws:secret:pump-1`, an address or a scope such as `token:create`.
+  [/(?<![\w.:/@-])(?<name>[\w.-]{1,80}):(?=\S{0,80}\d)/g, WORD],
   // Not in an address, whose parameter may lead to the next page.
-  [/(?<![\w.?&-])(?<name>[\w.-]{1,80})(?:=| {1,40}= *|:[ \t]+|(?<=password):)(?!=)/gi, WORD],
+  [/(?<![\w.?&-])(?!PASS:)(?<name>[\w.-]{1,80})(?:=| {1,40}= *|:[ \t]+|(?<=password):)(?!=)/gi, WORD],
   [/(?<![\w-])--(?<name>[\w-]{1,80})(?:=| +)["']?(?!-)/g, WORD],
 ];
 /** Such as `$TOKEN`, `<token>` or `getToken()`. */

@@ -27,6 +27,9 @@ import { isOwnMask } from "./own_masks.ts";
 /** Narrower than what the audit hides, since a script loses these values. */
 const SECRET_FIELD =
   /(pass(word|wd|phrase)|pwd|(db|user|admin|mqtt|smtp)pass|secret|token|credentials(id|value|file)?|authorization(header)?|connectionstring|psk|^(snmp)?community(string)?|(backup|recovery)code|(api|access|account|aes|provisiondevice|private|secret|signing|session|shared|master|encryption|fernet|hmac|cipher|token|apps?|nwks?|wors|senc|sint|tls)key)$/;
+/** `pass` as a word of its own, except of a filter or a production run. */
+const ENDS_IN_PASS = /(^|[^a-zA-Z])(pass|Pass|PASS)$|[a-z]Pass$/;
+const OTHER_PASS = /(low|high|band|all|by|first|second|last|single|multi|test|tests|is)pass$/;
 const CURSOR_FIELD = /(page|paging|pagination|next|continuation|skip|sync|delta)token$/;
 const GIVES_SECRETS = /(tokens?|credentials?|(api|access|private)keys?|(activation|reset|login)link(info)?)$/;
 /** A write to these sets a secret, and does not answer with one. */
@@ -38,7 +41,8 @@ const COMPLAINT =
   /\b(is|are|has|was|must|should|does|can(no|')t|not?|too|required|missing|(in)?valid|incorrect|wrong|blank|empty|expired)\b/i;
 
 export const isSecretField = (name: string): boolean =>
-  SECRET_FIELD.test(bareName(name)) && !CURSOR_FIELD.test(bareName(name));
+  (SECRET_FIELD.test(bareName(name)) && !CURSOR_FIELD.test(bareName(name))) ||
+  (ENDS_IN_PASS.test(name) && !OTHER_PASS.test(bareName(name)));
 /** As in "The Base64 encoded secret key", and not "The name of the secret key" or "The private key's size". */
 const DESCRIBES_SECRET =
   /^((?!(of|for|to|in|by|with|if|whether) )[\w-]+ ){0,4}((secret|private) key|shared secret)(?=$|[.,;:]| (\(|(of|for|to|in|with|that|which|used)\b))/i;
