@@ -27,6 +27,16 @@ Deno.test("the recipes", async (t) => {
   function addAlarm(type, text, fromHours, toHours, source = deviceId) {
     const times = { time: ago(fromHours), firstOccurrenceTime: ago(fromHours), lastUpdated: ago(toHours ?? fromHours) };
     const alarm = fleet.raiseAlarm(source, { type, text, severity: "MAJOR" });
+    if (toHours) {
+      const changes = [{ attribute: "status", previousValue: "ACTIVE", newValue: "CLEARED" }];
+      state.auditRecords.push({
+        id: state.nextId(),
+        type: "Alarm",
+        source: { id: alarm.id },
+        time: ago(toHours),
+        changes,
+      });
+    }
     return Object.assign(alarm, times, toHours && { status: "CLEARED" });
   }
   function addObject(fields, parent) {
@@ -46,9 +56,16 @@ Deno.test("the recipes", async (t) => {
     assert.deepEqual([text.includes("## Recipe"), text.includes('docs("recipe downtime")')], [false, true]);
   });
 
-  await t.step("downtime is unknown where no alarm can be seen, as under a role that hides them", async () => {
+  await t.step("downtime is unknown to an account that sees only other devices' alarms", async () => {
     const [script] = await scriptsFor("recipe downtime");
-    assert.match(await agent.value(script()), /^Unknown/);
+    assert.equal((await agent.value(script())).uptimePercent, 100);
+    const account = tenant.accounts.siteUser;
+    Object.assign(state.users.get(account.user), { roles: ["ROLE_INVENTORY_READ"] }).inventoryAssignments[0]
+      .managedObject = devicesOf(tenant)[1].id;
+    addAlarm("c8y_Wear", "Worn", 1, undefined, devicesOf(tenant)[1].id);
+    await using restricted = await connect({ tenant, account });
+    assert.equal(await restricted.value('return cumulocity.request({ path: "/alarm/alarms/count" })'), 1);
+    assert.match(await restricted.value(script()), /^Unknown: this account/);
   });
 
   await t.step("downtime counts the part of each outage that lies in the week", async () => {
@@ -82,6 +99,24 @@ Deno.test("the recipes", async (t) => {
       assert.deepEqual(await downtimeOf(edited, [127, 1], [100, 1]), [1, 126, 25]);
     },
   );
+
+  await t.step("an outage ends when its alarm was cleared, not when it was last edited", async () => {
+    const { id } = devicesOf(tenant).findLast(({ type }) => type === "factory_Pump");
+    const [[downtime], [timeline]] = await Promise.all(
+      ["recipe downtime", "recipe timeline"].map((words) => scriptsFor(words, { deviceId: id })),
+    );
+    for (const [from, to] of [[400, 300], [30, 28]]) {
+      addAlarm("c8y_UnavailabilityAlarm", "Off", from, to, id).lastUpdated = ago(1);
+    }
+    const { downMinutes, caution } = await agent.value(downtime());
+    assert.deepEqual([downMinutes, caution], [120, undefined]);
+    const hoursAgo = ({ time, kind }) => [Math.round((Date.now() - Date.parse(time)) / HOUR_MS), kind];
+    assert.deepEqual((await agent.value(timeline())).map(hoursAgo), [[30, "MAJOR alarm"], [28, "alarm cleared"]]);
+
+    state.auditRecords.pop();
+    assert.match((await agent.value(downtime())).caution, /may have ended earlier/);
+    assert.deepEqual(hoursAgo((await agent.value(timeline())).at(-1)), [1, "alarm cleared, at the latest"]);
+  });
 
   await t.step("a log is fetched and its errors found, and one that is cut short or empty says so", async () => {
     const scripts = await scriptsFor("recipe log", { logFile: "agent" });

@@ -13,6 +13,14 @@ const THEN =
   `Once it is sent, \`operationId\` is that id, or after a plan \`result("plan_…")[0].createdId\`. If it stays PENDING, the
 device is offline or does not support it: do not send it again.`;
 
+/** Gives each of `cleared` its `clearedAt`. Where the audit cannot say, that is the latest that it can have been. */
+const FIND_CLEARINGS = `// An edit after the clearing moves lastUpdated, so ask the audit.
+await Promise.all(cleared.map(async (a) => {
+  const records = await cumulocity.paginate({ path: "/audit/auditRecords", query: { source: a.id } }).toArray().catch(() => []);
+  const times = records.filter((r) => r.changes?.some((c) => c.attribute === "status" && c.newValue === "CLEARED")).map((r) => Date.parse(r.time));
+  Object.assign(a, times.length ? { clearedAt: Math.max(...times) } : { clearedAt: Date.parse(a.lastUpdated), orEarlier: true });
+}));`;
+
 /** Sets `entry`, the one firmware of that name, and `images`, those of that version. */
 const FIND_FIRMWARE = `const list = (path, query) => cumulocity.paginate({ path, query }).toArray();
 const entries = (await list("/inventory/managedObjects", { type: "c8y_Firmware" })).filter((each) => each.name === name);
@@ -24,17 +32,21 @@ const images = (ids.length ? await list("/inventory/managedObjects", { ids }) : 
 
 export const RECIPES = `## Recipe: downtime, outages and uptime of a device
 The platform raises an alarm once a device has been silent for its \`c8y_RequiredAvailability.responseInterval\`, so shorter
-gaps show nothing. \`lastUpdated\` stands for when it was cleared, so a later edit makes an outage seem longer. For a group,
-do this for each device.
+gaps show nothing. For a group, do this for each device.
 \`\`\`js
 const device = await cumulocity.request({ path: "/inventory/managedObjects/{id}", params: { id: deviceId } });
 const minutes = device.c8y_RequiredAvailability?.responseInterval, { status, lastMessage } = device.c8y_Availability ?? {};
 if (!(minutes > 0 && status)) return "Unknown: its availability is not monitored";
 const query = { source: deviceId, type: "c8y_UnavailabilityAlarm" };
 const alarms = await cumulocity.paginate({ path: "/alarm/alarms", query }).toArray();
-if (!alarms.length && !await cumulocity.request({ path: "/alarm/alarms/count" })) return "Unknown: this account sees no alarms";
+if (!alarms.length && !await cumulocity.request({ path: "/alarm/alarms/count", query: { source: deviceId } })) {
+  const { effectiveRoles } = await cumulocity.request({ path: "/user/currentUser" });
+  if (!effectiveRoles?.some(({ id }) => id === "ROLE_ALARM_READ")) return "Unknown: this account may not see its alarms";
+}
 const to = Date.now(), from = Math.max(to - 7 * 864e5, Date.parse(device.creationTime));
-const spans = alarms.map((a) => [Date.parse(a.firstOccurrenceTime ?? a.time), a.status === "CLEARED" ? Date.parse(a.lastUpdated) : to]);
+const recent = alarms.filter((a) => a.status !== "CLEARED" || Date.parse(a.lastUpdated) > from), cleared = recent.filter((a) => a.status === "CLEARED");
+${FIND_CLEARINGS}
+const spans = recent.map((a) => [Date.parse(a.firstOccurrenceTime ?? a.time), a.clearedAt ?? to]);
 // Someone may have cleared the alarm of a device that is still silent.
 if (status === "UNAVAILABLE") spans.push([Date.parse(lastMessage) + minutes * 6e4 || from, to]);
 let outages = 0, downMs = 0, countedTo = from;
@@ -44,7 +56,8 @@ for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
   downMs += end - Math.max(start, countedTo);
   countedTo = end;
 }
-return { since: new Date(from), outages, downMinutes: Math.round(downMs / 6e4), uptimePercent: 100 - 100 * downMs / (to - from) };
+const caution = cleared.some((a) => a.orEarlier) ? "An outage may have ended earlier: the audit does not show this account when" : undefined;
+return { since: new Date(from), outages, downMinutes: Math.round(downMs / 6e4), uptimePercent: 100 - 100 * downMs / (to - from), caution };
 \`\`\`
 
 ## Recipe: fetch a log file from a device
@@ -102,12 +115,13 @@ const [open, cleared, events, operations] = await Promise.all([
   list("/event/events", { source: deviceId, dateFrom }),
   list("/devicecontrol/operations", { deviceId, dateFrom }),
 ]);
-const alarms = [...open, ...cleared];
+${FIND_CLEARINGS}
+const inWeek = cleared.filter((a) => a.clearedAt >= dateFrom), alarms = [...open, ...inWeek];
 const command = (o) => o.description ?? Object.keys(o).filter((key) => key.includes("_")).join();
 return [
   ...alarms.map((a) => [a.firstOccurrenceTime ?? a.time, \`\${a.severity} alarm\`, a.text]),
   ...alarms.filter((a) => a.count > 1).map((a) => [a.time, \`alarm, last of \${a.count} times\`, a.text]),
-  ...cleared.map((a) => [a.lastUpdated, "alarm cleared", a.text]),
+  ...inWeek.map((a) => [a.clearedAt, a.orEarlier ? "alarm cleared, at the latest" : "alarm cleared", a.text]),
   ...events.map((e) => [e.time, "event", e.text]),
   ...operations.map((o) => [o.creationTime, \`operation \${o.status}\`, [command(o), o.failureReason].filter(Boolean).join(": ")]),
 ].map(([time, kind, text]) => ({ time: new Date(time), kind, text })).sort((a, b) => a.time - b.time);
