@@ -33,6 +33,8 @@ async function surviveParallelCalls(t, { tenant, servers, store, issuer }) {
       let tokens = { access_token, refresh_token, token_type: "Bearer" };
       let turn = 0;
       const refreshes = [];
+      let refusalsDue = 0;
+      let allRefused;
       const authProvider = {
         redirectUrl: REDIRECT,
         clientMetadata: { redirect_uris: [REDIRECT] },
@@ -42,10 +44,19 @@ async function surviveParallelCalls(t, { tenant, servers, store, issuer }) {
         saveCodeVerifier() {},
         redirectToAuthorization: () => assert.fail("The person was asked to sign in again"),
       };
-      function balanced(address, init) {
+      async function balanced(address, init) {
         assert.equal(new URL(address).origin, issuer);
-        if (String(address).endsWith("/token")) refreshes.push(new URLSearchParams(init.body).get("refresh_token"));
-        return fetch(String(address).replace(issuer, servers[turn++ % servers.length].url), init);
+        if (String(address).endsWith("/token")) {
+          refreshes.push(new URLSearchParams(init.body).get("refresh_token"));
+          // SDK 1.x fails a call whose 401 arrives after another call's refresh, whatever the server does.
+          await allRefused.promise;
+        }
+        const response = await fetch(String(address).replace(issuer, servers[turn++ % servers.length].url), init);
+        if (response.status !== 401) return response;
+        const refusal = new Response(await response.text(), response);
+        assert.ok(--refusalsDue >= 0, "a fresh token was refused");
+        if (!refusalsDue) allRefused.resolve();
+        return refusal;
       }
       const client = new Client({ name: "test-client", version: "1.0" });
       await using _ = { [Symbol.asyncDispose]: () => client.close() };
@@ -54,6 +65,8 @@ async function surviveParallelCalls(t, { tenant, servers, store, issuer }) {
       );
       const who = async () => (await client.callTool({ name: "execute", arguments: { code } })).content[0].text;
       for (const calls of [2, 6, 2]) {
+        refusalsDue = calls;
+        allRefused = Promise.withResolvers();
         tokens = { ...tokens, access_token: await ended(store, tokens.access_token) };
         assert.deepEqual(await Promise.all(Array.from({ length: calls }, who)), Array(calls).fill("admin"));
       }

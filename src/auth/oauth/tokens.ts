@@ -1,5 +1,5 @@
 /** Access tokens (RFC 9068) and the keys that sign them. */
-import { errors, exportJWK, generateKeyPair, importJWK, type JWK, jwtVerify, SignJWT } from "jose";
+import { decodeJwt, errors, exportJWK, generateKeyPair, importJWK, type JWK, jwtVerify, SignJWT } from "jose";
 import QuickLRU from "quick-lru";
 import { type Clock, Failure, newId } from "../../core/mod.ts";
 import { addSigningKey, selectSigningKeys, type SigningKey, type Store } from "../../store/mod.ts";
@@ -67,7 +67,7 @@ export class Tokens {
   async verify(issuer: string, token: string): Promise<Claims> {
     const known = this.#verified.get(token);
     if (known?.issuer === issuer && known.expiresAt > this.clock.now()) return known;
-    const { payload, protectedHeader } = await jwtVerify(token, ({ kid }) => this.#publicKey(kid), {
+    const { payload, protectedHeader } = await jwtVerify(token, ({ kid }) => this.#publicKeyFor(token, kid), {
       algorithms: [ALGORITHM],
       typ: TYPE,
       currentDate: new Date(this.clock.now()),
@@ -90,7 +90,10 @@ export class Tokens {
     return claims;
   }
 
-  async #publicKey(id?: string): Promise<JWK> {
+  async #publicKeyFor(token: string, id?: string): Promise<JWK> {
+    // Before the store is asked: SDK 1.x fails a call whose 401 is slower than a parallel call's refresh.
+    const unverified = decodeJwt(token);
+    if (unverified.exp! * 1000 <= this.clock.now()) throw new errors.JWTExpired("Expired", unverified);
     const key = (await selectSigningKeys<JWK>(this.store)).find((key) => key.id === id);
     if (!key) throw new errors.JWKSNoMatchingKey();
     return key.publicKey;
